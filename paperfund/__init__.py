@@ -1,0 +1,1 @@
+"""A paper-trading fund that language models run and that anyone can audit."""

@@ -1,0 +1,1 @@
+"""The domain: values and arithmetic, with no I/O."""

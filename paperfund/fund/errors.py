@@ -1,0 +1,9 @@
+"""Errors whose message is written for the user: a sentence or two with the cause and the cure."""
+
+
+class FundError(Exception):
+    """The work could not be done. Exit status 1."""
+
+
+class BadInput(FundError):
+    """A setting, argument or file is wrong, and nothing was changed. Exit status 2."""

@@ -1,0 +1,64 @@
+"""What the fund learns from the outside world."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Literal
+
+UNCLASSIFIED = "Unclassified"
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """One stock's trading day, as traded: adjusted for neither splits nor dividends."""
+
+    ticker: str
+    day: date
+    close: Decimal
+    open: Decimal | None = None
+    high: Decimal | None = None
+    low: Decimal | None = None
+    volume: int | None = None
+    dividend: Decimal = Decimal(0)  # cash per share, on its ex-date, after that day's split
+    split: Decimal = Decimal(1)  # new shares per old share, on the first day at the new price
+
+    @property
+    def first_price(self) -> Decimal:
+        """Where orders fill: the open, or the close if the data has nothing earlier."""
+        return self.close if self.open is None else self.open
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    ticker: str
+    published: datetime  # in UTC
+    text: str
+    summary: str = ""
+    publisher: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """A quarterly or annual report as first filed. It is known from the day after `filed`."""
+
+    ticker: str
+    filed: date
+    period_start: date
+    period_end: date
+    timeframe: Literal["quarterly", "annual"]
+    revenue: Decimal | None = None
+    operating_income: Decimal | None = None
+    net_income: Decimal | None = None
+    eps_diluted: Decimal | None = None  # per share as of `filed`, not restated for later splits
+    shares_diluted: Decimal | None = None
+    assets: Decimal | None = None
+    liabilities: Decimal | None = None
+    equity: Decimal | None = None
+    operating_cash_flow: Decimal | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Company:
+    ticker: str
+    name: str
+    sector: str = UNCLASSIFIED
