@@ -1,0 +1,90 @@
+"""What a call is made of, and the log in which the gateway keeps its attempts."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from paperfund.gateway.shape import Shape
+
+T = TypeVar("T")
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class CallKey:
+    """Names a call. The model is left out, so that it can be changed between tries."""
+
+    scope: str
+    role: str
+    round: int = 1
+    purpose: str = "write"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`shared` is the stable system prefix; `cache` asks the provider to cache it."""
+
+    shared: str
+    task: str
+    cache: bool = False
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    """A reply, and the model that really gave it."""
+
+    value: T
+    model: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`input_tokens` is the whole input, cached tokens included."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an attempt ended: a usable reply, a reply that was no use, or no reply."""
+
+    status: Literal["accepted", "rejected", "error"]
+    reply: str
+    problem: str
+    usage: Usage
+    cost_micros: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Spend:
+    scope_micros: int
+    period_micros: int
+
+
+class CallLog(Protocol):
+    """The durable record of attempts. It is called from several threads."""
+
+    def accepted(self, key: CallKey) -> Answer[str] | None:
+        """The raw text of the reply that finished this call, if one has."""
+
+    def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
+        """Durably record an attempt, charged at `cost_micros` until settled, and return its number."""
+
+    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+        """Replace an attempt's reservation with its outcome."""
+
+    def spend(self, scope: str, *, this_month: bool) -> Spend:
+        """What is charged, reservations included. The period is the UTC month, or else all time."""
+
+
+class Asker(Protocol):
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+        """The call's reply, in the given shape. Raises ModelError if there is none to be had."""
+
+    def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
+        """Whether the role's own model has room for this prompt and a reply."""

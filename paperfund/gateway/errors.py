@@ -1,0 +1,17 @@
+"""What the gateway raises. Every message names the cause and the cure, and holds no key."""
+
+
+class ModelError(Exception):
+    """A call failed after everything was tried."""
+
+
+class BudgetExceeded(ModelError):
+    """A request was not sent, because its worst case would pass a cap."""
+
+
+class PromptTooLong(ModelError):
+    """A prompt fits the context window of none of its role's models."""
+
+
+class ModelSetupError(Exception):
+    """A missing key, an unknown price or a malformed name, found before any call."""
