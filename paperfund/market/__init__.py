@@ -1,0 +1,1 @@
+"""The trading calendar, and sources of prices, news and filings."""
