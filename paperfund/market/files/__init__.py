@@ -1,0 +1,5 @@
+"""The `files` source: market data from a folder that the user fills."""
+
+from paperfund.market.files.source import FileSource
+
+__all__ = ["FileSource"]

@@ -1,0 +1,127 @@
+"""Answers the fund's questions from a folder of files, each read once, when first needed."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from difflib import get_close_matches
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import TypeVar
+
+from paperfund.fund.errors import BadInput
+from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.market.files import values
+from paperfund.market.files.fundamentals import read_fundamentals
+from paperfund.market.files.listing import Listing
+from paperfund.market.files.news import read_news
+from paperfund.market.files.prices import read_prices
+from paperfund.market.files.sectors import read_sectors
+
+_Item = TypeVar("_Item", Headline, Filing, Company)
+
+_DAY = attrgetter("day")
+_PUBLISHED = attrgetter("published")
+_FILED = attrgetter("filed")
+
+
+class FileSource:
+    """prices/<TICKER>.csv, and optionally sectors.csv, news.jsonl and fundamentals.csv."""
+
+    name = "files"
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._bars: dict[str, list[Bar]] = {}
+
+    def check(self, tickers: Sequence[str], day: date) -> None:
+        self._require_price_files(tickers)
+        histories = [bars for ticker in tickers if (bars := self._history(ticker))]
+        # Read now, so that a fault in one of them cannot stop a run half way.
+        _ = self._companies, self._headlines, self._filings
+        where = f"The price files in {self._prices.path}"
+        if not histories:
+            raise BadInput(f"{where} have no rows for these tickers. Add bars, one row for each trading day.")
+        first, last = min(bars[0].day for bars in histories), max(bars[-1].day for bars in histories)
+        if day > last:
+            raise BadInput(f"{where} end on {last}. Add bars up to {day}, or pass a date up to {last}.")
+        if day < first:
+            raise BadInput(f"{where} begin on {first}. Add bars from {day}, or pass a date from {first} on.")
+
+    def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
+        found = []
+        for ticker in sorted(after):
+            bars = self._history(ticker)
+            found += bars[bisect_right(bars, after[ticker], key=_DAY) : bisect_right(bars, through, key=_DAY)]
+        return found
+
+    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
+        found = []
+        for ticker in sorted(set(tickers)):
+            news = self._headlines.get(values.ticker(ticker), [])
+            start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
+            found += [_spelled(ticker, headline) for headline in news[start:end]]
+        return found
+
+    def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
+        found = []
+        for ticker in sorted(set(tickers)):
+            filings = self._filings.get(values.ticker(ticker), [])
+            end = bisect_left(filings, before, key=_FILED)
+            found += [_spelled(ticker, filing) for filing in filings[:end]]
+        return found
+
+    def companies(self, tickers: Sequence[str]) -> list[Company]:
+        return [
+            _spelled(ticker, company)
+            for ticker in sorted(set(tickers))
+            if (company := self._companies.get(values.ticker(ticker)))
+        ]
+
+    def _history(self, ticker: str) -> list[Bar]:
+        if ticker not in self._bars:
+            path = self._prices.find(f"{ticker}.csv")
+            self._bars[ticker] = read_prices(path, ticker) if path else []
+        return self._bars[ticker]
+
+    def _require_price_files(self, tickers: Sequence[str]) -> None:
+        available = self._prices.stems(".csv")
+        missing = []
+        for ticker in dict.fromkeys(tickers):
+            if not self._prices.find(f"{ticker}.csv"):
+                near = get_close_matches(ticker.upper(), available, n=2, cutoff=0.65)
+                missing.append(f"{ticker} (did you mean {' or '.join(near)}?)" if near else ticker)
+        if missing:
+            raise BadInput(
+                f"{self._prices.path} has no price file for {', '.join(missing)}. "
+                "Add <TICKER>.csv there, or correct universe or benchmark in fund.toml."
+            )
+
+    @cached_property
+    def _top(self) -> Listing:
+        return Listing(self._folder)
+
+    @cached_property
+    def _prices(self) -> Listing:
+        return Listing(self._top.find("prices") or self._folder / "prices")
+
+    @cached_property
+    def _companies(self) -> dict[str, Company]:
+        path = self._top.find("sectors.csv")
+        return read_sectors(path) if path else {}
+
+    @cached_property
+    def _headlines(self) -> dict[str, list[Headline]]:
+        path = self._top.find("news.jsonl")
+        return read_news(path) if path else {}
+
+    @cached_property
+    def _filings(self) -> dict[str, list[Filing]]:
+        path = self._top.find("fundamentals.csv")
+        return read_fundamentals(path) if path else {}
+
+
+def _spelled(ticker: str, item: _Item) -> _Item:
+    """The item under the caller's spelling of its ticker."""
+    return item if item.ticker == ticker else replace(item, ticker=ticker)
