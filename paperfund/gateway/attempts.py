@@ -1,0 +1,102 @@
+"""One attempt at a call: reserve, send, judge the reply, settle."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from paperfund.gateway import via_anthropic, via_litellm
+from paperfund.gateway.admission import Admission
+from paperfund.gateway.calls import CallKey, CallLog, Outcome, Usage
+from paperfund.gateway.clients import load_anthropic, load_litellm
+from paperfund.gateway.endpoint import Endpoint
+from paperfund.gateway.errors import PromptTooLong
+from paperfund.gateway.failures import diagnose
+from paperfund.gateway.redaction import Redactor
+from paperfund.gateway.request import Completion, Request
+from paperfund.gateway.shape import Shape
+from paperfund.gateway.waiting import Closed, Waiter
+
+_LONGEST_DETAIL = 300
+_BAD_STOPS = {
+    "length": (
+        "the reply was cut off at the output limit, and must be shorter",
+        "Raise max_output_tokens, or context_window, under [models].",
+    ),
+    "refusal": ("the model refused to answer", "Choose another model, or add a fallback under [models]."),
+    "off_schema": ("the reply left the schema", "Try again, or add a fallback under [models]."),
+}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An outcome, and what can be done about it."""
+
+    outcome: Outcome
+    cure: str = ""
+    retry: bool = False
+    retry_after: float = 0
+
+
+@dataclass(frozen=True)
+class Attempts:
+    admission: Admission
+    log: CallLog
+    redactor: Redactor
+    waiter: Waiter
+
+    def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: Shape[Any]) -> Attempt:
+        """Raises PromptTooLong or BudgetExceeded, having sent nothing, or Closed."""
+        limit = endpoint.output_limit(request)
+        if limit is None:
+            raise PromptTooLong(
+                f"a prompt of up to {request.cautious_tokens:,} tokens leaves no room for a reply in its "
+                f"window of {endpoint.context_window:,}. Shorten the prompt, or raise context_window "
+                "under [models]."
+            )
+        claude = endpoint.model.provider == "anthropic"
+        send = via_anthropic.send if claude else via_litellm.send
+        # The import takes seconds, which must not count against the request's timeout.
+        self.waiter.run(load_anthropic if claude else load_litellm)
+        worst = endpoint.worst_cost_micros(request, limit)
+        with self.admission.reserved(key, endpoint.model.name, request.to_json(), worst) as number:
+            attempt = self._exchange(lambda: send(endpoint, request, limit), endpoint, shape, worst)
+            # Every attempt ends here, with its key, request and outcome in hand: the place for a tracer.
+            self.log.settle(key, number, attempt.outcome)
+        return attempt
+
+    def _exchange(
+        self, send: Callable[[], Completion], endpoint: Endpoint, shape: Shape[Any], reserved_micros: int
+    ) -> Attempt:
+        started = time.monotonic()
+        try:
+            completion = self.waiter.run(send, endpoint.model.timeout)
+        except Closed:
+            raise  # Like a kill, this leaves the attempt unsettled, and so charged in full.
+        except Exception as error:
+            failure = diagnose(error, endpoint)
+            detail = self._one_line(failure.detail)
+            problem = f"{failure.cause}: {detail}" if detail else failure.cause
+            cost = reserved_micros if failure.billable else 0
+            outcome = Outcome("error", "", problem, Usage(), cost, time.monotonic() - started)
+            return Attempt(outcome, failure.cure, failure.retry, failure.retry_after)
+        seconds = time.monotonic() - started
+        # The cleaned text is what gets judged, so that a replay parses exactly what this run did.
+        reply = self.redactor.clean(completion.text)
+        problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, shape)
+        status: Literal["accepted", "rejected"] = "rejected" if problem else "accepted"
+        cost = endpoint.price.cost_micros(completion.usage) if completion.metered else reserved_micros
+        return Attempt(Outcome(status, reply, self._one_line(problem), completion.usage, cost, seconds), cure)
+
+    def _one_line(self, text: str) -> str:
+        # Keys go first: cutting could leave half of one, which would no longer be recognised.
+        start = self.redactor.clean(text)[:_LONGEST_DETAIL]
+        return " ".join("".join(c if c.isprintable() else " " for c in start).split()).rstrip(".")
+
+
+def _schema_problem(reply: str, shape: Shape[Any]) -> tuple[str, str]:
+    try:
+        shape.parse(reply)
+    except ValueError as error:
+        return str(error), "Choose a more capable model, or add a fallback under [models]."
+    return "", ""
