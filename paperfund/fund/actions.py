@@ -1,0 +1,43 @@
+"""Splits and dividends, which reach the book before the open."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from paperfund.fund.book import Book
+from paperfund.fund.inputs import Bar
+from paperfund.fund.ledger import Entry, disposal_entry, dividend_entry
+from paperfund.fund.money import pro_rata, to_cents
+from paperfund.fund.orders import Cut, Order
+
+
+def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
+    """Whole shares are kept; the fraction is sold at the first price, with no slippage or fee."""
+    entries = []
+    for ticker, held in book.positions.items():
+        if (bar := bars.get(ticker)) and bar.split != 1:
+            exact = held.shares * bar.split
+            fraction = exact % 1
+            cost = pro_rata(held.cost, fraction, exact)
+            proceeds = to_cents(fraction * bar.first_price)
+            entries.append(disposal_entry("split", ticker, int(exact) - held.shares, cost, proceeds))
+    return entries
+
+
+def dividend_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
+    return [
+        dividend_entry(ticker, to_cents(held.shares * bars[ticker].dividend))
+        for ticker, held in book.positions.items()
+        if ticker in bars and bars[ticker].dividend
+    ]
+
+
+def split_orders(orders: Iterable[Order], bars: Mapping[str, Bar]) -> tuple[list[Order], list[Cut]]:
+    """Waiting orders in new shares, and a cut for each that a reverse split left with none."""
+    rescaled, cuts = [], []
+    for order in orders:
+        shares = int(order.shares * bars[order.ticker].split) if order.ticker in bars else order.shares
+        if shares:
+            rescaled.append(replace(order, shares=shares))
+        else:
+            cuts.append(Cut(order.ticker, order.side, "split", order.shares, 0))
+    return rescaled, cuts

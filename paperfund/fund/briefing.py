@@ -1,0 +1,32 @@
+"""The one value through which the roles see the world."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from paperfund.fund.facts import Fact
+from paperfund.fund.inputs import Company
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.orders import Order, Rule
+
+
+@dataclass(frozen=True)
+class Briefing:
+    day: date
+    mandate: Mandate
+    shortlist: tuple[Company, ...]
+    facts: tuple[Fact, ...]
+    waiting: tuple[Order, ...]  # orders that stand whatever the manager decides
+    barred: dict[str, Rule]  # shortlisted stocks that cannot be bought today, and why
+
+    @property
+    def tickers(self) -> tuple[str, ...]:
+        return tuple(company.ticker for company in self.shortlist)
+
+    @cached_property
+    def facts_by_id(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.facts}
+
+    def number(self, subject: str, metric: str) -> float | None:
+        fact = self.facts_by_id.get(f"{subject}.{metric}")
+        return None if fact is None or isinstance(fact.value, str) else fact.value

@@ -1,0 +1,99 @@
+"""What the desk said and decided, after the gate. Nothing here holds a blocked claim's words but `Block`."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+RULES = "rules"  # the author of whatever no model wrote
+
+Role = Literal["market", "fundamentals", "news", "bull", "bear", "manager"]
+Stance = Literal["positive", "negative", "neutral"]
+
+ANALYSTS: tuple[Role, ...] = ("market", "fundamentals", "news")
+DEBATERS: tuple[Role, ...] = ("bull", "bear")
+ROLE_TITLES: dict[Role, str] = {
+    "market": "Market analyst",
+    "fundamentals": "Fundamentals analyst",
+    "news": "News analyst",
+    "bull": "Bull",
+    "bear": "Bear",
+    "manager": "Manager",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """A stretch of a passage, and the facts that support it."""
+
+    start: int
+    end: int
+    fact_ids: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Checked text. One that was withheld has no text, only the kinds of problem that it had."""
+
+    text: str = ""
+    citations: tuple[Citation, ...] = ()
+    withheld: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One unsupported claim, for the raw record."""
+
+    role: Role
+    author: str
+    kind: str
+    words: str
+    repaired: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    ticker: str
+    stance: Stance
+    passage: Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """An analyst's report or one turn of the debate."""
+
+    role: Role
+    round: int
+    author: str = ""
+    summary: Passage = Passage()
+    points: tuple[Point, ...] = ()
+    skipped: str = ""  # why the role had nothing to read
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    ticker: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    ticker: str
+    weight: Decimal
+    thesis: Passage
+    answer: Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    ticker: str
+    reason: str
+    weight: Decimal | None = None  # what was asked for, if it was a possible weight
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    author: str
+    summary: Passage
+    forecasts: tuple[Forecast, ...]
+    targets: tuple[Target, ...]
+    rejected: tuple[Rejection, ...]

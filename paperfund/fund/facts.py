@@ -1,0 +1,64 @@
+"""A fact is the only thing that a writer may state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from math import isfinite
+
+from paperfund.fund.metrics import METRICS, Metric, Unit
+from paperfund.fund.money import show_money
+
+FUND = "FUND"
+_SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: str
+    subject: str
+    name: str  # what prose calls the subject
+    metric: str
+    value: float | str
+    unit: Unit
+    as_of: date
+    source: str = ""
+
+
+def number_facts(subject: str, name: str, values: Mapping[str, float], as_of: date, source: str) -> list[Fact]:
+    """Facts for the values that could be worked out; NaN stands for one that could not."""
+    return [
+        # Rounded, so that the last bits of a float, which vary by machine, stay out of the record.
+        Fact(
+            f"{subject}.{metric}",
+            subject,
+            name,
+            metric,
+            round(value, 6) + 0.0,
+            METRICS[metric].unit,
+            as_of,
+            source,
+        )
+        for metric, value in values.items()
+        if isfinite(value)
+    ]
+
+
+def show_value(value: float | str, metric: Metric, currency: str) -> str:
+    if isinstance(value, str):
+        return f"“{value}”"
+    match metric.display:
+        case "percent" | "change":
+            # A small move keeps a second decimal, so that it does not read as no move.
+            places = 2 if 0 < abs(value) < 0.01 else 1
+            return f"{value:{'+' if metric.display == 'change' and value else ''}.{places}%}"
+        case "price":
+            return show_money(value, currency, 2 if abs(value) >= 1 else 4)
+        case "amount":
+            return show_money(value, currency)
+        case "scaled":
+            size, word = next((scale for scale in _SCALES if abs(value) >= scale[0]), (1, ""))
+            return show_money(value / size, currency) + word
+        case "count":
+            return f"{value:,.0f}"
+        case _:
+            return f"{value:,.1f}"

@@ -1,0 +1,48 @@
+"""What the owner has told the fund to be. A run keeps the mandate that it began with."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+TICKER_PATTERN = r"[A-Z0-9^][A-Z0-9.=&_^-]{0,19}"
+FORECAST_DAYS = 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Fractions of NAV, but for the share of volume, the stops (of cost) and the days."""
+
+    max_position: Decimal = Decimal("0.10")
+    max_sector: Decimal = Decimal("0.40")
+    max_turnover: Decimal = Decimal("0.20")
+    min_cash: Decimal = Decimal("0.02")
+    max_volume_share: Decimal = Decimal("0.05")
+    stop_loss: Decimal | None = Decimal("0.15")
+    take_profit: Decimal | None = Decimal("0.40")
+    drift_band: Decimal = Decimal("0.02")
+    cooldown_days: int = 5
+
+
+@dataclass(frozen=True)
+class Costs:
+    slippage_bps: Decimal = Decimal(5)
+    commission_per_share: Decimal = Decimal("0.005")
+
+
+@dataclass(frozen=True)
+class Mandate:
+    universe: tuple[str, ...]
+    name: str = "My fund"
+    capital: Decimal = Decimal(1_000_000)
+    benchmark: str = "SPY"
+    calendar: str = "XNYS"
+    currency: str = "USD"
+    strategy: str = ""
+    shortlist: int = 20
+    debate_rounds: int = 1
+    decide_every: int = 1
+    limits: Limits = Limits()
+    costs: Costs = Costs()
+
+
+# The record would lose its meaning if these changed after the first run.
+FIXED_BY_FIRST_RUN = ("capital", "currency", "calendar", "benchmark")

@@ -1,0 +1,97 @@
+"""The one table of metrics: what each means, how it is worked out, and how it is shown."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Unit = Literal["ratio", "money", "shares", "number", "text"]
+Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "quote"]
+
+_UNITS: dict[Display, Unit] = {
+    "percent": "ratio",
+    "change": "ratio",
+    "price": "money",
+    "amount": "money",
+    "scaled": "money",
+    "count": "shares",
+    "decimal": "number",
+    "quote": "text",
+}
+RETURN_DAYS = (1, 5, 20, 60, 252)
+EXCESS_RETURN_DAYS = (20, 60)
+AVERAGE_DAYS = (50, 200)
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    name: str
+    label: str
+    display: Display
+    formula: str
+
+    @property
+    def unit(self) -> Unit:
+        return _UNITS[self.display]
+
+
+_PRICES = (
+    Metric("close", "close", "price", "the day's last price, as traded"),
+    Metric("volume", "volume", "count", "shares traded on the day"),
+    *(
+        Metric(f"return_{n}d", f"{n}-day return", "change", f"total return over the last {n} trading day(s)")
+        for n in RETURN_DAYS
+    ),
+    *(
+        Metric(f"excess_return_{n}d", f"{n}-day excess return", "change", f"return_{n}d less the benchmark's")
+        for n in EXCESS_RETURN_DAYS
+    ),
+    Metric("volatility_20d", "20-day volatility", "percent", "sample deviation of 20 daily returns, annualised"),
+    Metric("rsi_14", "14-day RSI", "decimal", "Wilder's relative strength index of adjusted closes"),
+    *(Metric(f"sma_{n}", f"{n}-day average", "price", f"mean of {n} adjusted closes") for n in AVERAGE_DAYS),
+    *(
+        Metric(f"vs_sma_{n}", f"distance from the {n}-day average", "change", f"close / sma_{n} - 1")
+        for n in AVERAGE_DAYS
+    ),
+    Metric("high_52w", "52-week high", "price", "highest of 252 adjusted closes"),
+    Metric("low_52w", "52-week low", "price", "lowest of 252 adjusted closes"),
+    Metric("drawdown", "drawdown", "change", "close / high_52w - 1; for the fund, NAV against its high"),
+)
+_BOOK = (
+    Metric("shares_held", "shares held", "count", "shares in the book after the day's fills"),
+    Metric("market_value", "market value", "amount", "shares_held x close"),
+    Metric("weight", "weight", "percent", "market value / NAV"),
+    Metric("avg_cost", "average cost", "price", "cost, with purchase fees, per share held"),
+    Metric("unrealized_pnl", "unrealised profit or loss", "amount", "market value less cost"),
+    Metric("vs_cost", "distance from cost", "change", "close / avg_cost - 1"),
+    Metric("bought_shares", "shares bought", "count", "shares bought on the day"),
+    Metric("sold_shares", "shares sold", "count", "shares sold on the day"),
+    Metric("fill_price", "fill price", "price", "the price of the day's fill, with slippage"),
+    Metric("nav", "NAV", "amount", "cash plus the market value of every holding"),
+    Metric("cash", "cash", "amount", "cash after the day's fills and dividends"),
+    Metric("cash_weight", "cash weight", "percent", "cash / NAV"),
+    Metric("return_since_inception", "return since inception", "change", "NAV / capital - 1"),
+)
+_LIMITS = (
+    Metric("max_position", "position limit", "percent", "the most of NAV that one stock may be bought up to"),
+    Metric("max_sector", "sector limit", "percent", "the most of NAV that one sector may be bought up to"),
+    Metric("max_turnover", "turnover limit", "percent", "the most of NAV that one decision may trade"),
+    Metric("min_cash", "cash floor", "percent", "the share of NAV that purchases must leave in cash"),
+    Metric("stop_loss", "stop-loss", "percent", "the fall from average cost at which a holding is sold"),
+    Metric("take_profit", "take-profit", "percent", "the rise from average cost at which a holding is sold"),
+)
+_FILINGS = (
+    Metric("revenue", "quarterly revenue", "scaled", "revenue of the latest reported quarter"),
+    Metric("revenue_ttm", "twelve-month revenue", "scaled", "revenue of the last four reported quarters"),
+    Metric("net_income", "quarterly net income", "scaled", "net income of the latest reported quarter"),
+    Metric("eps_ttm", "earnings per share", "price", "diluted, over four quarters, restated for later splits"),
+    Metric("pe_ratio", "P/E", "decimal", "close / eps_ttm; absent when earnings are not positive"),
+    Metric("revenue_growth", "revenue growth", "change", "the latest period's revenue against a year before"),
+    Metric("earnings_growth", "earnings growth", "change", "the latest period's net income against a year before"),
+    Metric("operating_margin", "operating margin", "percent", "operating income / revenue, latest period"),
+    Metric("net_margin", "net margin", "percent", "net income / revenue, latest period"),
+    Metric("liabilities_to_assets", "liabilities to assets", "percent", "liabilities / assets, latest report"),
+)
+_NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven days, as published"),)
+
+METRICS = {metric.name: metric for metric in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS)}
+LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
+FILING_METRICS = tuple(metric.name for metric in _FILINGS)

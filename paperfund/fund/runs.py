@@ -1,0 +1,121 @@
+"""A run, and what each of its steps leaves behind."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Generic, Literal, TypeVar
+
+from paperfund.fund.book import Book
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import ANALYSTS, DEBATERS, Decision, Note, Role
+from paperfund.fund.ledger import Entry
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.yardstick import Yardstick
+
+Status = Literal["running", "completed", "failed", "missed"]
+Mode = Literal["live", "simulated"]
+# Every run settles and protects the book. This says whether the desk sits too, or why not.
+Agenda = Literal["decide", "rest", "halted", "missed"]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a run keeps from the day it began, whatever is edited before it is resumed."""
+
+    mandate: Mandate
+    prompts: dict[str, str] = field(default_factory=dict)  # the owner's own, by role
+
+
+@dataclass(frozen=True)
+class Run:
+    day: date
+    mode: Mode
+    agenda: Agenda
+    cutoff: datetime
+    terms: Terms
+    engine: str  # identifies the rules and prompts of the version that made it
+    status: Status = "running"
+    error: str = ""
+    digest: str | None = None  # set once, when nothing more can happen to the run
+
+    @property
+    def run_id(self) -> str:
+        return self.day.isoformat()
+
+
+@dataclass(frozen=True)
+class Fetched:
+    source: str
+    missing: tuple[str, ...]  # watched tickers with no bar today
+    unclassified: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    book: Book
+    entries: tuple[Entry, ...]
+    fills: tuple[Fill, ...]
+    cuts: tuple[Cut, ...]
+    waiting: tuple[Order, ...]  # not due until a later open
+    benchmark: Yardstick
+
+
+@dataclass(frozen=True)
+class Protection:
+    orders: tuple[Order, ...]
+    standing: tuple[Order, ...]  # earlier runs' orders that are left alone
+    cuts: tuple[Cut, ...]  # earlier runs' orders that are cancelled
+    cooldowns: dict[str, int]  # further trading days on which a stock cannot be bought
+    barred: dict[str, Rule]  # what cannot be bought today, and why
+
+    @property
+    def waiting(self) -> tuple[Order, ...]:
+        return self.standing + self.orders
+
+
+@dataclass(frozen=True)
+class Sizing:
+    trades: tuple[Trade, ...]
+    cuts: tuple[Cut, ...]
+
+
+@dataclass(frozen=True)
+class Execution:
+    orders: tuple[Order, ...]
+    committed_at: datetime | None  # of a live decision, which fills at the first open after it
+
+
+@dataclass(frozen=True)
+class Observation:
+    briefing: Briefing
+    shortlist_size: int  # below the mandate's if a model's window called for it
+
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Step(Generic[T]):
+    """A step's name in the record, and the type of what it stores."""
+
+    name: str
+    result: type[T]
+
+
+FETCH = Step("fetch", Fetched)
+SETTLE = Step("settle", Settlement)
+PROTECT = Step("protect", Protection)
+OBSERVE = Step("observe", Observation)
+DECIDE = Step("manager", Decision)
+LIMIT = Step("limit", Sizing)
+EXECUTE = Step("execute", Execution)
+
+
+def note_step(role: Role, round_: int = 1) -> Step[Note]:
+    return Step(role if round_ == 1 else f"{role}_{round_}", Note)
+
+
+def speaking_order(debate_rounds: int) -> list[list[tuple[Role, int]]]:
+    """The turns before the manager's. Those in one list are taken side by side."""
+    debate = [[(role, round_) for role in DEBATERS] for round_ in range(1, debate_rounds + 1)]
+    return [[(role, 1) for role in ANALYSTS], *debate]

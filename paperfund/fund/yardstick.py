@@ -1,0 +1,22 @@
+"""The benchmark's total return over the fund's life, carried forward a day at a time."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from paperfund.fund.inputs import Bar
+
+
+@dataclass(frozen=True, slots=True)
+class Yardstick:
+    level: Decimal = Decimal(1)
+    close: Decimal | None = None  # None until it is bought
+
+    def after(self, bar: Bar | None) -> "Yardstick":
+        """It is bought at the fund's first possible fill, so that neither has a head start."""
+        if bar is None:
+            return self
+        if self.close is None:
+            growth = bar.close / bar.first_price
+        else:
+            growth = (bar.close + bar.dividend) * bar.split / self.close
+        return Yardstick(round(self.level * growth, 12), bar.close)
