@@ -1,0 +1,1 @@
+"""Pure checks that a model cannot argue with."""

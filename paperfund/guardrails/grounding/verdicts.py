@@ -1,0 +1,26 @@
+"""What the gate says of a text."""
+
+from dataclasses import dataclass
+
+from paperfund.fund.decisions import Citation
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An unsupported stretch of the rendered text."""
+
+    start: int
+    end: int
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    text: str  # with its references rendered
+    citations: tuple[Citation, ...]
+    problems: tuple[Problem, ...]
+
+    @property
+    def supported(self) -> bool:
+        return not self.problems

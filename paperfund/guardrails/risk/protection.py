@@ -1,0 +1,60 @@
+"""Stops and trims. They are worked out before any model is called, so no model failure can delay them."""
+
+from collections.abc import Container, Mapping
+from datetime import date
+
+from paperfund.fund.book import Position
+from paperfund.fund.mandate import Limits
+from paperfund.fund.money import Cents, from_cents
+from paperfund.fund.orders import Cut, Order, Reason, Rule
+from paperfund.fund.runs import Protection, Run, Settlement
+
+
+def protect(
+    run: Run,
+    settlement: Settlement,
+    cooldowns: Mapping[str, int],
+    priced: Container[str],
+    next_day: date,
+    next_unseen_open: date,
+) -> Protection:
+    """`cooldowns` are yesterday's. `next_unseen_open` is the first open after the run's cut-off."""
+    mandate, book = run.terms.mandate, settlement.book
+    nav = book.nav
+    orders = tuple(
+        Order(run.run_id, ticker, "sell", sale[1], sale[0], next_day)
+        for ticker, held in book.positions.items()
+        if (sale := _forced_sale(held, nav, mandate.limits))
+    )
+    exiting = {order.ticker for order in orders}
+
+    standing, cuts = [], []
+    for order in settlement.waiting:
+        # To cancel an order whose open has passed, or from a day on which nothing ran, would be hindsight.
+        superseded = run.agenda != "missed" and order.fill_on >= next_unseen_open
+        if superseded or order.ticker in exiting:
+            cuts.append(Cut(order.ticker, order.side, "superseded", order.shares, 0))
+        else:
+            standing.append(order)
+
+    barred: dict[str, Rule] = {t: "not_in_universe" for t in book.positions if t not in mandate.universe}
+    barred |= dict.fromkeys(cooldowns, "cooldown")
+    barred |= {ticker: "no_price" for ticker in (*mandate.universe, *book.positions) if ticker not in priced}
+    barred |= {order.ticker: "protective_exit" for order in orders}
+    days_left = {ticker: days - 1 for ticker, days in cooldowns.items()}
+    days_left |= {order.ticker: mandate.limits.cooldown_days for order in orders if order.reason != "trim"}
+    days_left = {ticker: days for ticker, days in days_left.items() if days}
+    return Protection(orders, tuple(standing), tuple(cuts), days_left, barred)
+
+
+def _forced_sale(held: Position, nav: Cents, limits: Limits) -> tuple[Reason, int] | None:
+    if held.stale:
+        return None
+    value, cost = held.shares * held.mark, from_cents(held.cost)
+    if limits.stop_loss is not None and value <= cost * (1 - limits.stop_loss):
+        return "stop_loss", held.shares
+    if limits.take_profit is not None and value >= cost * (1 + limits.take_profit):
+        return "take_profit", held.shares
+    if held.value > (limits.max_position + limits.drift_band) * nav:
+        return "trim", held.shares - int(limits.max_position * from_cents(nav) / held.mark)
+    return None

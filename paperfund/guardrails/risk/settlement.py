@@ -1,0 +1,107 @@
+"""A trading day reaches the book: splits, dividends, waiting orders under the limits, then marks."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+
+from paperfund.fund.actions import dividend_entries, split_entries, split_orders
+from paperfund.fund.book import Book
+from paperfund.fund.inputs import Bar
+from paperfund.fund.ledger import Entry, capital_entry
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.money import to_cents
+from paperfund.fund.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
+from paperfund.fund.runs import Settlement
+from paperfund.fund.yardstick import Yardstick
+from paperfund.guardrails.risk.limits import Blotter
+
+
+def settle(
+    day: date,
+    previous: Settlement | None,
+    waiting: Sequence[Order],
+    bars: Mapping[str, Bar],
+    sectors: Mapping[str, str],
+    mandate: Mandate,
+) -> Settlement:
+    """`previous` is None on the first day, when the capital is paid in."""
+    session = _Session(day, previous.book if previous else Book(), bars, mandate)
+    if previous is None:
+        session.post([capital_entry(to_cents(mandate.capital))])
+    session.post(split_entries(session.book, bars))
+    session.post(dividend_entries(session.book, bars))
+    orders, session.cuts = split_orders(waiting, bars)
+
+    due = [order for order in orders if order.fill_on <= day]
+    for order in due:
+        if order.ticker not in bars:
+            session.cut(order, order.shares, 0, "no_price")
+        elif order.side == "sell":
+            session.sell(order)
+    session.buy([order for order in due if order.side == "buy" and order.ticker in bars], sectors)
+
+    closing = session.book.marked({ticker: bar.close for ticker, bar in bars.items()})
+    later = tuple(order for order in orders if order.fill_on > day)
+    benchmark = previous.benchmark.after(bars.get(mandate.benchmark)) if previous else Yardstick()
+    return Settlement(closing, tuple(session.entries), tuple(session.fills), tuple(session.cuts), later, benchmark)
+
+
+class _Session:
+    """The day's open. A stock has at most one order due on any day."""
+
+    def __init__(self, day: date, book: Book, bars: Mapping[str, Bar], mandate: Mandate) -> None:
+        self.day, self.book, self.bars, self.mandate = day, book, bars, mandate
+        self.entries: list[Entry] = []
+        self.fills: list[Fill] = []
+        self.cuts: list[Cut] = []
+
+    def post(self, entries: list[Entry]) -> None:
+        self.book = self.book.post(entries)
+        self.entries += entries
+
+    def cut(self, order: Order, shares: int, allowed: int, rule: Rule) -> int:
+        if allowed < shares:
+            self.cuts.append(Cut(order.ticker, order.side, rule, shares, allowed))
+        return min(shares, allowed)
+
+    def sell(self, order: Order) -> None:
+        shares = self.cut(order, self._liquid(order), self.book.shares(order.ticker), "not_held")
+        # The commission on a nearly worthless stock can be more than it fetches.
+        if self.book.cash + cash_flow(-shares, self.bars[order.ticker].first_price, self.mandate.costs) < 0:
+            shares = self.cut(order, shares, 0, "min_cash")
+        self._fill(order, shares)
+
+    def buy(self, orders: list[Order], sectors: Mapping[str, str]) -> None:
+        if not orders:
+            return
+        costs, quotes = self.mandate.costs, {ticker: bar.first_price for ticker, bar in self.bars.items()}
+        trades = {order.ticker: self._liquid(order) for order in orders}
+        book = self.book.marked(quotes)
+        values: dict[str, Decimal] = {ticker: held.mark for ticker, held in book.positions.items()}
+        values |= {ticker: max(quotes[ticker], fill_price(quotes[ticker], "buy", costs)) for ticker in trades}
+        # Slippage and fees lower NAV, and the limits have to hold after them.
+        friction = -sum(cash_flow(n, quotes[t], costs) + to_cents(n * quotes[t]) for t, n in trades.items())
+        held = {ticker: position.shares for ticker, position in book.positions.items()}
+        blotter = Blotter(self.mandate, sectors, held, book.cash, book.nav - friction, quotes, values, trades)
+        blotter.limit_positions()
+        blotter.limit_sectors()
+        blotter.nav = book.nav  # for a floor, the higher NAV is the safe one
+        blotter.limit_cash()
+        self.cuts += blotter.cuts
+        for order in orders:
+            self._fill(order, blotter.trades[order.ticker])
+
+    def _liquid(self, order: Order) -> int:
+        volume = self.bars[order.ticker].volume
+        if volume is None:
+            return order.shares
+        return self.cut(order, order.shares, int(volume * self.mandate.limits.max_volume_share), "max_volume_share")
+
+    def _fill(self, order: Order, shares: int) -> None:
+        if shares:
+            costs = self.mandate.costs
+            price = fill_price(self.bars[order.ticker].first_price, order.side, costs)
+            fee = commission(shares, costs)
+            fill = Fill(order.run_id, self.day, order.ticker, order.side, shares, price, fee, order.reason)
+            self.post([fill_entry(fill, self.book)])
+            self.fills.append(fill)
