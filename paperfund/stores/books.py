@@ -1,0 +1,61 @@
+"""Orders, fills, postings and daily valuations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from sqlalchemy import select
+
+from paperfund.fund.money import Cents
+from paperfund.fund.orders import Fill, Order
+from paperfund.fund.runs import Settlement
+from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.database import Database
+from paperfund.stores.tables import fills, orders, postings, valuations
+
+
+@dataclass(frozen=True, slots=True)
+class Valuation:
+    day: date
+    cash: Cents
+    nav: Cents
+    benchmark: Decimal  # the growth of one unit in it
+
+
+class Books:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add_settlement(self, run_id: str, settlement: Settlement) -> None:
+        lines = [
+            to_row(posting, run_id=run_id, entry=number, line=line, kind=entry.kind, ticker=entry.ticker)
+            for number, entry in enumerate(settlement.entries)
+            for line, posting in enumerate(entry.postings)
+        ]
+        filled = [
+            to_row(fill, run_id=run_id, number=number, ordered_by=fill.run_id)
+            for number, fill in enumerate(settlement.fills)
+        ]
+        self._database.insert(postings, lines)
+        self._database.insert(fills, filled)
+        book = settlement.book
+        self._database.insert(
+            valuations,
+            [{"run_id": run_id, "cash": book.cash, "nav": book.nav, "benchmark": settlement.benchmark.level}],
+        )
+
+    def add_orders(self, queued: Sequence[Order]) -> None:
+        self._database.insert(orders, [to_row(order) for order in queued])
+
+    def fills(self, ordered_by: str | None = None) -> list[Fill]:
+        query = select(fills).order_by(fills.c.run_id, fills.c.number)
+        if ordered_by:
+            query = query.where(fills.c.run_id > ordered_by, fills.c.ordered_by == ordered_by)
+        rows = self._database.execute(query)
+        return [from_row(Fill, row, run_id=row.ordered_by, day=date.fromisoformat(row.run_id)) for row in rows]
+
+    def valuations(self, last: int | None = None) -> list[Valuation]:
+        """Oldest first."""
+        rows = self._database.execute(select(valuations).order_by(valuations.c.run_id.desc()).limit(last))
+        return [Valuation(date.fromisoformat(run_id), *rest) for run_id, *rest in reversed(rows)]

@@ -1,0 +1,74 @@
+"""The gateway's call log: every attempt, charged before it is sent."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, func, select
+
+from paperfund.gateway.calls import Answer, CallKey, Outcome, Spend, Usage
+from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.database import Database
+from paperfund.stores.tables import attempts
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One request, without its text. One that is still "reserved" was cut short, and stays charged."""
+
+    scope: str
+    role: str
+    round: int
+    purpose: str
+    number: int
+    model: str
+    status: str
+    problem: str
+    started_at: datetime
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cost_micros: int
+    seconds: float
+
+
+class Calls:
+    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+        self._database, self._clock = database, clock
+
+    def accepted(self, key: CallKey) -> Answer[str] | None:
+        query = select(attempts.c.reply, attempts.c.model).where(*_is(key), attempts.c.status == "accepted")
+        rows = self._database.execute(query)
+        return Answer(rows[0].reply, rows[0].model) if rows else None
+
+    def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
+        with self._database.transaction():
+            number: int = self._database.execute(select(func.count() + 1).where(*_is(key)))[0][0]
+            row = to_row(key, number=number, model=model, request=request, cost_micros=cost_micros)
+            row |= to_row(Usage(), status="reserved", problem="", reply="", seconds=0, started_at=self._clock())
+            self._database.insert(attempts, [row])
+        return number
+
+    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+        changes = to_row(outcome) | to_row(outcome.usage)
+        del changes["usage"]
+        self._database.execute(attempts.update().where(*_is(key), attempts.c.number == attempt), changes)
+
+    def spend(self, scope: str, *, this_month: bool) -> Spend:
+        now = self._clock().astimezone(UTC)
+        period = [attempts.c.started_at >= datetime(now.year, now.month, 1, tzinfo=UTC)] if this_month else []
+        return Spend(self._total(attempts.c.scope == scope), self._total(*period))
+
+    def attempts(self, scope: str | None = None) -> list[Attempt]:
+        query = select(*(attempts.c[field.name] for field in fields(Attempt)))
+        if scope:
+            query = query.where(attempts.c.scope == scope)
+        rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
+        return [from_row(Attempt, row) for row in rows]
+
+    def _total(self, *conditions: ColumnElement[bool]) -> int:
+        return self._database.execute(select(func.sum(attempts.c.cost_micros)).where(*conditions))[0][0] or 0
+
+
+def _is(key: CallKey) -> list[ColumnElement[bool]]:
+    return [attempts.c[name] == value for name, value in to_row(key).items()]

@@ -1,0 +1,81 @@
+"""The record as readers get it. No blocked words pass through here."""
+
+from dataclasses import dataclass
+
+from paperfund.fund.book import Book
+from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.orders import Fill, Order
+from paperfund.fund.runs import (
+    DECIDE,
+    EXECUTE,
+    FETCH,
+    LIMIT,
+    PROTECT,
+    SETTLE,
+    Fetched,
+    Protection,
+    Run,
+    Settlement,
+    Sizing,
+    note_step,
+    speaking_order,
+)
+from paperfund.stores.calls import Attempt
+from paperfund.stores.record import Record
+
+
+@dataclass(frozen=True)
+class Day:
+    """One run. Whatever it did not get to is None or empty."""
+
+    run: Run
+    fetched: Fetched | None
+    settlement: Settlement | None
+    protection: Protection | None
+    notes: tuple[Note, ...]
+    decision: Decision | None
+    sizing: Sizing | None
+    orders: tuple[Order, ...]  # protective ones first
+    later_fills: tuple[Fill, ...]
+    attempts: tuple[Attempt, ...]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The book after the last day that was settled."""
+
+    run: Run
+    book: Book
+    waiting: tuple[Order, ...]
+
+
+def read_day(record: Record, run: Run) -> Day:
+    run_id, get = run.run_id, record.steps.get
+    turns = [turn for turns in speaking_order(run.terms.mandate.debate_rounds) for turn in turns]
+    protection, execution = get(run_id, PROTECT), get(run_id, EXECUTE)
+    orders = (protection.orders if protection else ()) + (execution.orders if execution else ())
+    return Day(
+        run,
+        get(run_id, FETCH),
+        get(run_id, SETTLE),
+        protection,
+        tuple(note for turn in turns if (note := get(run_id, note_step(*turn)))),
+        get(run_id, DECIDE),
+        get(run_id, LIMIT),
+        orders,
+        tuple(record.books.fills(ordered_by=run_id)) if orders else (),
+        tuple(record.calls.attempts(run_id)),
+    )
+
+
+def read_standing(record: Record) -> Standing | None:
+    # Only the last run can be without a settlement.
+    for run in record.runs.recent(2):
+        if settlement := record.steps.get(run.run_id, SETTLE):
+            protection, execution = (
+                record.steps.get(run.run_id, PROTECT),
+                record.steps.get(run.run_id, EXECUTE),
+            )
+            waiting = (protection or settlement).waiting + (execution.orders if execution else ())
+            return Standing(run, settlement.book, waiting)
+    return None

@@ -1,0 +1,107 @@
+"""Runs, and the results of their steps."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Row, bindparam, func, select
+
+from paperfund.fund.decisions import Block
+from paperfund.fund.runs import LIMIT, Run, Status, Step, Terms
+from paperfund.stores.codec import from_json, from_row, to_json, to_row
+from paperfund.stores.database import Database, StoreError
+from paperfund.stores.digest import digest_of
+from paperfund.stores.tables import blocks, runs, steps
+
+T = TypeVar("T")
+
+_RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str) -> Run | None:
+        return self._latest(runs.c.run_id == run_id)
+
+    def last(self) -> Run | None:
+        return self._latest()
+
+    def before(self, run: Run) -> Run | None:
+        return self._latest(runs.c.run_id < run.run_id)
+
+    def first_day(self) -> date | None:
+        first = self._database.execute(select(func.min(runs.c.run_id)))[0][0]
+        return date.fromisoformat(first) if first else None
+
+    def all(self) -> Iterator[Run]:
+        return map(_run, self._database.execute(select(runs).order_by(runs.c.run_id)))
+
+    def recent(self, count: int) -> list[Run]:
+        """Newest first."""
+        return [_run(row) for row in self._database.execute(select(runs).order_by(runs.c.run_id.desc()).limit(count))]
+
+    def last_decision_day(self) -> date | None:
+        decided = select(steps.c.run_id).where(steps.c.run_id == runs.c.run_id, steps.c.name == LIMIT.name).exists()
+        run = self._latest(runs.c.status == "completed", decided)
+        return run.day if run else None
+
+    def begin(self, run: Run) -> None:
+        row = to_row(run, run_id=run.run_id, terms=to_json(run.terms))
+        del row["day"]
+        self._database.insert(runs, [row])
+
+    def update(self, run: Run) -> Run:
+        """Only these can change, and only until the run has its digest."""
+        changes = {name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest")}
+        self._database.execute(runs.update().where(runs.c.run_id == run.run_id, runs.c.digest.is_(None)), changes)
+        return run
+
+    def seal(self, run: Run, status: Status, error: str = "") -> Run:
+        with self._database.transaction():
+            run = self.update(replace(run, status=status, error=error))
+            return self.update(replace(run, digest=digest_of(self._database, run.run_id)))
+
+    def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:
+        rows = self._database.execute(select(runs).where(*conditions).order_by(runs.c.run_id.desc()).limit(1))
+        return _run(rows[0]) if rows else None
+
+
+def _run(row: Row[Any]) -> Run:
+    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=from_json(Terms, row.terms))
+
+
+class Steps:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str, step: Step[T]) -> T | None:
+        stored = self._stored(run_id, step.name)
+        return None if stored is None else from_json(step.result, stored)
+
+    def require(self, run_id: str, step: Step[T]) -> T:
+        if (result := self.get(run_id, step)) is None:
+            raise StoreError(f"The record lacks the {step.name} step of {run_id}. Restore it from a backup.")
+        return result
+
+    def save(self, run_id: str, step: Step[T], result: T, effects: Callable[[], None] = lambda: None) -> T:
+        """Commit a result together with its effects. Saving the same result again does nothing."""
+        text = to_json(result)
+        with self._database.transaction():
+            stored = self._stored(run_id, step.name)
+            if stored is None:
+                self._database.insert(steps, [{"run_id": run_id, "name": step.name, "result": text}])
+                effects()
+            elif stored != text:
+                raise StoreError(f"The {step.name} step of {run_id} is already stored with another result.")
+        return result
+
+    def add_blocks(self, run_id: str, step: Step[Any], blocked: Sequence[Block]) -> None:
+        rows = [to_row(block, run_id=run_id, step=step.name, number=n) for n, block in enumerate(blocked)]
+        self._database.insert(blocks, rows)
+
+    def _stored(self, run_id: str, name: str) -> str | None:
+        rows = self._database.execute(_RESULT, {"run_id": run_id, "name": name})
+        return rows[0][0] if rows else None
