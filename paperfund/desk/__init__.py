@@ -1,0 +1,1 @@
+"""The roles: their prompts, the shapes of their replies, and the review that every text passes."""

@@ -1,0 +1,122 @@
+"""The one loop that every role goes through: write, check, repair once, withhold."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from decimal import Decimal
+
+from paperfund.desk.replies import ManagerReply, TargetReply
+from paperfund.desk.seat import Desk, Seat
+from paperfund.fund.decisions import Block, Decision, Forecast, Note, Passage, Point, Rejection, Target
+from paperfund.fund.mandate import TICKER_PATTERN
+from paperfund.fund.metrics import FILING_METRICS
+from paperfund.guardrails.grounding.gate import Gate
+
+# The analysts whose data a fund may lack: the metrics that each reads, and what is said without them.
+_NEEDS = {
+    "market": (("close",), "no prices for the shortlist"),
+    "fundamentals": (FILING_METRICS, "no filings for the shortlist"),
+    "news": (("headline",), "no headlines on the shortlist in the last seven days"),
+}
+_MAX_POINTS_PER_STOCK = 3
+
+
+def write_note(desk: Desk, seat: Seat, gate: Gate) -> tuple[Note, list[Block]]:
+    if seat.role in _NEEDS:
+        metrics, lack = _NEEDS[seat.role]
+        if not any(fact.metric in metrics for fact in seat.briefing.facts):
+            return Note(seat.role, seat.round, skipped=lack), []
+    answer = desk.note(seat)
+    tickers, made, points = seat.briefing.tickers, Counter[str](), {}
+    for point in answer.value.points:
+        if point.ticker in tickers and _plain(point.text) and made[point.ticker] < _MAX_POINTS_PER_STOCK:
+            made[point.ticker] += 1
+            points[f"{point.ticker}.point_{made[point.ticker]}"] = point
+    texts = {"summary": answer.value.summary} | {name: point.text for name, point in points.items()}
+    passages, blocks = _review(desk, seat, gate, answer.model, texts)
+    checked = tuple(Point(point.ticker, point.stance, passages[name]) for name, point in points.items())
+    return Note(seat.role, seat.round, answer.model, passages["summary"], checked), blocks
+
+
+def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[Block]]:
+    answer = desk.decide(seat)
+    reply, tickers = answer.value, seat.briefing.tickers
+    mentions = Counter(target.ticker for target in reply.targets)
+    possible, rejected = [], []
+    for asked in reply.targets:
+        if fault := _fault(asked, tickers, mentions[asked.ticker]):
+            # Anything but a ticker here would be unchecked words in front of a reader.
+            rejected.append(Rejection(asked.ticker if re.fullmatch(TICKER_PATTERN, asked.ticker) else "?", fault))
+        else:
+            possible.append(asked)
+
+    texts = {"summary": reply.summary}
+    for asked in possible:
+        texts |= {f"{asked.ticker}.thesis": asked.thesis, f"{asked.ticker}.answer": asked.answer}
+    passages, blocks = _review(desk, seat, gate, answer.model, texts)
+
+    targets = []
+    for asked in possible:
+        weight = abs(Decimal(str(asked.weight)))
+        thesis, reply_to_other_side = passages[f"{asked.ticker}.thesis"], passages[f"{asked.ticker}.answer"]
+        if kinds := sorted({*thesis.withheld, *reply_to_other_side.withheld}):
+            reason = f"its reasoning was withheld ({', '.join(kinds).replace('_', ' ')})"
+            rejected.append(Rejection(asked.ticker, reason, weight))
+        else:
+            targets.append(Target(asked.ticker, weight, thesis, reply_to_other_side))
+    forecasts = _forecasts(reply, tickers)
+    return Decision(answer.model, passages["summary"], forecasts, tuple(targets), tuple(rejected)), blocks
+
+
+def _review(
+    desk: Desk, seat: Seat, gate: Gate, author: str, texts: Mapping[str, str]
+) -> tuple[dict[str, Passage], list[Block]]:
+    verdicts = {name: gate.check(_plain(text)) for name, text in texts.items()}
+    unsupported = {name: verdict for name, verdict in verdicts.items() if not verdict.supported}
+    if unsupported:
+        for name, text in desk.repair(seat, unsupported).items():
+            if name in unsupported and _plain(text):
+                verdicts[name] = gate.check(_plain(text))
+    blocks = [
+        Block(seat.role, author, problem.kind, first.text[problem.start : problem.end], verdicts[name].supported)
+        for name, first in unsupported.items()
+        for problem in first.problems
+    ]
+    passages = {
+        name: Passage(verdict.text, verdict.citations)
+        if verdict.supported
+        else Passage(withheld=tuple(sorted({problem.kind for problem in verdict.problems})))
+        for name, verdict in verdicts.items()
+    }
+    return passages, blocks
+
+
+def _fault(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:
+    if target.ticker not in shortlist:
+        return "it is not on the shortlist"
+    if mentions > 1:
+        return "it has more than one target"
+    if not 0 <= target.weight <= 1:
+        return "its weight is not between 0 and 1"
+    if not _plain(target.thesis):
+        return "it has no thesis"
+    if not _plain(target.answer):
+        return "it does not answer the other side"
+    return ""
+
+
+def _forecasts(reply: ManagerReply, shortlist: tuple[str, ...]) -> tuple[Forecast, ...]:
+    mentions = Counter(forecast.ticker for forecast in reply.forecasts)
+    return tuple(
+        Forecast(forecast.ticker, forecast.probability)
+        for forecast in reply.forecasts
+        if forecast.ticker in shortlist and mentions[forecast.ticker] == 1 and 0 <= forecast.probability <= 1
+    )
+
+
+def _plain(text: str) -> str:
+    """Without the control and invisible characters that could hide a figure or drive a terminal."""
+    if not text.isprintable():
+        text = "".join(c for c in text if c in "\n\t" or not unicodedata.category(c).startswith("C"))
+    return text.strip()
