@@ -1,0 +1,1 @@
+"""The daily cycle: one LangGraph graph, which is the only runner."""

@@ -1,0 +1,95 @@
+"""The same cycle over past days, in a folder of its own."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import tomlkit
+
+from paperfund.fund.errors import BadInput
+from paperfund.fund.runs import Run
+from paperfund.graph.context import Context
+from paperfund.graph.runner import run_day
+from paperfund.graph.wiring import Wiring
+from paperfund.settings import SETTINGS_FILE, Settings, read_text
+from paperfund.stores.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
+
+
+class Backtest:
+    def __init__(
+        self,
+        settings: Settings,
+        first: date,
+        last: date,
+        folder: Path,
+        budget: Decimal | None = None,
+        clock: Clock = utc_now,
+    ) -> None:
+        if last < first:
+            raise BadInput(f"--to {last} is before --from {first}. Swap them.")
+        self.wiring, self.folder = Wiring(settings, first, clock), folder
+        self.budget = settings.file.models.budget_per_month if budget is None else budget
+        if last > self.wiring.latest_day():
+            self.wiring.check(last)
+        self.days = self.wiring.calendar.days(first, last)
+        if not self.days:
+            raise BadInput(f"There is no trading day from {first} to {last}. Choose a longer period.")
+        self.wiring.check(self.days[0])
+        self.wiring.check(self.days[-1])
+        self._check_folder()
+
+    def remaining(self, record: Record) -> list[date]:
+        last = record.runs.last()
+        return [day for day in self.days if not last or day > last.day or (day == last.day and not last.digest)]
+
+    @contextmanager
+    def open(self) -> Iterator[Context]:
+        wiring = self.wiring
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with write_record(self.folder, wiring.clock) as record:
+            record.set_flag("backtest", str(self.budget))
+            if self.folder.resolve() != wiring.settings.folder.resolve():
+                _copy_settings(wiring.settings, self.folder)
+            yield replace(wiring.context(record), commit_daily=not wiring.routes)
+
+    def run(self, context: Context) -> Iterator[Run]:
+        """Each remaining day's run. It stops at the first that fails, and goes on from there next time."""
+        for day in self.remaining(context.record):
+            run = run_day(context, day)
+            yield run
+            if not run.digest:
+                return
+
+    def _check_folder(self) -> None:
+        settings = self.wiring.settings
+        occupied = BadInput(f"{self.folder} holds something other than this backtest. Choose another --out.")
+        if not (self.folder / DATABASE_FILE).exists():
+            others = [path for path in self.folder.glob("*") if path.name != "fund.lock"]
+            if self.folder.is_file() or (others and self.folder.resolve() != settings.folder.resolve()):
+                raise occupied
+            return
+        with read_record(self.folder) as record:
+            last = record.runs.last()
+            if not record.flag("backtest") and (last or (self.folder / SETTINGS_FILE).exists()):
+                raise occupied
+            if last and (record.runs.first_day() != self.days[0] or last.terms != settings.terms):
+                raise BadInput(
+                    f"{self.folder} holds a backtest with another start or other settings. "
+                    "Choose another --out, or delete that folder."
+                )
+
+
+def _copy_settings(settings: Settings, folder: Path) -> None:
+    """So that every command works on the backtest's folder. Keys stay where they are."""
+    document = tomlkit.parse(read_text(settings.folder / SETTINGS_FILE))
+    if not Path(settings.file.data.path).expanduser().is_absolute():
+        data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())
+        document.setdefault("data", tomlkit.table())["path"] = Path(data).as_posix()
+    (folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
+    for role, text in settings.terms.prompts.items():
+        (folder / "prompts").mkdir(exist_ok=True)
+        (folder / "prompts" / f"{role}.md").write_text(text + "\n", encoding="utf-8")

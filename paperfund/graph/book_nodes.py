@@ -1,0 +1,121 @@
+"""The nodes that keep the book. None of them calls a model."""
+
+from collections.abc import Container
+from dataclasses import replace
+from datetime import date
+
+from paperfund.fund.errors import FundError
+from paperfund.fund.inputs import UNCLASSIFIED
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.orders import Order, side_of
+from paperfund.fund.runs import (
+    EXECUTE,
+    FETCH,
+    LIMIT,
+    PROTECT,
+    SETTLE,
+    Execution,
+    Fetched,
+    Protection,
+    Settlement,
+    Sizing,
+)
+from paperfund.graph.context import Context
+from paperfund.graph.state import State, watched
+from paperfund.graph.stepping import Effects, no_effects, once
+from paperfund.guardrails.risk import protection, settlement
+from paperfund.guardrails.risk.sizing import size_targets
+from paperfund.stores.inputs import Batch
+
+NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
+
+
+def fetch(state: State, context: Context) -> State:
+    run, tickers = state["run"], watched(state)
+    market, mandate, batch = context.market(run), run.terms.mandate, Batch([], [], [], [])
+
+    def work() -> tuple[Fetched, Effects]:
+        nonlocal batch
+        batch = market.unseen(context.source, tickers, run.day, run.cutoff)
+        priced = {bar.ticker for bar in batch.bars if bar.day == run.day}
+        if not state["gaps_are_real"] and (gap := too_little_data(mandate, priced, run.day)):
+            raise FundError(gap)
+        sectors = market.sectors() | {company.ticker: company.sector for company in batch.companies}
+        missing = tuple(ticker for ticker in tickers if ticker not in priced)
+        unclassified = tuple(t for t in mandate.universe if sectors.get(t, UNCLASSIFIED) == UNCLASSIFIED)
+        return Fetched(context.source.name, missing, unclassified), lambda: context.record.inputs.add(run.run_id, batch)
+
+    fetched = once(context, run, FETCH, work)
+    market.add(batch)
+    return {"fetched": fetched}
+
+
+def too_little_data(mandate: Mandate, priced: Container[str], day: date) -> str:
+    missing = [ticker for ticker in mandate.universe if ticker not in priced]
+    if mandate.benchmark not in priced:
+        what = f"the benchmark, {mandate.benchmark}"
+    elif len(missing) > len(mandate.universe) / 2:
+        what = f"{len(missing)} of {len(mandate.universe)} stocks, such as {', '.join(missing[:3])}"
+    else:
+        return ""
+    return f"There is no price on {day} for {what}. Resume once there is, or run a later day to pass over this one."
+
+
+def settle(state: State, context: Context) -> State:
+    run, opening = state["run"], state["opening"]
+
+    def work() -> tuple[Settlement, Effects]:
+        market = context.market(run)
+        bars, sectors = market.bars(run.day), market.sectors()
+        result = settlement.settle(run.day, opening.settlement, opening.waiting, bars, sectors, run.terms.mandate)
+        return result, lambda: context.record.books.add_settlement(run.run_id, result)
+
+    return {"settlement": once(context, run, SETTLE, work)}
+
+
+def protect(state: State, context: Context) -> State:
+    run, calendar = state["run"], context.calendar
+
+    def work() -> tuple[Protection, Effects]:
+        priced, cooldowns = context.market(run).bars(run.day), state["opening"].cooldowns
+        next_day, next_unseen_open = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
+        result = protection.protect(run, state["settlement"], cooldowns, priced, next_day, next_unseen_open)
+        return result, lambda: context.record.books.add_orders(result.orders)
+
+    return {"protection": once(context, run, PROTECT, work)}
+
+
+def limit(state: State, context: Context) -> State:
+    run = state["run"]
+
+    def work() -> tuple[Sizing, Effects]:
+        market, targets, book = context.market(run), state["decision"].targets, state["settlement"].book
+        closes = {ticker: bar.close for ticker, bar in market.bars(run.day).items()}
+        return size_targets(targets, book, state["protection"], closes, market.sectors(), run.terms.mandate), no_effects
+
+    return {"sizing": once(context, run, LIMIT, work)}
+
+
+def execute(state: State, context: Context) -> State:
+    run = state["run"]
+
+    def work() -> tuple[Execution, Effects]:
+        committed_at = max(context.clock(), run.cutoff) if run.mode == "live" else None
+        fill_on = context.calendar.first_open_after(committed_at or run.cutoff)
+        orders = tuple(
+            Order(run.run_id, trade.ticker, side_of(trade.shares), abs(trade.shares), "decision", fill_on)
+            for trade in state["sizing"].trades
+        )
+        return Execution(orders, committed_at), lambda: context.record.books.add_orders(orders)
+
+    once(context, run, EXECUTE, work)
+    return {}
+
+
+def finalize(state: State, context: Context) -> State:
+    run, runs = state["run"], context.record.runs
+    if state["errors"]:
+        return {"run": runs.update(replace(run, status="failed", error=state["errors"][0]))}
+    if state["sealing"] and run.agenda == "decide":
+        return {"run": runs.seal(run, "failed", run.error or NEVER_DECIDED)}
+    return {"run": runs.seal(run, "missed" if run.agenda == "missed" else "completed")}

@@ -1,0 +1,38 @@
+"""The live handles that nodes work with. They travel beside the graph's state, never in it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from threading import Event
+
+from paperfund.desk.seat import Desk
+from paperfund.fund.decisions import Role
+from paperfund.fund.runs import Run, Terms
+from paperfund.graph.market_view import MarketView
+from paperfund.market.calendar import Calendar
+from paperfund.market.source import Source
+from paperfund.stores.record import Clock, Record
+
+
+@dataclass
+class Context:
+    record: Record
+    terms: Terms  # for runs that have yet to begin
+    calendar: Calendar
+    source: Source
+    desks: Mapping[Role, Desk]
+    clock: Clock
+    commit_daily: bool = False  # when no step costs anything to repeat
+    on_step: Callable[[Run, str], None] = lambda run, name: None
+    hang_up: Callable[[], None] = lambda: None
+    stopping: Event = field(default_factory=Event)
+    _market: MarketView | None = None
+
+    def market(self, run: Run) -> MarketView:
+        if self._market is None:
+            self._market = MarketView(self.record.inputs, self.calendar, run.day, run.cutoff)
+        return self._market
+
+    def stop(self) -> None:
+        """Ask the run to end at once, leaving it fit to resume. Safe from any thread."""
+        self.stopping.set()
+        self.hang_up()

@@ -1,0 +1,54 @@
+"""The shape of a day."""
+
+from functools import cache, partial
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+
+from paperfund.fund.runs import note_step, speaking_order
+from paperfund.graph import book_nodes, desk_nodes
+from paperfund.graph.context import Context
+from paperfund.graph.state import State
+from paperfund.graph.stepping import Guarded, Node
+
+
+@cache
+def cycle(debate_rounds: int) -> CompiledStateGraph[State, Context, State, State]:
+    """Each round of debate has nodes of its own, so the graph has no loop that could run up a bill."""
+    graph = StateGraph(State, context_schema=Context)
+
+    def add(name: str, node: Node, *after: str) -> str:
+        graph.add_node(name, Guarded(name, node))
+        if after:
+            graph.add_edge(list(after) if len(after) > 1 else after[0], name)
+        return name
+
+    add("fetch", book_nodes.fetch, START)
+    add("settle", book_nodes.settle, "fetch")
+    add("protect", book_nodes.protect, "settle")
+    graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
+    speakers = [add("observe", desk_nodes.observe)]
+    for turns in speaking_order(debate_rounds):
+        speakers = [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
+    add("manager", desk_nodes.decide, *speakers)
+    add("limit", book_nodes.limit, "manager")
+    graph.add_conditional_edges("limit", _after_limit, ["execute", "finalize"])
+    add("execute", book_nodes.execute)
+    graph.add_node("finalize", _finalize)
+    graph.add_edge("execute", "finalize")
+    graph.add_edge("finalize", END)
+    return graph.compile()
+
+
+def _after_protect(state: State) -> str:
+    desk_sits = state["run"].agenda == "decide" and not state["sealing"] and not state["errors"]
+    return "observe" if desk_sits else "finalize"
+
+
+def _after_limit(state: State) -> str:
+    return "execute" if not state["errors"] and state["sizing"].trades else "finalize"
+
+
+def _finalize(state: State, runtime: Runtime[Context]) -> State:
+    return book_nodes.finalize(state, runtime.context)

@@ -1,0 +1,68 @@
+"""The nodes in which the desk is briefed, speaks and decides."""
+
+from paperfund.desk.review import write_decision, write_note
+from paperfund.desk.seat import Seat
+from paperfund.fund import observation
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import Decision, Note, Role
+from paperfund.fund.indicators import WINDOW
+from paperfund.fund.observation import FundDay
+from paperfund.fund.runs import DECIDE, OBSERVE, Observation, Run, note_step
+from paperfund.fund.shortlist import MIN_NEWCOMERS
+from paperfund.graph.context import Context
+from paperfund.graph.state import State, watched
+from paperfund.graph.stepping import Effects, no_effects, once
+from paperfund.guardrails.grounding.gate import Gate
+
+
+def observe(state: State, context: Context) -> State:
+    run, settlement, protection = state["run"], state["settlement"], state["protection"]
+
+    def work() -> tuple[Observation, Effects]:
+        market = context.market(run).market_day(state["fetched"].source, watched(state), run.day, run.cutoff)
+        navs = [valuation.nav for valuation in context.record.books.valuations(last=WINDOW)]
+        fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
+        size = run.terms.mandate.shortlist
+        briefing = observation.observe(run.terms.mandate, market, fund, size)
+        shortest = len(settlement.book.positions) + MIN_NEWCOMERS
+        while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
+            size = min(size, len(briefing.shortlist)) - 1
+            briefing = observation.observe(run.terms.mandate, market, fund, size)
+        return Observation(briefing, size), no_effects
+
+    return {"briefing": once(context, run, OBSERVE, work).briefing}
+
+
+def speak(role: Role, round_: int, state: State, context: Context) -> State:
+    run, step = state["run"], note_step(role, round_)
+
+    def work() -> tuple[Note, Effects]:
+        note, blocks = write_note(context.desks[role], _seat(state, role, round_), _gate(state))
+        return note, lambda: context.record.steps.add_blocks(run.run_id, step, blocks)
+
+    return {"notes": [once(context, run, step, work)]}
+
+
+def decide(state: State, context: Context) -> State:
+    run = state["run"]
+
+    def work() -> tuple[Decision, Effects]:
+        decision, blocks = write_decision(context.desks["manager"], _seat(state, "manager", 1), _gate(state))
+        return decision, lambda: context.record.steps.add_blocks(run.run_id, DECIDE, blocks)
+
+    return {"decision": once(context, run, DECIDE, work)}
+
+
+def _seat(state: State, role: Role, round_: int) -> Seat:
+    run = state["run"]
+    return Seat(run.run_id, role, round_, state["briefing"], tuple(state["notes"]), run.terms.prompts)
+
+
+def _gate(state: State) -> Gate:
+    briefing = state["briefing"]
+    return Gate(briefing.facts, currency=briefing.mandate.currency)
+
+
+def _fits(context: Context, run: Run, briefing: Briefing) -> bool:
+    seats = (Seat(run.run_id, role, 1, briefing, (), run.terms.prompts) for role in context.desks)
+    return all(context.desks[seat.role].fits(seat) for seat in seats)

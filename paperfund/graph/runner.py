@@ -1,0 +1,130 @@
+"""Takes a fund to a given day: seals what was left unfinished, catches up, and runs the cycle."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import date, timedelta
+
+from langsmith import tracing_context
+
+from paperfund.fund.errors import BadInput
+from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
+from paperfund.fund.runs import EXECUTE, LIMIT, PROTECT, SETTLE, Agenda, Mode, Run, Terms
+from paperfund.graph.book_nodes import too_little_data
+from paperfund.graph.context import Context
+from paperfund.graph.cycle import cycle
+from paperfund.graph.engine import MIXED, engine_id
+from paperfund.graph.state import Opening, State
+from paperfund.stores.record import Record
+
+
+def run_day(context: Context, day: date) -> Run:
+    """Returns the day's run, or the earlier one that failed on the way to it."""
+    record, last = context.record, context.record.runs.last()
+    if last and day <= last.day:
+        run = _existing(record, day, last)
+        return run if run.digest else drive(context, _reopened(context, run))
+
+    mode = _mode(context, day)
+    if last:
+        _check_can_follow(last, context.terms, mode, day)
+        missed = context.calendar.days(last.day, day)[1:-1]
+        if missed or not last.digest:
+            behind = _catch_up(context, last, missed, mode, gaps_are_real=_has_prices(context, day))
+            if not behind.digest:
+                return behind
+    cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
+    return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms, engine_id()), new=True)
+
+
+def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = False, gaps_are_real: bool = False) -> Run:
+    """Send one run through the graph. Steps that it has already finished return what they stored."""
+    record = context.record
+    # LangSmith would upload every state if the user's environment happened to switch it on.
+    with (
+        tracing_context(enabled=False),
+        record.database.one_commit() if context.commit_daily else nullcontext(),
+    ):
+        if new:
+            record.runs.begin(run)
+        state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        graph = cycle(run.terms.mandate.debate_rounds)
+        ended: Run = graph.invoke(state, {"recursion_limit": 50}, context=context)["run"]
+    return ended
+
+
+def _catch_up(context: Context, run: Run, missed: list[date], mode: Mode, gaps_are_real: bool) -> Run:
+    """Missed days keep the last run's terms: to apply newer ones to them would be hindsight."""
+    if not run.digest:
+        sealing = not _has_decided(context.record, run)
+        run = drive(context, _under_this_engine(context, run), sealing=sealing, gaps_are_real=gaps_are_real)
+    for day in missed:
+        if not run.digest:
+            break
+        run = Run(day, mode, "missed", context.calendar.close_of(day), run.terms, engine_id())
+        run = drive(context, run, new=True, gaps_are_real=gaps_are_real)
+    return run
+
+
+def _existing(record: Record, day: date, last: Run) -> Run:
+    run = record.runs.get(day.isoformat())
+    if run and (run.status == "completed" or not run.digest):
+        return run
+    what = {None: "is before the fund began", "missed": "was skipped", "failed": "failed and is now sealed"}
+    raise BadInput(
+        f"{day} {what[run.status if run else None]}, and a decision is never backdated. "
+        f"Run a day after {last.day}, or use `paperfund backtest` for the past."
+    )
+
+
+def _reopened(context: Context, run: Run) -> Run:
+    if run.agenda == "decide" and context.record.flag("halted") and not _has_decided(context.record, run):
+        run = replace(run, agenda="halted")
+    return _under_this_engine(context, replace(run, status="running", error=""))
+
+
+def _under_this_engine(context: Context, run: Run) -> Run:
+    return context.record.runs.update(run if run.engine == engine_id() else replace(run, engine=MIXED))
+
+
+def _has_decided(record: Record, run: Run) -> bool:
+    sizing = record.steps.get(run.run_id, LIMIT)
+    return sizing is not None and (not sizing.trades or record.steps.get(run.run_id, EXECUTE) is not None)
+
+
+def _mode(context: Context, day: date) -> Mode:
+    latest = context.calendar.latest_closed(context.clock())
+    return "live" if day == latest and not context.record.flag("backtest") else "simulated"
+
+
+def _check_can_follow(last: Run, terms: Terms, mode: Mode, day: date) -> None:
+    for name in FIXED_BY_FIRST_RUN:
+        if (was := getattr(last.terms.mandate, name)) != getattr(terms.mandate, name):
+            raise BadInput(f"[fund] {name} was fixed at {was} by the first run. Put it back, or start a new fund.")
+    if last.mode == "live" and mode == "simulated":
+        raise BadInput(
+            f"This fund is live, so it cannot decide for {day} now that later prices are known. "
+            "Run it without --date, or use `paperfund backtest` for the past."
+        )
+
+
+def _agenda(context: Context, day: date) -> Agenda:
+    if context.record.flag("halted"):
+        return "halted"
+    interval = context.terms.mandate.decide_every
+    decided = context.record.runs.last_decision_day() if interval > 1 else None
+    return "rest" if decided and decided in context.calendar.days_ending(day, interval) else "decide"
+
+
+def _has_prices(context: Context, day: date) -> bool:
+    mandate = context.terms.mandate
+    bars = context.source.bars(dict.fromkeys((*mandate.universe, mandate.benchmark), day - timedelta(days=1)), day)
+    return not too_little_data(mandate, {bar.ticker for bar in bars}, day)
+
+
+def _opening(record: Record, run: Run) -> Opening:
+    if not (previous := record.runs.before(run)):
+        return Opening(None, (), {})
+    settlement = record.steps.require(previous.run_id, SETTLE)
+    protection = record.steps.require(previous.run_id, PROTECT)
+    execution = record.steps.get(previous.run_id, EXECUTE)
+    return Opening(settlement, protection.waiting + (execution.orders if execution else ()), protection.cooldowns)

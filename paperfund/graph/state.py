@@ -1,0 +1,41 @@
+"""What flows through the graph: plain data only."""
+
+from dataclasses import dataclass
+from operator import add
+from typing import Annotated, TypedDict
+
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.orders import Order
+from paperfund.fund.runs import Fetched, Protection, Run, Settlement, Sizing
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What the run before left behind."""
+
+    settlement: Settlement | None
+    waiting: tuple[Order, ...]
+    cooldowns: dict[str, int]
+
+
+class State(TypedDict, total=False):
+    run: Run
+    opening: Opening
+    sealing: bool  # a later day has begun, so the desk may no longer sit
+    gaps_are_real: bool  # the source has later days, so what it lacks for this one will not come
+    fetched: Fetched
+    settlement: Settlement
+    protection: Protection
+    briefing: Briefing
+    notes: Annotated[list[Note], add]
+    decision: Decision
+    sizing: Sizing
+    errors: Annotated[list[str], add]
+
+
+def watched(state: State) -> list[str]:
+    """The universe, the benchmark, and whatever is still held or ordered."""
+    mandate, opening = state["run"].terms.mandate, state["opening"]
+    held = opening.settlement.book.positions if opening.settlement else ()
+    return sorted({*mandate.universe, mandate.benchmark, *held, *(order.ticker for order in opening.waiting)})

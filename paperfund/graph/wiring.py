@@ -1,0 +1,72 @@
+"""Wires a run's context from a fund's folder and a clock, for every caller."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from typing import get_args
+
+from paperfund.desk.models import ModelDesk
+from paperfund.desk.rules import RulesDesk
+from paperfund.desk.seat import Desk
+from paperfund.fund.decisions import Role
+from paperfund.fund.errors import BadInput
+from paperfund.gateway.calls import CallLog
+from paperfund.gateway.door import Gateway
+from paperfund.graph.context import Context
+from paperfund.market.calendar import Calendar
+from paperfund.market.files import FileSource
+from paperfund.market.source import Source
+from paperfund.settings import Settings, load_secrets
+from paperfund.stores.record import Clock, Record, read_record, utc_now, write_record
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class Wiring:
+    """Checks all that can be checked before anything is written, so that bad input leaves the fund as it was."""
+
+    def __init__(self, settings: Settings, first: date | None = None, clock: Clock = utc_now) -> None:
+        self.settings, self.clock = settings, clock
+        self.secrets = load_secrets(settings.folder)
+        today = clock().date()
+        with read_record(settings.folder) as record:
+            last = record.runs.last()
+        earliest = min(today, first or today, last.day if last else today)
+        self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
+        self.source = open_source(settings)
+        self.routes = {role: route for role in ROLES if (route := settings.file.models.route(role))}
+
+    def latest_day(self) -> date:
+        return self.calendar.latest_closed(self.clock())
+
+    def check(self, day: date) -> None:
+        mandate = self.settings.terms.mandate
+        if day > self.latest_day():
+            raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
+        self.calendar.require_trading_day(day)
+        with read_record(self.settings.folder) as record:
+            self.gateway(record.calls).check()
+        self.source.check([*mandate.universe, mandate.benchmark], day)
+
+    def gateway(self, log: CallLog, backtest_budget: Decimal | None = None) -> Gateway:
+        models = self.settings.file.models
+        return Gateway(dict(self.routes.items()), models.policy(), models.budget(backtest_budget), log, self.secrets)
+
+    @contextmanager
+    def open(self) -> Iterator[Context]:
+        with write_record(self.settings.folder, self.clock) as record:
+            yield self.context(record)
+
+    def context(self, record: Record) -> Context:
+        whole = record.flag("backtest")  # holds the backtest's budget
+        gateway = self.gateway(record.calls, Decimal(whole) if whole else None)
+        desks: dict[Role, Desk] = {role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES}
+        terms = self.settings.terms
+        return Context(record, terms, self.calendar, self.source, desks, self.clock, hang_up=gateway.close)
+
+
+def open_source(settings: Settings) -> Source:
+    if settings.file.data.source == "yahoo":
+        raise BadInput('This version reads prices from files only. Set source = "files" and a path under [data].')
+    return FileSource(settings.data_folder)
