@@ -20,9 +20,7 @@ class Budget:
         if spend.period_micros + cost_micros > self.per_period_micros:
             spent, cap = spend.period_micros, self.per_period_micros
             whose, setting = (
-                ("this month's", "budget_per_month under [models]")
-                if self.monthly
-                else ("the backtest's", "--budget")
+                ("this month's", "budget_per_month under [models]") if self.monthly else ("the backtest's", "--budget")
             )
         elif spend.scope_micros + cost_micros > self.per_scope_micros:
             spent, cap = spend.scope_micros, self.per_scope_micros

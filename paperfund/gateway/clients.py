@@ -18,9 +18,7 @@ def load_anthropic() -> None:
 def load_litellm() -> Any:
     with _IMPORTING:
         # Otherwise litellm fetches files from GitHub, and loads whichever .env it finds.
-        os.environ.update(
-            LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
-        )
+        os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION")
         # Its logs and warnings quote requests and errors, which the gateway reports itself, without keys.
         warnings.filterwarnings("ignore", "Pydantic serializer warnings")
         logging.getLogger("LiteLLM").disabled = True

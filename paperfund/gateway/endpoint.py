@@ -125,8 +125,7 @@ def _url(model: Model, secrets: Mapping[str, str]) -> str | None:
     # Without an address of its own, litellm may send a local model's prompt to a hosted service.
     if url is None or not re.match(r"https?://[^/\s]", url):
         raise ModelSetupError(
-            f'{model.name} needs the address of its server, as in base_url = "http://127.0.0.1:8080/v1" '
-            "under [models]."
+            f'{model.name} needs the address of its server, as in base_url = "http://127.0.0.1:8080/v1" under [models].'
         )
     url = url.rstrip("/")
     # These two clients add the whole path themselves.

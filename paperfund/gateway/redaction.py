@@ -22,9 +22,7 @@ class Redactor:
             urls.append(model.base_url or "")
         values.update(password for url in urls for password in _URL_PASSWORD.findall(url))
         keys = {_encodable(value.strip()) for value in values if len(value.strip()) >= _SHORTEST_KEY}
-        spellings = {
-            spelling for key in keys for spelling in (key, quote(key, safe=""), json.dumps(key)[1:-1])
-        }
+        spellings = {spelling for key in keys for spelling in (key, quote(key, safe=""), json.dumps(key)[1:-1])}
         # Longest first, since one key may be a part of another.
         self._spellings = sorted(spellings, key=len, reverse=True)
 

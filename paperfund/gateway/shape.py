@@ -64,9 +64,7 @@ class Shape(Generic[T]):
         if "$ref" in node:
             node = definitions[node["$ref"].rpartition("/")[2]] | node
         strict = {keyword: node[keyword] for keyword in _KEPT_KEYWORDS if keyword in node}
-        if limits := ", ".join(
-            f"{keyword} {node[keyword]}" for keyword in _LIMIT_KEYWORDS if keyword in node
-        ):
+        if limits := ", ".join(f"{keyword} {node[keyword]}" for keyword in _LIMIT_KEYWORDS if keyword in node):
             strict["description"] = f"{strict.get('description', '')} ({limits})".lstrip()
         if "const" in node:
             strict["enum"] = [node["const"]]

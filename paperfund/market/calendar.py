@@ -99,15 +99,12 @@ class Calendar:
             raise self._too_late(str(day))
 
     def _too_early(self, what: str) -> BadInput:
-        return BadInput(
-            f"{what} is outside the {self.name} calendar, which begins on {self._start}. Use a later date."
-        )
+        return BadInput(f"{what} is outside the {self.name} calendar, which begins on {self._start}. Use a later date.")
 
     def _too_late(self, what: str) -> BadInput:
         upgrade = ", or upgrade the exchange-calendars package" if self._end == self._known_to else ""
         return BadInput(
-            f"{what} is outside the {self.name} calendar, which ends on {self._end}. "
-            f"Use an earlier date{upgrade}."
+            f"{what} is outside the {self.name} calendar, which ends on {self._end}. Use an earlier date{upgrade}."
         )
 
 

@@ -25,8 +25,6 @@ def read_prices(path: Path, ticker: str) -> list[Bar]:
     for line, row in without_repeats(path, read_table(path, _COLUMNS), "date"):
         bar = Bar(ticker, row.pop("date"), **row)
         if bar.high is not None and bar.low is not None and bar.high < bar.low:
-            raise BadLine(
-                path, line, f"high {bar.high} is below low {bar.low}. Correct them, or the columns' names."
-            )
+            raise BadLine(path, line, f"high {bar.high} is below low {bar.low}. Correct them, or the columns' names.")
         bars.append(bar)
     return bars

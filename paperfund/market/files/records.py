@@ -86,9 +86,7 @@ def without_repeats(path: Path, records: Iterable[Record], *key: str) -> list[Re
         first_line, first_row = first_seen.setdefault(identity, (line, row))
         if first_line != line and first_row != row:
             shared = ", ".join(f"{name} {row[name]}" for name in key)
-            raise BadLine(
-                path, line, f"line {first_line} has other values for {shared}. Delete the wrong row."
-            )
+            raise BadLine(path, line, f"line {first_line} has other values for {shared}. Delete the wrong row.")
     return [first_seen[identity] for identity in sorted(first_seen)]
 
 
@@ -156,9 +154,7 @@ def _header_problem(names: list[str], columns: Mapping[str, Column]) -> str | No
     return None
 
 
-def _parse(
-    path: Path, columns: Mapping[str, Column], names: list[str], body: Mapping[int, list[str]]
-) -> list[Record]:
+def _parse(path: Path, columns: Mapping[str, Column], names: list[str], body: Mapping[int, list[str]]) -> list[Record]:
     """`body` has each line's cells, in the order of `names`."""
     lines = list(body)
     written = dict(zip(names, zip(*body.values(), strict=True), strict=False))
@@ -170,9 +166,7 @@ def _parse(
     return list(zip(lines, rows, strict=True))
 
 
-def _parse_column(
-    path: Path, name: str, column: Column, lines: list[int], cells: Sequence[str]
-) -> list[object]:
+def _parse_column(path: Path, name: str, column: Column, lines: list[int], cells: Sequence[str]) -> list[object]:
     # Dividends, splits, tickers and publishers mostly repeat, so each spelling is parsed once.
     meanings = dict.fromkeys(cells, column.blank)
     for written in meanings:

@@ -26,9 +26,7 @@ def noon(day):
 def folder(tmp_path):
     folder = tmp_path / "data"
     (folder / "prices").mkdir(parents=True)
-    news = [
-        {"ticker": "AAPL", "published": noon(day).isoformat(), "headline": f"Day {day}"} for day in (2, 3, 4)
-    ]
+    news = [{"ticker": "AAPL", "published": noon(day).isoformat(), "headline": f"Day {day}"} for day in (2, 3, 4)]
     files = {
         "prices/AAPL.csv": "date,close\n2024-01-02,1\n2024-01-03,2\n2024-01-04,3\n",
         "prices/msft.CSV": "date,close\n2024-01-03,4\n2024-01-05,5\n",

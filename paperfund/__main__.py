@@ -1,0 +1,3 @@
+from paperfund.cli.main import main
+
+main()

@@ -1,0 +1,65 @@
+"""The `paperfund` command."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from paperfund.cli import reading, running, starting
+from paperfund.cli.terminal import complain
+from paperfund.fund.errors import BadInput, FundError
+from paperfund.gateway.errors import ModelError, ModelSetupError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+for panel, commands in {
+    "Start": (starting.demo, starting.init),
+    "Run": (running.run, running.resume, running.backtest),
+    "Read": (reading.status, reading.show, reading.export),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"paperfund {version('paperfund')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _paperfund(
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks. It can go anywhere.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    """A paper-trading fund that language models run and that anyone can audit. Start with `paperfund demo`."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    debug = "--debug" in given
+    if debug:
+        logging.basicConfig()
+        logging.getLogger("paperfund").setLevel(logging.DEBUG)
+    try:
+        app([argument for argument in given if argument != "--debug"], prog_name="paperfund")
+    except BrokenPipeError:  # as in `paperfund export | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if debug:
+            logging.getLogger("paperfund").exception("The command failed.")
+        complain(_explain(error))
+        sys.exit(2 if isinstance(error, BadInput | ModelSetupError) else 1)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, FundError | ModelError | ModelSetupError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"Could not use {error.filename or 'a file'}: {error.strerror}. Check permissions and free space."
+    return f"An unexpected {type(error).__name__} stopped the command. Run it again with --debug to see where."

@@ -1,0 +1,181 @@
+"""Prints one run as the record of a meeting."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from rich.text import Text
+
+from paperfund.cli.standing import run_as_json
+from paperfund.cli.terminal import money, paragraph, plural, print_json, say, text
+from paperfund.fund.decisions import ROLE_TITLES, RULES, Decision, Note, Passage
+from paperfund.fund.money import show_money
+from paperfund.fund.orders import Cut, Fill
+from paperfund.fund.runs import Run, Settlement
+from paperfund.site.export import amount, dollars
+from paperfund.stores.journal import Day, read_day
+from paperfund.stores.record import Record
+
+_NO_MEETING = {
+    "missed": "The fund did not run on this day. Its book was settled and protected afterwards.",
+    "rest": "No decision was due (decide_every). The book was settled and protected.",
+    "halted": "The fund is halted. The book was settled and protected.",
+}
+_STANCES = {"positive": "+", "negative": "-", "neutral": "·"}
+
+
+def print_day(record: Record, run: Run, as_json: bool) -> None:
+    day = read_day(record, run)
+    if as_json:
+        print_json(_as_json(day))
+        return
+    say(f"{run.terms.mandate.name} · {run.day:%A} {run.day} · {run.status}, {run.mode}", "bold")
+    if day.settlement:
+        _print_settlement(day.settlement, run.terms.mandate.currency)
+    _print_data_notes(day)
+    if run.agenda in _NO_MEETING:
+        say(_NO_MEETING[run.agenda])
+    for note in day.notes:
+        _print_note(note)
+    if day.decision:
+        _print_decision(day.decision)
+    _print_orders(day)
+    say()
+    if run.error:
+        say(f"Failed: {run.error}", "red")
+    if day.attempts:
+        tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
+        cost = sum(attempt.cost_micros for attempt in day.attempts) / 1e6
+        say(f"{plural(len(day.attempts), 'model request')}, {tokens:,} tokens, ${cost:.4f}", "dim")
+    if run.digest:
+        say(f"Digest {run.digest}", "dim")
+
+
+def _print_settlement(settlement: Settlement, currency: str) -> None:
+    say(f"NAV {money(settlement.book.nav, currency)}, cash {money(settlement.book.cash, currency)}")
+    for entry in settlement.entries:
+        if entry.kind == "dividend":
+            say(f"  {entry.ticker} paid a dividend of {money(entry.cash, currency)}.")
+        elif entry.kind == "split":
+            say(f"  {entry.ticker} split, with {money(entry.cash, currency)} paid for the fraction.")
+    for fill in settlement.fills:
+        verb = "Bought" if fill.side == "buy" else "Sold"
+        price = show_money(fill.price, currency, 4)
+        say(f"  {verb} {fill.shares:,} {fill.ticker} at {price} ({_words(fill.reason)} of {fill.run_id}).")
+    _print_cuts(settlement.cuts)
+
+
+def _print_data_notes(day: Day) -> None:
+    if day.fetched and day.fetched.missing:
+        say(f"No price today, so not traded: {_some(day.fetched.missing)}.", "yellow")
+    if day.fetched and day.fetched.unclassified:
+        names = _some(day.fetched.unclassified)
+        say(
+            f"Unclassified, and so under one sector limit: {names}. Name their sectors in the data's sectors.csv.",
+            "yellow",
+        )
+
+
+def _print_note(note: Note) -> None:
+    title = ROLE_TITLES[note.role] + (f", round {note.round}" if note.round > 1 else "")
+    if note.skipped:
+        say(f"\n{title}: skipped, {note.skipped}.", "dim")
+        return
+    _heading(title, note.author)
+    paragraph(_passage(note.summary))
+    for point in note.points:
+        subject = "" if point.passage.text.startswith(f"{point.ticker} ") else f"{point.ticker}: "
+        paragraph(text(f"{_STANCES[point.stance]} {subject}") + _passage(point.passage))
+
+
+def _print_decision(decision: Decision) -> None:
+    _heading("Manager", decision.author)
+    paragraph(_passage(decision.summary))
+    for target in decision.targets:
+        paragraph(text(f"{target.ticker} to {target.weight:.1%}: ", "bold") + _passage(target.thesis))
+        paragraph(text("To the other side: ", "dim") + _passage(target.answer), indent=4)
+    for rejection in decision.rejected:
+        paragraph(text(f"{rejection.ticker} rejected: {rejection.reason}.", "yellow"))
+    if decision.forecasts:
+        ranked = sorted(decision.forecasts, key=lambda forecast: -forecast.probability)
+        odds = ", ".join(f"{forecast.ticker}\N{NO-BREAK SPACE}{forecast.probability:.0%}" for forecast in ranked)
+        paragraph(text(f"Chance of beating the benchmark over 20 days: {odds}", "dim"))
+
+
+def _print_orders(day: Day) -> None:
+    cuts = _cuts(day)
+    if not (day.orders or cuts or day.sizing):
+        return
+    say("\nOrders", "bold")
+    _print_cuts(cuts)
+    fills = {fill.ticker: fill for fill in day.later_fills}
+    for order in day.orders:
+        line = f"  {order.side.title()} {order.shares:,} {order.ticker} on {order.fill_on} ({_words(order.reason)})"
+        if fill := fills.get(order.ticker):
+            line += f": {fill.shares:,} filled at {show_money(fill.price, day.run.terms.mandate.currency, 4)}"
+        say(line + ".")
+    if not day.orders:
+        say("  None.")
+
+
+def _cuts(day: Day) -> tuple[Cut, ...]:
+    return (day.protection.cuts if day.protection else ()) + (day.sizing.cuts if day.sizing else ())
+
+
+def _print_cuts(cuts: Iterable[Cut]) -> None:
+    for cut in cuts:
+        say(
+            f"  Cut by {cut.rule}: {cut.side} {cut.ticker}, from {cut.before:,} shares to {cut.after:,}.",
+            "yellow",
+        )
+
+
+def _heading(title: str, author: str) -> None:
+    say()
+    paragraph(text(title, "bold") + text(f" ({'rules, no model' if author == RULES else author})", "dim"), indent=0)
+
+
+def _passage(passage: Passage) -> Text:
+    if passage.withheld:
+        return text(f"[withheld: {_words(', '.join(passage.withheld))}]", "yellow")
+    return text(passage.text)
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _some(tickers: tuple[str, ...]) -> str:
+    return ", ".join(tickers[:10]) + (f" and {len(tickers) - 10} more" if len(tickers) > 10 else "")
+
+
+def _as_json(day: Day) -> dict[str, Any]:
+    def fills(items: Iterable[Fill]) -> list[dict[str, Any]]:
+        return [
+            {
+                "run_id": fill.run_id,
+                "date": fill.day,
+                "ticker": fill.ticker,
+                "side": fill.side,
+                "shares": fill.shares,
+            }
+            | {"price": f"{fill.price:f}", "fee": amount(fill.fee), "reason": fill.reason}
+            for fill in items
+        ]
+
+    settlement = day.settlement
+    return run_as_json(day.run) | {
+        "strategy": day.run.terms.mandate.strategy,
+        "prompts": day.run.terms.prompts,
+        "nav": settlement and amount(settlement.book.nav),
+        "cash": settlement and amount(settlement.book.cash),
+        "missing_prices": day.fetched.missing if day.fetched else [],
+        "fills": fills(settlement.fills if settlement else ()),
+        "fill_cuts": [asdict(cut) for cut in settlement.cuts] if settlement else [],
+        "notes": [asdict(note) for note in day.notes],
+        "decision": day.decision and asdict(day.decision),
+        "cuts": [asdict(cut) for cut in _cuts(day)],
+        "orders": [asdict(order) for order in day.orders],
+        "later_fills": fills(day.later_fills),
+        "cost": dollars(sum(attempt.cost_micros for attempt in day.attempts)),
+    }

@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paperfund.fund.errors import BadInput
+
+Fund = Annotated[Path, typer.Option("--fund", metavar="DIR", help="The fund's folder.", show_default="this one")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+HERE = Path()
+
+
+def parse_day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise BadInput(f"{text!r} is not a date. Write it as YYYY-MM-DD, such as 2024-06-07.") from None

@@ -1,0 +1,105 @@
+"""Commands that run the cycle."""
+
+import shlex
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paperfund.cli.options import HERE, Fund, Json, parse_day
+from paperfund.cli.terminal import command, money, note
+from paperfund.fund.errors import BadInput, FundError
+
+if TYPE_CHECKING:
+    from paperfund.graph.backtest import Backtest
+
+
+def run(
+    day: Annotated[str | None, typer.Option("--date", metavar="D", help="A past trading day to run.")] = None,
+    fund: Fund = HERE,
+    as_json: Json = False,
+) -> None:
+    """Run the cycle for the latest closed trading day, catching up any that were missed."""
+    _run(fund, parse_day(day) if day else None, as_json)
+
+
+def resume(
+    run_id: Annotated[str, typer.Argument(help="The run's date.")], fund: Fund = HERE, as_json: Json = False
+) -> None:
+    """Finish a run that was killed or failed. Nothing that it had done is done again."""
+    from paperfund.cli.reading import find_run
+    from paperfund.stores.record import read_record
+
+    with read_record(fund) as record:
+        day = find_run(record, run_id).day
+    _run(fund, day, as_json)
+
+
+def backtest(
+    first: Annotated[str, typer.Option("--from", metavar="D", help="The first day.")],
+    last: Annotated[str, typer.Option("--to", metavar="D", help="The last day.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Its folder.", show_default="in backtests/")] = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Dollars for all of it.", show_default="budget_per_month"),
+    ] = None,
+    fund: Fund = HERE,
+    as_json: Json = False,
+) -> None:
+    """Run the cycle over past days, into a folder of its own. Run it again to resume."""
+    from paperfund.graph.backtest import Backtest
+    from paperfund.settings import load_settings
+
+    start, end = parse_day(first), parse_day(last)
+    if budget is not None and not 0 <= budget < 1e12:
+        raise BadInput(f"--budget {budget} is not an amount. Give dollars, such as --budget 5.")
+    folder = out or fund / "backtests" / f"{start}_{end}"
+    if folder.resolve() == fund.resolve():
+        raise BadInput("A backtest needs a folder of its own. Choose another --out.")
+    again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
+    again += "" if budget is None else f" --budget {budget:g}"
+    whole = None if budget is None else Decimal(str(budget))
+    finish_backtest(Backtest(load_settings(fund), start, end, folder, whole), command(again, fund), as_json)
+    note(f"Read it with `{command('status', folder)}` and `{command(f'show {end}', folder)}`.")
+
+
+def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
+    from paperfund.cli.progress import progress, stoppable
+    from paperfund.cli.standing import print_standing
+
+    currency = test.wiring.settings.terms.mandate.currency
+    with test.open() as context, stoppable(context):
+        with progress(len(test.remaining(context.record))) as advance:
+            for ended in test.run(context):
+                if ended.status == "failed":
+                    raise FundError(f"{ended.run_id} failed. {ended.error}\nGo on from there with: {again}")
+                advance(f"{ended.run_id}  NAV {money(context.record.books.valuations(last=1)[0].nav, currency)}")
+        print_standing(context.record, test.folder, as_json)
+
+
+def _run(fund: Path, day: date | None, as_json: bool) -> None:
+    from paperfund.cli.meeting import print_day
+    from paperfund.cli.progress import progress, stoppable
+    from paperfund.graph.runner import run_day
+    from paperfund.graph.wiring import Wiring
+    from paperfund.settings import load_settings
+    from paperfund.stores.record import read_record
+
+    wiring = Wiring(load_settings(fund), day)
+    day = day or wiring.latest_day()
+    with read_record(fund) as record:
+        if (done := record.runs.get(day.isoformat())) and done.status == "completed":
+            note(f"{day} is already completed, so nothing was changed.")
+            print_day(record, done, as_json)
+            return
+    wiring.check(day)
+    with wiring.open() as context, stoppable(context):
+        with progress() as advance:
+            context.on_step = lambda current, step: advance(f"{current.run_id}  {step}")
+            ended = run_day(context, day)
+        print_day(context.record, ended, as_json)
+    if ended.status == "failed":
+        again = f"resume {day}" if ended.day == day else f"run --date {day}"
+        raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {command(again, fund)}")

@@ -1,0 +1,86 @@
+"""Prints the state of the fund."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from paperfund.cli.terminal import command, money, plural, print_json, say, table
+from paperfund.fund.decisions import RULES
+from paperfund.fund.money import show_money, to_cents
+from paperfund.fund.runs import DECIDE, Run
+from paperfund.site.export import amount
+from paperfund.stores.journal import Standing, read_standing
+from paperfund.stores.record import Record
+
+
+def print_standing(record: Record, folder: Path, as_json: bool) -> None:
+    last, standing = record.runs.last(), read_standing(record)
+    if as_json:
+        print_json(_as_json(record, last, standing))
+    elif last:
+        say(f"{last.terms.mandate.name} · {_kind(record, last)}", "bold")
+        if standing:
+            _print_book(record, standing)
+        say(f"\nLast run: {last.run_id}, {last.status}. {last.error}".strip(" "))
+        if not last.digest:
+            say(f"If it is not still going, finish it with: {command(f'resume {last.run_id}', folder)}")
+    else:
+        say(f"This fund has not run yet. Start it with: {command('run', folder)}")
+
+
+def _kind(record: Record, last: Run) -> str:
+    kind: str = "backtest, simulated" if record.flag("backtest") else last.mode
+    day = record.runs.last_decision_day()
+    if day and (author := record.steps.require(day.isoformat(), DECIDE).author):
+        kind += " · decided by " + ("rules, with no model" if author == RULES else author)
+    return kind
+
+
+def _print_book(record: Record, standing: Standing) -> None:
+    mandate, book = standing.run.terms.mandate, standing.book
+    currency, nav = mandate.currency, book.nav
+    gain = f"{nav / to_cents(mandate.capital) - 1:+.2%} since {record.runs.first_day()}"
+    gain += f"; {mandate.benchmark} {record.books.valuations(last=1)[0].benchmark - 1:+.2%}"
+    say(f"NAV {money(nav, currency)} on {standing.run.day} ({gain})")
+    say(f"Cash {money(book.cash, currency)} ({book.cash / nav:.1%}), {plural(len(book.positions), 'holding')}")
+    if book.positions:
+        say()
+        rows = (
+            (
+                ticker + (" (stale)" if held.stale else ""),
+                f"{held.shares:,}",
+                show_money(held.average_cost, currency),
+                show_money(held.mark, currency),
+                money(held.value, currency),
+                f"{held.value / nav:.1%}",
+                money(held.value - held.cost, currency),
+            )
+            for ticker, held in sorted(book.positions.items(), key=lambda item: -item[1].value)
+        )
+        table(("Stock", ">Shares", ">Average cost", ">Price", ">Value", ">Weight", ">Gain"), rows)
+    if standing.waiting:
+        say("\nWaiting orders", "bold")
+        for order in standing.waiting:
+            say(f"  {order.side} {order.shares:,} {order.ticker} on {order.fill_on} ({order.reason.replace('_', ' ')})")
+
+
+def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dict[str, Any]:
+    positions = standing.book.positions if standing else {}
+    return {
+        "name": last and last.terms.mandate.name,
+        "backtest": bool(record.flag("backtest")),
+        "last_run": last and run_as_json(last),
+        "date": standing and standing.run.day,
+        "cash": standing and amount(standing.book.cash),
+        "nav": standing and amount(standing.book.nav),
+        "positions": [
+            {"ticker": ticker, "shares": held.shares, "cost": amount(held.cost)}
+            | {"price": f"{held.mark:f}", "value": amount(held.value), "stale": held.stale}
+            for ticker, held in positions.items()
+        ],
+        "waiting_orders": [asdict(order) for order in standing.waiting] if standing else [],
+    }
+
+
+def run_as_json(run: Run) -> dict[str, Any]:
+    return {name: getattr(run, name) for name in ("run_id", "status", "mode", "agenda", "error", "digest")}

@@ -1,0 +1,91 @@
+"""Commands that make a fund."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paperfund.cli.options import HERE, Json
+from paperfund.cli.running import finish_backtest
+from paperfund.cli.terminal import command, plural, say
+
+if TYPE_CHECKING:
+    from paperfund.settings import Settings
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to put the demo fund.")] = Path("demo"),
+    as_json: Json = False,
+) -> None:
+    """Watch a fund trade through 2022 on bundled real prices. Needs no key and no network."""
+    from paperfund.ops.demo import FIRST_DAY, prepare_demo
+
+    finish_backtest(prepare_demo(out), command("demo", HERE) + f" --out {out}", as_json)
+    if not as_json:
+        say("\nThis is simulated, and no model took part: fixed rules made every decision.")
+        say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")
+        say("\nTry next", "bold")
+        say(f"  {command(f'show {FIRST_DAY}', out)}   # one day's meeting")
+        say(f"  {command('status', out)}   # the book")
+        say("  paperfund init my-fund --tickers AAPL,MSFT,JPM,XOM,JNJ   # your own, run by a model")
+
+
+def init(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[DIR]", help="The new fund's folder.")] = None,
+    tickers: Annotated[list[str] | None, typer.Option(metavar="A,B,…", help="The stocks that it may hold.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of price files to use.")] = None,
+    benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+) -> None:
+    """Make a new fund: a folder with a commented fund.toml."""
+    from paperfund.ops.init import create_fund, starting_choices
+
+    folder, universe = _folder_and_tickers(words or [], tickers or [])
+    settings = create_fund(folder, starting_choices(folder, universe, model, data, benchmark))
+    say(f"Wrote {folder / 'fund.toml'}.", "bold")
+    _describe_capacity(settings)
+    _describe_next_steps(settings)
+
+
+def _folder_and_tickers(words: list[str], tickers: list[str]) -> tuple[Path, list[str]]:
+    """In `init DIR --tickers A B C`, B and C arrive as arguments. With no DIR, they are known by their capitals."""
+    from paperfund.fund.mandate import TICKER_PATTERN
+
+    folders = [word for word in words if not (tickers and re.fullmatch(TICKER_PATTERN, word.strip(",")))]
+    if len(folders) > 1:
+        raise typer.BadParameter("Give one folder, and tickers as --tickers AAPL,MSFT.")
+    listed = " ".join([*tickers, *(word for word in words if word not in folders)])
+    return Path(*folders), listed.replace(",", " ").split()
+
+
+def _describe_capacity(settings: "Settings") -> None:
+    from paperfund.ops.init import capacity, known_sectors
+
+    mandate, sectors = settings.terms.mandate, known_sectors(settings)
+    room = capacity(mandate, sectors)
+    say(
+        f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
+        f"of its capital ({room.limited_by} binds), over at least {plural(room.days, 'trading day')}."
+    )
+    if room.limited_by == "max_position":
+        say("To invest more, add stocks or raise max_position.")
+    if unknown := sum(ticker not in sectors for ticker in mandate.universe):
+        say(f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv.")
+
+
+def _describe_next_steps(settings: "Settings") -> None:
+    from paperfund.gateway.models import key_variable
+    from paperfund.settings import load_secrets
+
+    folder, steps = settings.folder, []
+    variable = key_variable(settings.file.models.default.name)
+    if variable and variable not in load_secrets(folder):
+        steps.append(f"Put {variable}=your-key in {folder / '.env'}, or set it in the environment.")
+    if settings.file.data.source == "files" and not (settings.data_folder / "prices").is_dir():
+        steps.append(f"Put a <TICKER>.csv for each stock and the benchmark in {settings.data_folder / 'prices'}.")
+    steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
+    steps.append(command("run", folder))
+    say("\nNext", "bold")
+    for number, step in enumerate(steps, start=1):
+        say(f"  {number}. {step}")

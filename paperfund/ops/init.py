@@ -1,0 +1,106 @@
+"""Makes a new fund's folder."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from importlib.resources import files
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from paperfund.fund.errors import BadInput
+from paperfund.fund.inputs import UNCLASSIFIED
+from paperfund.fund.mandate import Mandate
+from paperfund.gateway.models import is_local
+from paperfund.market.files import FileSource
+from paperfund.settings import SETTINGS_FILE, Settings, load_settings, parse_settings
+
+Choices = Mapping[str, Mapping[str, Any]]
+
+DEFAULT_UNIVERSE = ("AAPL", "MSFT", "JPM", "XOM", "JNJ", "PG", "CAT", "HD", "NEE", "VZ")
+_LAPTOP: Choices = {
+    "desk": {"shortlist": 8},
+    "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
+}
+_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/")
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """How much of the capital the limits let a universe invest."""
+
+    share: Decimal
+    days: int
+    limited_by: str
+
+
+def starting_choices(
+    folder: Path, tickers: list[str], model: str | None, data: Path | None, benchmark: str | None
+) -> Choices:
+    fund: dict[str, Any] = {"universe": [ticker.upper() for ticker in tickers or DEFAULT_UNIVERSE]}
+    choices = {"fund": fund | ({"benchmark": benchmark.upper()} if benchmark else {})}
+    if model:
+        choices["models"] = {"default": model}
+    if data:
+        if not (data / "prices").is_dir():
+            raise BadInput(f"{data} has no prices folder. Pass the folder that holds prices/<TICKER>.csv.")
+        path = data if data.is_absolute() else Path(os.path.relpath(data.resolve(), folder.resolve()))
+        choices["data"] = {"source": "files", "path": path.as_posix()}
+        if not tickers:
+            found = {file.stem.upper() for file in (data / "prices").glob("*.csv")}
+            choices["fund"]["universe"] = sorted(found - {(benchmark or Mandate.benchmark).upper()})
+    return choices
+
+
+def create_fund(folder: Path, choices: Choices) -> Settings:
+    """`choices` are values by section and key; the rest are the commented defaults."""
+    path = folder / SETTINGS_FILE
+    if path.exists():
+        raise BadInput(f"{path} already exists. Edit it, or choose another folder.")
+    document = tomlkit.parse(files("paperfund.ops").joinpath("templates", SETTINGS_FILE).read_text(encoding="utf-8"))
+    local = is_local(choices.get("models", {}).get("default", ""))
+    for section, values in (*(_LAPTOP.items() if local else ()), *choices.items()):
+        for key, value in values.items():
+            document.setdefault(section, tomlkit.table())[key] = _wrapped(value) if isinstance(value, list) else value
+    text = tomlkit.dumps(document)
+    parse_settings(text, "The new fund")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    _ignore_in_git(folder / ".gitignore")
+    return load_settings(folder)
+
+
+def known_sectors(settings: Settings) -> dict[str, str]:
+    if not settings.data_folder.is_dir():
+        return {}
+    companies = FileSource(settings.data_folder).companies(settings.terms.mandate.universe)
+    return {company.ticker: company.sector for company in companies if company.sector != UNCLASSIFIED}
+
+
+def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:
+    limits = mandate.limits
+    sizes = Counter(sectors.get(ticker, UNCLASSIFIED) for ticker in mandate.universe).values()
+    ceilings = {
+        "min_cash": 1 - limits.min_cash,
+        "max_position": len(mandate.universe) * limits.max_position,
+        "max_sector": sum((min(size * limits.max_position, limits.max_sector) for size in sizes), Decimal(0)),
+    }
+    rule = min(ceilings, key=ceilings.__getitem__)
+    decisions = ceil(ceilings[rule] / limits.max_turnover)
+    return Capacity(ceilings[rule], 1 + (decisions - 1) * mandate.decide_every, rule)
+
+
+def _wrapped(items: Iterable[str]) -> Any:
+    quoted = [tomlkit.string(item).as_string() for item in items]
+    lines = [", ".join(quoted[start : start + 10]) for start in range(0, len(quoted), 10)]
+    return tomlkit.array(f"[{''.join(lines)}]" if len(lines) < 2 else "[\n    " + ",\n    ".join(lines) + ",\n]")
+
+
+def _ignore_in_git(path: Path) -> None:
+    present = path.read_bytes() if path.exists() else b""
+    if missing := [line.encode() for line in _PRIVATE if line.encode() not in present.splitlines()]:
+        path.write_bytes(b"\n".join([*present.splitlines(), *missing, b""]))

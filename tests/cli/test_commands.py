@@ -1,0 +1,83 @@
+import csv
+import shlex
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from paperfund.settings import FundFile, load_settings
+from tests.support.funds import Fund, paperfund
+from tests.support.recompute import recompute
+
+
+def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path)  # `-m` looks here before it looks at the checkout
+    out = subprocess.run(
+        [sys.executable, "-m", "paperfund", "demo"], cwd=tmp_path, check=True, capture_output=True, text=True
+    ).stdout
+    for words in ("simulated", "no model took part", "index lacks"):
+        assert words in out
+    export = paperfund("export", "--fund", tmp_path / "demo").json
+    assert (len(export["nav"]), export["calls"]) == (249, [])
+    assert export["nav"] == recompute(export, tmp_path / "demo/data/prices")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path)
+        suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
+        assert {paperfund(*words[1:]).code for words in [*suggested, ["paperfund", "demo"]]} == {0}
+
+
+def test_the_demo_leaves_another_folder_alone(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert paperfund("demo", "--out", tmp_path).code == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize("tickers", [["aapl,msft"], ["AAPL MSFT"], ["AAPL", "MSFT"], ["AAPL", "--tickers", "MSFT"]])
+def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, tickers):
+    result = paperfund("init", tmp_path / "new", "--tickers", *tickers)
+    assert "up to 20% of its capital (max_position binds), over at least 1 trading day" in result.out
+    file = load_settings(tmp_path / "new").file
+    defaults = FundFile(fund={"universe": ["AAPL", "MSFT"]})
+    assert file.model_dump(exclude={"data"}) == defaults.model_dump(exclude={"data"})
+    assert ".env" in (tmp_path / "new/.gitignore").read_text().split()
+
+
+def test_init_counts_stocks_with_no_sector_as_one(tmp_path):
+    result = paperfund("init", tmp_path, "--tickers", "QA,QB,QC,QD,QE,QF")
+    assert "up to 40% of its capital (max_sector binds), over at least 2 trading days" in result.out
+
+
+def test_init_overwrites_nothing_and_writes_nothing_that_is_wrong(tmp_path):
+    before = (Fund(tmp_path).folder / "fund.toml").read_text()
+    assert paperfund("init", tmp_path).code == 2
+    assert (tmp_path / "fund.toml").read_text() == before
+    assert paperfund("init", tmp_path / "new", "--model", "gpt").code == 2
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_fund_that_has_not_run_reads_as_empty(tmp_path):
+    fund = Fund(tmp_path)
+    assert "has not run yet" in fund("status").out
+    assert fund.export()["runs"] == []
+    assert not (tmp_path / "fund.db").exists()
+
+
+def test_csv_holds_what_json_does(tmp_path):
+    fund = Fund(tmp_path)
+    fund.run("2024-06-03", "2024-06-05")
+    assert fund("export", "--csv", tmp_path / "csv").code == 0
+    for name in ("runs", "nav"):
+        with (tmp_path / f"csv/{name}.csv").open() as file:
+            assert list(csv.DictReader(file)) == fund.export()[name]
+
+
+def test_a_key_is_read_from_dotenv(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    fund.write(".env", "\ufeffANTHROPIC_API_KEY='sk-from-the-file'\r\n")
+    fund.run("2024-06-03")
+    assert desk.requests[0].headers["authorization"] == "Bearer sk-from-the-file"
