@@ -218,7 +218,7 @@ class Settings:
 
     @property
     def data_folder(self) -> Path:
-        return self.folder / Path(self.file.data.path).expanduser()
+        return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
 
 
 def load_settings(folder: Path) -> Settings:

@@ -8,20 +8,23 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli import reading, running, starting
+from paperfund.cli import keeping, reading, running, starting
 from paperfund.cli.terminal import complain
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
 
+_BadPath = FileExistsError | FileNotFoundError | IsADirectoryError | NotADirectoryError
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Start": (starting.demo, starting.init),
-    "Run": (running.run, running.resume, running.backtest),
-    "Read": (reading.status, reading.show, reading.export),
+    "Start": (starting.demo, starting.init, keeping.doctor),
+    "Run": (running.run, running.resume, running.backtest, keeping.halt, keeping.unhalt),
+    "Read": (reading.status, reading.show, reading.costs, reading.export),
+    "Audit": (keeping.verify, keeping.backup, keeping.restore),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -54,12 +57,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if debug:
             logging.getLogger("paperfund").exception("The command failed.")
         complain(_explain(error))
-        sys.exit(2 if isinstance(error, BadInput | ModelSetupError) else 1)
+        sys.exit(2 if isinstance(error, BadInput | ModelSetupError | _BadPath) else 1)
 
 
 def _explain(error: Exception) -> str:
     if isinstance(error, FundError | ModelError | ModelSetupError):
         return str(error)
+    if isinstance(error, _BadPath):
+        return f"{error.filename} cannot be used there: {error.strerror}. Check the path."
     if isinstance(error, OSError):
         return f"Could not use {error.filename or 'a file'}: {error.strerror}. Check permissions and free space."
     return f"An unexpected {type(error).__name__} stopped the command. Run it again with --debug to see where."

@@ -33,7 +33,7 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     if day.settlement:
         _print_settlement(day.settlement, run.terms.mandate.currency)
     _print_data_notes(day)
-    if run.agenda in _NO_MEETING:
+    if run.agenda in _NO_MEETING and day.protection:
         say(_NO_MEETING[run.agenda])
     for note in day.notes:
         _print_note(note)
@@ -100,6 +100,8 @@ def _print_decision(decision: Decision) -> None:
         ranked = sorted(decision.forecasts, key=lambda forecast: -forecast.probability)
         odds = ", ".join(f"{forecast.ticker}\N{NO-BREAK SPACE}{forecast.probability:.0%}" for forecast in ranked)
         paragraph(text(f"Chance of beating the benchmark over 20 days: {odds}", "dim"))
+    if decision.unforecast:
+        paragraph(text(f"No usable forecast for {_some(decision.unforecast)}.", "yellow"))
 
 
 def _print_orders(day: Day) -> None:

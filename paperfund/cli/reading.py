@@ -36,6 +36,15 @@ def show(
         print_day(record, find_run(record, run_id), as_json)
 
 
+def costs(fund: Fund = HERE, as_json: Json = False) -> None:
+    """Show what the models have cost, by day, role and model."""
+    from paperfund.cli.spending import print_costs
+    from paperfund.stores.record import read_record
+
+    with read_record(fund) as record:
+        print_costs(record, as_json)
+
+
 def export(
     csv: Annotated[Path | None, typer.Option(metavar="DIR", help="Write CSV files there instead.")] = None,
     fund: Fund = HERE,

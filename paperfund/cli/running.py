@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paperfund.cli.options import HERE, Fund, Json, parse_day
-from paperfund.cli.terminal import command, money, note
+from paperfund.cli.terminal import command, money, note, plural
 from paperfund.fund.errors import BadInput, FundError
 
 if TYPE_CHECKING:
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 def run(
     day: Annotated[str | None, typer.Option("--date", metavar="D", help="A past trading day to run.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Decide, but record only the spend.")] = False,
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:
     """Run the cycle for the latest closed trading day, catching up any that were missed."""
-    _run(fund, parse_day(day) if day else None, as_json)
+    _run(fund, parse_day(day) if day else None, as_json, dry_run)
 
 
 def resume(
@@ -61,8 +62,9 @@ def backtest(
     again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
     again += "" if budget is None else f" --budget {budget:g}"
     whole = None if budget is None else Decimal(str(budget))
-    finish_backtest(Backtest(load_settings(fund), start, end, folder, whole), command(again, fund), as_json)
-    note(f"Read it with `{command('status', folder)}` and `{command(f'show {end}', folder)}`.")
+    test = Backtest(load_settings(fund), start, end, folder, whole)
+    finish_backtest(test, command(again, fund), as_json)
+    note(f"Read it with `{command('status', folder)}` and `{command('show', folder)}`.")
 
 
 def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
@@ -71,7 +73,10 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
 
     currency = test.wiring.settings.terms.mandate.currency
     with test.open() as context, stoppable(context):
-        with progress(len(test.remaining(context.record))) as advance:
+        days = test.remaining(context.record)
+        if days and test.wiring.routes:
+            _show_estimate(test, days, context.record.calls.spend("", this_month=False).period_micros)
+        with progress(len(days)) as advance:
             for ended in test.run(context):
                 if ended.status == "failed":
                     raise FundError(f"{ended.run_id} failed. {ended.error}\nGo on from there with: {again}")
@@ -79,9 +84,22 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
         print_standing(context.record, test.folder, as_json)
 
 
-def _run(fund: Path, day: date | None, as_json: bool) -> None:
+def _show_estimate(test: "Backtest", days: list[date], spent_micros: int) -> None:
+    from paperfund.graph.estimate import day_cost_micros
+
+    decisions = len(days[:: test.wiring.settings.terms.mandate.decide_every])
+    estimate, left = decisions * day_cost_micros(test.wiring, days[0]) / 1e6, float(test.budget) - spent_micros / 1e6
+    note(
+        f"Estimated cost: about ${estimate:,.2f} for {plural(decisions, 'decision')}, with ${left:,.2f} of budget left."
+    )
+    if estimate > left:
+        note("It is likely to stop at the budget. It can then be resumed with a larger --budget.")
+
+
+def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> None:
     from paperfund.cli.meeting import print_day
     from paperfund.cli.progress import progress, stoppable
+    from paperfund.graph.dry_run import open_dry_run
     from paperfund.graph.runner import run_day
     from paperfund.graph.wiring import Wiring
     from paperfund.settings import load_settings
@@ -95,11 +113,15 @@ def _run(fund: Path, day: date | None, as_json: bool) -> None:
             print_day(record, done, as_json)
             return
     wiring.check(day)
-    with wiring.open() as context, stoppable(context):
+    with open_dry_run(wiring) if dry_run else wiring.open() as context, stoppable(context):
         with progress() as advance:
             context.on_step = lambda current, step: advance(f"{current.run_id}  {step}")
             ended = run_day(context, day)
         print_day(context.record, ended, as_json)
-    if ended.status == "failed":
+    if dry_run:
+        note("This was a dry run: no order was placed, and only its spend was recorded.")
+        if ended.status == "failed":
+            raise FundError(f"The dry run failed. {ended.error}")
+    elif ended.status == "failed":
         again = f"resume {day}" if ended.day == day else f"run --date {day}"
         raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {command(again, fund)}")

@@ -8,6 +8,7 @@ from paperfund.cli.terminal import command, money, plural, print_json, say, tabl
 from paperfund.fund.decisions import RULES
 from paperfund.fund.money import show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
+from paperfund.ops.health import warnings
 from paperfund.site.export import amount
 from paperfund.stores.journal import Standing, read_standing
 from paperfund.stores.record import Record
@@ -23,9 +24,12 @@ def print_standing(record: Record, folder: Path, as_json: bool) -> None:
             _print_book(record, standing)
         say(f"\nLast run: {last.run_id}, {last.status}. {last.error}".strip(" "))
         if not last.digest:
-            say(f"If it is not still going, finish it with: {command(f'resume {last.run_id}', folder)}")
+            how = "the same backtest command" if record.flag("backtest") else command(f"resume {last.run_id}", folder)
+            say(f"If it is not still going, finish it with: {how}")
     else:
         say(f"This fund has not run yet. Start it with: {command('run', folder)}")
+    for warning in () if as_json else warnings(record):
+        say(warning, "yellow")
 
 
 def _kind(record: Record, last: Run) -> str:
@@ -69,6 +73,8 @@ def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dic
     return {
         "name": last and last.terms.mandate.name,
         "backtest": bool(record.flag("backtest")),
+        "halted": bool(record.flag("halted")),
+        "warnings": warnings(record),
         "last_run": last and run_as_json(last),
         "date": standing and standing.run.day,
         "cash": standing and amount(standing.book.cash),

@@ -1,14 +1,15 @@
 """Commands that make a fund."""
 
-import re
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from paperfund.cli.options import HERE, Json
 from paperfund.cli.running import finish_backtest
-from paperfund.cli.terminal import command, plural, say
+from paperfund.cli.terminal import command, plural, print_json, say
 
 if TYPE_CHECKING:
     from paperfund.settings import Settings
@@ -31,39 +32,40 @@ def demo(
         say("  paperfund init my-fund --tickers AAPL,MSFT,JPM,XOM,JNJ   # your own, run by a model")
 
 
+class InitCommand(TyperCommand):
+    """Lets `--tickers` take several words, which the parser otherwise has no way to say."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in args:
+            if joined[-2:-1] == ["--tickers"] and not word.startswith("-") and "/" not in word:
+                joined[-1] += f",{word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
 def init(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[DIR]", help="The new fund's folder.")] = None,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Its folder.", show_default="this one")] = HERE,
     tickers: Annotated[list[str] | None, typer.Option(metavar="A,B,…", help="The stocks that it may hold.")] = None,
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of price files to use.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+    as_json: Json = False,
 ) -> None:
     """Make a new fund: a folder with a commented fund.toml."""
-    from paperfund.ops.init import create_fund, starting_choices
+    from paperfund.ops.init import capacity, create_fund, starting_choices, survey
 
-    folder, universe = _folder_and_tickers(words or [], tickers or [])
-    settings = create_fund(folder, starting_choices(folder, universe, model, data, benchmark))
-    say(f"Wrote {folder / 'fund.toml'}.", "bold")
-    _describe_capacity(settings)
-    _describe_next_steps(settings)
-
-
-def _folder_and_tickers(words: list[str], tickers: list[str]) -> tuple[Path, list[str]]:
-    """In `init DIR --tickers A B C`, B and C arrive as arguments. With no DIR, they are known by their capitals."""
-    from paperfund.fund.mandate import TICKER_PATTERN
-
-    folders = [word for word in words if not (tickers and re.fullmatch(TICKER_PATTERN, word.strip(",")))]
-    if len(folders) > 1:
-        raise typer.BadParameter("Give one folder, and tickers as --tickers AAPL,MSFT.")
-    listed = " ".join([*tickers, *(word for word in words if word not in folders)])
-    return Path(*folders), listed.replace(",", " ").split()
-
-
-def _describe_capacity(settings: "Settings") -> None:
-    from paperfund.ops.init import capacity, known_sectors
-
-    mandate, sectors = settings.terms.mandate, known_sectors(settings)
+    universe = " ".join(tickers or []).replace(",", " ").split()
+    choices = starting_choices(folder, universe, model, data, benchmark)
+    sectors, last_day = survey(data or folder / "data", choices, required=bool(data))
+    settings = create_fund(folder, choices)
+    mandate = settings.terms.mandate
     room = capacity(mandate, sectors)
+    if as_json:
+        print_json({"folder": folder, "universe": mandate.universe, "investable": room.share, "days": room.days})
+        return
+    say(f"Wrote {folder / 'fund.toml'}.", "bold")
     say(
         f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
         f"of its capital ({room.limited_by} binds), over at least {plural(room.days, 'trading day')}."
@@ -72,9 +74,10 @@ def _describe_capacity(settings: "Settings") -> None:
         say("To invest more, add stocks or raise max_position.")
     if unknown := sum(ticker not in sectors for ticker in mandate.universe):
         say(f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv.")
+    _describe_next_steps(settings, last_day)
 
 
-def _describe_next_steps(settings: "Settings") -> None:
+def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
     from paperfund.gateway.models import key_variable
     from paperfund.settings import load_secrets
 
@@ -85,7 +88,7 @@ def _describe_next_steps(settings: "Settings") -> None:
     if settings.file.data.source == "files" and not (settings.data_folder / "prices").is_dir():
         steps.append(f"Put a <TICKER>.csv for each stock and the benchmark in {settings.data_folder / 'prices'}.")
     steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
-    steps.append(command("run", folder))
+    steps.append(command(f"run --date {last_day}" if last_day else "run", folder))
     say("\nNext", "bold")
     for number, step in enumerate(steps, start=1):
         say(f"  {number}. {step}")

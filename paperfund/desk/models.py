@@ -10,7 +10,7 @@ from paperfund.desk.seat import Seat
 from paperfund.fund.decisions import ANALYSTS
 from paperfund.fund.runs import speaking_order
 from paperfund.gateway.calls import Answer, Asker, CallKey, Prompt
-from paperfund.gateway.errors import ModelError
+from paperfund.gateway.errors import BadReply, PromptTooLong
 from paperfund.gateway.shape import Shape
 from paperfund.guardrails.grounding.verdicts import Verdict
 
@@ -33,7 +33,7 @@ class ModelDesk:
         shape = Shape(RepairReply, {"id": list(unsupported)})
         try:
             reply = self._gateway.ask(key, repair_prompt(seat, unsupported), shape).value
-        except ModelError:
+        except (BadReply, PromptTooLong):
             return {}  # the texts are withheld, which costs their trades and not the day
         return {repaired.id: repaired.text for repaired in reply.texts}
 

@@ -3,14 +3,31 @@
 Validation is loose on purpose: a bad ticker or weight costs that entry, not the whole reply.
 """
 
-from pydantic import BaseModel, Field
+from math import nan
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from paperfund.fund.decisions import Stance
 
 
+def _or_else(stand_in: object) -> WrapValidator:
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return stand_in if isinstance(value, bool) else handler(value)
+        except ValidationError:
+            return stand_in
+
+    return WrapValidator(validate)
+
+
+Number = Annotated[float, _or_else(nan)]
+Words = Annotated[str, _or_else("")]
+
+
 class PointReply(BaseModel):
-    ticker: str
-    stance: Stance = "neutral"
+    ticker: Words = ""
+    stance: Annotated[Stance, _or_else("neutral")] = "neutral"
     text: str
 
 
@@ -20,15 +37,15 @@ class NoteReply(BaseModel):
 
 
 class ForecastReply(BaseModel):
-    ticker: str
-    probability: float = Field(description="From 0 to 1")
+    ticker: Words = ""
+    probability: Number = Field(nan, description="From 0 to 1")
 
 
 class TargetReply(BaseModel):
-    ticker: str
-    weight: float = Field(description="Fraction of NAV to hold: 0.05 is 5%, 0 sells all")
-    thesis: str = ""
-    answer: str = Field("", description="Your answer to the other side")
+    ticker: Words = ""
+    weight: Number = Field(nan, description="Fraction of NAV to hold: 0.05 is 5%, 0 sells all")
+    thesis: Words = ""
+    answer: Words = Field("", description="Your answer to the other side")
 
 
 class ManagerReply(BaseModel):

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from paperfund.desk.replies import ManagerReply, TargetReply
 from paperfund.desk.seat import Desk, Seat
-from paperfund.fund.decisions import Block, Decision, Forecast, Note, Passage, Point, Rejection, Target
+from paperfund.fund.decisions import RULES, Block, Decision, Forecast, Note, Passage, Point, Rejection, Target
 from paperfund.fund.mandate import TICKER_PATTERN
 from paperfund.fund.metrics import FILING_METRICS
 from paperfund.guardrails.grounding.gate import Gate
@@ -23,6 +23,8 @@ _MAX_POINTS_PER_STOCK = 3
 
 
 def write_note(desk: Desk, seat: Seat, gate: Gate) -> tuple[Note, list[Block]]:
+    if not seat.briefing.shortlist:
+        return Note(seat.role, seat.round, skipped="no stock is held or can be bought"), []
     if seat.role in _NEEDS:
         metrics, lack = _NEEDS[seat.role]
         if not any(fact.metric in metrics for fact in seat.briefing.facts):
@@ -40,6 +42,8 @@ def write_note(desk: Desk, seat: Seat, gate: Gate) -> tuple[Note, list[Block]]:
 
 
 def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[Block]]:
+    if not seat.briefing.shortlist:
+        return Decision(RULES, Passage("No stock is held or can be bought."), (), (), ()), []
     answer = desk.decide(seat)
     reply, tickers = answer.value, seat.briefing.tickers
     mentions = Counter(target.ticker for target in reply.targets)
@@ -66,7 +70,8 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
         else:
             targets.append(Target(asked.ticker, weight, thesis, reply_to_other_side))
     forecasts = _forecasts(reply, tickers)
-    return Decision(answer.model, passages["summary"], forecasts, tuple(targets), tuple(rejected)), blocks
+    unforecast = tuple(sorted(set(tickers) - {forecast.ticker for forecast in forecasts}))
+    return Decision(answer.model, passages["summary"], forecasts, tuple(targets), tuple(rejected), unforecast), blocks
 
 
 def _review(

@@ -97,3 +97,4 @@ class Decision:
     forecasts: tuple[Forecast, ...]
     targets: tuple[Target, ...]
     rejected: tuple[Rejection, ...]
+    unforecast: tuple[str, ...] = ()  # shortlisted, but with a missing, repeated or impossible forecast

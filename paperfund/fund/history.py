@@ -28,6 +28,7 @@ class PriceHistory:
         for day in [day for day in self._bars if day < first]:
             del self._bars[day]
             self._rows.pop(day, None)
+        self.last_days = {ticker: day for ticker, day in self.last_days.items() if day >= first}
 
     def on(self, day: date) -> dict[str, Bar]:
         return self._bars.get(day, {})

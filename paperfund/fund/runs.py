@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, Decision, Note, Role
+from paperfund.fund.inputs import Bar
 from paperfund.fund.ledger import Entry
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
@@ -48,6 +49,7 @@ class Fetched:
     source: str
     missing: tuple[str, ...]  # watched tickers with no bar today
     unclassified: tuple[str, ...]
+    late: tuple[Bar, ...] = ()  # earlier days' bars with a split or dividend that is still to be booked
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,6 @@ class Execution:
     committed_at: datetime | None  # of a live decision, which fills at the first open after it
 
 
-@dataclass(frozen=True)
-class Observation:
-    briefing: Briefing
-    shortlist_size: int  # below the mandate's if a model's window called for it
-
-
 T = TypeVar("T")
 
 
@@ -105,7 +101,7 @@ class Step(Generic[T]):
 FETCH = Step("fetch", Fetched)
 SETTLE = Step("settle", Settlement)
 PROTECT = Step("protect", Protection)
-OBSERVE = Step("observe", Observation)
+OBSERVE = Step("observe", Briefing)
 DECIDE = Step("manager", Decision)
 LIMIT = Step("limit", Sizing)
 EXECUTE = Step("execute", Execution)

@@ -15,6 +15,7 @@ from paperfund.gateway.failures import diagnose
 from paperfund.gateway.redaction import Redactor
 from paperfund.gateway.request import Completion, Request
 from paperfund.gateway.shape import Shape
+from paperfund.gateway.tracing import Tracer
 from paperfund.gateway.waiting import Closed, Waiter
 
 _LONGEST_DETAIL = 300
@@ -44,6 +45,7 @@ class Attempts:
     log: CallLog
     redactor: Redactor
     waiter: Waiter
+    tracer: Tracer
 
     def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: Shape[Any]) -> Attempt:
         """Raises PromptTooLong or BudgetExceeded, having sent nothing, or Closed."""
@@ -60,8 +62,9 @@ class Attempts:
         self.waiter.run(load_anthropic if claude else load_litellm)
         worst = endpoint.worst_cost_micros(request, limit)
         with self.admission.reserved(key, endpoint.model.name, request.to_json(), worst) as number:
-            attempt = self._exchange(lambda: send(endpoint, request, limit), endpoint, shape, worst)
-            # Every attempt ends here, with its key, request and outcome in hand: the place for a tracer.
+            with self.tracer.span(f"{key.role} {key.purpose}", endpoint.model.name) as generation:
+                attempt = self._exchange(lambda: send(endpoint, request, limit), endpoint, shape, worst)
+                generation.answered(attempt.outcome)
             self.log.settle(key, number, attempt.outcome)
         return attempt
 

@@ -10,11 +10,12 @@ from paperfund.gateway.attempts import Attempt, Attempts
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import Answer, CallKey, CallLog, Prompt, ReplyT, Usage
 from paperfund.gateway.endpoint import Endpoint, resolve
-from paperfund.gateway.errors import BudgetExceeded, ModelError, ModelSetupError, PromptTooLong
+from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError, ModelSetupError, PromptTooLong
 from paperfund.gateway.models import Model, Policy
 from paperfund.gateway.redaction import Redactor
 from paperfund.gateway.request import Request
 from paperfund.gateway.shape import Shape
+from paperfund.gateway.tracing import Tracer
 from paperfund.gateway.waiting import Waiter
 
 
@@ -37,6 +38,7 @@ class Gateway:
         budget: Budget,
         log: CallLog,
         secrets: Mapping[str, str],
+        tracer: Tracer | None = None,
     ) -> None:
         self._routes = routes
         self._policy = policy
@@ -45,7 +47,7 @@ class Gateway:
         self._redactor = Redactor(secrets, chain.from_iterable(routes.values()))
         self._waiter = Waiter()
         admission = Admission(budget, policy.concurrency, log, self._waiter)
-        self._attempts = Attempts(admission, log, self._redactor, self._waiter)
+        self._attempts = Attempts(admission, log, self._redactor, self._waiter, tracer or Tracer())
 
     def check(self) -> None:
         """Raise ModelSetupError unless every model, fallbacks too, could be called. Sends nothing."""
@@ -85,7 +87,8 @@ class Gateway:
                 for attempt in self._attempts_on(key, endpoint, request, shape):
                     if attempt.outcome.status == "accepted":
                         return Answer(attempt.outcome.reply, name)
-                    setbacks.append(_Setback(name, ModelError, f"{attempt.outcome.problem}. {attempt.cure}"))
+                    kind = BadReply if attempt.outcome.status == "rejected" else ModelError
+                    setbacks.append(_Setback(name, kind, f"{attempt.outcome.problem}. {attempt.cure}"))
             except (BudgetExceeded, PromptTooLong) as refusal:
                 setbacks.append(_Setback(name, type(refusal), str(refusal)))
                 # Fallbacks are for failures: a spent budget must not hand a sound model's work to another.
@@ -137,4 +140,4 @@ def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
     kinds = {setback.kind for setback in setbacks}
     if BudgetExceeded in kinds:
         return BudgetExceeded(message)
-    return PromptTooLong(message) if kinds == {PromptTooLong} else ModelError(message)
+    return kinds.pop()(message) if len(kinds) == 1 else ModelError(message)

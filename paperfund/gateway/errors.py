@@ -13,5 +13,9 @@ class PromptTooLong(ModelError):
     """A prompt fits the context window of none of its role's models."""
 
 
+class BadReply(ModelError):
+    """Every model answered, but no reply was of any use."""
+
+
 class ModelSetupError(Exception):
     """A missing key, an unknown price or a malformed name, found before any call."""

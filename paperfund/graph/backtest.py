@@ -13,9 +13,10 @@ import tomlkit
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Run
 from paperfund.graph.context import Context
+from paperfund.graph.coverage import data_gap
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import Wiring
-from paperfund.settings import SETTINGS_FILE, Settings, read_text
+from paperfund.graph.wiring import ROLES, Wiring
+from paperfund.settings import SETTINGS_FILE, Settings, load_settings, read_text
 from paperfund.stores.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
 
@@ -38,8 +39,10 @@ class Backtest:
         self.days = self.wiring.calendar.days(first, last)
         if not self.days:
             raise BadInput(f"There is no trading day from {first} to {last}. Choose a longer period.")
-        self.wiring.check(self.days[0])
-        self.wiring.check(self.days[-1])
+        for end in (self.days[0], self.days[-1]):
+            self.wiring.check(end)
+            if gap := data_gap(self.wiring.source, settings.terms.mandate, end):
+                raise BadInput(f"{gap} Begin and end the backtest on days that have prices.")
         self._check_folder()
 
     def remaining(self, record: Record) -> list[date]:
@@ -54,11 +57,14 @@ class Backtest:
             record.set_flag("backtest", str(self.budget))
             if self.folder.resolve() != wiring.settings.folder.resolve():
                 _copy_settings(wiring.settings, self.folder)
-            yield replace(wiring.context(record), commit_daily=not wiring.routes)
+            with wiring.context(record) as context:
+                yield replace(context, commit_daily=not wiring.routes)
 
     def run(self, context: Context) -> Iterator[Run]:
         """Each remaining day's run. It stops at the first that fails, and goes on from there next time."""
         for day in self.remaining(context.record):
+            if data_gap(context.source, context.terms.mandate, day):
+                continue  # the next day that has prices catches it up as missed
             run = run_day(context, day)
             yield run
             if not run.digest:
@@ -76,17 +82,28 @@ class Backtest:
             last = record.runs.last()
             if not record.flag("backtest") and (last or (self.folder / SETTINGS_FILE).exists()):
                 raise occupied
-            if last and (record.runs.first_day() != self.days[0] or last.terms != settings.terms):
+            if not last:
+                return
+            same = (
+                record.runs.first_day() == self.days[0] and last.day <= self.days[-1] and last.terms == settings.terms
+            )
+            # After a failure the model or the data may be mended. Otherwise the old result would pass for the new.
+            if not same or (last.digest and _providers(load_settings(self.folder)) != _providers(settings)):
                 raise BadInput(
-                    f"{self.folder} holds a backtest with another start or other settings. "
+                    f"{self.folder} holds a backtest with other dates, settings, models or data. "
                     "Choose another --out, or delete that folder."
                 )
+
+
+def _providers(settings: Settings) -> tuple[object, ...]:
+    first_choices = [[model.name for model in settings.file.models.route(role)[:1]] for role in ROLES]
+    return first_choices, settings.file.data.source, settings.data_folder.resolve()
 
 
 def _copy_settings(settings: Settings, folder: Path) -> None:
     """So that every command works on the backtest's folder. Keys stay where they are."""
     document = tomlkit.parse(read_text(settings.folder / SETTINGS_FILE))
-    if not Path(settings.file.data.path).expanduser().is_absolute():
+    if not Path(settings.file.data.path).is_absolute():
         data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())
         document.setdefault("data", tomlkit.table())["path"] = Path(data).as_posix()
     (folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")

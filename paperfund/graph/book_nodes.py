@@ -1,12 +1,9 @@
 """The nodes that keep the book. None of them calls a model."""
 
-from collections.abc import Container
 from dataclasses import replace
-from datetime import date
 
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import UNCLASSIFIED
-from paperfund.fund.mandate import Mandate
 from paperfund.fund.orders import Order, side_of
 from paperfund.fund.runs import (
     EXECUTE,
@@ -21,6 +18,7 @@ from paperfund.fund.runs import (
     Sizing,
 )
 from paperfund.graph.context import Context
+from paperfund.graph.coverage import too_little_data
 from paperfund.graph.state import State, watched
 from paperfund.graph.stepping import Effects, no_effects, once
 from paperfund.guardrails.risk import protection, settlement
@@ -39,26 +37,18 @@ def fetch(state: State, context: Context) -> State:
         batch = market.unseen(context.source, tickers, run.day, run.cutoff)
         priced = {bar.ticker for bar in batch.bars if bar.day == run.day}
         if not state["gaps_are_real"] and (gap := too_little_data(mandate, priced, run.day)):
-            raise FundError(gap)
+            raise FundError(f"{gap} Resume once there is, or run a later day to pass over this one.")
         sectors = market.sectors() | {company.ticker: company.sector for company in batch.companies}
         missing = tuple(ticker for ticker in tickers if ticker not in priced)
         unclassified = tuple(t for t in mandate.universe if sectors.get(t, UNCLASSIFIED) == UNCLASSIFIED)
-        return Fetched(context.source.name, missing, unclassified), lambda: context.record.inputs.add(run.run_id, batch)
+        late = market.late(batch, run.day)
+        return Fetched(context.source.name, missing, unclassified, late), lambda: context.record.inputs.add(
+            run.run_id, batch
+        )
 
     fetched = once(context, run, FETCH, work)
     market.add(batch)
     return {"fetched": fetched}
-
-
-def too_little_data(mandate: Mandate, priced: Container[str], day: date) -> str:
-    missing = [ticker for ticker in mandate.universe if ticker not in priced]
-    if mandate.benchmark not in priced:
-        what = f"the benchmark, {mandate.benchmark}"
-    elif len(missing) > len(mandate.universe) / 2:
-        what = f"{len(missing)} of {len(mandate.universe)} stocks, such as {', '.join(missing[:3])}"
-    else:
-        return ""
-    return f"There is no price on {day} for {what}. Resume once there is, or run a later day to pass over this one."
 
 
 def settle(state: State, context: Context) -> State:
@@ -67,7 +57,9 @@ def settle(state: State, context: Context) -> State:
     def work() -> tuple[Settlement, Effects]:
         market = context.market(run)
         bars, sectors = market.bars(run.day), market.sectors()
-        result = settlement.settle(run.day, opening.settlement, opening.waiting, bars, sectors, run.terms.mandate)
+        result = settlement.settle(
+            run.day, opening.settlement, opening.waiting, bars, sectors, run.terms.mandate, state["fetched"].late
+        )
         return result, lambda: context.record.books.add_settlement(run.run_id, result)
 
     return {"settlement": once(context, run, SETTLE, work)}
@@ -79,7 +71,9 @@ def protect(state: State, context: Context) -> State:
     def work() -> tuple[Protection, Effects]:
         priced, cooldowns = context.market(run).bars(run.day), state["opening"].cooldowns
         next_day, next_unseen_open = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
-        result = protection.protect(run, state["settlement"], cooldowns, priced, next_day, next_unseen_open)
+        # Stops fill at the next day's open. If that has passed, limits set since then would be hindsight.
+        limits = run.terms.mandate.limits if next_day == next_unseen_open else state["opening"].limits
+        result = protection.protect(run, limits, state["settlement"], cooldowns, priced, next_day, next_unseen_open)
         return result, lambda: context.record.books.add_orders(result.orders)
 
     return {"protection": once(context, run, PROTECT, work)}

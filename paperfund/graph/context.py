@@ -7,6 +7,7 @@ from threading import Event
 from paperfund.desk.seat import Desk
 from paperfund.fund.decisions import Role
 from paperfund.fund.runs import Run, Terms
+from paperfund.gateway.tracing import Tracer
 from paperfund.graph.market_view import MarketView
 from paperfund.market.calendar import Calendar
 from paperfund.market.source import Source
@@ -21,6 +22,7 @@ class Context:
     source: Source
     desks: Mapping[Role, Desk]
     clock: Clock
+    tracer: Tracer = field(default_factory=Tracer)
     commit_daily: bool = False  # when no step costs anything to repeat
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None

@@ -51,4 +51,5 @@ def _after_limit(state: State) -> str:
 
 
 def _finalize(state: State, runtime: Runtime[Context]) -> State:
-    return book_nodes.finalize(state, runtime.context)
+    with runtime.context.tracer.span("finalize"):
+        return book_nodes.finalize(state, runtime.context)

@@ -4,10 +4,10 @@ from paperfund.desk.review import write_decision, write_note
 from paperfund.desk.seat import Seat
 from paperfund.fund import observation
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Decision, Note, Role
+from paperfund.fund.decisions import Block, Decision, Note, Role
 from paperfund.fund.indicators import WINDOW
 from paperfund.fund.observation import FundDay
-from paperfund.fund.runs import DECIDE, OBSERVE, Observation, Run, note_step
+from paperfund.fund.runs import DECIDE, OBSERVE, Run, note_step
 from paperfund.fund.shortlist import MIN_NEWCOMERS
 from paperfund.graph.context import Context
 from paperfund.graph.state import State, watched
@@ -18,7 +18,7 @@ from paperfund.guardrails.grounding.gate import Gate
 def observe(state: State, context: Context) -> State:
     run, settlement, protection = state["run"], state["settlement"], state["protection"]
 
-    def work() -> tuple[Observation, Effects]:
+    def work() -> tuple[Briefing, Effects]:
         market = context.market(run).market_day(state["fetched"].source, watched(state), run.day, run.cutoff)
         navs = [valuation.nav for valuation in context.record.books.valuations(last=WINDOW)]
         fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
@@ -28,9 +28,9 @@ def observe(state: State, context: Context) -> State:
         while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
             size = min(size, len(briefing.shortlist)) - 1
             briefing = observation.observe(run.terms.mandate, market, fund, size)
-        return Observation(briefing, size), no_effects
+        return briefing, no_effects
 
-    return {"briefing": once(context, run, OBSERVE, work).briefing}
+    return {"briefing": once(context, run, OBSERVE, work)}
 
 
 def speak(role: Role, round_: int, state: State, context: Context) -> State:
@@ -38,6 +38,8 @@ def speak(role: Role, round_: int, state: State, context: Context) -> State:
 
     def work() -> tuple[Note, Effects]:
         note, blocks = write_note(context.desks[role], _seat(state, role, round_), _gate(state))
+        if not note.skipped:
+            _score_gate(context, blocks)
         return note, lambda: context.record.steps.add_blocks(run.run_id, step, blocks)
 
     return {"notes": [once(context, run, step, work)]}
@@ -48,6 +50,7 @@ def decide(state: State, context: Context) -> State:
 
     def work() -> tuple[Decision, Effects]:
         decision, blocks = write_decision(context.desks["manager"], _seat(state, "manager", 1), _gate(state))
+        _score_gate(context, blocks)
         return decision, lambda: context.record.steps.add_blocks(run.run_id, DECIDE, blocks)
 
     return {"decision": once(context, run, DECIDE, work)}
@@ -61,6 +64,12 @@ def _seat(state: State, role: Role, round_: int) -> Seat:
 def _gate(state: State) -> Gate:
     briefing = state["briefing"]
     return Gate(briefing.facts, currency=briefing.mandate.currency)
+
+
+def _score_gate(context: Context, blocks: list[Block]) -> None:
+    kinds = ", ".join(sorted({block.kind for block in blocks}))
+    context.tracer.score("claims_blocked", len(blocks), kinds)
+    context.tracer.score("claims_withheld", sum(not block.repaired for block in blocks))
 
 
 def _fits(context: Context, run: Run, briefing: Briefing) -> bool:

@@ -30,17 +30,27 @@ class MarketView:
 
     def unseen(self, source: Source, tickers: Sequence[str], day: date, cutoff: datetime) -> Batch:
         """What the source knew at the cut-off and the store does not hold."""
-        self._prices.forget_before(self._window(day)[0])
+        window = self._window(day)
+        self._prices.forget_before(window[0])
         self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
         after = {ticker: self._prices.last_days.get(ticker, day - _WARM_UP) for ticker in tickers}
+        # A history that is too short may have been lengthened since.
+        short = set(tickers).difference(*(self.bars(early) for early in window[:_LEAD_IN]))
+        after |= {ticker: min(after[ticker], window[0]) for ticker in short}
         headlines = source.headlines(tickers, cutoff - NEWS_WINDOW, cutoff)
         filings = [filing for filing in source.filings(tickers, day) if filing.filed >= day - FILINGS_NEEDED]
         return Batch(
-            source.bars(after, day),
+            [bar for bar in source.bars(after, day) if bar.ticker not in self.bars(bar.day)],
             [item for item in headlines if _headline_key(item) not in self._headlines],
             [filing for filing in filings if _filing_key(filing) not in self._filings],
             [company for company in source.companies(tickers) if company != self._companies.get(company.ticker)],
         )
+
+    def late(self, batch: Batch, day: date) -> tuple[Bar, ...]:
+        """The splits and dividends of days that the book passed over for want of a bar, oldest first."""
+        last = self._prices.last_days
+        late = (bar for bar in batch.bars if last.get(bar.ticker, day) < bar.day < day)
+        return tuple(sorted((bar for bar in late if bar.dividend or bar.split != 1), key=lambda b: (b.day, b.ticker)))
 
     def add(self, batch: Batch) -> None:
         self._prices.add(batch.bars)

@@ -2,15 +2,15 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 from langsmith import tracing_context
 
-from paperfund.fund.errors import BadInput
+from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
 from paperfund.fund.runs import EXECUTE, LIMIT, PROTECT, SETTLE, Agenda, Mode, Run, Terms
-from paperfund.graph.book_nodes import too_little_data
 from paperfund.graph.context import Context
+from paperfund.graph.coverage import data_gap
 from paperfund.graph.cycle import cycle
 from paperfund.graph.engine import MIXED, engine_id
 from paperfund.graph.state import Opening, State
@@ -20,18 +20,25 @@ from paperfund.stores.record import Record
 def run_day(context: Context, day: date) -> Run:
     """Returns the day's run, or the earlier one that failed on the way to it."""
     record, last = context.record, context.record.runs.last()
+    if last:
+        check_fixed_settings(last, context.terms)
     if last and day <= last.day:
         run = _existing(record, day, last)
         return run if run.digest else drive(context, _reopened(context, run))
 
     mode = _mode(context, day)
     if last:
-        _check_can_follow(last, context.terms, mode, day)
+        _check_can_follow(last, mode, day)
         missed = context.calendar.days(last.day, day)[1:-1]
         if missed or not last.digest:
-            behind = _catch_up(context, last, missed, mode, gaps_are_real=_has_prices(context, day))
+            behind = _catch_up(
+                context, last, missed, gaps_are_real=not data_gap(context.source, context.terms.mandate, day)
+            )
             if not behind.digest:
                 return behind
+    elif gap := data_gap(context.source, context.terms.mandate, day):
+        # Recording this would fix the fund's first day and benchmark before it has begun.
+        raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
     return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms, engine_id()), new=True)
 
@@ -48,11 +55,14 @@ def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = Fals
             record.runs.begin(run)
         state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
         graph = cycle(run.terms.mandate.debate_rounds)
-        ended: Run = graph.invoke(state, {"recursion_limit": 50}, context=context)["run"]
+        with context.tracer.span(f"run {run.run_id}") as trace:
+            ended: Run = graph.invoke(state, {"recursion_limit": 50}, context=context)["run"]
+            if ended.error:
+                trace.fail(ended.error)
     return ended
 
 
-def _catch_up(context: Context, run: Run, missed: list[date], mode: Mode, gaps_are_real: bool) -> Run:
+def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: bool) -> Run:
     """Missed days keep the last run's terms: to apply newer ones to them would be hindsight."""
     if not run.digest:
         sealing = not _has_decided(context.record, run)
@@ -60,7 +70,7 @@ def _catch_up(context: Context, run: Run, missed: list[date], mode: Mode, gaps_a
     for day in missed:
         if not run.digest:
             break
-        run = Run(day, mode, "missed", context.calendar.close_of(day), run.terms, engine_id())
+        run = Run(day, run.mode, "missed", context.calendar.close_of(day), run.terms, engine_id())
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real)
     return run
 
@@ -96,10 +106,13 @@ def _mode(context: Context, day: date) -> Mode:
     return "live" if day == latest and not context.record.flag("backtest") else "simulated"
 
 
-def _check_can_follow(last: Run, terms: Terms, mode: Mode, day: date) -> None:
+def check_fixed_settings(last: Run, terms: Terms) -> None:
     for name in FIXED_BY_FIRST_RUN:
         if (was := getattr(last.terms.mandate, name)) != getattr(terms.mandate, name):
             raise BadInput(f"[fund] {name} was fixed at {was} by the first run. Put it back, or start a new fund.")
+
+
+def _check_can_follow(last: Run, mode: Mode, day: date) -> None:
     if last.mode == "live" and mode == "simulated":
         raise BadInput(
             f"This fund is live, so it cannot decide for {day} now that later prices are known. "
@@ -115,16 +128,15 @@ def _agenda(context: Context, day: date) -> Agenda:
     return "rest" if decided and decided in context.calendar.days_ending(day, interval) else "decide"
 
 
-def _has_prices(context: Context, day: date) -> bool:
-    mandate = context.terms.mandate
-    bars = context.source.bars(dict.fromkeys((*mandate.universe, mandate.benchmark), day - timedelta(days=1)), day)
-    return not too_little_data(mandate, {bar.ticker for bar in bars}, day)
-
-
 def _opening(record: Record, run: Run) -> Opening:
     if not (previous := record.runs.before(run)):
-        return Opening(None, (), {})
+        return Opening(None, (), {}, run.terms.mandate.limits)
     settlement = record.steps.require(previous.run_id, SETTLE)
     protection = record.steps.require(previous.run_id, PROTECT)
     execution = record.steps.get(previous.run_id, EXECUTE)
-    return Opening(settlement, protection.waiting + (execution.orders if execution else ()), protection.cooldowns)
+    return Opening(
+        settlement,
+        protection.waiting + (execution.orders if execution else ()),
+        protection.cooldowns,
+        previous.terms.mandate.limits,
+    )

@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict
 
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.mandate import Limits
 from paperfund.fund.orders import Order
 from paperfund.fund.runs import Fetched, Protection, Run, Settlement, Sizing
 
@@ -17,6 +18,7 @@ class Opening:
     settlement: Settlement | None
     waiting: tuple[Order, ...]
     cooldowns: dict[str, int]
+    limits: Limits
 
 
 class State(TypedDict, total=False):

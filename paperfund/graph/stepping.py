@@ -26,10 +26,9 @@ def once(context: Context, run: Run, step: Step[T], work: Callable[[], tuple[T, 
     stored = context.record.steps.get(run.run_id, step)
     if stored is not None:
         return stored
-    result, effects = work()
-    # Hanging up can turn a repair into a withheld text, which must not go on record.
     if context.stopping.is_set():
         raise FundError(STOPPED)
+    result, effects = work()
     return context.record.steps.save(run.run_id, step, result, effects)
 
 
@@ -47,12 +46,15 @@ class Guarded:
         context = runtime.context
         if state["errors"]:
             return {}
-        try:
-            context.on_step(state["run"], self._name)
-            return self._node(state, context)
-        except Exception as error:
-            _log.debug("The %s step failed.", self._name, exc_info=True)
-            return {"errors": [STOPPED if context.stopping.is_set() else self._describe(error)]}
+        with context.tracer.span(self._name) as span:
+            try:
+                context.on_step(state["run"], self._name)
+                return self._node(state, context)
+            except Exception as error:
+                _log.debug("The %s step failed.", self._name, exc_info=True)
+                message = STOPPED if context.stopping.is_set() else self._describe(error)
+                span.fail(message)
+                return {"errors": [message]}
 
     def _describe(self, error: Exception) -> str:
         if isinstance(error, FundError | ModelError):

@@ -1,7 +1,7 @@
 """Wires a run's context from a fund's folder and a clock, for every caller."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date
 from decimal import Decimal
 from typing import get_args
@@ -13,6 +13,8 @@ from paperfund.fund.decisions import Role
 from paperfund.fund.errors import BadInput
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.door import Gateway
+from paperfund.gateway.models import Model
+from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
 from paperfund.market.calendar import Calendar
 from paperfund.market.files import FileSource
@@ -35,7 +37,9 @@ class Wiring:
         earliest = min(today, first or today, last.day if last else today)
         self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
         self.source = open_source(settings)
-        self.routes = {role: route for role in ROLES if (route := settings.file.models.route(role))}
+        self.routes: dict[str, list[Model]] = {
+            role: route for role in ROLES if (route := settings.file.models.route(role))
+        }
 
     def latest_day(self) -> date:
         return self.calendar.latest_closed(self.clock())
@@ -46,24 +50,30 @@ class Wiring:
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
         with read_record(self.settings.folder) as record:
-            self.gateway(record.calls).check()
+            if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
+                self.gateway(record.calls).check()
         self.source.check([*mandate.universe, mandate.benchmark], day)
 
-    def gateway(self, log: CallLog, backtest_budget: Decimal | None = None) -> Gateway:
+    def gateway(self, log: CallLog, whole_budget: Decimal | None = None, tracer: Tracer | None = None) -> Gateway:
         models = self.settings.file.models
-        return Gateway(dict(self.routes.items()), models.policy(), models.budget(backtest_budget), log, self.secrets)
+        return Gateway(self.routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
 
     @contextmanager
     def open(self) -> Iterator[Context]:
-        with write_record(self.settings.folder, self.clock) as record:
-            yield self.context(record)
+        with write_record(self.settings.folder, self.clock) as record, self.context(record) as context:
+            yield context
 
-    def context(self, record: Record) -> Context:
+    @contextmanager
+    def context(self, record: Record, log: CallLog | None = None) -> Iterator[Context]:
         whole = record.flag("backtest")  # holds the backtest's budget
-        gateway = self.gateway(record.calls, Decimal(whole) if whole else None)
-        desks: dict[Role, Desk] = {role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES}
-        terms = self.settings.terms
-        return Context(record, terms, self.calendar, self.source, desks, self.clock, hang_up=gateway.close)
+        # A backtest by rules alone would send thousands of traces with no call in them.
+        with closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer:
+            gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer)
+            desks: dict[Role, Desk] = {
+                role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
+            }
+            terms = self.settings.terms
+            yield Context(record, terms, self.calendar, self.source, desks, self.clock, tracer, hang_up=gateway.close)
 
 
 def open_source(settings: Settings) -> Source:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from paperfund.fund.errors import BadInput
@@ -27,10 +28,7 @@ class Calendar:
         earlier, later = sorted((self._clamp(first), self._clamp(last)))
         self._start = self._clamp(earlier - _HISTORY)
         self._end = self._clamp(later + _FUTURE)
-        schedule = exchange(start=self._start, end=self._end).schedule
-        self._days: list[date] = list(schedule.index.date)
-        self._opens: list[datetime] = list(schedule["open"].dt.to_pydatetime())
-        self._closes: list[datetime] = list(schedule["close"].dt.to_pydatetime())
+        self._days, self._opens, self._closes = _sessions(name, self._start, self._end)
 
     def is_trading_day(self, day: date) -> bool:
         return self._count_before(day) < self._count_through(day)
@@ -106,6 +104,13 @@ class Calendar:
         return BadInput(
             f"{what} is outside the {self.name} calendar, which ends on {self._end}. Use an earlier date{upgrade}."
         )
+
+
+@lru_cache(maxsize=32)
+def _sessions(name: str, start: date, end: date) -> tuple[list[date], list[datetime], list[datetime]]:
+    schedule = _exchange_type(name)(start=start, end=end).schedule
+    opens, closes = (list(schedule[column].dt.to_pydatetime()) for column in ("open", "close"))
+    return list(schedule.index.date), opens, closes
 
 
 def _exchange_type(name: str) -> Any:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from importlib.resources import files
 from math import ceil
@@ -74,11 +75,18 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     return load_settings(folder)
 
 
-def known_sectors(settings: Settings) -> dict[str, str]:
-    if not settings.data_folder.is_dir():
-        return {}
-    companies = FileSource(settings.data_folder).companies(settings.terms.mandate.universe)
-    return {company.ticker: company.sector for company in companies if company.sector != UNCLASSIFIED}
+def survey(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str], date | None]:
+    """The known sectors and the benchmark's last day. It reads the files before anything is written."""
+    if not data.is_dir():
+        return {}, None
+    source, fund, last_day = FileSource(data), choices["fund"], None
+    if required:
+        benchmark = fund.get("benchmark", Mandate.benchmark)
+        bars = source.bars({benchmark: date.min}, date.max)
+        last_day = bars[-1].day if bars else None
+        source.check([*fund["universe"], benchmark], last_day or date.min)
+    companies = source.companies(fund["universe"])
+    return {company.ticker: company.sector for company in companies if company.sector != UNCLASSIFIED}, last_day
 
 
 def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:

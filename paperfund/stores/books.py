@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
 
 from sqlalchemy import select
 
+from paperfund.fund.ledger import Entry, Posting
 from paperfund.fund.money import Cents
 from paperfund.fund.orders import Fill, Order
 from paperfund.fund.runs import Settlement
@@ -54,6 +56,19 @@ class Books:
             query = query.where(fills.c.run_id > ordered_by, fills.c.ordered_by == ordered_by)
         rows = self._database.execute(query)
         return [from_row(Fill, row, run_id=row.ordered_by, day=date.fromisoformat(row.run_id)) for row in rows]
+
+    def entries(self, run_id: str) -> list[Entry]:
+        rows = self._database.execute(
+            select(postings).where(postings.c.run_id == run_id).order_by(*postings.primary_key)
+        )
+        groups = groupby(rows, key=lambda row: (row.entry, row.kind, row.ticker))
+        return [
+            Entry(kind, ticker, tuple(from_row(Posting, row) for row in lines)) for (_, kind, ticker), lines in groups
+        ]
+
+    def valuation(self, run_id: str) -> Valuation:
+        row = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))[0]
+        return from_row(Valuation, row, day=date.fromisoformat(run_id))
 
     def valuations(self, last: int | None = None) -> list[Valuation]:
         """Oldest first."""

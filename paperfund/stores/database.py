@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import URL, Connection, Executable, NullPool, Row, Table, create_engine, event
-from sqlalchemy.engine import ExceptionContext
+from sqlalchemy import URL, Connection, Executable, NullPool, Row, Table, create_engine, event, text
 
 from paperfund.fund.errors import FundError
 
@@ -24,7 +23,7 @@ class Database:
         engine = create_engine(url, poolclass=NullPool, connect_args={"check_same_thread": False})
         event.listen(engine, "connect", self._configure)
         event.listen(engine, "begin", self._begin)
-        event.listen(engine, "handle_error", self._explain)
+        event.listen(engine, "handle_error", lambda context: self._raise_explained(context.original_exception))
         self._connection = engine.connect()
 
     def close(self) -> None:
@@ -57,35 +56,39 @@ class Database:
         if rows:
             self.execute(table.insert().prefix_with("OR IGNORE") if keep_first else table.insert(), rows)
 
-    def copy_to(self, path: Path) -> None:
+    def copy_into(self, other: "Database") -> None:
         """A whole copy. Copying the file would lose what is still in the write-ahead log."""
+        with self._driver() as source, other._driver() as target:
+            source.backup(target)
+
+    def write_ahead(self) -> None:
+        """Let readers work while a run writes. The file remembers this."""
+        with self._driver() as driver:
+            driver.execute("PRAGMA journal_mode=WAL")
+
+    def check_integrity(self) -> None:
+        if (verdict := self.execute(text("PRAGMA quick_check(1)"))[0][0]) != "ok":
+            self._raise_explained(sqlite3.DatabaseError(verdict))
+
+    @contextmanager
+    def _driver(self) -> Iterator[sqlite3.Connection]:
+        """For what cannot be done inside a transaction."""
         with self._lock:
-            source = self._connection.connection.driver_connection
-            assert source is not None
-            copy = sqlite3.connect(path)
             try:
-                source.backup(copy)
+                yield cast(sqlite3.Connection, self._connection.connection.driver_connection)
             except sqlite3.Error as error:
-                raise StoreError(f"Could not copy {self.path} to {path}: {error}. Check for free space.") from error
-            finally:
-                copy.close()
+                self._raise_explained(error)
+                raise
 
     def _configure(self, connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # the driver's own transactions would leave out reads and DDL
         connection.execute("PRAGMA foreign_keys=ON")
         connection.execute("PRAGMA synchronous=FULL" if self._writable else "PRAGMA query_only=ON")
 
-    def write_ahead(self) -> None:
-        """Let readers work while a run writes. The file remembers this."""
-        driver = self._connection.connection.driver_connection
-        assert driver is not None
-        driver.execute("PRAGMA journal_mode=WAL")
-
     def _begin(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if self._writable else "BEGIN")
 
-    def _explain(self, context: ExceptionContext) -> None:
-        error = context.original_exception
+    def _raise_explained(self, error: BaseException) -> None:
         if type(error) is sqlite3.DatabaseError:
             raise StoreError(f"{self.path} is damaged or is not a fund ({error}). Restore it from a backup.")
         if isinstance(error, sqlite3.OperationalError):

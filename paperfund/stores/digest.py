@@ -55,3 +55,8 @@ def digest_of(database: Database, run_id: str) -> str:
     parts = {name: rows for name, rows in contents(database, run_id).items() if rows}
     chained = [previous[0][0] if previous else None, parts]
     return sha256(json.dumps(chained, separators=(",", ":")).encode()).hexdigest()
+
+
+def first_broken_link(database: Database) -> str | None:
+    runs = database.execute(select(tables.runs.c.run_id, tables.runs.c.digest).order_by(tables.runs.c.run_id))
+    return next((run.run_id for run in runs if run.digest and run.digest != digest_of(database, run.run_id)), None)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Any, TypeVar
 
-from sqlalchemy import select, text
+from sqlalchemy import Table, select, text
 
 from paperfund.fund.inputs import Bar, Company, Filing, Headline
 from paperfund.stores import tables
 from paperfund.stores.codec import from_row, to_row
 from paperfund.stores.database import Database
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,27 @@ class Inputs:
 
     def since(self, bars: date, headlines: datetime, filings: date) -> Batch:
         """What is stored from these times on, and every company, oldest first."""
-        read = self._database.execute
         return Batch(
-            [from_row(Bar, row) for row in read(select(tables.bars).where(tables.bars.c.day >= bars))],
-            [
-                from_row(Headline, row)
-                for row in read(select(tables.headlines).where(tables.headlines.c.published >= headlines))
-            ],
-            [from_row(Filing, row) for row in read(select(tables.filings).where(tables.filings.c.filed >= filings))],
-            list(self.companies().values()),
+            self._read(Bar, tables.bars, tables.bars.c.day >= bars),
+            self._read(Headline, tables.headlines, tables.headlines.c.published >= headlines),
+            self._read(Filing, tables.filings, tables.filings.c.filed >= filings),
+            self._read(Company, tables.companies),
         )
 
-    def companies(self) -> dict[str, Company]:
-        rows = self._database.execute(select(tables.companies).order_by(tables.companies.c.run_id))
-        return {row.ticker: from_row(Company, row) for row in rows}
+    def first_seen_by(self, run_id: str) -> Batch:
+        def read(kind: type[T], table: Table) -> list[T]:
+            return self._read(kind, table, table.c.run_id == run_id)
+
+        return Batch(
+            read(Bar, tables.bars),
+            read(Headline, tables.headlines),
+            read(Filing, tables.filings),
+            read(Company, tables.companies),
+        )
 
     def splits(self) -> list[Bar]:
-        query = select(tables.bars).where(text(tables.IS_SPLIT)).order_by(tables.bars.c.day)
-        return [from_row(Bar, row) for row in self._database.execute(query)]
+        return self._read(Bar, tables.bars, text(tables.IS_SPLIT))
+
+    def _read(self, kind: type[T], table: Table, *conditions: Any) -> list[T]:
+        rows = self._database.execute(select(table).where(*conditions).order_by(*table.primary_key))
+        return [from_row(kind, row) for row in rows]

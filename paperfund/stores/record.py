@@ -1,4 +1,4 @@
-"""A fund's whole record, and the two ways to open it."""
+"""A fund's whole record, and the ways to open it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -45,25 +45,36 @@ class Record:
         self.database.execute(flags.insert().prefix_with("OR REPLACE"), {"name": name, "value": value})
 
 
+def require_fund(folder: Path) -> None:
+    if not any((folder / name).is_file() for name in (DATABASE_FILE, "fund.toml")):
+        raise BadInput(f"There is no fund in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
+
+
 @contextmanager
-def write_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
+def writer_lock(folder: Path) -> Iterator[None]:
     """One writer at a time. The operating system holds the lock, so a kill releases it."""
     lock = FileLock(folder / "fund.lock", blocking=False)
     try:
         lock.acquire()
     except Timeout:
-        raise FundError(f"Another paperfund command is working on the fund in {folder}. Wait for it to end.") from None
+        raise FundError(f"Another paperfund command is running on {folder.resolve()}. Wait for it to end.") from None
     try:
-        with closing(Database(folder / DATABASE_FILE, writable=True)) as database:
-            schema.prepare(database)
-            yield Record(database, clock)
+        yield
     finally:
         lock.release()
 
 
 @contextmanager
+def write_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
+    with writer_lock(folder), closing(Database(folder / DATABASE_FILE, writable=True)) as database:
+        schema.prepare(database)
+        yield Record(database, clock)
+
+
+@contextmanager
 def read_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
     """One unchanging snapshot, even while a run is writing. A fund that has never run reads as empty."""
+    require_fund(folder)
     path, revision = folder / DATABASE_FILE, None
     if path.exists():
         with closing(Database(path, writable=False)) as database, database.one_commit():
@@ -71,12 +82,16 @@ def read_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
             if revision == schema.REVISIONS[-1]:
                 yield Record(database, clock)
                 return
-    elif not (folder / "fund.toml").exists():
-        raise BadInput(f"There is no fund in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
-    if revision:
-        with write_record(folder, clock) as migrated:
-            yield migrated
-    else:
-        with closing(Database(Path(":memory:"), writable=True)) as empty:
-            schema.prepare(empty)
-            yield Record(empty, clock)
+    # What is left is an older format, which opening for writing migrates, or no database yet.
+    with write_record(folder, clock) if revision else scratch_record(clock=clock) as record:
+        yield record
+
+
+@contextmanager
+def scratch_record(original: Record | None = None, clock: Clock = utc_now) -> Iterator[Record]:
+    """A record in memory: a copy of `original`, or empty."""
+    with closing(Database(Path(":memory:"), writable=True)) as database:
+        if original:
+            original.database.copy_into(database)
+        schema.prepare(database)
+        yield Record(database, clock)

@@ -39,6 +39,11 @@ class Runs:
     def all(self) -> Iterator[Run]:
         return map(_run, self._database.execute(select(runs).order_by(runs.c.run_id)))
 
+    def digests(self) -> dict[str, str | None]:
+        """By run_id, oldest first."""
+        rows = self._database.execute(select(runs.c.run_id, runs.c.digest).order_by(runs.c.run_id))
+        return {row.run_id: row.digest for row in rows}
+
     def recent(self, count: int) -> list[Run]:
         """Newest first."""
         return [_run(row) for row in self._database.execute(select(runs).order_by(runs.c.run_id.desc()).limit(count))]

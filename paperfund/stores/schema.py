@@ -1,5 +1,6 @@
 """Creates a database, or brings an older one up to date."""
 
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Column, MetaData, Table, Text, select, text
@@ -37,7 +38,9 @@ def prepare(database: Database) -> None:
             _version.create(connection)
             database.insert(_version, [{"version_num": REVISIONS[-1]}])
     elif revision != REVISIONS[-1]:
-        database.copy_to(database.path.with_name(f"{database.path.name}.format-{revision}"))
+        safety = database.path.with_name(f"{database.path.name}.format-{revision}")
+        with closing(Database(safety, writable=True)) as copy:
+            database.copy_into(copy)
         _migrate(database)
 
 

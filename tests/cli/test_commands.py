@@ -37,7 +37,7 @@ def test_the_demo_leaves_another_folder_alone(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-@pytest.mark.parametrize("tickers", [["aapl,msft"], ["AAPL MSFT"], ["AAPL", "MSFT"], ["AAPL", "--tickers", "MSFT"]])
+@pytest.mark.parametrize("tickers", [["aapl,msft"], ["AAPL MSFT"], ["aapl", "msft"], ["AAPL", "--tickers", "MSFT"]])
 def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, tickers):
     result = paperfund("init", tmp_path / "new", "--tickers", *tickers)
     assert "up to 20% of its capital (max_position binds), over at least 1 trading day" in result.out
@@ -57,7 +57,10 @@ def test_init_overwrites_nothing_and_writes_nothing_that_is_wrong(tmp_path):
     assert paperfund("init", tmp_path).code == 2
     assert (tmp_path / "fund.toml").read_text() == before
     assert paperfund("init", tmp_path / "new", "--model", "gpt").code == 2
+    assert paperfund("init", tmp_path / "new", "--data", tmp_path / "data", "--tickers", "AAA,NOPE").code == 2
     assert not (tmp_path / "new").exists()
+    assert paperfund("init", tmp_path / "fund.toml").code == 2
+    assert "run --date 2024-07-31" in paperfund("init", tmp_path / "new", "--data", tmp_path / "data").out
 
 
 def test_a_fund_that_has_not_run_reads_as_empty(tmp_path):

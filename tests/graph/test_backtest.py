@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support.desk_server import day_of, role_of, target
-from tests.support.funds import Fund, paperfund, trading_days, wandering
+from tests.support.funds import Fund, flat, paperfund, trading_days, wandering
 from tests.support.model_server import Reply
 from tests.support.recompute import recompute
 from tests.support.shared import shared_data
@@ -94,12 +94,14 @@ def test_a_backtest_stops_at_a_failure_and_goes_on_from_there(tmp_path, desk):
     assert len(desk.asked("bull")) == 3
 
 
-@pytest.mark.parametrize("change", ["start", "settings", "a fund", "other files"])
+@pytest.mark.parametrize("change", ["start", "settings", "model", "a fund", "other files"])
 def test_a_backtest_never_writes_into_something_else(tmp_path, change):
     fund = Fund(tmp_path)
     backtest(fund, "2024-06-03", "2024-06-04")
     if change == "settings":
         fund.configure(limits={"max_position": 0.2})
+    elif change == "model":
+        fund.configure(models={"default": "ollama_chat/any"})
     elif change != "start":
         shutil.rmtree(tmp_path / "out")
         other = Fund(tmp_path / "out")
@@ -109,3 +111,10 @@ def test_a_backtest_never_writes_into_something_else(tmp_path, change):
     refused = backtest(fund, "2024-06-04" if change == "start" else "2024-06-03", "2024-06-05")
     assert (refused.code, "Choose another --out" in refused.err) == (2, True)
     assert before == {path: path.read_bytes() for path in (tmp_path / "out").glob("fund.*")}
+
+
+def test_a_backtest_passes_over_a_hole_in_the_benchmark(tmp_path):
+    fund = Fund(tmp_path, {"AAA": flat(), "SPY": flat(_2024_06_04=None, _2024_06_05=None)})
+    assert backtest(fund, "2024-06-04", "2024-06-06").code == 2
+    assert backtest(fund, "2024-06-03", "2024-06-06").code == 0
+    assert [run["status"] for run in exported(fund)["runs"]] == ["completed", "missed", "missed", "completed"]

@@ -146,3 +146,11 @@ def test_the_benchmark_is_a_total_return_from_the_first_possible_fill(tmp_path):
     fund = Fund(tmp_path, {"AAA": flat(), "SPY": spy})
     fund.run("2024-06-03", "2024-06-05")
     assert "SPY +12.00%" in fund("status").out
+
+
+def test_a_split_and_dividend_on_a_late_bar_are_booked_when_learnt(holding):
+    fund = holding(flat(_2024_06_05=None))
+    fund.run("2024-06-05")
+    fund.write_prices("AAA", flat(_2024_06_05={"open": 50, "close": 50, "split": 2, "dividend": 1}))
+    assert fund.run("2024-06-06")["orders"] == []
+    assert [row["nav"] for row in fund.export()["nav"][-2:]] == ["1000000.00", "1001000.00"]

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from tests.support.desk_server import role_of, shortlist_of, target
-from tests.support.funds import Fund, flat
+from tests.support.funds import Fund, flat, trading_days
 from tests.support.model_server import Reply
 
 DAY = "2024-06-03"
@@ -169,8 +169,10 @@ def test_decide_every_rests_the_desk(fund, desk):
 
 def test_a_day_without_the_benchmark_commits_nothing_and_can_be_resumed(fund):
     fund.write_prices("SPY", flat(500, _2024_06_03=None))
+    assert (fund("run", "--date", DAY).code, fund.export()["runs"]) == (1, [])  # it has not begun, so nothing is fixed
+    fund.run("2024-05-31")
     failed = fund("run", "--date", DAY)
-    assert (failed.code, fund.sql("SELECT count(*) FROM bars")) == (1, [(0,)])
+    assert (failed.code, fund.sql("SELECT count(*) FROM bars WHERE run_id = ?", DAY)) == (1, [(0,)])
     assert "the benchmark, SPY" in failed.err
     fund.write_prices("SPY", flat(500))
     assert fund("resume", DAY).code == 0
@@ -188,3 +190,33 @@ def test_the_shortlist_keeps_its_size_as_the_universe_grows(tmp_path, desk):
     fund = Fund(tmp_path, {f"S{number}": flat(10 + number) for number in range(40)}, models=desk.models())
     assert "Name their sectors" in fund("run", "--date", DAY).out
     assert {len(shortlist_of(request)) for request in desk.requests} == {20}
+
+
+@pytest.mark.parametrize(
+    "flaw", [{"weight": None}, {"weight": "5%"}, {"weight": True}, {"answer": None}, {"ticker": 7}]
+)
+def test_a_malformed_target_or_forecast_costs_only_itself(fund, desk, flaw):
+    forecasts = [{"ticker": "AAA", "probability": 0.6}, {"ticker": "BBB", "probability": 55}]
+    desk.script["manager"] = {
+        "summary": "",
+        "forecasts": forecasts,
+        "targets": [target("AAA", 0.05), target("BBB", 0.05) | flaw],
+    }
+    shown = fund.run(DAY)
+    assert ([order["ticker"] for order in shown["orders"]], len(shown["decision"]["rejected"])) == (["AAA"], 1)
+    assert shown["decision"]["unforecast"] == ["BBB", "CCC"]
+
+
+@pytest.mark.parametrize(("repair", "code", "ordered"), [(Reply("down", status=503), 1, []), ("no JSON", 0, ["BBB"])])
+def test_an_outage_during_a_repair_means_hold_but_a_useless_repair_costs_one_trade(fund, desk, repair, code, ordered):
+    desk.targets[DAY] = [target("AAA", 0.05, thesis="Alder closed at {AAA.price}."), target("BBB", 0.05)]
+    desk.script["repair"] = repair
+    assert fund("run", "--date", DAY).code == code
+    assert [order["ticker"] for order in fund("show", "--json").json["orders"]] == ordered
+
+
+def test_history_that_is_added_later_is_used(fund, desk):
+    fund.run(DAY)
+    fund.write_prices("AAA", flat(days=trading_days("2023-06-01", "2024-07-31")))
+    fund.run("2024-06-04")
+    assert ["sma_200" in request.task for request in desk.asked("market")] == [False, True]

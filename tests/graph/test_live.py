@@ -6,7 +6,7 @@ import pytest
 
 from paperfund.fund.errors import BadInput
 from tests.support.desk_server import target
-from tests.support.funds import FREE, Fund
+from tests.support.funds import FREE, Fund, flat
 
 
 def june(day, hour):
@@ -57,3 +57,19 @@ def test_a_live_fund_refuses_a_simulated_run(fund):
     fund.run_at(june(3, 21))
     with pytest.raises(BadInput, match="is live"):
         fund.run_at(june(6, 21), "2024-06-04")
+
+
+def test_days_missed_before_the_first_live_run_are_not_called_live(fund):
+    fund.run("2024-06-03")
+    fund.run_at(june(5, 21))
+    assert [run["mode"] for run in fund.export()["runs"]] == ["simulated", "simulated", "live"]
+
+
+def test_a_stop_set_after_seeing_the_open_does_not_fill_at_it(fund):
+    fund.write_prices("AAA", flat(_2024_06_04={"close": 95}))
+    fund.run_at(june(3, 21))
+    fund.configure(limits={"stop_loss": 0.01})
+    fund.run_at(june(5, 19))
+    fund.run_at(june(5, 21))
+    fund.run_at(june(6, 21))
+    assert fund.fills()[1] == ("2024-06-06", "sell", 500, "AAA", "stop_loss")

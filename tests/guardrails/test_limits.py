@@ -103,7 +103,7 @@ def test_no_request_breaks_a_limit_overdraws_cash_or_unbalances_the_ledger(manda
         assert_within_limits([f.ticker for f in settled.fills if f.side == "buy"], shares, opens, cash, nav, limits)
 
         run, tomorrow = Run(day, "simulated", "decide", datetime.now(UTC), Terms(mandate), ""), day + timedelta(days=1)
-        protection = protect(run, settled, cooldowns, bars, tomorrow, tomorrow)
+        protection = protect(run, limits, settled, cooldowns, bars, tomorrow, tomorrow)
         briefing = Briefing(day, mandate, tuple(Company(t, t, s) for t, s in SECTORS.items()), (), (), {})
         decision, _ = write_decision(Asking(asked), Seat("", "manager", 1, briefing, (), {}), Gate([]))
         priced = {ticker: bar.close for ticker, bar in bars.items()}

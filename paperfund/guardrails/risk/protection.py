@@ -12,6 +12,7 @@ from paperfund.fund.runs import Protection, Run, Settlement
 
 def protect(
     run: Run,
+    limits: Limits,
     settlement: Settlement,
     cooldowns: Mapping[str, int],
     priced: Container[str],
@@ -24,7 +25,7 @@ def protect(
     orders = tuple(
         Order(run.run_id, ticker, "sell", sale[1], sale[0], next_day)
         for ticker, held in book.positions.items()
-        if (sale := _forced_sale(held, nav, mandate.limits))
+        if (sale := _forced_sale(held, nav, limits))
     )
     exiting = {order.ticker for order in orders}
 
@@ -42,7 +43,7 @@ def protect(
     barred |= {ticker: "no_price" for ticker in (*mandate.universe, *book.positions) if ticker not in priced}
     barred |= {order.ticker: "protective_exit" for order in orders}
     days_left = {ticker: days - 1 for ticker, days in cooldowns.items()}
-    days_left |= {order.ticker: mandate.limits.cooldown_days for order in orders if order.reason != "trim"}
+    days_left |= {order.ticker: limits.cooldown_days for order in orders if order.reason != "trim"}
     days_left = {ticker: days for ticker, days in days_left.items() if days}
     return Protection(orders, tuple(standing), tuple(cuts), days_left, barred)
 

@@ -23,14 +23,18 @@ def settle(
     bars: Mapping[str, Bar],
     sectors: Mapping[str, str],
     mandate: Mandate,
+    late: Sequence[Bar] = (),
 ) -> Settlement:
     """`previous` is None on the first day, when the capital is paid in."""
     session = _Session(day, previous.book if previous else Book(), bars, mandate)
     if previous is None:
         session.post([capital_entry(to_cents(mandate.capital))])
-    session.post(split_entries(session.book, bars))
-    session.post(dividend_entries(session.book, bars))
-    orders, session.cuts = split_orders(waiting, bars)
+    orders, benchmark = list(waiting), previous.benchmark if previous else Yardstick()
+    for bar in late:
+        orders = session.book_actions({bar.ticker: bar}, orders)
+        session.book = session.book.marked({bar.ticker: bar.close})
+        benchmark = benchmark.after(bar) if bar.ticker == mandate.benchmark else benchmark
+    orders = session.book_actions(bars, orders)
 
     due = [order for order in orders if order.fill_on <= day]
     for order in due:
@@ -42,7 +46,7 @@ def settle(
 
     closing = session.book.marked({ticker: bar.close for ticker, bar in bars.items()})
     later = tuple(order for order in orders if order.fill_on > day)
-    benchmark = previous.benchmark.after(bars.get(mandate.benchmark)) if previous else Yardstick()
+    benchmark = benchmark.after(bars.get(mandate.benchmark)) if previous else benchmark
     return Settlement(closing, tuple(session.entries), tuple(session.fills), tuple(session.cuts), later, benchmark)
 
 
@@ -58,6 +62,13 @@ class _Session:
     def post(self, entries: list[Entry]) -> None:
         self.book = self.book.post(entries)
         self.entries += entries
+
+    def book_actions(self, bars: Mapping[str, Bar], orders: list[Order]) -> list[Order]:
+        self.post(split_entries(self.book, bars))
+        self.post(dividend_entries(self.book, bars))
+        rescaled, cuts = split_orders(orders, bars)
+        self.cuts += cuts
+        return rescaled
 
     def cut(self, order: Order, shares: int, allowed: int, rule: Rule) -> int:
         if allowed < shares:

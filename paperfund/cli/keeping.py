@@ -1,0 +1,108 @@
+"""Commands that check, copy and pause a fund."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paperfund.cli.options import HERE, Fund, Json
+from paperfund.cli.terminal import command, plural, print_json, say
+from paperfund.fund.errors import FundError
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The backup's folder.")]
+
+_STYLES = {"ok": "", "warning": "yellow", "problem": "red"}
+
+
+def doctor(
+    probe: Annotated[bool, typer.Option("--probe", help="Also call each model once. It costs a little.")] = False,
+    fund: Fund = HERE,
+    as_json: Json = False,
+) -> None:
+    """Check settings, keys, data, model prices and the database."""
+    from paperfund.ops.doctor import examine
+
+    findings = []
+    for finding in examine(fund, probe):
+        findings.append(finding)
+        if not as_json:
+            say(f"{finding.level:8} {finding.subject:9} {finding.message}", _STYLES[finding.level])
+    problems = [finding for finding in findings if finding.level == "problem"]
+    if as_json:
+        checks = [{"subject": f.subject, "level": f.level, "message": f.message} for f in findings]
+        print_json({"ok": not problems, "checks": checks})
+    if problems:
+        raise typer.Exit(2 if any(problem.bad_input for problem in problems) else 1)
+
+
+def verify(fund: Fund = HERE, as_json: Json = False) -> None:
+    """Check the chain and the ledger, and replay every run. Needs no network, key or price file."""
+    from paperfund.cli.progress import progress
+    from paperfund.evals.verify import verify as audit
+    from paperfund.stores.record import read_record
+
+    with read_record(fund) as record, progress(len(record.runs.digests())) as advance:
+        result = audit(record, advance)
+    if as_json:
+        print_json({"ok": not result.problem} | asdict(result))
+    if result.problem:
+        raise FundError(f"Run {result.run_id} does not verify: {result.problem}. Restore the fund from a backup.")
+    if not as_json:
+        skipped = result.not_replayed
+        say(f"The chain and the ledger hold over {plural(result.checked, 'run')}.", "bold")
+        say(f"Replayed to the cent: {result.checked - len(skipped):,}.")
+        if skipped:
+            say(
+                f"Checked but not replayed: {len(skipped):,}, from {skipped[0]} to {skipped[-1]}. "
+                "A version with other rules or prompts made them; install that one to replay them.",
+                "yellow",
+            )
+        if result.last_digest:
+            say(f"Last digest: {result.last_digest}")
+
+
+def backup(folder: Folder, fund: Fund = HERE) -> None:
+    """Write the whole database as text files, one per run. Run it again to add what is new."""
+    from paperfund.stores.backup import back_up
+    from paperfund.stores.record import read_record
+
+    with read_record(fund) as record:
+        written = back_up(record, folder)
+        say(f"{folder} holds {plural(len(record.runs.digests()), 'run')}; wrote {plural(written, 'file')}.")
+
+
+def restore(folder: Folder, fund: Fund = HERE) -> None:
+    """Rebuild the database from a backup. It never overwrites one."""
+    from paperfund.stores import backup as backups
+    from paperfund.stores.digest import first_broken_link
+    from paperfund.stores.record import read_record
+
+    backups.restore(folder, fund)
+    with read_record(fund) as record:
+        if broken := first_broken_link(record.database):
+            raise FundError(
+                f"Restored, but run {broken} does not match its digest: its file was changed, or the one before it "
+                "is missing. Delete the restored fund.db, and restore from a whole backup."
+            )
+        say(f"Restored {plural(len(record.runs.digests()), 'run')}. Replay them with: {command('verify', fund)}")
+
+
+def halt(fund: Fund = HERE) -> None:
+    """Stop new decisions. Runs still settle and protect the book."""
+    _set_halted(fund, "yes")
+    say(f"Halted. Orders already waiting still fill. Start deciding again with: {command('unhalt', fund)}")
+
+
+def unhalt(fund: Fund = HERE) -> None:
+    """Start deciding again, from the next run."""
+    _set_halted(fund, "")
+    say("The next run will decide.")
+
+
+def _set_halted(fund: Path, value: str) -> None:
+    from paperfund.stores.record import require_fund, write_record
+
+    require_fund(fund)
+    with write_record(fund) as record:
+        record.set_flag("halted", value)

@@ -1,0 +1,139 @@
+"""Runs a stored day again through the same graph, from its stored inputs and replies alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+
+from paperfund.desk.models import ModelDesk
+from paperfund.desk.replies import ManagerReply, NoteReply
+from paperfund.desk.rules import RulesDesk
+from paperfund.desk.seat import Desk, Seat
+from paperfund.fund.decisions import RULES
+from paperfund.fund.errors import FundError
+from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, Run
+from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
+from paperfund.gateway.errors import BadReply
+from paperfund.gateway.shape import Shape
+from paperfund.graph.context import Context
+from paperfund.graph.runner import drive
+from paperfund.graph.wiring import ROLES
+from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.market.calendar import Calendar
+from paperfund.stores.calls import Calls
+from paperfund.stores.digest import contents
+from paperfund.stores.inputs import Batch
+from paperfund.stores.journal import read_day
+from paperfund.stores.record import Record
+from paperfund.stores.rows import add_rows, rows_of
+
+# Copied rather than replayed: the run's own row, and the models' replies.
+_GIVEN = ("run", "replies")
+
+
+class Replay:
+    """Rebuilds `original` in the empty `copy`. Hand it the runs in order."""
+
+    def __init__(self, original: Record, copy: Record, calendar: Calendar) -> None:
+        self._original, self._copy, self._calendar = original, copy, calendar
+        self._context: Context | None = None
+
+    def adopt(self, run: Run) -> None:
+        """Take a run as it stands, so that those after it can still be replayed."""
+        add_rows(self._copy.database, rows_of(self._original.database, run.run_id))
+        self._context = None
+
+    def difference(self, run: Run) -> str:
+        """What comes out otherwise than it was stored, or nothing."""
+        was = contents(self._original.database, run.run_id)
+        finished = {name for name, _ in was["steps"]}
+
+        def stop_where_it_stopped(_: Run, step: str) -> None:
+            if step not in finished and (run.status, run.agenda) != ("completed", "decide"):
+                raise FundError("The original got no further.")
+
+        context = self._wired(run)
+        context.on_step = stop_where_it_stopped
+        # A run that was halted midway had been deciding until then.
+        again = replace(run, agenda="decide" if OBSERVE.name in finished else run.agenda, digest=None)
+        drive(context, again, new=True, gaps_are_real=True)
+
+        now = contents(self._copy.database, run.run_id)
+        if steps := sorted({name for name, _ in set(was["steps"]) ^ set(now["steps"])}):
+            return f"its replay differs in these steps: {', '.join(steps)}"
+        parts = [part for part in was if part not in _GIVEN and was[part] != now[part]]
+        return f"its replay differs in its {', '.join(parts)}" if parts else ""
+
+    def _wired(self, run: Run) -> Context:
+        steps = self._original.steps
+        fetched, execution = steps.get(run.run_id, FETCH), steps.get(run.run_id, EXECUTE)
+        source = _StoredSource(fetched.source if fetched else "", self._original.inputs.first_seen_by(run.run_id))
+        desks = dict.fromkeys(ROLES, _StoredDesk(self._original, run))
+        committed_at = (execution.committed_at if execution else None) or run.cutoff
+        # The last context is reused for the year of prices that it holds.
+        context = self._context or Context(self._copy, run.terms, self._calendar, source, {}, lambda: committed_at)
+        self._context = replace(context, source=source, desks=desks, clock=lambda: committed_at, commit_daily=True)
+        return self._context
+
+
+class _StoredSource:
+    """Offers what one run stored. It filters as any source must, so that look-ahead would show."""
+
+    def __init__(self, name: str, batch: Batch) -> None:
+        self.name, self._batch = name, batch
+
+    def check(self, tickers: Sequence[str], day: date) -> None:
+        pass
+
+    def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
+        return [bar for bar in self._batch.bars if bar.day <= through]
+
+    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
+        return [item for item in self._batch.headlines if item.published <= through]
+
+    def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
+        return [filing for filing in self._batch.filings if filing.filed < before]
+
+    def companies(self, tickers: Sequence[str]) -> list[Company]:
+        return list(self._batch.companies)
+
+
+class _StoredReplies:
+    def __init__(self, calls: Calls) -> None:
+        self._calls = calls
+
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+        if not (answer := self._calls.accepted(key)):
+            raise BadReply(f"No reply is stored for {key}.")
+        return Answer(shape.parse(answer.value), answer.model)
+
+    def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
+        return True
+
+
+class _StoredDesk:
+    """Gives each turn to whoever took it: the rules, or the stored replies."""
+
+    def __init__(self, record: Record, run: Run) -> None:
+
+        self._models = ModelDesk(_StoredReplies(record.calls))
+        day = read_day(record, run)
+        self._authors = {(note.role, note.round): note.author for note in day.notes}
+        self._authors["manager", 1] = day.decision.author if day.decision else ""
+        briefing = record.steps.get(run.run_id, OBSERVE)
+        self._shortlisted = len(briefing.shortlist) if briefing else 0
+
+    def note(self, seat: Seat) -> Answer[NoteReply]:
+        return self._desk(seat).note(seat)
+
+    def decide(self, seat: Seat) -> Answer[ManagerReply]:
+        return self._desk(seat).decide(seat)
+
+    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+        return self._desk(seat).repair(seat, unsupported)
+
+    def fits(self, seat: Seat) -> bool:
+        return len(seat.briefing.shortlist) <= self._shortlisted
+
+    def _desk(self, seat: Seat) -> Desk:
+        return RulesDesk() if self._authors.get((seat.role, seat.round)) == RULES else self._models

@@ -1,0 +1,39 @@
+"""Optional tracing. A trace holds names, tokens, cost and scores, and never a prompt or a reply."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from paperfund.gateway.calls import Outcome
+
+
+class Span:
+    """A piece of traced work. This one records nothing."""
+
+    def fail(self, message: str) -> None:
+        """`message` must already be free of keys."""
+
+    def answered(self, outcome: Outcome) -> None:
+        """For a generation: how the attempt ended."""
+
+
+class Tracer:
+    """Spans nest as the calls do, across threads too. This one records nothing."""
+
+    @contextmanager
+    def span(self, name: str, model: str | None = None) -> Iterator[Span]:
+        """With `model`, a generation. The outermost span is the trace."""
+        yield Span()
+
+    def score(self, name: str, value: float, comment: str = "") -> None:
+        """Attach a score to the current span."""
+
+    def close(self) -> None:
+        """Send what is waiting, within a few seconds."""
+
+
+def open_tracer(secrets: Mapping[str, str]) -> Tracer:
+    if "LANGFUSE_PUBLIC_KEY" not in secrets or "LANGFUSE_SECRET_KEY" not in secrets:
+        return Tracer()
+    from paperfund.gateway.via_langfuse import LangfuseTracer
+
+    return LangfuseTracer(secrets)

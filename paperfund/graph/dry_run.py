@@ -1,0 +1,42 @@
+"""A day on a throwaway copy of the record. Only its spend is kept."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from paperfund.gateway.calls import Answer, CallKey, Outcome, Spend
+from paperfund.graph.context import Context
+from paperfund.graph.wiring import Wiring
+from paperfund.stores.calls import Calls
+from paperfund.stores.record import scratch_record, write_record
+
+
+class _SpendOnly:
+    """Logs each call in the copy, and its cost, without its words, in the real record."""
+
+    def __init__(self, copy: Calls, real: Calls, scope: str) -> None:
+        self._copy, self._real, self._scope = copy, real, scope
+        self._real_numbers: dict[tuple[CallKey, int], int] = {}
+
+    def accepted(self, key: CallKey) -> Answer[str] | None:
+        return self._copy.accepted(key)
+
+    def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
+        number = self._copy.reserve(key, model, request, cost_micros)
+        self._real_numbers[key, number] = self._real.reserve(replace(key, scope=self._scope), model, "", cost_micros)
+        return number
+
+    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+        self._copy.settle(key, attempt, outcome)
+        self._real.settle(replace(key, scope=self._scope), self._real_numbers[key, attempt], replace(outcome, reply=""))
+
+    def spend(self, scope: str, *, this_month: bool) -> Spend:
+        return self._real.spend(self._scope, this_month=this_month)
+
+
+@contextmanager
+def open_dry_run(wiring: Wiring) -> Iterator[Context]:
+    with write_record(wiring.settings.folder, wiring.clock) as real, scratch_record(real, wiring.clock) as copy:
+        log = _SpendOnly(copy.calls, real.calls, f"dry-run {wiring.clock():%Y-%m-%dT%H:%M:%S.%fZ}")
+        with wiring.context(copy, log) as context:
+            yield context

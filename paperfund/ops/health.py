@@ -1,0 +1,35 @@
+"""Notices a fund that is quietly going wrong."""
+
+from collections import Counter
+from itertools import takewhile
+
+from paperfund.fund.runs import DECIDE
+from paperfund.stores.record import Record
+
+_RECENT_RUNS = 10
+_OFTEN = 3
+
+
+def warnings(record: Record) -> list[str]:
+    runs = [run for run in record.runs.recent(_RECENT_RUNS) if run.status != "running"]
+    found = []
+    if record.flag("halted"):
+        found.append("The fund is halted: its book is settled and protected, but nothing is decided until `unhalt`.")
+
+    attempted = [run for run in runs if run.status != "missed"]
+    failed = [run for run in attempted if run.status == "failed"]
+    streak = len(list(takewhile(lambda run: run.status == "failed", attempted)))
+    if streak > 1:
+        found.append(f"The last {streak} runs failed. The latest cause: {failed[0].error}")
+    elif len(failed) >= _OFTEN:
+        found.append(f"{len(failed)} of the last {len(attempted)} runs failed. The latest cause: {failed[0].error}")
+
+    decisions = [decision for run in runs if (decision := record.steps.get(run.run_id, DECIDE))]
+    losing = [decision for decision in decisions if decision.rejected]
+    if len(losing) >= _OFTEN or (len(losing) > 1 and len(losing) == len(decisions)):
+        reason = Counter(rejection.reason for d in losing for rejection in d.rejected).most_common(1)[0][0]
+        found.append(
+            f"{len(losing)} of the last {len(decisions)} decisions had trades blocked, most often because {reason}. "
+            "A more capable model, or a plainer prompt, may do better."
+        )
+    return found

@@ -1,0 +1,78 @@
+import pytest
+
+from tests.support.desk_server import target
+from tests.support.funds import Fund, paperfund
+from tests.support.model_server import Reply
+
+
+@pytest.fixture
+def fund(tmp_path, desk):
+    fund = Fund(tmp_path / "fund", models=desk.models(), fund={"name": "Ünï\u2028code"})
+    fund.write_news(("AAA", "2024-06-03T12:00:00Z", "Alder opens a refinery"))
+    fund.write_filings("AAA,2024-02-01,2023-01-01,2023-12-31,annual,9000000000,500000000,5")
+    desk.targets["2024-06-03"] = [target("AAA", 0.05), target("BBB", 0.05, thesis="It is {BBB.nothing}.")]
+    fund.run("2024-06-03", "2024-06-04")
+    return fund
+
+
+def files(folder):
+    return {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
+
+
+def test_files_only_grow_and_restore_gives_the_same_record(fund, desk, tmp_path):
+    backup, copy = tmp_path / "backup", tmp_path / "copy"
+    desk.script["manager"] = Reply("down", status=500)
+    fund("run", "--date", "2024-06-05")
+    fund("halt")
+    fund("backup", backup)
+    before = files(backup)
+    assert sorted(before) == ["2024-06-03.jsonl", "2024-06-04.jsonl", "2024-06-05.jsonl", "fund.jsonl"]
+    assert "wrote 0 files" in fund("backup", backup).out
+
+    desk.script.clear()
+    fund("unhalt")
+    fund.run("2024-06-05")
+    fund("run", "--date", "2024-06-06", "--dry-run")
+    assert "wrote 2 files" in fund("backup", backup).out
+    assert all(files(backup)[name].startswith(text) for name, text in before.items())
+
+    assert paperfund("restore", backup, "--fund", copy).code == 0
+    assert paperfund("export", "--fund", copy).json == fund.export()
+    assert paperfund("verify", "--fund", copy).code == 0
+    for (table,) in fund.sql("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        rows = fund.sql(f"SELECT * FROM {table}")
+        assert rows, table
+        assert set(Fund(copy).sql(f"SELECT * FROM {table}")) == set(rows)
+
+
+def test_restore_never_overwrites_a_fund(fund, tmp_path):
+    fund("backup", tmp_path / "backup")
+    fund.run("2024-06-05")
+    assert (fund("restore", tmp_path / "backup").code, len(fund.export()["runs"])) == (2, 3)
+
+
+@pytest.mark.parametrize("days", [["2024-06-03"], ["2024-06-03", "2024-06-04"]])
+def test_backup_refuses_the_folder_of_a_later_state_or_another_fund(fund, tmp_path, days):
+    fund("backup", tmp_path / "backup")
+    before, other = files(tmp_path / "backup"), Fund(tmp_path / "other")
+    other.run(*days)
+    assert (other("backup", tmp_path / "backup").code, files(tmp_path / "backup")) == (2, before)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "code", "words"),
+    [
+        ("2024-06-04.jsonl", lambda text: text[:-20], 2, "2024-06-04.jsonl, line"),
+        ("2024-06-04.jsonl", lambda text: text[: text.rindex('{"table":"runs"')], 2, "2024-06-04.jsonl"),
+        ("2024-06-03.jsonl", lambda text: "", 1, "run 2024-06-04 does not match"),
+        ("fund.jsonl", lambda text: text.replace("1", "99"), 2, "upgrade"),
+        ("2024-06-04.jsonl", lambda text: text.replace("\n", "\r\n"), 0, ""),
+    ],
+)
+def test_a_damaged_backup_is_named(fund, tmp_path, name, damage, code, words):
+    fund("backup", tmp_path / "backup")
+    path = tmp_path / "backup" / name
+    path.write_text(damage(path.read_text()))
+    result = paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy")
+    assert (result.code, words in result.err) == (code, True), result.err
+    assert (tmp_path / "copy/fund.db").exists() == (code != 2)
