@@ -58,6 +58,8 @@ def verify(fund: Fund = HERE, as_json: Json = False) -> None:
                 "A version with other rules or prompts made them; install that one to replay them.",
                 "yellow",
             )
+        for run_id in result.unsealed:
+            say(f"Run {run_id} is unfinished, and so not yet part of the chain.", "yellow")
         if result.last_digest:
             say(f"Last digest: {result.last_digest}")
 

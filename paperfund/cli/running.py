@@ -60,7 +60,6 @@ def backtest(
     if folder.resolve() == fund.resolve():
         raise BadInput("A backtest needs a folder of its own. Choose another --out.")
     again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
-    again += "" if budget is None else f" --budget {budget:g}"
     whole = None if budget is None else Decimal(str(budget))
     test = Backtest(load_settings(fund), start, end, folder, whole)
     finish_backtest(test, command(again, fund), as_json)
@@ -79,6 +78,7 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
         with progress(len(days)) as advance:
             for ended in test.run(context):
                 if ended.status == "failed":
+                    again += f" --budget {2 * test.budget + 1:g}" if "--budget" in ended.error else ""
                     raise FundError(f"{ended.run_id} failed. {ended.error}\nGo on from there with: {again}")
                 advance(f"{ended.run_id}  NAV {money(context.record.books.valuations(last=1)[0].nav, currency)}")
         print_standing(context.record, test.folder, as_json)

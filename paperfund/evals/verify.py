@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 class Verification:
     checked: int = 0
     not_replayed: list[str] = field(default_factory=list)  # made by other rules or prompts
+    unsealed: list[str] = field(default_factory=list)
     last_digest: str | None = None
     run_id: str | None = None  # the first that differs
     problem: str = ""
@@ -27,6 +28,9 @@ class Verification:
 
 def verify(record: Record, on_run: Callable[[str], None] = lambda run_id: None) -> Verification:
     result, digests = Verification(), record.runs.digests()
+    if stray := record.runs.unknown():
+        return Verification(run_id=stray, problem="rows are stored under it, but the run is not")
+    result.unsealed = [run_id for run_id, digest in digests.items() if not digest]
     with scratch_record() as copy:
         audit = _Audit(record, copy, list(digests))
         for run_id, digest in digests.items():
@@ -57,8 +61,9 @@ class _Audit:
     def problem_with(self, run_id: str, digest: str | None) -> str:
         run = self._record.runs.get(run_id)
         assert run is not None
-        may_be_open = run_id == self._run_ids[-1] and run.status in ("running", "failed")
-        if (digest or not may_be_open) and digest != digest_of(self._record.database, run_id):
+        is_last = run_id == self._run_ids[-1]
+        digest = digest or (run.interim_digest if is_last else None)
+        if (digest or not is_last or run.status != "running") and digest != digest_of(self._record.database, run_id):
             return "what is stored for it does not match its digest"
         if not self._ledger_agrees(run_id):
             return "its postings do not add up to its stored book"

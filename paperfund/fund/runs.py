@@ -38,6 +38,7 @@ class Run:
     status: Status = "running"
     error: str = ""
     digest: str | None = None  # set once, when nothing more can happen to the run
+    interim_digest: str | None = None  # of a failed run that can still be resumed
 
     @property
     def run_id(self) -> str:

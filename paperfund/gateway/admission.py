@@ -33,6 +33,11 @@ class Admission:
                 self._in_flight.remove(flight)
                 self._waiter.changed.notify_all()
 
+    def can_spare(self, scope: str, cost_micros: int) -> bool:
+        """Whether losing this much again would leave half of the scope's budget, for a fallback or a resume."""
+        spent = self._log.spend(scope, this_month=self._budget.monthly).scope_micros
+        return not cost_micros or spent + cost_micros <= self._budget.per_scope_micros / 2
+
     def _may_start(self, scope: str, cost_micros: int) -> bool:
         if len(self._in_flight) >= self._concurrency:
             return False

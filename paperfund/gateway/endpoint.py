@@ -8,7 +8,7 @@ from decimal import Decimal
 from paperfund.gateway import catalog
 from paperfund.gateway.calls import Usage
 from paperfund.gateway.errors import ModelSetupError
-from paperfund.gateway.models import Model, Price, is_local, key_variable
+from paperfund.gateway.models import Model, Price, flattened, is_local, key_variable
 from paperfund.gateway.request import Request
 
 _FREE = Price(Decimal(0), Decimal(0))
@@ -19,7 +19,7 @@ _DEFAULT_URLS = {"ollama": "http://localhost:11434", "lm_studio": "http://localh
 # These would let a request cost more than was reserved for it, or bypass the one retry loop.
 _RESERVED_PARAMS = re.compile(
     r"model|messages|system|stream|n|fallbacks|(num|max)_retries|timeout|api_key|api_base|base_url"
-    r"|max_(completion_|output_)?tokens|num_ctx|num_predict"
+    r"|max_(completion_|output_)?tokens|best_of|num_ctx|num_predict"
 )
 
 
@@ -75,7 +75,10 @@ def resolve(model: Model, secrets: Mapping[str, str]) -> Endpoint:
             f'{model.name!r} is not a model name. Write "provider/model", as in '
             '"anthropic/claude-sonnet-5-5" or "ollama_chat/llama3.1".'
         )
-    if reserved := sorted(filter(_RESERVED_PARAMS.fullmatch, model.params)):
+    names = {name for name, _ in flattened(model.params)}
+    if not model.price and (dearer := sorted(names & {"service_tier", "speed", "inference_geo"})):
+        raise ModelSetupError(f"{dearer[0]} changes what {model.name} costs. Give its price under [models.prices].")
+    if reserved := sorted(filter(_RESERVED_PARAMS.fullmatch, names)):
         raise ModelSetupError(
             f"{model.name} has {', '.join(reserved)} among its params, which paperfund sets itself. "
             "Remove it, and use the settings under [models] instead."

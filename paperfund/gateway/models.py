@@ -1,7 +1,7 @@
 """Models as the user configures them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -100,3 +100,11 @@ def is_local(name: str) -> bool:
 def key_variable(name: str) -> str | None:
     """The usual variable for the provider's key; None if it needs no key, or has no single one."""
     return _KEY_VARIABLES.get(Model(name).provider)
+
+
+def flattened(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Every name and value, at any depth."""
+    for name, value in params.items():
+        yield name, value
+        if isinstance(value, Mapping):
+            yield from flattened(value)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
-from paperfund.gateway.models import Model
+from paperfund.gateway.models import Model, flattened
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?(_|\d|$)", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
@@ -20,6 +20,9 @@ class Redactor:
         for model in models:
             values.add(secrets.get(model.api_key_env or "", ""))
             urls.append(model.base_url or "")
+            for name, value in flattened(model.params):
+                if isinstance(value, str) and (_SECRET_NAME.search(name) or "auth" in name.lower()):
+                    values.add(value.removeprefix("Bearer "))
         values.update(password for url in urls for password in _URL_PASSWORD.findall(url))
         keys = {_encodable(value.strip()) for value in values if len(value.strip()) >= _SHORTEST_KEY}
         spellings = {spelling for key in keys for spelling in (key, quote(key, safe=""), json.dumps(key)[1:-1])}

@@ -33,7 +33,7 @@ class Backtest:
         if last < first:
             raise BadInput(f"--to {last} is before --from {first}. Swap them.")
         self.wiring, self.folder = Wiring(settings, first, clock), folder
-        self.budget = settings.file.models.budget_per_month if budget is None else budget
+        self.budget = settings.file.models.budget_per_month
         if last > self.wiring.latest_day():
             self.wiring.check(last)
         self.days = self.wiring.calendar.days(first, last)
@@ -44,6 +44,7 @@ class Backtest:
             if gap := data_gap(self.wiring.source, settings.terms.mandate, end):
                 raise BadInput(f"{gap} Begin and end the backtest on days that have prices.")
         self._check_folder()
+        self.budget = self.budget if budget is None else budget
 
     def remaining(self, record: Record) -> list[date]:
         last = record.runs.last()
@@ -84,6 +85,7 @@ class Backtest:
                 raise occupied
             if not last:
                 return
+            self.budget = Decimal(record.flag("backtest"))  # a resume keeps its cap unless given another
             same = (
                 record.runs.first_day() == self.days[0] and last.day <= self.days[-1] and last.terms == settings.terms
             )

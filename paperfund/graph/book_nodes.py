@@ -109,7 +109,7 @@ def execute(state: State, context: Context) -> State:
 def finalize(state: State, context: Context) -> State:
     run, runs = state["run"], context.record.runs
     if state["errors"]:
-        return {"run": runs.update(replace(run, status="failed", error=state["errors"][0]))}
+        return {"run": runs.fail(run, state["errors"][0])}
     if state["sealing"] and run.agenda == "decide":
         return {"run": runs.seal(run, "failed", run.error or NEVER_DECIDED)}
     return {"run": runs.seal(run, "missed" if run.agenda == "missed" else "completed")}

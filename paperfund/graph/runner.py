@@ -89,11 +89,12 @@ def _existing(record: Record, day: date, last: Run) -> Run:
 def _reopened(context: Context, run: Run) -> Run:
     if run.agenda == "decide" and context.record.flag("halted") and not _has_decided(context.record, run):
         run = replace(run, agenda="halted")
-    return _under_this_engine(context, replace(run, status="running", error=""))
+    return _under_this_engine(context, replace(run, error=""))
 
 
 def _under_this_engine(context: Context, run: Run) -> Run:
-    return context.record.runs.update(run if run.engine == engine_id() else replace(run, engine=MIXED))
+    engine = run.engine if run.engine == engine_id() else MIXED
+    return context.record.runs.update(replace(run, engine=engine, status="running", interim_digest=None))
 
 
 def _has_decided(record: Record, run: Run) -> bool:

@@ -1,13 +1,15 @@
 """Notices a fund that is quietly going wrong."""
 
 from collections import Counter
+from datetime import timedelta
 from itertools import takewhile
 
 from paperfund.fund.runs import DECIDE
-from paperfund.stores.record import Record
+from paperfund.stores.record import Record, utc_now
 
 _RECENT_RUNS = 10
 _OFTEN = 3
+_SILENCE = timedelta(days=5)  # longer than a long weekend
 
 
 def warnings(record: Record) -> list[str]:
@@ -15,6 +17,9 @@ def warnings(record: Record) -> list[str]:
     found = []
     if record.flag("halted"):
         found.append("The fund is halted: its book is settled and protected, but nothing is decided until `unhalt`.")
+
+    if runs and runs[0].mode == "live" and utc_now().date() - runs[0].day > _SILENCE:
+        found.append(f"Nothing has run since {runs[0].day}, so no stop can fire. Check the schedule, and try `doctor`.")
 
     attempted = [run for run in runs if run.status != "missed"]
     failed = [run for run in attempted if run.status == "failed"]

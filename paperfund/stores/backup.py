@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 from sqlalchemy.exc import StatementError
@@ -39,7 +40,7 @@ def back_up(record: Record, folder: Path) -> int:
     written = 0
     for run_id in due:
         path = _path(folder, run_id)
-        before = path.read_bytes() if path.exists() else b""
+        before = path.read_bytes().removesuffix(b"\n") + b"\n" if path.exists() else b""
         lines = ([] if run_id or before else [_HEADER]) + _new_lines(record, folder, run_id)
         if lines:
             # Written beside it and swapped in, so that a kill leaves the old file or the new.
@@ -57,11 +58,13 @@ def restore(folder: Path, fund: Path) -> None:
     fund.mkdir(parents=True, exist_ok=True)
     with writer_lock(fund):
         if (fund / DATABASE_FILE).exists():
-            raise BadInput(f"{fund / DATABASE_FILE} exists, and is never overwritten. Restore into another --fund.")
+            raise BadInput(f"{fund / DATABASE_FILE} exists, and is never overwritten. "
+                "Restore into another --fund, or move it away together with any fund.db-wal.")
         partial = fund / f"{DATABASE_FILE}.restoring"
         # Logs that a killed process left would be applied to the new file.
-        for leftover in (*fund.glob(f"{partial.name}*"), *fund.glob(f"{DATABASE_FILE}-*")):
-            leftover.unlink()
+        partial.unlink(missing_ok=True)
+        for name, log in product((partial.name, DATABASE_FILE), ("wal", "shm", "journal")):
+            (fund / f"{name}-{log}").unlink(missing_ok=True)
         try:
             with closing(Database(partial, writable=True)) as database:
                 schema.prepare(database)

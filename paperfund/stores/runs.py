@@ -12,7 +12,7 @@ from paperfund.fund.runs import LIMIT, Run, Status, Step, Terms
 from paperfund.stores.codec import from_json, from_row, to_json, to_row
 from paperfund.stores.database import Database, StoreError
 from paperfund.stores.digest import digest_of
-from paperfund.stores.tables import blocks, runs, steps
+from paperfund.stores.tables import blocks, metadata, runs, steps
 
 T = TypeVar("T")
 
@@ -44,6 +44,14 @@ class Runs:
         rows = self._database.execute(select(runs.c.run_id, runs.c.digest).order_by(runs.c.run_id))
         return {row.run_id: row.digest for row in rows}
 
+    def unknown(self) -> str | None:
+        """A run_id that some rows carry although there is no such run, so that no digest covers them."""
+        for table in (table for table in metadata.sorted_tables if table.foreign_keys):
+            strays = select(table.c.run_id).where(table.c.run_id.not_in(select(runs.c.run_id))).limit(1)
+            if rows := self._database.execute(strays):
+                return str(rows[0].run_id)
+        return None
+
     def recent(self, count: int) -> list[Run]:
         """Newest first."""
         return [_run(row) for row in self._database.execute(select(runs).order_by(runs.c.run_id.desc()).limit(count))]
@@ -60,13 +68,18 @@ class Runs:
 
     def update(self, run: Run) -> Run:
         """Only these can change, and only until the run has its digest."""
-        changes = {name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest")}
+        changes = {name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest", "interim_digest")}
         self._database.execute(runs.update().where(runs.c.run_id == run.run_id, runs.c.digest.is_(None)), changes)
         return run
 
+    def fail(self, run: Run, error: str) -> Run:
+        with self._database.transaction():
+            run = self.update(replace(run, status="failed", error=error))
+            return self.update(replace(run, interim_digest=digest_of(self._database, run.run_id)))
+
     def seal(self, run: Run, status: Status, error: str = "") -> Run:
         with self._database.transaction():
-            run = self.update(replace(run, status=status, error=error))
+            run = self.update(replace(run, status=status, error=error, interim_digest=None))
             return self.update(replace(run, digest=digest_of(self._database, run.run_id)))
 
     def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:

@@ -39,7 +39,7 @@ runs = Table(
     _key("run_id"),
     *_required(Text, "mode", "agenda", "engine", "status", "error"),
     *_required(Moment, "cutoff"),
-    *_optional(Text, "digest"),
+    *_optional(Text, "digest", "interim_digest"),
     *_required(CompressedText, "terms"),
 )
 

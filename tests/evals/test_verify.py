@@ -79,6 +79,7 @@ def test_every_kind_of_run_replays_from_the_database_alone(fund):
         ("UPDATE fills SET price = '49.9751' WHERE side = 'sell'", RUNS[3]),
         ("UPDATE postings SET cents = cents + 1 WHERE kind = 'buy' AND account = 'cash'", RUNS[1]),
         ("UPDATE valuations SET nav = nav + 1 WHERE run_id = '2024-06-07'", RUNS[4]),
+        ("INSERT INTO valuations VALUES ('2024-06-08', 1, 1, '1')", "2024-06-08"),
         ("DELETE FROM orders WHERE ticker = 'BBB'", RUNS[5]),
         (change_reply(RUNS[0], "manager", b"0.05", b"0.06"), RUNS[0]),
         (change_reply(RUNS[6], "market", b"mixed", b"clear"), RUNS[6]),
@@ -96,6 +97,12 @@ def test_one_change_makes_verify_name_that_run(fund, change, run_id, forged):
 def test_a_wrecked_run_is_named_too(fund, change):
     fund.sql(f"{change} WHERE run_id = '2024-06-05'")
     assert "Run 2024-06-05 does not verify" in fund("verify").err
+
+
+def test_a_price_that_nothing_depends_on_is_guarded_in_an_unfinished_run_too(fund):
+    assert "Run 2024-06-11 is unfinished" in fund("verify").out
+    fund.sql("UPDATE bars SET open = '55' WHERE ticker = 'CCC' AND day = '2024-06-11'")
+    assert "Run 2024-06-11 does not verify" in fund("verify").err
 
 
 def test_runs_of_another_version_are_checked_but_not_replayed(tmp_path, monkeypatch):

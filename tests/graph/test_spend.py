@@ -44,6 +44,8 @@ def test_a_backtest_shows_its_estimate_first_and_stops_resumably_at_its_budget(f
     stopped = fund(*command, 0.5)
     assert stopped.err.startswith("Estimated cost: about $0.")
     assert (stopped.code, "Raise --budget" in stopped.err, spent(out)) == (1, True, Decimal("0.410"))
+    assert (fund(*command[:-1]).code, spent(out)) == (1, Decimal("0.410"))
+    assert stopped.err.endswith("--budget 2.0\n")
     assert (fund(*command, 2).code, spent(out)) == (0, Decimal("0.984"))
 
 
@@ -91,3 +93,27 @@ def test_a_small_window_shortens_the_shortlist_and_a_tiny_one_is_refused(tmp_pat
     fund.configure(models={"context_window": 1024})
     refused = fund("run", "--date", "2024-06-04")
     assert (refused.code, "context_window" in refused.err, len(desk.requests)) == (1, True, 4)
+
+
+def test_hangs_leave_enough_of_the_default_budget_to_resume(fund, desk):
+    fund.configure(models={"retries": 3, "timeout": 0.3})
+    fund.write_news(("AAA", f"{DAY}T12:00:00Z", "Alder opens a refinery"))
+    fund.write_filings("AAA,2024-02-01,2023-01-01,2023-12-31,annual,9000000000,500000000,5")
+    desk.reply = lambda request: Reply("", delay=60)
+    assert fund("run", "--date", DAY).code == 1
+    desk.reply = desk.usual
+    fund.configure(models={"timeout": 120})
+    assert fund("resume", DAY).code == 0
+
+
+@pytest.mark.parametrize("params", [{"extra_body": {"max_tokens": 100_000}}, {"service_tier": "priority"}])
+def test_params_that_could_pass_the_cap_are_refused(fund, params):
+    fund.configure(models={"default": {"name": "anthropic/claude-sonnet-5-5", "params": params}})
+    assert fund("run", "--date", DAY).code == 2
+
+
+def test_a_key_in_params_is_kept_out_of_errors(fund, desk):
+    params = {"extra_headers": {"X-Api-Key": "planted-0123456789"}}
+    fund.configure(models={"default": {"name": "anthropic/claude-sonnet-5-5", "params": params}})
+    desk.reply = lambda request: Reply("bad key planted-0123456789", status=401)
+    assert "bad key [redacted]" in fund("run", "--date", DAY).err

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 from paperfund.settings import load_settings
 from tests.support.desk_server import target
 from tests.support.funds import Fund, flat, paperfund
@@ -51,3 +53,9 @@ def test_init_writes_laptop_settings_for_a_local_model(tmp_path):
     file = load_settings(tmp_path).file
     assert (file.models.concurrency, file.models.timeout, file.desk.shortlist) == (1, 900, 8)
     assert file.models.route("manager")[0].context_window == 16384
+
+
+def test_status_says_when_a_live_fund_has_gone_quiet(tmp_path):
+    fund = Fund(tmp_path)
+    fund.run_at(datetime(2024, 6, 3, 21, tzinfo=UTC))
+    assert "Nothing has run since 2024-06-03" in fund("status").out

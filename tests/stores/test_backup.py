@@ -49,6 +49,8 @@ def test_restore_never_overwrites_a_fund(fund, tmp_path):
     fund("backup", tmp_path / "backup")
     fund.run("2024-06-05")
     assert (fund("restore", tmp_path / "backup").code, len(fund.export()["runs"])) == (2, 3)
+    (fund.folder / "fund.db").rename(fund.folder / "fund.db-old")
+    assert (fund("restore", tmp_path / "backup").code, (fund.folder / "fund.db-old").exists()) == (0, True)
 
 
 @pytest.mark.parametrize("days", [["2024-06-03"], ["2024-06-03", "2024-06-04"]])
