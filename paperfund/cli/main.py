@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli import keeping, reading, running, starting
+from paperfund.cli import checking, keeping, reading, running, starting
 from paperfund.cli.terminal import complain
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
@@ -21,7 +21,7 @@ for panel, commands in {
     "Start": (starting.demo, starting.init, keeping.doctor),
     "Run": (running.run, running.resume, running.backtest, keeping.halt, keeping.unhalt),
     "Read": (reading.status, reading.show, reading.costs, reading.export),
-    "Audit": (keeping.verify, keeping.backup, keeping.restore),
+    "Audit": (keeping.verify, checking.check, keeping.backup, keeping.restore),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)

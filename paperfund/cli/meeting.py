@@ -43,6 +43,9 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     say()
     if run.error:
         say(f"Failed: {run.error}", "red")
+    if day.blocks:
+        counts = ", ".join(f"{count.blocked} {_words(count.kind)} ({count.role})" for count in day.blocks)
+        say(f"Claims blocked: {counts}; {sum(count.withheld for count in day.blocks)} not repaired.", "yellow")
     if day.attempts:
         tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
         cost = sum(attempt.cost_micros for attempt in day.attempts) / 1e6
@@ -179,5 +182,6 @@ def _as_json(day: Day) -> dict[str, Any]:
         "cuts": [asdict(cut) for cut in _cuts(day)],
         "orders": [asdict(order) for order in day.orders],
         "later_fills": fills(day.later_fills),
+        "blocks": [count._asdict() for count in day.blocks],
         "cost": dollars(sum(attempt.cost_micros for attempt in day.attempts)),
     }

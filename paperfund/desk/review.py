@@ -12,6 +12,7 @@ from paperfund.fund.decisions import RULES, Block, Decision, Forecast, Note, Pas
 from paperfund.fund.mandate import TICKER_PATTERN
 from paperfund.fund.metrics import FILING_METRICS
 from paperfund.guardrails.grounding.gate import Gate
+from paperfund.guardrails.grounding.verdicts import Verdict
 
 # The analysts whose data a fund may lack: the metrics that each reads, and what is said without them.
 _NEEDS = {
@@ -77,16 +78,21 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
 def _review(
     desk: Desk, seat: Seat, gate: Gate, author: str, texts: Mapping[str, str]
 ) -> tuple[dict[str, Passage], list[Block]]:
-    verdicts = {name: gate.check(_plain(text)) for name, text in texts.items()}
+    def check(name: str, text: str) -> Verdict:
+        # A text named "AAPL.thesis" is about AAPL until it names another subject.
+        return gate.check(_plain(text), subject=name.rpartition(".")[0] or None)
+
+    verdicts = {name: check(name, text) for name, text in texts.items()}
     unsupported = {name: verdict for name, verdict in verdicts.items() if not verdict.supported}
     if unsupported:
         for name, text in desk.repair(seat, unsupported).items():
             if name in unsupported and _plain(text):
-                verdicts[name] = gate.check(_plain(text))
+                verdicts[name] = check(name, text)
     blocks = [
-        Block(seat.role, author, problem.kind, first.text[problem.start : problem.end], verdicts[name].supported)
+        Block(seat.role, author, problem.kind, draft.text[problem.start : problem.end], verdicts[name].supported)
         for name, first in unsupported.items()
-        for problem in first.problems
+        for draft in dict.fromkeys((first, verdicts[name]))
+        for problem in draft.problems
     ]
     passages = {
         name: Passage(verdict.text, verdict.citations)

@@ -27,6 +27,7 @@ class Metric:
     label: str
     display: Display
     formula: str
+    words: tuple[str, ...] = ()  # besides the label; the built-in metrics have theirs in vocabulary.toml
 
     @property
     def unit(self) -> Unit:
@@ -95,3 +96,9 @@ _NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven d
 METRICS = {metric.name: metric for metric in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS)}
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
 FILING_METRICS = tuple(metric.name for metric in _FILINGS)
+
+
+def metric_for(name: str, unit: Unit) -> Metric:
+    """For a fact whose metric is in no table."""
+    displays: dict[Unit, Display] = {"ratio": "percent", "money": "amount", "shares": "count", "number": "decimal"}
+    return Metric(name, name.replace("_", " "), displays.get(unit, "quote"), "as given")

@@ -107,7 +107,11 @@ class Gateway:
             yield attempt
             if attempt.outcome.status == "rejected" and not repaired:
                 request, repaired = request.repair(attempt.outcome.problem), True
-            elif attempt.retry and retries_left > 0 and self._attempts.admission.can_spare(key.scope, attempt.outcome.cost_micros):
+            elif (
+                attempt.retry
+                and retries_left > 0
+                and self._attempts.admission.can_spare(key.scope, attempt.outcome.cost_micros)
+            ):
                 wait = max(backoff * random.uniform(0.5, 1), attempt.retry_after)
                 self._waiter.sleep(min(wait, self._policy.max_wait))
                 retries_left, backoff = retries_left - 1, backoff * 2

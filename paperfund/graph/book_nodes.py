@@ -1,7 +1,5 @@
 """The nodes that keep the book. None of them calls a model."""
 
-from dataclasses import replace
-
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import UNCLASSIFIED
 from paperfund.fund.orders import Order, side_of

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from paperfund.desk.seat import Desk
+from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
 from paperfund.fund.runs import Run, Terms
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.market_view import MarketView
+from paperfund.guardrails.grounding.gate import Gate
 from paperfund.market.calendar import Calendar
 from paperfund.market.source import Source
 from paperfund.stores.record import Clock, Record
@@ -27,12 +29,20 @@ class Context:
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
     stopping: Event = field(default_factory=Event)
+    _gate: tuple[Briefing, Gate] | None = None
     _market: MarketView | None = None
 
     def market(self, run: Run) -> MarketView:
         if self._market is None:
             self._market = MarketView(self.record.inputs, self.calendar, run.day, run.cutoff)
         return self._market
+
+    def gate(self, briefing: Briefing) -> Gate:
+        """One for all of a day's roles, so that the facts are indexed once."""
+        if self._gate is None or self._gate[0] is not briefing:
+            mandate = briefing.mandate
+            self._gate = briefing, Gate(briefing.facts, currency=mandate.currency, benchmark=mandate.benchmark)
+        return self._gate[1]
 
     def stop(self) -> None:
         """Ask the run to end at once, leaving it fit to resume. Safe from any thread."""

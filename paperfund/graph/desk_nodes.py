@@ -12,7 +12,6 @@ from paperfund.fund.shortlist import MIN_NEWCOMERS
 from paperfund.graph.context import Context
 from paperfund.graph.state import State, watched
 from paperfund.graph.stepping import Effects, no_effects, once
-from paperfund.guardrails.grounding.gate import Gate
 
 
 def observe(state: State, context: Context) -> State:
@@ -37,7 +36,7 @@ def speak(role: Role, round_: int, state: State, context: Context) -> State:
     run, step = state["run"], note_step(role, round_)
 
     def work() -> tuple[Note, Effects]:
-        note, blocks = write_note(context.desks[role], _seat(state, role, round_), _gate(state))
+        note, blocks = write_note(context.desks[role], _seat(state, role, round_), context.gate(state["briefing"]))
         if not note.skipped:
             _score_gate(context, blocks)
         return note, lambda: context.record.steps.add_blocks(run.run_id, step, blocks)
@@ -49,7 +48,9 @@ def decide(state: State, context: Context) -> State:
     run = state["run"]
 
     def work() -> tuple[Decision, Effects]:
-        decision, blocks = write_decision(context.desks["manager"], _seat(state, "manager", 1), _gate(state))
+        decision, blocks = write_decision(
+            context.desks["manager"], _seat(state, "manager", 1), context.gate(state["briefing"])
+        )
         _score_gate(context, blocks)
         return decision, lambda: context.record.steps.add_blocks(run.run_id, DECIDE, blocks)
 
@@ -59,11 +60,6 @@ def decide(state: State, context: Context) -> State:
 def _seat(state: State, role: Role, round_: int) -> Seat:
     run = state["run"]
     return Seat(run.run_id, role, round_, state["briefing"], tuple(state["notes"]), run.terms.prompts)
-
-
-def _gate(state: State) -> Gate:
-    briefing = state["briefing"]
-    return Gate(briefing.facts, currency=briefing.mandate.currency)
 
 
 def _score_gate(context: Context, blocks: list[Block]) -> None:

@@ -69,6 +69,7 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "nav": ("date cash nav", _nav),
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),
+    "blocks": ("run_id role model kind blocked withheld", lambda record: record.steps.block_counts()),
 }
 
 

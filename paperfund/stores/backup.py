@@ -58,8 +58,10 @@ def restore(folder: Path, fund: Path) -> None:
     fund.mkdir(parents=True, exist_ok=True)
     with writer_lock(fund):
         if (fund / DATABASE_FILE).exists():
-            raise BadInput(f"{fund / DATABASE_FILE} exists, and is never overwritten. "
-                "Restore into another --fund, or move it away together with any fund.db-wal.")
+            raise BadInput(
+                f"{fund / DATABASE_FILE} exists, and is never overwritten. "
+                "Restore into another --fund, or move it away together with any fund.db-wal."
+            )
         partial = fund / f"{DATABASE_FILE}.restoring"
         # Logs that a killed process left would be applied to the new file.
         partial.unlink(missing_ok=True)

@@ -22,6 +22,7 @@ from paperfund.fund.runs import (
 )
 from paperfund.stores.calls import Attempt
 from paperfund.stores.record import Record
+from paperfund.stores.runs import BlockCount
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Day:
     orders: tuple[Order, ...]  # protective ones first
     later_fills: tuple[Fill, ...]
     attempts: tuple[Attempt, ...]
+    blocks: tuple[BlockCount, ...]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ def read_day(record: Record, run: Run) -> Day:
         orders,
         tuple(record.books.fills(ordered_by=run_id)) if orders else (),
         tuple(record.calls.attempts(run_id)),
+        tuple(record.steps.block_counts(run_id)),
     )
 
 

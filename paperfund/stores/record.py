@@ -57,7 +57,9 @@ def writer_lock(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise FundError(f"Another paperfund command is running on {folder.resolve()}. Wait for it to end, or stop it with Ctrl-C.") from None
+        raise FundError(
+            f"Another paperfund command is running on {folder.resolve()}. Wait for it to end, or stop it with Ctrl-C."
+        ) from None
     try:
         yield
     finally:

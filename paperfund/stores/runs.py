@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
 
@@ -17,6 +17,15 @@ from paperfund.stores.tables import blocks, metadata, runs, steps
 T = TypeVar("T")
 
 _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
+
+
+class BlockCount(NamedTuple):
+    run_id: str
+    role: str
+    model: str
+    kind: str
+    blocked: int
+    withheld: int  # of those, the ones that the repair did not mend
 
 
 class Runs:
@@ -68,7 +77,9 @@ class Runs:
 
     def update(self, run: Run) -> Run:
         """Only these can change, and only until the run has its digest."""
-        changes = {name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest", "interim_digest")}
+        changes = {
+            name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest", "interim_digest")
+        }
         self._database.execute(runs.update().where(runs.c.run_id == run.run_id, runs.c.digest.is_(None)), changes)
         return run
 
@@ -119,6 +130,13 @@ class Steps:
     def add_blocks(self, run_id: str, step: Step[Any], blocked: Sequence[Block]) -> None:
         rows = [to_row(block, run_id=run_id, step=step.name, number=n) for n, block in enumerate(blocked)]
         self._database.insert(blocks, rows)
+
+    def block_counts(self, run_id: str | None = None) -> list[BlockCount]:
+        """Without their words, so that they can be shown."""
+        keys = (blocks.c.run_id, blocks.c.role, blocks.c.author, blocks.c.kind)
+        query = select(*keys, func.count(), func.count().filter(~blocks.c.repaired)).group_by(*keys).order_by(*keys)
+        rows = self._database.execute(query.where(blocks.c.run_id == run_id) if run_id else query)
+        return [BlockCount._make(row) for row in rows]
 
     def _stored(self, run_id: str, name: str) -> str | None:
         rows = self._database.execute(_RESULT, {"run_id": run_id, "name": name})

@@ -220,3 +220,23 @@ def test_history_that_is_added_later_is_used(fund, desk):
     fund.write_prices("AAA", flat(days=trading_days("2023-06-01", "2024-07-31")))
     fund.run("2024-06-04")
     assert ["sma_200" in request.task for request in desk.asked("market")] == [False, True]
+
+
+def test_a_plain_figure_that_checks_out_passes_and_one_beside_the_wrong_company_does_not(fund, desk):
+    fund.write_prices("BBB", flat(40))
+    desk.script["bear"] = {
+        "summary": "",
+        "points": [
+            {"ticker": "AAA", "text": "It closed at {BBB.close}."},
+            {"ticker": "CCC", "text": "It closed at $100."},
+        ],
+    }
+    desk.targets[DAY] = [target("AAA", 0.05, thesis="It trades at 20 times earnings."), target("CCC", 0.05, answer="")]
+    shown = fund.run(DAY)
+    assert shown["decision"]["targets"][0]["thesis"]["citations"] == [
+        {"start": 13, "end": 21, "fact_ids": ["AAA.pe_ratio"]}
+    ]
+    assert "CCC (neutral): It closed at $100." in desk.asked("manager")[0].task
+    assert [rejection["ticker"] for rejection in shown["decision"]["rejected"]] == ["CCC"]
+    count = {"run_id": DAY, "role": "bear", "model": "anthropic/claude-sonnet-5-5", "kind": "wrong_subject"}
+    assert fund.export()["blocks"] == [count | {"blocked": 1, "withheld": 1}]

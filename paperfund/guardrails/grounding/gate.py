@@ -1,48 +1,135 @@
-"""Renders references, and blocks every figure that is not one."""
+"""The gate: sentences, then mentions, then claims, then a verdict. What it cannot check is unsupported."""
 
 import re
 from collections.abc import Iterable, Mapping
 
 from paperfund.fund.facts import Fact
-from paperfund.fund.metrics import METRICS, Metric
+from paperfund.fund.metrics import METRICS, Metric, metric_for
+from paperfund.guardrails.grounding.binding import bind
+from paperfund.guardrails.grounding.clauses import Clause, Discourse
+from paperfund.guardrails.grounding.comparisons import Comparisons
+from paperfund.guardrails.grounding.events import Events
+from paperfund.guardrails.grounding.figures import has_readings, reject_figure, supporting_values
+from paperfund.guardrails.grounding.findings import Findings
+from paperfund.guardrails.grounding.layout import plain, sentences
+from paperfund.guardrails.grounding.mentions import Mention, Reader
 from paperfund.guardrails.grounding.references import render
+from paperfund.guardrails.grounding.sheet import Sheet
+from paperfund.guardrails.grounding.statements import check_statements
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
-_YEAR = r"(?:19|20)\d\d"
-_NOT_FIGURES = (
-    rf"{_YEAR}-\d\d-\d\d",
-    rf"(?:{_MONTH} {_DAY}|{_DAY} {_MONTH})(?:,? {_YEAR})?",
-    rf"(?:{_MONTH}|in|since|during|fiscal|early|late|FY|Q[1-4]) ?{_YEAR}",
-    r"Q[1-4]|S&P 500|RSI ?\(14\)|RSI-14|SMA[- ]?(?:50|200)",
-    r"(?:1|5|14|20|50|60|200|252)(?:-? and (?:5|20|60|200|252))?[- ](?:trading[- ])?(?:days?|sessions?)",
-    r"52[- ]weeks?",
-)
-_SPELLED = (
-    r"(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|hundred|half a)"
-    r"[ -](?:percent|per cent|dollars|basis points|thousand|million|billion|trillion)"
-)
+MAX_LENGTH = 100_000
+# Work within a sentence grows faster than its length, so capping that keeps the whole linear.
+_MAX_MENTIONS = 150
+_QUOTED = re.compile(r"[\"“]([^\"“”\n]{10,400}?)[.,]?[\"”]")
 
 
 class Gate:
-    def __init__(self, facts: Iterable[Fact], metrics: Mapping[str, Metric] = METRICS, currency: str = "USD") -> None:
-        self._facts = {fact.id: fact for fact in facts}
-        self._metrics, self._currency = metrics, currency
-        names = {name for fact in self._facts.values() for name in (fact.subject, fact.name)} | set(metrics)
-        with_digits = sorted((name for name in names if re.search(r"\d", name)), key=lambda n: (-len(n), n))
-        allowed = "|".join((*map(re.escape, with_digits), *_NOT_FIGURES))
-        self._scan = re.compile(
-            rf"(?<![\w$.])(?:{allowed})(?![\w%]|[.,]\d)|(?P<figure>\d(?:[\d,.]*\d)?|[½¼¾⅓⅔]|\b{_SPELLED})",
-            re.IGNORECASE,
-        )
+    """Indexes the facts once, and then checks any number of texts, from any thread."""
 
-    def check(self, text: str) -> Verdict:
-        rendered = render(text, self._facts, self._metrics, self._currency)
-        spans = [(c.start, c.end) for c in rendered.citations] + [(p.start, p.end) for p in rendered.problems]
-        figures = [
-            Problem(*match.span(), "unreferenced_figure", "write a figure as a reference to its fact")
-            for match in self._scan.finditer(rendered.text)
-            if match["figure"] and not any(start <= match.start() < end for start, end in spans)
-        ]
-        return Verdict(rendered.text, rendered.citations, (*rendered.problems, *figures))
+    def __init__(
+        self,
+        facts: Iterable[Fact],
+        metrics: Mapping[str, Metric] = METRICS,
+        currency: str = "USD",
+        benchmark: str | None = None,
+    ) -> None:
+        self._sheet = Sheet(facts, metrics, benchmark)
+        units = {fact.metric: fact.unit for fact in self._sheet.by_id.values()}
+        self._metrics = {name: metrics.get(name) or metric_for(name, unit) for name, unit in units.items()}
+        self._currency = currency
+        self._reader = Reader(self._sheet)
+        self._events = Events(self._sheet, self._reader)
+        self._quotable = {str(f.value).rstrip("."): f for each in self._sheet.headlines.values() for f in each}
+
+    def check(self, text: str, subject: str | None = None) -> Verdict:
+        """`subject` is who the text is about until it names someone."""
+        if len(text) > MAX_LENGTH:
+            problem = Problem(0, len(text), "too_long", f"a text may have at most {MAX_LENGTH:,} characters")
+            return Verdict(text, (), (problem,))
+        rendered = render(text, self._sheet.by_id, self._metrics, self._currency)
+        cited = {c.start: (c.end, self._sheet.by_id[c.fact_ids[0]]) for c in rendered.citations}
+        for quote in _QUOTED.finditer(rendered.text):
+            if headline := self._quotable.get(quote[1]):
+                cited.setdefault(quote.start(), (quote.end(), headline))
+        prose = _blanked(plain(rendered.text), rendered.problems, cited)
+
+        findings = Findings(self._metrics, self._currency, problems=list(rendered.problems))
+        about = (subject,) if subject else ()
+        discourse = Discourse(self._sheet, about, about)
+        for sentence in sentences(prose):
+            mentions = [m for span in (*sentence.labels, sentence.span) for m in self._reader.read(prose, span, cited)]
+            if len(mentions) > _MAX_MENTIONS:
+                findings.problems.append(Problem(*sentence.span, "too_long", "split this into shorter sentences"))
+                continue
+            if sentence.labels:  # a cell reads as one clause with its labels, whose own figures are checked apart
+                own = sentence.span[0]
+                mentions = [m for m in mentions if m.start >= own or not (m["joint"] or m.quantity or m.word in "%$")]
+            self._check_sentence(discourse.clauses(mentions), discourse, findings)
+
+        problems = sorted(dict.fromkeys(findings.problems), key=lambda problem: problem.start)
+        return Verdict(rendered.text, tuple(sorted(findings.citations, key=lambda c: c.start)), tuple(problems))
+
+    def _check_sentence(self, clauses: list[Clause], discourse: Discourse, findings: Findings) -> None:
+        findings.relied_on = []
+        comparisons = Comparisons(clauses, self._sheet, findings, discourse.recent)
+        for clause in clauses:
+            comparisons.check(clause)
+        self._check_figures(clauses, findings)
+        for clause in clauses:
+            if not self._events.check(clause, clauses, findings) or clause.tagged("book"):
+                check_statements(clause, self._sheet, findings)
+        for clause in clauses:
+            for mention in clause.mentions:
+                self._check_mention(mention, clause, clauses, findings)
+
+    def _check_figures(self, clauses: list[Clause], findings: Findings) -> None:
+        for claim in bind(clauses, self._sheet):
+            figure = claim.figure
+            values = supporting_values(claim, self._sheet, self._currency)
+            if values and not _is_denied(figure, claim.clause):
+                findings.support(figure, (fact for value in values for fact in value.facts))
+                figure.used = True
+            elif headline := self._events.source_of(claim, clauses):
+                findings.support(figure, [headline])
+            elif figure.cited and not figure.is_fact:
+                findings.support(figure, [figure.cited])
+            elif values:
+                findings.judge(claim.clause, False, values, "wrong_value")
+            elif _is_denied(figure, claim.clause) and has_readings(claim, self._sheet):
+                continue
+            elif figure.is_fact or self._events.is_news(claim.clause, clauses):
+                reject_figure(claim, self._sheet, findings)
+
+    def _check_mention(self, mention: Mention, clause: Clause, clauses: list[Clause], findings: Findings) -> None:
+        if mention["promise"] and not clause.is_negated(mention):
+            findings.reject(mention, "promise", "the fund promises nothing")
+        elif mention["quote"] and mention.cited:
+            named = [s for each in clauses for m in each.mentions if m["subject"] for s in m.subjects]
+            if named and mention.cited.subject not in named:
+                findings.reject(mention, "wrong_subject", f"this is a headline on {mention.cited.subject}")
+            else:
+                findings.support(mention, [mention.cited])
+        elif mention.when and mention.is_fact:
+            dates = {fact.as_of for fact in findings.relied_on} or self._sheet.dates
+            quoted = any(mention.word in str(fact.value).lower() for fact in findings.relied_on if fact.unit == "text")
+            if not quoted and not any(map(mention.when.matches, dates)):
+                expected = ", ".join(f"{day:%A} {day}" for day in sorted(dates)[-3:])
+                findings.reject(mention, "wrong_date", f"the facts are as of {expected}", expected or None)
+
+
+def _is_denied(figure: Mention, clause: Clause) -> bool:
+    """As in "not 5%" and "did not rise 5%"."""
+    return any(m["not"] and m.word in ("not", "didn't", "isn't", "hasn't", "never") for m in clause.before(figure)[:3])
+
+
+def _blanked(prose: str, problems: Iterable[Problem], cited: Mapping[int, tuple[int, Fact]]) -> str:
+    """Without broken references, which are already reported, and the insides of quoted headlines."""
+    spans = [(problem.start, problem.end) for problem in problems]
+    spans += [(start + 1, end) for start, (end, fact) in cited.items() if isinstance(fact.value, str)]
+    if not spans:
+        return prose
+    characters = list(prose)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)

@@ -13,6 +13,7 @@ class Problem:
     end: int
     kind: str
     message: str
+    expected: str | None = None  # the right value, where there is one
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,7 @@ class BadLine(BadInput):
 
 def read_table(path: Path, columns: Mapping[str, Column]) -> list[Record]:
     """The rows of a CSV file whose first row names its columns. Other columns are ignored."""
-    rows = _rows(path, _decode(path))
+    rows = _rows(path, read_text(path))
     header_line, header = next(rows, (0, []))
     if not header:
         raise BadInput(f"{path} is empty. Fill it in, starting with the line {','.join(columns)}")
@@ -59,7 +59,7 @@ def read_json_lines(path: Path, columns: Mapping[str, Column]) -> list[Record]:
     # Numbers stay as written, for the column's parser. NaN is how pandas writes a missing text.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
     body = {}
-    for line, written in enumerate(io.StringIO(_decode(path)), start=1):
+    for line, written in enumerate(io.StringIO(read_text(path)), start=1):
         if not written.strip():
             continue
         try:
@@ -90,7 +90,7 @@ def without_repeats(path: Path, records: Iterable[Record], *key: str) -> list[Re
     return [first_seen[identity] for identity in sorted(first_seen)]
 
 
-def _decode(path: Path) -> str:
+def read_text(path: Path) -> str:
     """The file's text, with every kind of line end made a newline."""
     try:
         if not path.is_file():

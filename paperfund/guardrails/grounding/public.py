@@ -1,0 +1,61 @@
+"""The gate for anyone's own text and facts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from pydantic import BaseModel, FiniteFloat, StrictStr, ValidationError, model_validator
+
+from paperfund.fund.errors import BadInput
+from paperfund.fund.facts import Fact
+from paperfund.fund.metrics import METRICS, Unit
+from paperfund.guardrails.grounding.gate import MAX_LENGTH, Gate
+from paperfund.guardrails.grounding.verdicts import Verdict
+
+
+class _GivenFact(BaseModel):
+    id: str = ""
+    subject: str
+    name: str = ""
+    metric: str
+    value: StrictStr | FiniteFloat
+    unit: Unit
+    as_of: date
+    source: str = ""
+
+    @model_validator(mode="after")
+    def _value_fits_unit(self) -> "_GivenFact":
+        if isinstance(self.value, str) != (self.unit == "text"):
+            raise ValueError('the value must be a number without quotes, or else the unit must be "text"')
+        if self.metric in METRICS and METRICS[self.metric].unit != self.unit:
+            raise ValueError(f'the unit of {self.metric} must be "{METRICS[self.metric].unit}"')
+        return self
+
+
+def check(text: str, facts: Iterable[Mapping[str, Any]], *, currency: str = "USD") -> Verdict:
+    """Test every claim in `text` against `facts`. Raises BadInput for a malformed fact or an overlong text."""
+    if len(text) > MAX_LENGTH:
+        raise BadInput(f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Check it in parts.")
+    return Gate(read_facts(facts), currency=currency).check(text)
+
+
+def read_facts(given: Iterable[Mapping[str, Any]]) -> list[Fact]:
+    facts: dict[str, Fact] = {}
+    for number, values in enumerate(given, start=1):
+        try:
+            parsed = _GivenFact.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = f", {first['loc'][0]}" if first["loc"] else ""
+            raise BadInput(
+                f"Fact {number}{field}: {first['msg'].removeprefix('Value error, ')}. "
+                "A fact has subject, metric, value, unit and as_of."
+            ) from None
+        fact_id = parsed.id or f"{parsed.subject}.{parsed.metric}"
+        fact = replace(Fact(**dict(parsed)), id=fact_id, name=parsed.name or parsed.subject)
+        if facts.get(fact_id, fact) != fact and fact.unit == "text":
+            fact = replace(fact, id=f"{fact_id}_{number}")
+        if facts.setdefault(fact.id, fact) != fact:
+            raise BadInput(f"Fact {number} gives {fact_id} a second value. Remove one of them.")
+    return list(facts.values())
