@@ -62,3 +62,13 @@ class Company:
     ticker: str
     name: str
     sector: str = UNCLASSIFIED
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """Why a stock's bar was set aside, or never came, and what its owner can do."""
+
+    ticker: str
+    day: date
+    problem: str
+    cure: str
