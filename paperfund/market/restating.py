@@ -1,0 +1,65 @@
+"""The prices that really traded, from a history that Yahoo has restated for later splits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Context, Decimal
+
+from paperfund.fund.inputs import Bar
+
+_FINEST_TICK = -4  # prices are quoted to four places at most
+_FLOAT64_DIGITS = Context(prec=12)
+_SIX_PLACES = Decimal("0.0000005")  # Yahoo rounds to six places after dividing
+_FLOAT32_STEP = Decimal(2) ** -22  # and keeps single precision, whose shortest spelling is this near
+
+
+def tidy(value: float | Decimal) -> Decimal:
+    """The decimal that a binary float stood for: 120.37000274658203 and 120.370003 are both 120.37."""
+    import numpy  # which commands that read no prices should not wait for
+
+    number = Decimal(str(value))
+    exponent = number.as_tuple().exponent
+    if not isinstance(exponent, int) or exponent >= _FINEST_TICK or abs(number.adjusted()) > 30:
+        return number
+    single = numpy.float32(float(number))
+    last_digit = max(Decimal(1).scaleb(exponent) / 2, abs(number).scaleb(-14))
+    if abs(Decimal(float(single)) - number) <= last_digit:
+        return Decimal(numpy.format_float_positional(single, trim="-"))
+    return _plain(_FLOAT64_DIGITS.plus(number))
+
+
+def as_traded(bars: Sequence[Bar]) -> list[Bar]:
+    """One stock's bars, oldest first, without the adjustment for the later splits that they record."""
+    traded, factor = [], Decimal(1)
+    for bar in reversed(bars):
+        traded.append(bar if factor == 1 else _before_splits(bar, factor))
+        if bar.split > 0:
+            factor *= bar.split
+    return traded[::-1]
+
+
+def _before_splits(bar: Bar, factor: Decimal) -> Bar:
+    def price(restated: Decimal | None) -> Decimal | None:
+        return None if restated is None else _multiplied(restated, factor)
+
+    return replace(
+        bar,
+        close=_multiplied(bar.close, factor),
+        open=price(bar.open),
+        high=price(bar.high),
+        low=price(bar.low),
+        volume=None if bar.volume is None else round(bar.volume / factor),
+        dividend=_multiplied(bar.dividend, factor),
+    )
+
+
+def _multiplied(restated: Decimal, factor: Decimal) -> Decimal:
+    """The product, in whole cents if Yahoo's rounding can explain the rest, and otherwise in the fewest places."""
+    product = restated * factor
+    doubt = _SIX_PLACES * factor + abs(product) * _FLOAT32_STEP
+    candidates = (Decimal(f"{product:.{places}f}") for places in range(2, 9))
+    return _plain(next((near for near in candidates if abs(near - product) <= doubt), product))
+
+
+def _plain(number: Decimal) -> Decimal:
+    """Without trailing zeros, and without the exponent that `normalize` gives to 100."""
+    return Decimal(f"{number.normalize():f}")
