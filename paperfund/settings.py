@@ -1,5 +1,6 @@
 """Reads a fund's folder: `fund.toml`, `.env` and `prompts/`."""
 
+import datetime
 import os
 import re
 import tomllib
@@ -20,11 +21,13 @@ from pydantic import (
     Field,
     StrictBool,
     ValidationError,
+    model_validator,
 )
 from pydantic_core import ErrorDetails
 
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES, Role
 from paperfund.fund.errors import BadInput
+from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
 from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
 from paperfund.fund.runs import Terms
@@ -192,6 +195,29 @@ class CostsSection(_Section):
     commission_per_share: Annotated[Number, Field(le=1000)] = Costs.commission_per_share
 
 
+class EventSection(_Section):
+    kind: EventKind
+    ticker: Ticker
+    date: datetime.date
+    price: Number | None = None
+    to: Ticker | None = None
+    ratio: Annotated[Number, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _has_what_its_kind_needs(self) -> "EventSection":
+        needed = {"delisting": "price", "takeover": "price", "rename": "to", "split": "ratio"}.get(self.kind)
+        if {key for key in ("price", "to", "ratio") if getattr(self, key) is not None} != ({needed} - {None}):
+            raise ValueError(
+                f"the {self.kind} of {self.ticker} takes kind, ticker, date and {needed or 'nothing else'}"
+            )
+        if self.to == self.ticker:
+            raise ValueError(f"the rename of {self.ticker} needs another ticker in `to`")
+        return self
+
+    def event(self) -> Event:
+        return Event(self.kind, self.ticker, self.date, self.price, self.to, self.ratio)
+
+
 class FundFile(_Section):
     fund: FundSection
     desk: DeskSection = DeskSection()
@@ -199,6 +225,7 @@ class FundFile(_Section):
     models: ModelsSection = ModelsSection()
     limits: LimitsSection = LimitsSection()
     costs: CostsSection = CostsSection()
+    events: list[EventSection] = []
 
     def mandate(self) -> Mandate:
         return Mandate(
@@ -207,6 +234,7 @@ class FundFile(_Section):
             **self.desk.model_dump(exclude={"memory"}),
             limits=Limits(**dict(self.limits)),
             costs=Costs(**dict(self.costs)),
+            events=tuple(section.event() for section in sorted(self.events, key=lambda section: section.date)),
         )
 
 
@@ -241,6 +269,8 @@ def parse_settings(text: str, where: str) -> FundFile:
         raise BadInput(
             f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
         )
+    if any(section.event().ends_ticker and section.ticker == file.fund.benchmark for section in file.events):
+        raise BadInput(f"{where}: the benchmark cannot be delisted or renamed. Start a new fund for another one.")
     return file
 
 

@@ -57,10 +57,13 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
 def _print_settlement(settlement: Settlement, currency: str) -> None:
     say(f"NAV {money(settlement.book.nav, currency)}, cash {money(settlement.book.cash, currency)}")
     for entry in settlement.entries:
-        if entry.kind == "dividend":
-            say(f"  {entry.ticker} paid a dividend of {money(entry.cash, currency)}.")
-        elif entry.kind == "split":
-            say(f"  {entry.ticker} split, with {money(entry.cash, currency)} paid for the fraction.")
+        late = " It was reported late." if entry.kind.startswith("late") else ""
+        if entry.kind.endswith("dividend"):
+            say(f"  {entry.ticker} paid a dividend of {money(entry.cash, currency)}.{late}")
+        elif entry.kind.endswith("split"):
+            say(f"  {entry.ticker} split, with {money(entry.cash, currency)} paid for the fraction.{late}")
+        elif entry.kind == "rename" and entry.postings[0].shares > 0:
+            say(f"  A holding changed its ticker to {entry.ticker}.")
     for fill in settlement.fills:
         verb = "Bought" if fill.side == "buy" else "Sold"
         price = show_money(fill.price, currency, 4)
@@ -71,6 +74,8 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
 def _print_data_notes(day: Day) -> None:
     if day.fetched and day.fetched.missing:
         say(f"No price today, so not traded: {_some(day.fetched.missing)}.", "yellow")
+    for flag in day.fetched.flags if day.fetched else ():
+        paragraph(text(f"{flag.ticker}: {flag.problem.rstrip('.')}. {flag.cure}", "yellow"))
     if day.fetched and day.fetched.unclassified:
         names = _some(day.fetched.unclassified)
         say(
@@ -175,6 +180,7 @@ def _as_json(day: Day) -> dict[str, Any]:
         "nav": settlement and amount(settlement.book.nav),
         "cash": settlement and amount(settlement.book.cash),
         "missing_prices": day.fetched.missing if day.fetched else [],
+        "flags": [asdict(flag) for flag in day.fetched.flags] if day.fetched else [],
         "fills": fills(settlement.fills if settlement else ()),
         "fill_cuts": [asdict(cut) for cut in settlement.cuts] if settlement else [],
         "notes": [asdict(note) for note in day.notes],

@@ -62,6 +62,8 @@ def backtest(
     again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
     whole = None if budget is None else Decimal(str(budget))
     test = Backtest(load_settings(fund), start, end, folder, whole)
+    if test.wiring.settings.file.data.source == "yahoo":
+        note("Yahoo keeps no old news: this backtest has only what the fund has stored, or you supply in news.jsonl.")
     finish_backtest(test, command(again, fund), as_json)
     note(f"Read it with `{command('status', folder)}` and `{command('show', folder)}`.")
 
@@ -80,7 +82,7 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
                 if ended.status == "failed":
                     again += f" --budget {2 * test.budget + 1:g}" if "--budget" in ended.error else ""
                     raise FundError(f"{ended.run_id} failed. {ended.error}\nGo on from there with: {again}")
-                advance(f"{ended.run_id}  NAV {money(context.record.books.valuations(last=1)[0].nav, currency)}")
+                advance(f"{ended.run_id}  NAV {money(context.record.books.recent_navs(1)[0], currency)}")
         print_standing(context.record, test.folder, as_json)
 
 

@@ -70,6 +70,8 @@ def init(
         f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
         f"of its capital ({room.limited_by} binds), over at least {plural(room.days, 'trading day')}."
     )
+    if universe and not last_day:
+        say("That is if their sectors differ enough; the first run learns them.")
     if room.limited_by == "max_position":
         say("To invest more, add stocks or raise max_position.")
     if unknown := sum(ticker not in sectors for ticker in mandate.universe):
@@ -85,8 +87,8 @@ def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
     variable = key_variable(settings.file.models.default.name)
     if variable and variable not in load_secrets(folder):
         steps.append(f"Put {variable}=your-key in {folder / '.env'}, or set it in the environment.")
-    if settings.file.data.source == "files" and not (settings.data_folder / "prices").is_dir():
-        steps.append(f"Put a <TICKER>.csv for each stock and the benchmark in {settings.data_folder / 'prices'}.")
+    if settings.file.data.source == "yahoo":
+        steps.append(f"For company filings from the SEC, add SEC_CONTACT=your-email to {folder / '.env'}.")
     steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
     steps.append(command(f"run --date {last_day}" if last_day else "run", folder))
     say("\nNext", "bold")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, timedelta
 
 from paperfund.desk.models import ModelDesk
 from paperfund.desk.replies import ManagerReply, NoteReply
@@ -10,12 +10,14 @@ from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk, Seat
 from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Headline
-from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, Run
+from paperfund.fund.inputs import Flag
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, Fetched, Run
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply
 from paperfund.gateway.shape import Shape
 from paperfund.graph.context import Context
+from paperfund.graph.market_view import MarketView
 from paperfund.graph.runner import drive
 from paperfund.graph.wiring import ROLES
 from paperfund.guardrails.grounding.verdicts import Verdict
@@ -67,35 +69,35 @@ class Replay:
     def _wired(self, run: Run) -> Context:
         steps = self._original.steps
         fetched, execution = steps.get(run.run_id, FETCH), steps.get(run.run_id, EXECUTE)
-        source = _StoredSource(fetched.source if fetched else "", self._original.inputs.first_seen_by(run.run_id))
+        supply = _StoredSupply(fetched or Fetched("", (), ()), self._original.inputs.first_seen_by(run.run_id))
         desks = dict.fromkeys(ROLES, _StoredDesk(self._original, run))
         committed_at = (execution.committed_at if execution else None) or run.cutoff
         # The last context is reused for the year of prices that it holds.
-        context = self._context or Context(self._copy, run.terms, self._calendar, source, {}, lambda: committed_at)
-        self._context = replace(context, source=source, desks=desks, clock=lambda: committed_at, commit_daily=True)
+        context = self._context or Context(self._copy, run.terms, self._calendar, supply, {}, lambda: committed_at)
+        self._context = replace(context, supply=supply, desks=desks, clock=lambda: committed_at, offline=True)
         return self._context
 
 
-class _StoredSource:
-    """Offers what one run stored. It filters as any source must, so that look-ahead would show."""
+class _StoredSupply:
+    """Offers what one run stored, less anything after its cut-off, so that look-ahead would show."""
 
-    def __init__(self, name: str, batch: Batch) -> None:
-        self.name, self._batch = name, batch
+    delay = timedelta(0)
 
-    def check(self, tickers: Sequence[str], day: date) -> None:
-        pass
+    def __init__(self, fetched: Fetched, batch: Batch) -> None:
+        self.name, self._flags, self._batch = fetched.source, fetched.flags, batch
 
-    def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
-        return [bar for bar in self._batch.bars if bar.day <= through]
+    def gap(self, mandate: Mandate, day: date) -> str:
+        return ""
 
-    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
-        return [item for item in self._batch.headlines if item.published <= through]
-
-    def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
-        return [filing for filing in self._batch.filings if filing.filed < before]
-
-    def companies(self, tickers: Sequence[str]) -> list[Company]:
-        return list(self._batch.companies)
+    def unseen(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]:
+        market.move_to(run.day, run.cutoff)
+        known = replace(
+            self._batch,
+            bars=[bar for bar in self._batch.bars if bar.day <= run.day],
+            headlines=[item for item in self._batch.headlines if item.published <= run.cutoff],
+            filings=[filing for filing in self._batch.filings if filing.filed < run.day],
+        )
+        return known, list(self._flags)
 
 
 class _StoredReplies:

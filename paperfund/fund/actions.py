@@ -1,13 +1,37 @@
 """Splits and dividends, which reach the book before the open."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from paperfund.fund.book import Book
+from paperfund.fund.book import Book, Position
 from paperfund.fund.inputs import Bar
 from paperfund.fund.ledger import Entry, disposal_entry, dividend_entry
 from paperfund.fund.money import pro_rata, to_cents
 from paperfund.fund.orders import Cut, Order
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A split or dividend that was reported after its day had been settled."""
+
+    bar: Bar  # that day's, with only the split and dividend that were missed
+    shares: int  # held before that day's open, after any split that was booked then
+
+
+def correction_entries(book: Book, correction: Correction) -> list[Entry]:
+    """What the holding of that day was owed. Trades since then were in new shares, and stand."""
+    bar, entries = correction.bar, []
+    exact = correction.shares * bar.split
+    if correction.shares and bar.split != 1:
+        held = book.positions.get(bar.ticker, Position(0, 0))
+        change = max(int(exact) - correction.shares, -held.shares)
+        cost = (
+            held.cost if held.shares + change == 0 else pro_rata(held.cost, exact % 1, held.shares + change + exact % 1)
+        )
+        entries.append(disposal_entry("late_split", bar.ticker, change, cost, to_cents(exact % 1 * bar.first_price)))
+    if correction.shares and bar.dividend:
+        entries.append(dividend_entry(bar.ticker, to_cents(int(exact) * bar.dividend), "late_dividend"))
+    return entries
 
 
 def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:

@@ -1,9 +1,9 @@
 """A fact is the only thing that a writer may state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from math import isfinite
+from typing import NamedTuple
 
 from paperfund.fund.metrics import METRICS, Metric, Unit
 from paperfund.fund.money import show_money
@@ -12,8 +12,9 @@ FUND = "FUND"
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(NamedTuple):
+    """A tuple, since a day has hundreds: it is quick to make, and is stored without its field names."""
+
     id: str
     subject: str
     name: str  # what prose calls the subject

@@ -16,22 +16,26 @@ class PriceHistory:
         self._bars: dict[date, dict[str, Bar]] = {}
         self._rows: dict[date, Floats] = {}
         self._columns: Sequence[str] = ()
-        self.last_days: dict[str, date] = {}
+        self.last_bars: dict[str, Bar] = {}
 
     def add(self, bars: Iterable[Bar]) -> None:
         for bar in bars:
             self._bars.setdefault(bar.day, {})[bar.ticker] = bar
             self._rows.pop(bar.day, None)
-            self.last_days[bar.ticker] = max(bar.day, self.last_days.get(bar.ticker, bar.day))
+            if bar.day >= self.last_bars.get(bar.ticker, bar).day:
+                self.last_bars[bar.ticker] = bar
 
     def forget_before(self, first: date) -> None:
         for day in [day for day in self._bars if day < first]:
             del self._bars[day]
             self._rows.pop(day, None)
-        self.last_days = {ticker: day for ticker, day in self.last_days.items() if day >= first}
+        self.last_bars = {ticker: bar for ticker, bar in self.last_bars.items() if bar.day >= first}
 
     def on(self, day: date) -> dict[str, Bar]:
         return self._bars.get(day, {})
+
+    def of(self, ticker: str) -> list[Bar]:
+        return [bar for day in sorted(self._bars) if (bar := self._bars[day].get(ticker))]
 
     def adjusted_closes(self, days: Sequence[date], tickers: Sequence[str]) -> Floats:
         if tickers != self._columns:

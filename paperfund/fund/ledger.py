@@ -5,8 +5,8 @@ from typing import Literal
 
 from paperfund.fund.money import Cents
 
-Account = Literal["cash", "stock", "capital", "gains", "dividends"]
-EntryKind = Literal["capital", "split", "dividend", "buy", "sell"]
+Account = Literal["cash", "stock", "capital", "gains", "dividends", "transfers"]
+EntryKind = Literal["capital", "split", "dividend", "buy", "sell", "rename", "late_split", "late_dividend"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +35,8 @@ def capital_entry(cents: Cents) -> Entry:
     return Entry("capital", "", (Posting("cash", cents), Posting("capital", -cents)))
 
 
-def dividend_entry(ticker: str, cents: Cents) -> Entry:
-    return Entry("dividend", ticker, (Posting("cash", cents), Posting("dividends", -cents)))
+def dividend_entry(ticker: str, cents: Cents, kind: EntryKind = "dividend") -> Entry:
+    return Entry(kind, ticker, (Posting("cash", cents), Posting("dividends", -cents)))
 
 
 def purchase_entry(ticker: str, shares: int, paid: Cents) -> Entry:
@@ -47,3 +47,10 @@ def disposal_entry(kind: EntryKind, ticker: str, shares: int, cost: Cents, proce
     """A sale, or a split with its fraction sold: `shares` is the change in the holding."""
     postings = (Posting("cash", proceeds), Posting("stock", -cost, shares), Posting("gains", cost - proceeds))
     return Entry(kind, ticker, postings)
+
+
+def rename_entries(old: str, new: str, shares: int, cost: Cents) -> list[Entry]:
+    return [
+        Entry("rename", ticker, (Posting("stock", sign * cost, sign * shares), Posting("transfers", -sign * cost)))
+        for ticker, sign in ((old, -1), (new, 1))
+    ]

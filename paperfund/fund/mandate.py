@@ -1,7 +1,11 @@
 """What the owner has told the fund to be. A run keeps the mandate that it began with."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
+
+from paperfund.fund.events import Event
 
 TICKER_PATTERN = r"[A-Z0-9^][A-Z0-9.=&_^-]{0,19}"
 FORECAST_DAYS = 20
@@ -42,6 +46,15 @@ class Mandate:
     decide_every: int = 1
     limits: Limits = Limits()
     costs: Costs = Costs()
+    events: tuple[Event, ...] = ()  # oldest first
+
+    def on(self, day: date) -> "Mandate":
+        """As it stands that day: with the events up to then, and the universe as they have left it."""
+        events = tuple(event for event in self.events if event.day <= day)
+        universe: Iterable[str] = self.universe
+        for event in (event for event in events if event.ends_ticker):
+            universe = [t for t in (event.to if t == event.ticker else t for t in universe) if t]
+        return replace(self, universe=tuple(dict.fromkeys(universe)), events=events) if self.events else self
 
 
 # The record would lose its meaning if these changed after the first run.

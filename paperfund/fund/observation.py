@@ -66,7 +66,7 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int) -> Br
         facts += _filing_facts(company, market)
         facts += _headline_facts(company, market)
     for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
-        facts += _holding_facts(market.companies[ticker], market.day, fund)
+        facts += _holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
     facts += _sector_facts(shortlist, mandate, market, metrics, fund.book)
 
     companies = tuple(market.companies[ticker] for ticker in shortlist)

@@ -11,7 +11,7 @@ from paperfund.fund.mandate import Costs
 from paperfund.fund.money import Cents, pro_rata, round_price, to_cents
 
 Side = Literal["buy", "sell"]
-Reason = Literal["decision", "stop_loss", "take_profit", "trim"]
+Reason = Literal["decision", "stop_loss", "take_profit", "trim", "event"]
 Rule = Literal[
     "max_position",
     "max_sector",
@@ -24,6 +24,7 @@ Rule = Literal[
     "no_price",
     "not_held",
     "split",
+    "event",
     "superseded",
 ]
 

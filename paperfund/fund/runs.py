@@ -1,13 +1,15 @@
 """A run, and what each of its steps leaves behind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Generic, Literal, TypeVar
 
+from paperfund.fund.actions import Correction
 from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, Decision, Note, Role
-from paperfund.fund.inputs import Bar
+from paperfund.fund.events import Event
+from paperfund.fund.inputs import Bar, Flag
 from paperfund.fund.ledger import Entry
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
@@ -25,6 +27,11 @@ class Terms:
 
     mandate: Mandate
     prompts: dict[str, str] = field(default_factory=dict)  # the owner's own, by role
+
+    def on(self, day: date, events: tuple[Event, ...] | None = None) -> "Terms":
+        """With `events`, those in place of its own."""
+        mandate = self.mandate if events is None else replace(self.mandate, events=events)
+        return replace(self, mandate=mandate.on(day))
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,8 @@ class Fetched:
     missing: tuple[str, ...]  # watched tickers with no bar today
     unclassified: tuple[str, ...]
     late: tuple[Bar, ...] = ()  # earlier days' bars with a split or dividend that is still to be booked
+    corrections: tuple[Correction, ...] = ()
+    flags: tuple[Flag, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -20,3 +20,8 @@ class Yardstick:
         else:
             growth = (bar.close + bar.dividend) * bar.split / self.close
         return Yardstick(round(self.level * growth, 12), bar.close)
+
+    def corrected(self, missed: Bar) -> "Yardstick":
+        """For a split or dividend on a day that it has already passed."""
+        growth = (1 + missed.dividend / missed.close) * missed.split
+        return Yardstick(round(self.level * growth, 12), self.close) if self.close else self

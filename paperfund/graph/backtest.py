@@ -13,7 +13,6 @@ import tomlkit
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Run
 from paperfund.graph.context import Context
-from paperfund.graph.coverage import data_gap
 from paperfund.graph.runner import run_day
 from paperfund.graph.wiring import ROLES, Wiring
 from paperfund.settings import SETTINGS_FILE, Settings, load_settings, read_text
@@ -41,7 +40,7 @@ class Backtest:
             raise BadInput(f"There is no trading day from {first} to {last}. Choose a longer period.")
         for end in (self.days[0], self.days[-1]):
             self.wiring.check(end)
-            if gap := data_gap(self.wiring.source, settings.terms.mandate, end):
+            if gap := self.wiring.intake.gap(settings.terms.mandate, end):
                 raise BadInput(f"{gap} Begin and end the backtest on days that have prices.")
         self._check_folder()
         self.budget = self.budget if budget is None else budget
@@ -59,12 +58,12 @@ class Backtest:
             if self.folder.resolve() != wiring.settings.folder.resolve():
                 _copy_settings(wiring.settings, self.folder)
             with wiring.context(record) as context:
-                yield replace(context, commit_daily=not wiring.routes)
+                yield replace(context, offline=not wiring.routes)
 
     def run(self, context: Context) -> Iterator[Run]:
         """Each remaining day's run. It stops at the first that fails, and goes on from there next time."""
         for day in self.remaining(context.record):
-            if data_gap(context.source, context.terms.mandate, day):
+            if context.supply.gap(context.terms.mandate, day):
                 continue  # the next day that has prices catches it up as missed
             run = run_day(context, day)
             yield run
@@ -87,7 +86,9 @@ class Backtest:
                 return
             self.budget = Decimal(record.flag("backtest"))  # a resume keeps its cap unless given another
             same = (
-                record.runs.first_day() == self.days[0] and last.day <= self.days[-1] and last.terms == settings.terms
+                record.runs.first_day() == self.days[0]
+                and last.day <= self.days[-1]
+                and last.terms.on(last.day, settings.terms.mandate.events) == settings.terms.on(last.day)
             )
             # After a failure the model or the data may be mended. Otherwise the old result would pass for the new.
             if not same or (last.digest and _providers(load_settings(self.folder)) != _providers(settings)):

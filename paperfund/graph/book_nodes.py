@@ -1,62 +1,40 @@
 """The nodes that keep the book. None of them calls a model."""
 
-from paperfund.fund.errors import FundError
-from paperfund.fund.inputs import UNCLASSIFIED
 from paperfund.fund.orders import Order, side_of
 from paperfund.fund.runs import (
     EXECUTE,
-    FETCH,
     LIMIT,
     PROTECT,
     SETTLE,
     Execution,
-    Fetched,
     Protection,
     Settlement,
     Sizing,
 )
 from paperfund.graph.context import Context
-from paperfund.graph.coverage import too_little_data
-from paperfund.graph.state import State, watched
-from paperfund.graph.stepping import Effects, no_effects, once
+from paperfund.graph.state import State
+from paperfund.graph.stepping import Effects, once
 from paperfund.guardrails.risk import protection, settlement
 from paperfund.guardrails.risk.sizing import size_targets
-from paperfund.stores.inputs import Batch
 
 NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
 
 
-def fetch(state: State, context: Context) -> State:
-    run, tickers = state["run"], watched(state)
-    market, mandate, batch = context.market(run), run.terms.mandate, Batch([], [], [], [])
-
-    def work() -> tuple[Fetched, Effects]:
-        nonlocal batch
-        batch = market.unseen(context.source, tickers, run.day, run.cutoff)
-        priced = {bar.ticker for bar in batch.bars if bar.day == run.day}
-        if not state["gaps_are_real"] and (gap := too_little_data(mandate, priced, run.day)):
-            raise FundError(f"{gap} Resume once there is, or run a later day to pass over this one.")
-        sectors = market.sectors() | {company.ticker: company.sector for company in batch.companies}
-        missing = tuple(ticker for ticker in tickers if ticker not in priced)
-        unclassified = tuple(t for t in mandate.universe if sectors.get(t, UNCLASSIFIED) == UNCLASSIFIED)
-        late = market.late(batch, run.day)
-        return Fetched(context.source.name, missing, unclassified, late), lambda: context.record.inputs.add(
-            run.run_id, batch
-        )
-
-    fetched = once(context, run, FETCH, work)
-    market.add(batch)
-    return {"fetched": fetched}
-
-
 def settle(state: State, context: Context) -> State:
-    run, opening = state["run"], state["opening"]
+    run, opening, fetched = state["run"], state["opening"], state["fetched"]
 
     def work() -> tuple[Settlement, Effects]:
         market = context.market(run)
         bars, sectors = market.bars(run.day), market.sectors()
         result = settlement.settle(
-            run.day, opening.settlement, opening.waiting, bars, sectors, run.terms.mandate, state["fetched"].late
+            run.day,
+            opening.settlement,
+            opening.waiting,
+            bars,
+            sectors,
+            run.terms.mandate,
+            fetched.late,
+            fetched.corrections,
         )
         return result, lambda: context.record.books.add_settlement(run.run_id, result)
 
@@ -72,7 +50,7 @@ def protect(state: State, context: Context) -> State:
         # Stops fill at the next day's open. If that has passed, limits set since then would be hindsight.
         limits = run.terms.mandate.limits if next_day == next_unseen_open else state["opening"].limits
         result = protection.protect(run, limits, state["settlement"], cooldowns, priced, next_day, next_unseen_open)
-        return result, lambda: context.record.books.add_orders(result.orders)
+        return result, (lambda: context.record.books.add_orders(result.orders)) if result.orders else None
 
     return {"protection": once(context, run, PROTECT, work)}
 
@@ -83,7 +61,7 @@ def limit(state: State, context: Context) -> State:
     def work() -> tuple[Sizing, Effects]:
         market, targets, book = context.market(run), state["decision"].targets, state["settlement"].book
         closes = {ticker: bar.close for ticker, bar in market.bars(run.day).items()}
-        return size_targets(targets, book, state["protection"], closes, market.sectors(), run.terms.mandate), no_effects
+        return size_targets(targets, book, state["protection"], closes, market.sectors(), run.terms.mandate), None
 
     return {"sizing": once(context, run, LIMIT, work)}
 

@@ -9,10 +9,10 @@ from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
 from paperfund.fund.runs import Run, Terms
 from paperfund.gateway.tracing import Tracer
+from paperfund.graph.intake import Supply
 from paperfund.graph.market_view import MarketView
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.market.calendar import Calendar
-from paperfund.market.source import Source
 from paperfund.stores.record import Clock, Record
 
 
@@ -21,14 +21,15 @@ class Context:
     record: Record
     terms: Terms  # for runs that have yet to begin
     calendar: Calendar
-    source: Source
+    supply: Supply
     desks: Mapping[Role, Desk]
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
-    commit_daily: bool = False  # when no step costs anything to repeat
+    offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
     stopping: Event = field(default_factory=Event)
+    finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
     _gate: tuple[Briefing, Gate] | None = None
     _market: MarketView | None = None
 

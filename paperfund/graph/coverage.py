@@ -1,15 +1,9 @@
 """Whether a day has enough prices to be run."""
 
 from collections.abc import Container
-from datetime import date, timedelta
+from datetime import date
 
 from paperfund.fund.mandate import Mandate
-from paperfund.market.source import Source
-
-
-def data_gap(source: Source, mandate: Mandate, day: date) -> str:
-    bars = source.bars(dict.fromkeys((*mandate.universe, mandate.benchmark), day - timedelta(days=1)), day)
-    return too_little_data(mandate, {bar.ticker for bar in bars}, day)
 
 
 def too_little_data(mandate: Mandate, priced: Container[str], day: date) -> str:

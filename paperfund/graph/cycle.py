@@ -9,6 +9,7 @@ from langgraph.runtime import Runtime
 from paperfund.fund.runs import note_step, speaking_order
 from paperfund.graph import book_nodes, desk_nodes
 from paperfund.graph.context import Context
+from paperfund.graph.fetching import fetch
 from paperfund.graph.state import State
 from paperfund.graph.stepping import Guarded, Node
 
@@ -24,7 +25,7 @@ def cycle(debate_rounds: int) -> CompiledStateGraph[State, Context, State, State
             graph.add_edge(list(after) if len(after) > 1 else after[0], name)
         return name
 
-    add("fetch", book_nodes.fetch, START)
+    add("fetch", fetch, START)
     add("settle", book_nodes.settle, "fetch")
     add("protect", book_nodes.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])

@@ -1,5 +1,8 @@
 """The nodes in which the desk is briefed, speaks and decides."""
 
+from functools import partial
+from typing import Any
+
 from paperfund.desk.review import write_decision, write_note
 from paperfund.desk.seat import Seat
 from paperfund.fund import observation
@@ -7,11 +10,11 @@ from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Block, Decision, Note, Role
 from paperfund.fund.indicators import WINDOW
 from paperfund.fund.observation import FundDay
-from paperfund.fund.runs import DECIDE, OBSERVE, Run, note_step
+from paperfund.fund.runs import DECIDE, OBSERVE, Run, Step, note_step
 from paperfund.fund.shortlist import MIN_NEWCOMERS
 from paperfund.graph.context import Context
 from paperfund.graph.state import State, watched
-from paperfund.graph.stepping import Effects, no_effects, once
+from paperfund.graph.stepping import Effects, once
 
 
 def observe(state: State, context: Context) -> State:
@@ -19,7 +22,7 @@ def observe(state: State, context: Context) -> State:
 
     def work() -> tuple[Briefing, Effects]:
         market = context.market(run).market_day(state["fetched"].source, watched(state), run.day, run.cutoff)
-        navs = [valuation.nav for valuation in context.record.books.valuations(last=WINDOW)]
+        navs = context.record.books.recent_navs(WINDOW)
         fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
         size = run.terms.mandate.shortlist
         briefing = observation.observe(run.terms.mandate, market, fund, size)
@@ -27,7 +30,7 @@ def observe(state: State, context: Context) -> State:
         while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
             size = min(size, len(briefing.shortlist)) - 1
             briefing = observation.observe(run.terms.mandate, market, fund, size)
-        return briefing, no_effects
+        return briefing, None
 
     return {"briefing": once(context, run, OBSERVE, work)}
 
@@ -39,7 +42,7 @@ def speak(role: Role, round_: int, state: State, context: Context) -> State:
         note, blocks = write_note(context.desks[role], _seat(state, role, round_), context.gate(state["briefing"]))
         if not note.skipped:
             _score_gate(context, blocks)
-        return note, lambda: context.record.steps.add_blocks(run.run_id, step, blocks)
+        return note, _keeping(context, run, step, blocks)
 
     return {"notes": [once(context, run, step, work)]}
 
@@ -52,7 +55,7 @@ def decide(state: State, context: Context) -> State:
             context.desks["manager"], _seat(state, "manager", 1), context.gate(state["briefing"])
         )
         _score_gate(context, blocks)
-        return decision, lambda: context.record.steps.add_blocks(run.run_id, DECIDE, blocks)
+        return decision, _keeping(context, run, DECIDE, blocks)
 
     return {"decision": once(context, run, DECIDE, work)}
 
@@ -60,6 +63,10 @@ def decide(state: State, context: Context) -> State:
 def _seat(state: State, role: Role, round_: int) -> Seat:
     run = state["run"]
     return Seat(run.run_id, role, round_, state["briefing"], tuple(state["notes"]), run.terms.prompts)
+
+
+def _keeping(context: Context, run: Run, step: Step[Any], blocks: list[Block]) -> Effects:
+    return partial(context.record.steps.add_blocks, run.run_id, step, blocks) if blocks else None
 
 
 def _score_gate(context: Context, blocks: list[Block]) -> None:

@@ -7,6 +7,7 @@ from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Seat
 from paperfund.fund.runs import OBSERVE, speaking_order
 from paperfund.graph.context import Context
+from paperfund.graph.intake import Intake
 from paperfund.graph.runner import run_day
 from paperfund.graph.wiring import ROLES, Wiring
 from paperfund.stores.journal import read_day
@@ -22,7 +23,7 @@ def day_cost_micros(wiring: Wiring, day: date) -> int:
     terms = wiring.settings.terms
     with scratch_record(clock=wiring.clock) as record:
         desks = dict.fromkeys(ROLES, RulesDesk())
-        run = run_day(Context(record, terms, wiring.calendar, wiring.source, desks, wiring.clock), day)
+        run = run_day(Context(record, terms, wiring.calendar, Intake(wiring.source), desks, wiring.clock), day)
         if not (briefing := record.steps.get(run.run_id, OBSERVE)):
             return 0  # the real run will fail on the same missing data, before it spends
         skipped = {note.role for note in read_day(record, run).notes if note.skipped}

@@ -1,7 +1,8 @@
 """The stored market as a run sees it. It is read from the store once, then kept in step with each fetch."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, datetime
 
 from paperfund.fund.fundamentals import FILINGS_NEEDED
 from paperfund.fund.history import PriceHistory
@@ -9,11 +10,8 @@ from paperfund.fund.indicators import WINDOW
 from paperfund.fund.inputs import Bar, Company, Filing, Headline
 from paperfund.fund.observation import NEWS_WINDOW, MarketDay
 from paperfund.market.calendar import Calendar
-from paperfund.market.source import Source
 from paperfund.stores.inputs import Batch, Inputs
 
-# More than the indicators need: a split this far back still changes what old earnings per share mean.
-_WARM_UP = timedelta(days=730)
 # So that a stock with no bar on the window's first day has an earlier close to carry forward.
 _LEAD_IN = 10
 
@@ -26,35 +24,37 @@ class MarketView:
         self._filings: dict[tuple[date, date, str, str], Filing] = {}
         self._companies: dict[str, Company] = {}
         self._splits = {(bar.day, bar.ticker): bar for bar in inputs.splits()}
-        self.add(inputs.since(self._window(day)[0], cutoff - NEWS_WINDOW, day - FILINGS_NEEDED))
+        self.add(inputs.since(self.window(day)[0], cutoff - NEWS_WINDOW, day - FILINGS_NEEDED))
 
-    def unseen(self, source: Source, tickers: Sequence[str], day: date, cutoff: datetime) -> Batch:
-        """What the source knew at the cut-off and the store does not hold."""
-        window = self._window(day)
-        self._prices.forget_before(window[0])
+    def move_to(self, day: date, cutoff: datetime) -> None:
+        """Forget what is too old to matter, so that a long backtest stays the same size."""
+        self._prices.forget_before(self.window(day)[0])
         self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
-        after = {ticker: self._prices.last_days.get(ticker, day - _WARM_UP) for ticker in tickers}
-        # A history that is too short may have been lengthened since.
-        short = set(tickers).difference(*(self.bars(early) for early in window[:_LEAD_IN]))
-        after |= {ticker: min(after[ticker], window[0]) for ticker in short}
-        headlines = source.headlines(tickers, cutoff - NEWS_WINDOW, cutoff)
-        filings = [filing for filing in source.filings(tickers, day) if filing.filed >= day - FILINGS_NEEDED]
-        return Batch(
-            [bar for bar in source.bars(after, day) if bar.ticker not in self.bars(bar.day)],
-            [item for item in headlines if _headline_key(item) not in self._headlines],
-            [filing for filing in filings if _filing_key(filing) not in self._filings],
-            [company for company in source.companies(tickers) if company != self._companies.get(company.ticker)],
+
+    def without_known(self, batch: Batch) -> Batch:
+        return replace(
+            batch,
+            headlines=[item for item in batch.headlines if _headline_key(item) not in self._headlines],
+            filings=[filing for filing in batch.filings if _filing_key(filing) not in self._filings],
+            companies=[company for company in batch.companies if company != self._companies.get(company.ticker)],
         )
 
-    def late(self, batch: Batch, day: date) -> tuple[Bar, ...]:
-        """The splits and dividends of days that the book passed over for want of a bar, oldest first."""
-        last = self._prices.last_days
-        late = (bar for bar in batch.bars if last.get(bar.ticker, day) < bar.day < day)
-        return tuple(sorted((bar for bar in late if bar.dividend or bar.split != 1), key=lambda b: (b.day, b.ticker)))
+    def last_bar(self, ticker: str) -> Bar | None:
+        return self._prices.last_bars.get(ticker)
+
+    def first_bar(self, ticker: str) -> Bar:
+        return self._prices.of(ticker)[0]
+
+    def bar_before(self, bar: Bar) -> Bar | None:
+        return next((other for other in reversed(self._prices.of(bar.ticker)) if other.day < bar.day), None)
+
+    def short_histories(self, tickers: Sequence[str], day: date) -> set[str]:
+        return set(tickers).difference(*(self.bars(early) for early in self.window(day)[:_LEAD_IN]))
 
     def add(self, batch: Batch) -> None:
-        self._prices.add(batch.bars)
+        self._prices.add([*batch.bars, *batch.corrections])
         self._splits |= {(bar.day, bar.ticker): bar for bar in batch.bars if bar.split != 1}
+        self._splits |= {(bar.day, bar.ticker): bar for bar in batch.corrections}
         self._headlines |= {_headline_key(item): item for item in batch.headlines}
         self._filings |= {_filing_key(filing): filing for filing in batch.filings}
         self._companies |= {company.ticker: company for company in batch.companies}
@@ -74,14 +74,14 @@ class MarketView:
             day,
             source,
             {ticker: self._companies.get(ticker) or Company(ticker, ticker) for ticker in tickers},
-            self._prices.adjusted_closes(self._window(day), tickers),
+            self._prices.adjusted_closes(self.window(day), tickers),
             self.bars(day),
             [self._headlines[key] for key in recent],
             filings,
             [self._splits[key] for key in sorted(self._splits)],
         )
 
-    def _window(self, day: date) -> list[date]:
+    def window(self, day: date) -> list[date]:
         return self._calendar.days_ending(day, WINDOW + _LEAD_IN)
 
 

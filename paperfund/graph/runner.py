@@ -8,11 +8,11 @@ from langsmith import tracing_context
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
-from paperfund.fund.runs import EXECUTE, LIMIT, PROTECT, SETTLE, Agenda, Mode, Run, Terms
+from paperfund.fund.runs import EXECUTE, FETCH, LIMIT, PROTECT, SETTLE, Agenda, Mode, Run, Terms
 from paperfund.graph.context import Context
-from paperfund.graph.coverage import data_gap
 from paperfund.graph.cycle import cycle
 from paperfund.graph.engine import MIXED, engine_id
+from paperfund.graph.inline import WITHOUT_THREADS
 from paperfund.graph.state import Opening, State
 from paperfund.stores.record import Record
 
@@ -31,16 +31,14 @@ def run_day(context: Context, day: date) -> Run:
         _check_can_follow(last, mode, day)
         missed = context.calendar.days(last.day, day)[1:-1]
         if missed or not last.digest:
-            behind = _catch_up(
-                context, last, missed, gaps_are_real=not data_gap(context.source, context.terms.mandate, day)
-            )
+            behind = _catch_up(context, last, missed, gaps_are_real=not context.supply.gap(context.terms.mandate, day))
             if not behind.digest:
                 return behind
-    elif gap := data_gap(context.source, context.terms.mandate, day):
+    elif gap := context.supply.gap(context.terms.mandate, day):
         # Recording this would fix the fund's first day and benchmark before it has begun.
         raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
-    return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms, engine_id()), new=True)
+    return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day), engine_id()), new=True)
 
 
 def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = False, gaps_are_real: bool = False) -> Run:
@@ -49,28 +47,30 @@ def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = Fals
     # LangSmith would upload every state if the user's environment happened to switch it on.
     with (
         tracing_context(enabled=False),
-        record.database.one_commit() if context.commit_daily else nullcontext(),
+        record.database.one_commit() if context.offline else nullcontext(),
     ):
         if new:
             record.runs.begin(run)
+        context.finished = set() if new else record.steps.finished(run.run_id)
         state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
-        graph = cycle(run.terms.mandate.debate_rounds)
+        graph, options = cycle(run.terms.mandate.debate_rounds), dict(WITHOUT_THREADS) if context.offline else {}
         with context.tracer.span(f"run {run.run_id}") as trace:
-            ended: Run = graph.invoke(state, {"recursion_limit": 50}, context=context)["run"]
+            ended: Run = graph.invoke(state, {"recursion_limit": 50, "configurable": options}, context=context)["run"]
             if ended.error:
                 trace.fail(ended.error)
     return ended
 
 
 def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: bool) -> Run:
-    """Missed days keep the last run's terms: to apply newer ones to them would be hindsight."""
+    """Missed days keep the last run's terms: to apply newer ones would be hindsight. Events are facts, and do apply."""
     if not run.digest:
         sealing = not _has_decided(context.record, run)
-        run = drive(context, _under_this_engine(context, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        run = drive(context, _resumed(context, run), sealing=sealing, gaps_are_real=gaps_are_real)
     for day in missed:
         if not run.digest:
             break
-        run = Run(day, run.mode, "missed", context.calendar.close_of(day), run.terms, engine_id())
+        terms = run.terms.on(day, context.terms.mandate.events)
+        run = Run(day, run.mode, "missed", context.calendar.close_of(day), terms, engine_id())
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real)
     return run
 
@@ -89,10 +89,12 @@ def _existing(record: Record, day: date, last: Run) -> Run:
 def _reopened(context: Context, run: Run) -> Run:
     if run.agenda == "decide" and context.record.flag("halted") and not _has_decided(context.record, run):
         run = replace(run, agenda="halted")
-    return _under_this_engine(context, replace(run, error=""))
+    return _resumed(context, replace(run, error=""))
 
 
-def _under_this_engine(context: Context, run: Run) -> Run:
+def _resumed(context: Context, run: Run) -> Run:
+    if not context.record.steps.get(run.run_id, FETCH):  # an event may be what lets its prices through
+        run = context.record.runs.amend_terms(replace(run, terms=run.terms.on(run.day, context.terms.mandate.events)))
     engine = run.engine if run.engine == engine_id() else MIXED
     return context.record.runs.update(replace(run, engine=engine, status="running", interim_digest=None))
 
@@ -103,7 +105,7 @@ def _has_decided(record: Record, run: Run) -> bool:
 
 
 def _mode(context: Context, day: date) -> Mode:
-    latest = context.calendar.latest_closed(context.clock())
+    latest = context.calendar.latest_closed(context.clock() - context.supply.delay)
     return "live" if day == latest and not context.record.flag("backtest") else "simulated"
 
 

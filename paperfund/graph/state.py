@@ -1,6 +1,6 @@
 """What flows through the graph: plain data only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import add
 from typing import Annotated, TypedDict
 
@@ -37,7 +37,8 @@ class State(TypedDict, total=False):
 
 
 def watched(state: State) -> list[str]:
-    """The universe, the benchmark, and whatever is still held or ordered."""
+    """The universe, the benchmark, and whatever is still held or ordered, under its present ticker."""
     mandate, opening = state["run"].terms.mandate, state["opening"]
     held = opening.settlement.book.positions if opening.settlement else ()
-    return sorted({*mandate.universe, mandate.benchmark, *held, *(order.ticker for order in opening.waiting)})
+    kept = replace(mandate, universe=(*held, *(order.ticker for order in opening.waiting))).on(state["run"].day)
+    return sorted({*mandate.universe, mandate.benchmark, *kept.universe})

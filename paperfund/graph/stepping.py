@@ -14,7 +14,7 @@ from paperfund.graph.state import State
 
 T = TypeVar("T")
 Node = Callable[[State, Context], State]
-Effects = Callable[[], None]
+Effects = Callable[[], None] | None
 
 STOPPED = "It was stopped before it finished."
 
@@ -23,17 +23,12 @@ _log = logging.getLogger(__name__)
 
 def once(context: Context, run: Run, step: Step[T], work: Callable[[], tuple[T, Effects]]) -> T:
     """The step's stored result; or, the first time, the work's, committed together with its effects."""
-    stored = context.record.steps.get(run.run_id, step)
-    if stored is not None:
-        return stored
+    if step.name in context.finished:
+        return context.record.steps.require(run.run_id, step)
     if context.stopping.is_set():
         raise FundError(STOPPED)
     result, effects = work()
     return context.record.steps.save(run.run_id, step, result, effects)
-
-
-def no_effects() -> None:
-    pass
 
 
 class Guarded:

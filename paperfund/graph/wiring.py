@@ -16,9 +16,9 @@ from paperfund.gateway.door import Gateway
 from paperfund.gateway.models import Model
 from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
+from paperfund.graph.intake import WARM_UP, Intake
+from paperfund.graph.sources import open_source
 from paperfund.market.calendar import Calendar
-from paperfund.market.files import FileSource
-from paperfund.market.source import Source
 from paperfund.settings import Settings, load_secrets
 from paperfund.stores.record import Clock, Record, read_record, utc_now, write_record
 
@@ -34,25 +34,32 @@ class Wiring:
         today = clock().date()
         with read_record(settings.folder) as record:
             last = record.runs.last()
-        earliest = min(today, first or today, last.day if last else today)
-        self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
-        self.source = open_source(settings)
+            earliest = min(today, first or today, last.day if last else today)
+            self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
+            self.source = open_source(settings, self.secrets, self.calendar, clock, record, earliest)
+        self.intake = Intake(self.source)
+        self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
         self.routes: dict[str, list[Model]] = {
             role: route for role in ROLES if (route := settings.file.models.route(role))
         }
 
     def latest_day(self) -> date:
-        return self.calendar.latest_closed(self.clock())
+        return self.calendar.latest_closed(self.clock() - self.source.delay)
 
     def check(self, day: date) -> None:
-        mandate = self.settings.terms.mandate
+        mandate = self.settings.terms.mandate.on(day)
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
+        for event in mandate.events:
+            if not event.ends_ticker and event.day > day - WARM_UP and not self.calendar.is_trading_day(event.day):
+                raise BadInput(
+                    f"The {event.kind} of {event.ticker} is on {event.day}, no trading day. Date it on its first bar."
+                )
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
                 self.gateway(record.calls).check()
-        self.source.check([*mandate.universe, mandate.benchmark], day)
+        self.source.check([*mandate.universe, mandate.benchmark], day, self._known)
 
     def gateway(self, log: CallLog, whole_budget: Decimal | None = None, tracer: Tracer | None = None) -> Gateway:
         models = self.settings.file.models
@@ -73,10 +80,4 @@ class Wiring:
                 role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
             }
             terms = self.settings.terms
-            yield Context(record, terms, self.calendar, self.source, desks, self.clock, tracer, hang_up=gateway.close)
-
-
-def open_source(settings: Settings) -> Source:
-    if settings.file.data.source == "yahoo":
-        raise BadInput('This version reads prices from files only. Set source = "files" and a path under [data].')
-    return FileSource(settings.data_folder)
+            yield Context(record, terms, self.calendar, self.intake, desks, self.clock, tracer, hang_up=gateway.close)

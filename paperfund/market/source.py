@@ -1,7 +1,7 @@
 """What the fund asks of any supplier of market data."""
 
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Container, Mapping, Sequence
+from datetime import date, datetime, timedelta
 from typing import Protocol
 
 from paperfund.fund.inputs import Bar, Company, Filing, Headline
@@ -11,9 +11,17 @@ class Source(Protocol):
     """Results are sorted by ticker and then oldest first, and hold no repeats."""
 
     name: str  # shown as a fact's source, so never a path
+    delay: timedelta  # how long after the close a day's bars are final
 
-    def check(self, tickers: Sequence[str], day: date) -> None:
-        """Raise BadInput, before a run starts, if this source cannot serve these tickers on `day`."""
+    @property
+    def problems(self) -> Mapping[str, str]:
+        """Why the last request gave nothing, by ticker or under "news" or "filings". These are published."""
+
+    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
+        """Raise BadInput, before a run starts, if this source cannot serve these tickers on `day`.
+
+        A live source lets those in `known` pass: a holding that it has dropped must not block the fund.
+        """
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
         """Each ticker's bars with `after[ticker] < day <= through`. An unknown ticker has none."""

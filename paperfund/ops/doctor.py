@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -16,13 +16,13 @@ from paperfund.gateway.endpoint import resolve
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.gateway.models import Model
 from paperfund.gateway.shape import Shape
+from paperfund.graph.intake import WARM_UP
 from paperfund.graph.runner import check_fixed_settings
+from paperfund.graph.sources import CONTACT_VARIABLE
 from paperfund.graph.wiring import Wiring
 from paperfund.ops.health import warnings
 from paperfund.settings import load_settings
 from paperfund.stores.record import read_record, write_record
-
-_LOOK_BACK = timedelta(days=365 * 50)
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,13 @@ def _problem(subject: str, error: Exception) -> Finding:
 
 def _data(wiring: Wiring) -> Iterator[Finding]:
     mandate, latest, source = wiring.settings.terms.mandate, wiring.latest_day(), wiring.source
-    bars = source.bars({mandate.benchmark: latest - _LOOK_BACK}, latest)
+    is_live = wiring.settings.file.data.source == "yahoo"
+    if is_live and CONTACT_VARIABLE not in wiring.secrets:
+        advice = f"The SEC asks who is calling: put {CONTACT_VARIABLE}=your-email in .env to turn it on."
+        yield Finding("filings", "warning", f"Without filings the fundamentals analyst is skipped. {advice}")
+    bars = source.bars({mandate.benchmark: latest - WARM_UP if is_live else date.min}, latest)
     last = bars[-1].day if bars else latest
+    mandate = mandate.on(last)
     source.check([*mandate.universe, mandate.benchmark], last)
     if last < latest:
         yield Finding("data", "warning", f"Prices end on {last}, so only days up to then can be run, with --date.")

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from itertools import takewhile
 
-from paperfund.fund.runs import DECIDE
+from paperfund.fund.runs import DECIDE, FETCH, Run
 from paperfund.stores.record import Record, utc_now
 
 _RECENT_RUNS = 10
@@ -21,6 +21,8 @@ def warnings(record: Record) -> list[str]:
     if runs and runs[0].mode == "live" and utc_now().date() - runs[0].day > _SILENCE:
         found.append(f"Nothing has run since {runs[0].day}, so no stop can fire. Check the schedule, and try `doctor`.")
 
+    found += _frozen_stocks(record, runs)
+
     attempted = [run for run in runs if run.status != "missed"]
     failed = [run for run in attempted if run.status == "failed"]
     streak = len(list(takewhile(lambda run: run.status == "failed", attempted)))
@@ -36,5 +38,20 @@ def warnings(record: Record) -> list[str]:
         found.append(
             f"{len(losing)} of the last {len(decisions)} decisions had trades blocked, most often because {reason}. "
             "A more capable model, or a plainer prompt, may do better."
+        )
+    return found
+
+
+def _frozen_stocks(record: Record, runs: list[Run]) -> list[str]:
+    fetches = [fetched for run in runs[:_OFTEN] if (fetched := record.steps.get(run.run_id, FETCH))]
+    if not fetches:
+        return []
+    cures = {flag.ticker: f"{flag.problem}. {flag.cure}" for flag in fetches[0].flags if flag.cure}
+    found = [f"{ticker} is set aside: {cures[ticker]}" for ticker in fetches[0].missing if ticker in cures]
+    gone = [t for t in fetches[0].missing if t not in cures and all(t in fetched.missing for fetched in fetches)]
+    if gone and len(fetches) == _OFTEN:
+        found.append(
+            f"No price for {_OFTEN} days or more: {', '.join(gone)}. If it was delisted, taken over or renamed, "
+            "declare that under [[events]] in fund.toml."
         )
     return found

@@ -22,7 +22,20 @@ from paperfund.settings import SETTINGS_FILE, Settings, load_settings, parse_set
 
 Choices = Mapping[str, Mapping[str, Any]]
 
-DEFAULT_UNIVERSE = ("AAPL", "MSFT", "JPM", "XOM", "JNJ", "PG", "CAT", "HD", "NEE", "VZ")
+_DEFAULT_STOCKS = {
+    "Technology": "AAPL MSFT NVDA AVGO",
+    "Communication": "GOOGL META VZ",
+    "Consumer discretionary": "AMZN HD MCD",
+    "Consumer staples": "WMT PG KO",
+    "Financials": "JPM V GS",
+    "Health care": "LLY JNJ UNH",
+    "Industrials": "CAT GE UNP",
+    "Energy": "XOM CVX",
+    "Materials": "LIN SHW",
+    "Utilities": "NEE DUK",
+    "Real estate": "PLD AMT",
+}
+_DEFAULT_SECTORS = {ticker: sector for sector, tickers in _DEFAULT_STOCKS.items() for ticker in tickers.split()}
 _LAPTOP: Choices = {
     "desk": {"shortlist": 8},
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
@@ -42,7 +55,7 @@ class Capacity:
 def starting_choices(
     folder: Path, tickers: list[str], model: str | None, data: Path | None, benchmark: str | None
 ) -> Choices:
-    fund: dict[str, Any] = {"universe": [ticker.upper() for ticker in tickers or DEFAULT_UNIVERSE]}
+    fund: dict[str, Any] = {"universe": [ticker.upper() for ticker in tickers or _DEFAULT_SECTORS]}
     choices = {"fund": fund | ({"benchmark": benchmark.upper()} if benchmark else {})}
     if model:
         choices["models"] = {"default": model}
@@ -78,7 +91,8 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
 def survey(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str], date | None]:
     """The known sectors and the benchmark's last day. It reads the files before anything is written."""
     if not data.is_dir():
-        return {}, None
+        # Yahoo names the sectors at the first run. Until then, take each other stock as alone in its own.
+        return {ticker: _DEFAULT_SECTORS.get(ticker, ticker) for ticker in choices["fund"]["universe"]}, None
     source, fund, last_day = FileSource(data), choices["fund"], None
     if required:
         benchmark = fund.get("benchmark", Mandate.benchmark)

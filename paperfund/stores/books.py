@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import groupby
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from paperfund.fund.ledger import Entry, Posting
 from paperfund.fund.money import Cents
@@ -15,6 +15,8 @@ from paperfund.fund.runs import Settlement
 from paperfund.stores.codec import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.tables import fills, orders, postings, valuations
+
+_NAVS = select(valuations.c.nav).order_by(valuations.c.run_id.desc()).limit(bindparam("count"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,9 @@ class Books:
     def valuation(self, run_id: str) -> Valuation:
         row = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))[0]
         return from_row(Valuation, row, day=date.fromisoformat(run_id))
+
+    def recent_navs(self, count: int) -> list[Cents]:
+        return [row[0] for row in reversed(self._database.execute(_NAVS, {"count": count}))]
 
     def valuations(self, last: int | None = None) -> list[Valuation]:
         """Oldest first."""

@@ -2,12 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from threading import RLock
 from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Executable, NullPool, Row, Table, create_engine, event, text
+from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.errors import FundError
 
@@ -45,16 +47,21 @@ class Database:
             yield
 
     def execute(self, statement: Executable, values: Any = None) -> Sequence[Row[Any]]:
-        with self._lock:
-            if not self._connection.in_transaction():
-                with self._connection.begin():
-                    return self.execute(statement, values)
+        with self._lock, self._open_transaction():
             result = self._connection.execute(statement, values)
             return result.all() if result.returns_rows else ()
 
+    def changes(self, statement: Executable, values: Any) -> int:
+        """How many rows it wrote."""
+        with self._lock, self._open_transaction():
+            return self._connection.execute(statement, values).rowcount
+
     def insert(self, table: Table, rows: Sequence[Mapping[str, Any]], *, keep_first: bool = False) -> None:
         if rows:
-            self.execute(table.insert().prefix_with("OR IGNORE") if keep_first else table.insert(), rows)
+            self.execute(_insertion(table, keep_first), rows)
+
+    def _open_transaction(self) -> AbstractContextManager[object]:
+        return nullcontext() if self._connection.in_transaction() else self._connection.begin()
 
     def copy_into(self, other: "Database") -> None:
         """A whole copy. Copying the file would lose what is still in the write-ahead log."""
@@ -96,3 +103,9 @@ class Database:
                 f"Could not use {self.path}: {error}. What was committed is safe; "
                 "check the folder's free space and permissions, then run the command again."
             )
+
+
+@cache
+def _insertion(table: Table, keep_first: bool) -> Executable:
+    """Made once, since SQLAlchemy works out a new statement's cache key afresh."""
+    return insert(table).on_conflict_do_nothing() if keep_first else table.insert()

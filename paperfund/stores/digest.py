@@ -23,6 +23,7 @@ def _rows(table: Table, names: str, run_column: str = "run_id") -> Select[Any]:
 PARTS = {
     "run": _rows(tables.runs, "run_id mode agenda engine status cutoff terms"),
     "bars": _rows(tables.bars, "day ticker open high low close volume dividend split"),
+    "corrections": _rows(tables.corrections, "day ticker open high low close volume dividend split"),
     "headlines": _rows(tables.headlines, "published ticker text summary publisher"),
     "filings": _rows(
         tables.filings,

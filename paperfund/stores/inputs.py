@@ -21,6 +21,7 @@ class Batch:
     headlines: Sequence[Headline]
     filings: Sequence[Filing]
     companies: Sequence[Company]
+    corrections: Sequence[Bar] = ()  # stored bars, with a split or dividend that was reported late
 
 
 class Inputs:
@@ -33,6 +34,7 @@ class Inputs:
             (tables.headlines, batch.headlines),
             (tables.filings, batch.filings),
             (tables.companies, batch.companies),
+            (tables.corrections, batch.corrections),
         ):
             self._database.insert(table, [to_row(value, run_id=run_id) for value in values], keep_first=True)
 
@@ -43,6 +45,7 @@ class Inputs:
             self._read(Headline, tables.headlines, tables.headlines.c.published >= headlines),
             self._read(Filing, tables.filings, tables.filings.c.filed >= filings),
             self._read(Company, tables.companies),
+            self._read(Bar, tables.corrections, tables.corrections.c.day >= bars),
         )
 
     def first_seen_by(self, run_id: str) -> Batch:
@@ -54,10 +57,18 @@ class Inputs:
             read(Headline, tables.headlines),
             read(Filing, tables.filings),
             read(Company, tables.companies),
+            read(Bar, tables.corrections),
         )
 
     def splits(self) -> list[Bar]:
-        return self._read(Bar, tables.bars, text(tables.IS_SPLIT))
+        """A later one replaces an earlier one for the same stock and day."""
+        return self._read(Bar, tables.bars, text(tables.IS_SPLIT)) + self._read(Bar, tables.corrections)
+
+    def companies(self) -> dict[str, Company]:
+        return {company.ticker: company for company in self._read(Company, tables.companies)}
+
+    def headlines(self, since: datetime) -> list[Headline]:
+        return self._read(Headline, tables.headlines, tables.headlines.c.published >= since)
 
     def _read(self, kind: type[T], table: Table, *conditions: Any) -> list[T]:
         rows = self._database.execute(select(table).where(*conditions).order_by(*table.primary_key))

@@ -1,11 +1,14 @@
 """Runs, and the results of their steps."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
+from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.decisions import Block
 from paperfund.fund.runs import LIMIT, Run, Status, Step, Terms
@@ -17,6 +20,11 @@ from paperfund.stores.tables import blocks, metadata, runs, steps
 T = TypeVar("T")
 
 _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
+
+_NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
+_ADD = insert(steps).on_conflict_do_nothing()
+_LAST_UP_TO = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
+_UPDATE = runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None))
 
 
 class BlockCount(NamedTuple):
@@ -36,10 +44,10 @@ class Runs:
         return self._latest(runs.c.run_id == run_id)
 
     def last(self) -> Run | None:
-        return self._latest()
+        return self._before("~")
 
     def before(self, run: Run) -> Run | None:
-        return self._latest(runs.c.run_id < run.run_id)
+        return self._before(run.run_id)
 
     def first_day(self) -> date | None:
         first = self._database.execute(select(func.min(runs.c.run_id)))[0][0]
@@ -80,7 +88,12 @@ class Runs:
         changes = {
             name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest", "interim_digest")
         }
-        self._database.execute(runs.update().where(runs.c.run_id == run.run_id, runs.c.digest.is_(None)), changes)
+        self._database.execute(_UPDATE, changes | {"id": run.run_id})
+        return run
+
+    def amend_terms(self, run: Run) -> Run:
+        """Only for a run that has yet to store a step."""
+        self._database.execute(runs.update().where(runs.c.run_id == run.run_id), {"terms": to_json(run.terms)})
         return run
 
     def fail(self, run: Run, error: str) -> Run:
@@ -93,13 +106,22 @@ class Runs:
             run = self.update(replace(run, status=status, error=error, interim_digest=None))
             return self.update(replace(run, digest=digest_of(self._database, run.run_id)))
 
+    def _before(self, run_id: str) -> Run | None:
+        rows = self._database.execute(_LAST_UP_TO, {"end": run_id})
+        return _run(rows[0]) if rows else None
+
     def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:
         rows = self._database.execute(select(runs).where(*conditions).order_by(runs.c.run_id.desc()).limit(1))
         return _run(rows[0]) if rows else None
 
 
+@lru_cache(maxsize=8)  # they seldom change from one run to the next
+def _terms(stored: str) -> Terms:
+    return from_json(Terms, stored)
+
+
 def _run(row: Row[Any]) -> Run:
-    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=from_json(Terms, row.terms))
+    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=_terms(row.terms))
 
 
 class Steps:
@@ -115,15 +137,17 @@ class Steps:
             raise StoreError(f"The record lacks the {step.name} step of {run_id}. Restore it from a backup.")
         return result
 
-    def save(self, run_id: str, step: Step[T], result: T, effects: Callable[[], None] = lambda: None) -> T:
+    def finished(self, run_id: str) -> set[str]:
+        return {row.name for row in self._database.execute(_NAMES, {"run_id": run_id})}
+
+    def save(self, run_id: str, step: Step[T], result: T, effects: Callable[[], None] | None = None) -> T:
         """Commit a result together with its effects. Saving the same result again does nothing."""
         text = to_json(result)
-        with self._database.transaction():
-            stored = self._stored(run_id, step.name)
-            if stored is None:
-                self._database.insert(steps, [{"run_id": run_id, "name": step.name, "result": text}])
-                effects()
-            elif stored != text:
+        with self._database.transaction() if effects else nullcontext():
+            if self._database.changes(_ADD, {"run_id": run_id, "name": step.name, "result": text}):
+                if effects:
+                    effects()
+            elif self._stored(run_id, step.name) != text:
                 raise StoreError(f"The {step.name} step of {run_id} is already stored with another result.")
         return result
 

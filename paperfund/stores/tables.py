@@ -58,6 +58,17 @@ bars = Table(
     sqlite_with_rowid=False,
 )
 
+corrections = Table(
+    "corrections",
+    metadata,
+    _run_key(),
+    _key("day", Date),
+    _key("ticker"),
+    *_optional(ExactDecimal, "open", "high", "low"),
+    *_required(ExactDecimal, "close", "dividend", "split"),
+    *_optional(Integer, "volume"),
+)
+
 headlines = Table(
     "headlines",
     metadata,

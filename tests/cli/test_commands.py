@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from paperfund.settings import FundFile, load_settings
-from tests.support.funds import Fund, paperfund
+from tests.support.funds import Fund, flat, paperfund
 from tests.support.recompute import recompute
 
 
@@ -43,12 +43,13 @@ def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, ti
     assert "up to 20% of its capital (max_position binds), over at least 1 trading day" in result.out
     file = load_settings(tmp_path / "new").file
     defaults = FundFile(fund={"universe": ["AAPL", "MSFT"]})
-    assert file.model_dump(exclude={"data"}) == defaults.model_dump(exclude={"data"})
+    assert file.model_dump() == defaults.model_dump()
     assert ".env" in (tmp_path / "new/.gitignore").read_text().split()
 
 
 def test_init_counts_stocks_with_no_sector_as_one(tmp_path):
-    result = paperfund("init", tmp_path, "--tickers", "QA,QB,QC,QD,QE,QF")
+    data = Fund(tmp_path, {f"Q{number}": flat() for number in range(6)}).folder / "data"
+    result = paperfund("init", tmp_path / "new", "--data", data)
     assert "up to 40% of its capital (max_sector binds), over at least 2 trading days" in result.out
 
 

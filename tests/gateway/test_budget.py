@@ -79,8 +79,8 @@ def test_a_free_request_is_allowed_even_past_a_cap():
 
 def test_when_failures_use_up_the_budget_both_are_named(rig, worst):
     rig.script(Reply(hang_up=True))
-    with pytest.raises(BudgetExceeded, match=r"answer was broken.*budget_per_run"):
-        rig.ask(budget=Budget(2 * worst, PLENTY))
+    with pytest.raises(BudgetExceeded, match=r"answer was broken.*budget_per_month"):
+        rig.ask(budget=Budget(PLENTY, 2 * worst))
     assert rig.log.peak_micros == 2 * worst
 
 

@@ -1,7 +1,6 @@
 """The gate for anyone's own text and facts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -53,9 +52,9 @@ def read_facts(given: Iterable[Mapping[str, Any]]) -> list[Fact]:
                 "A fact has subject, metric, value, unit and as_of."
             ) from None
         fact_id = parsed.id or f"{parsed.subject}.{parsed.metric}"
-        fact = replace(Fact(**dict(parsed)), id=fact_id, name=parsed.name or parsed.subject)
+        fact = Fact(**dict(parsed))._replace(id=fact_id, name=parsed.name or parsed.subject)
         if facts.get(fact_id, fact) != fact and fact.unit == "text":
-            fact = replace(fact, id=f"{fact_id}_{number}")
+            fact = fact._replace(id=f"{fact_id}_{number}")
         if facts.setdefault(fact.id, fact) != fact:
             raise BadInput(f"Fact {number} gives {fact_id} a second value. Remove one of them.")
     return list(facts.values())

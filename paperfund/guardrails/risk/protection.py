@@ -22,6 +22,8 @@ def protect(
     """`cooldowns` are yesterday's. `next_unseen_open` is the first open after the run's cut-off."""
     mandate, book = run.terms.mandate, settlement.book
     nav = book.nav
+    renamed = {event.ticker: event.to for event in mandate.events if event.to}
+    cooldowns = {renamed.get(ticker, ticker): days for ticker, days in cooldowns.items()}
     orders = tuple(
         Order(run.run_id, ticker, "sell", sale[1], sale[0], next_day)
         for ticker, held in book.positions.items()

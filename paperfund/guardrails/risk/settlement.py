@@ -1,15 +1,17 @@
 """A trading day reaches the book: splits, dividends, waiting orders under the limits, then marks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from paperfund.fund.actions import dividend_entries, split_entries, split_orders
+from paperfund.fund.actions import Correction, correction_entries, dividend_entries, split_entries, split_orders
 from paperfund.fund.book import Book
+from paperfund.fund.events import Event
 from paperfund.fund.inputs import Bar
-from paperfund.fund.ledger import Entry, capital_entry
+from paperfund.fund.ledger import Entry, capital_entry, rename_entries
 from paperfund.fund.mandate import Mandate
-from paperfund.fund.money import to_cents
+from paperfund.fund.money import round_price, to_cents
 from paperfund.fund.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
 from paperfund.fund.runs import Settlement
 from paperfund.fund.yardstick import Yardstick
@@ -24,16 +26,25 @@ def settle(
     sectors: Mapping[str, str],
     mandate: Mandate,
     late: Sequence[Bar] = (),
+    corrections: Sequence[Correction] = (),
 ) -> Settlement:
     """`previous` is None on the first day, when the capital is paid in."""
     session = _Session(day, previous.book if previous else Book(), bars, mandate)
     if previous is None:
         session.post([capital_entry(to_cents(mandate.capital))])
     orders, benchmark = list(waiting), previous.benchmark if previous else Yardstick()
+    for event in (event for event in mandate.events if event.to):
+        orders = session.rename(event, orders)
+    for correction in corrections:
+        session.post(correction_entries(session.book, correction))
+        session.remark(correction.bar)
+        benchmark = benchmark.corrected(correction.bar) if correction.bar.ticker == mandate.benchmark else benchmark
     for bar in late:
         orders = session.book_actions({bar.ticker: bar}, orders)
         session.book = session.book.marked({bar.ticker: bar.close})
         benchmark = benchmark.after(bar) if bar.ticker == mandate.benchmark else benchmark
+    for event in (event for event in mandate.events if event.price is not None):
+        orders = session.cash_out(event, orders)
     orders = session.book_actions(bars, orders)
 
     due = [order for order in orders if order.fill_on <= day]
@@ -69,6 +80,28 @@ class _Session:
         rescaled, cuts = split_orders(orders, bars)
         self.cuts += cuts
         return rescaled
+
+    def remark(self, bar: Bar) -> None:
+        """Shares that a correction has brought back need a mark, in case there is no bar today."""
+        if (held := self.book.positions.get(bar.ticker)) and not held.mark:
+            self.book = self.book.marked({bar.ticker: bar.close})
+
+    def rename(self, event: Event, orders: list[Order]) -> list[Order]:
+        assert event.to is not None
+        if held := self.book.positions.get(event.ticker):
+            self.post(rename_entries(event.ticker, event.to, held.shares, held.cost))
+            self.book = self.book.marked({event.to: held.mark})
+        return [replace(order, ticker=event.to) if order.ticker == event.ticker else order for order in orders]
+
+    def cash_out(self, event: Event, orders: list[Order]) -> list[Order]:
+        assert event.price is not None
+        if shares := self.book.shares(event.ticker):
+            fill = Fill(str(self.day), self.day, event.ticker, "sell", shares, round_price(event.price), 0, "event")
+            self.post([fill_entry(fill, self.book)])
+            self.fills.append(fill)
+        for order in (order for order in orders if order.ticker == event.ticker):
+            self.cut(order, order.shares, 0, "event")
+        return [order for order in orders if order.ticker != event.ticker]
 
     def cut(self, order: Order, shares: int, allowed: int, rule: Rule) -> int:
         if allowed < shares:

@@ -1,0 +1,22 @@
+"""What no source can be trusted to know, and so the owner declares: absent data is never a delisting."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+EventKind = Literal["delisting", "takeover", "rename", "split", "confirm"]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: EventKind
+    ticker: str
+    day: date
+    price: Decimal | None = None  # cash per share, for a delisting or a takeover
+    to: str | None = None  # the new ticker
+    ratio: Decimal | None = None  # new shares per old share
+
+    @property
+    def ends_ticker(self) -> bool:
+        return self.kind in ("delisting", "takeover", "rename")

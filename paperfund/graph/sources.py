@@ -1,0 +1,32 @@
+"""Opens the market source that a fund's settings name."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time
+
+from paperfund.fund.observation import NEWS_WINDOW
+from paperfund.market.calendar import Calendar
+from paperfund.market.files import FileSource
+from paperfund.market.layered import Layered
+from paperfund.market.source import Source
+from paperfund.settings import Settings
+from paperfund.stores.record import Clock, Record
+
+CONTACT_VARIABLE = "SEC_CONTACT"
+
+
+def open_source(
+    settings: Settings, secrets: Mapping[str, str], calendar: Calendar, clock: Clock, record: Record, first: date
+) -> Source:
+    currency = settings.terms.mandate.currency
+    if settings.file.data.source == "files":
+        return FileSource(settings.data_folder, currency)
+
+    from paperfund.market.edgar import Edgar
+    from paperfund.market.yahoo import YahooSource
+
+    # In the environment and not in fund.toml, which may be public.
+    edgar = Edgar(secrets[CONTACT_VARIABLE], secrets.get("SEC_BASE_URL")) if CONTACT_VARIABLE in secrets else None
+    live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
+    supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
+    # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
+    return Layered(live, supplied, record.inputs.headlines(datetime.combine(first, time.min, UTC) - NEWS_WINDOW))

@@ -1,0 +1,53 @@
+"""A live source with what the owner has supplied, or the fund has stored, laid over it."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Headline
+from paperfund.market.source import Source
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+class Layered:
+    def __init__(self, live: Source, supplied: Source | None, stored_news: Sequence[Headline] = ()) -> None:
+        self._live, self._supplied, self._stored_news = live, supplied, stored_news
+        self.name, self.delay = live.name, live.delay
+
+    @property
+    def problems(self) -> Mapping[str, str]:
+        return self._live.problems
+
+    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
+        if self._supplied:  # reading them now finds a fault before the run has begun
+            self._supplied.companies(tickers)
+            self._supplied.filings(tickers, day)
+            self._supplied.headlines(tickers, _NEVER, _NEVER)
+        self._live.check(tickers, day, known)
+
+    def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
+        return self._live.bars(after, through)
+
+    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
+        found = [item for item in self._stored_news if after < item.published <= through and item.ticker in tickers]
+        for source in filter(None, (self._supplied, self._live)):
+            found += source.headlines(tickers, after, through)
+        distinct = {(item.ticker, item.published, item.text): item for item in reversed(found)}
+        return [distinct[key] for key in sorted(distinct)]
+
+    def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
+        supplied = self._supplied.filings(tickers, before) if self._supplied else []
+        covered = {filing.ticker for filing in supplied}
+        live = self._live.filings([ticker for ticker in tickers if ticker not in covered], before)
+        return sorted([*supplied, *live], key=lambda filing: (filing.ticker, filing.filed))
+
+    def companies(self, tickers: Sequence[str]) -> list[Company]:
+        companies = {company.ticker: company for company in self._live.companies(tickers)}
+        for own in self._supplied.companies(tickers) if self._supplied else ():
+            live = companies.get(own.ticker, own)
+            name = live.name if own.name == own.ticker else own.name
+            companies[own.ticker] = replace(
+                own, name=name, sector=live.sector if own.sector == UNCLASSIFIED else own.sector
+            )
+        return [companies[ticker] for ticker in sorted(companies)]
