@@ -1,0 +1,76 @@
+"""Reports as first filed, from a company's facts, which repeat and restate each period in later reports."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+
+from paperfund.fund.inputs import Filing
+
+# Each figure's unit, and the concepts under which companies file it, the most fitting first.
+_FIGURES = {
+    "revenue": (
+        "USD",
+        "Revenues",
+        "RevenuesNetOfInterestExpense",
+        "RegulatedAndUnregulatedOperatingRevenue",
+        "RevenueFromContractWithCustomerExcludingAssessedTax",
+        "RevenueFromContractWithCustomerIncludingAssessedTax",
+        "SalesRevenueNet",
+    ),
+    "operating_income": ("USD", "OperatingIncomeLoss"),
+    "net_income": ("USD", "NetIncomeLoss", "NetIncomeLossAvailableToCommonStockholdersBasic", "ProfitLoss"),
+    "eps_diluted": ("USD/shares", "EarningsPerShareDiluted", "EarningsPerShareBasicAndDiluted"),
+    "shares_diluted": ("shares", "WeightedAverageNumberOfDilutedSharesOutstanding"),
+    "assets": ("USD", "Assets"),
+    "liabilities": ("USD", "Liabilities"),
+    "equity": ("USD", "StockholdersEquity", "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"),
+    "operating_cash_flow": ("USD", "NetCashProvidedByUsedInOperatingActivities"),
+}
+# Not the forms of foreign companies, whose figures are per home share and not per share listed in the US.
+_FORMS = ("10-K", "10-Q", "10-K/A", "10-Q/A")
+_QUARTER_DAYS = range(77, 126)  # some retailers' quarters are 12, 16 or 17 weeks
+_YEAR_DAYS = range(350, 380)
+
+
+class _Place(NamedTuple):
+    """A period in one report. Sorts in the order filed."""
+
+    filed: str
+    accession: str
+    form: str
+    end: str
+    start: str  # empty for a balance, which is of one day
+
+
+def first_filed(ticker: str, company_facts: dict[str, Any]) -> list[Filing]:
+    """In the order filed. All of a period's figures come from the first report that gave its revenue or income."""
+    figures: dict[_Place, dict[str, Decimal]] = defaultdict(dict)
+    for place, name, value in _facts(company_facts["facts"].get("us-gaap", {})):
+        figures[place].setdefault(name, value)
+    filings: dict[tuple[str, str], Filing] = {}
+    for place in sorted(figures):
+        if figures[place].keys() & {"revenue", "net_income"} and (timeframe := _timeframe(place)):
+            filed, start, end = map(date.fromisoformat, (place.filed, place.start, place.end))
+            reported = figures.get(place._replace(start=""), {}) | figures[place]
+            filings.setdefault((place.end, timeframe), Filing(ticker, filed, start, end, timeframe, **reported))
+    return sorted(filings.values(), key=lambda filing: (filing.filed, filing.period_end, filing.timeframe))
+
+
+def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_Place, str, Decimal]]:
+    for name, (unit, *spellings) in _FIGURES.items():
+        for concept in spellings:
+            for fact in concepts.get(concept, {}).get("units", {}).get(unit, ()):
+                # A period that ends after it was reported is a slip of the filer's.
+                if fact.get("form") in _FORMS and fact.get("val") is not None and fact["end"] <= fact["filed"]:
+                    place = _Place(fact["filed"], fact["accn"], fact["form"], fact["end"], fact.get("start", ""))
+                    yield place, name, Decimal(str(fact["val"]))
+
+
+def _timeframe(place: _Place) -> Literal["quarterly", "annual"] | None:
+    """None for a balance, a year to date, or the trailing twelve months that some quarterly reports give."""
+    days = (date.fromisoformat(place.end) - date.fromisoformat(place.start or place.end)).days
+    if days in _QUARTER_DAYS:
+        return "quarterly"
+    return "annual" if days in _YEAR_DAYS and place.form.startswith("10-K") else None
