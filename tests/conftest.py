@@ -11,7 +11,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_PRIVATE = ("_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_API_BASE", "_PROXY")
+# curl would go round the check on addresses below.
+os.environ["YF_DISABLE_CURL_CFFI"] = "1"
+
+_PRIVATE = ("SEC_CONTACT", "_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_API_BASE", "_PROXY")
 
 
 @pytest.fixture(autouse=True, scope="session")

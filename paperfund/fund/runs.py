@@ -9,9 +9,11 @@ from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, Decision, Note, Role
 from paperfund.fund.events import Event
+from paperfund.fund.forecasts import Resolution
 from paperfund.fund.inputs import Bar, Flag
 from paperfund.fund.ledger import Entry
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
 from paperfund.fund.yardstick import Yardstick
 
@@ -110,6 +112,8 @@ class Step(Generic[T]):
 
 FETCH = Step("fetch", Fetched)
 SETTLE = Step("settle", Settlement)
+RESOLVE = Step("resolve", Resolution)
+RECALL = Step("recall", Recollection)
 PROTECT = Step("protect", Protection)
 OBSERVE = Step("observe", Briefing)
 DECIDE = Step("manager", Decision)

@@ -31,7 +31,7 @@ class Backtest:
     ) -> None:
         if last < first:
             raise BadInput(f"--to {last} is before --from {first}. Swap them.")
-        self.wiring, self.folder = Wiring(settings, first, clock), folder
+        self.wiring, self.folder = Wiring(settings, first, clock, backtest=True), folder
         self.budget = settings.file.models.budget_per_month
         if last > self.wiring.latest_day():
             self.wiring.check(last)

@@ -15,7 +15,12 @@ CONTACT_VARIABLE = "SEC_CONTACT"
 
 
 def open_source(
-    settings: Settings, secrets: Mapping[str, str], calendar: Calendar, clock: Clock, record: Record, first: date
+    settings: Settings,
+    secrets: Mapping[str, str],
+    calendar: Calendar,
+    clock: Clock,
+    record: Record,
+    backtest_from: date | None,
 ) -> Source:
     currency = settings.terms.mandate.currency
     if settings.file.data.source == "files":
@@ -29,4 +34,5 @@ def open_source(
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
-    return Layered(live, supplied, record.inputs.headlines(datetime.combine(first, time.min, UTC) - NEWS_WINDOW))
+    since = backtest_from and datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW
+    return Layered(live, supplied, record.inputs.headlines(since) if since else None)

@@ -28,7 +28,9 @@ ROLES: tuple[Role, ...] = get_args(Role)
 class Wiring:
     """Checks all that can be checked before anything is written, so that bad input leaves the fund as it was."""
 
-    def __init__(self, settings: Settings, first: date | None = None, clock: Clock = utc_now) -> None:
+    def __init__(
+        self, settings: Settings, first: date | None = None, clock: Clock = utc_now, *, backtest: bool = False
+    ) -> None:
         self.settings, self.clock = settings, clock
         self.secrets = load_secrets(settings.folder)
         today = clock().date()
@@ -36,7 +38,7 @@ class Wiring:
             last = record.runs.last()
             earliest = min(today, first or today, last.day if last else today)
             self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
-            self.source = open_source(settings, self.secrets, self.calendar, clock, record, earliest)
+            self.source = open_source(settings, self.secrets, self.calendar, clock, record, first if backtest else None)
         self.intake = Intake(self.source)
         self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
         self.routes: dict[str, list[Model]] = {

@@ -11,7 +11,8 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class Layered:
-    def __init__(self, live: Source, supplied: Source | None, stored_news: Sequence[Headline] = ()) -> None:
+    def __init__(self, live: Source, supplied: Source | None, stored_news: Sequence[Headline] | None = None) -> None:
+        """`stored_news` takes the place of the live source's, for a backtest."""
         self._live, self._supplied, self._stored_news = live, supplied, stored_news
         self.name, self.delay = live.name, live.delay
 
@@ -30,8 +31,10 @@ class Layered:
         return self._live.bars(after, through)
 
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
-        found = [item for item in self._stored_news if after < item.published <= through and item.ticker in tickers]
-        for source in filter(None, (self._supplied, self._live)):
+        found = [
+            item for item in self._stored_news or () if after < item.published <= through and item.ticker in tickers
+        ]
+        for source in filter(None, (self._supplied, self._live if self._stored_news is None else None)):
             found += source.headlines(tickers, after, through)
         distinct = {(item.ticker, item.published, item.text): item for item in reversed(found)}
         return [distinct[key] for key in sorted(distinct)]
