@@ -1,42 +1,49 @@
 """Reads fundamentals.csv."""
 
+import unicodedata
+from decimal import Decimal
 from pathlib import Path
 
 from paperfund.fund.inputs import Filing
-from paperfund.market.files import values
-from paperfund.market.files.records import BadLine, Column, read_table, without_repeats
+from paperfund.market.files import currencies, values
+from paperfund.market.files.records import BadLine
+from paperfund.market.files.sheet import Column, Sheet
+from paperfund.market.files.table import Record, read_sheet, records, without_repeats
 
 
 def _timeframe(cell: str) -> str:
-    if cell.lower() not in ("quarterly", "annual"):
+    word = unicodedata.normalize("NFKC", values.text(cell)).lower().rstrip(".")
+    if word not in ("quarterly", "annual"):
         raise ValueError("is not a kind of report. Write quarterly or annual.")
-    return cell.lower()
+    return word
 
 
 _COLUMNS = {
-    "ticker": Column(values.ticker, required=True),
-    "filed": Column(values.day, required=True),
-    "period_start": Column(values.day, required=True),
-    "period_end": Column(values.day, required=True),
+    "ticker": Column(values.ticker, aliases="symbol", required=True),
+    "filed": Column(values.day, "date", required=True),
+    "period_start": Column(values.day, "date", required=True),
+    "period_end": Column(values.day, "date", required=True),
     "timeframe": Column(_timeframe, required=True),
-    "revenue": Column(values.number),
-    "operating_income": Column(values.number),
-    "net_income": Column(values.number),
-    "eps_diluted": Column(values.number),
-    "shares_diluted": Column(values.not_negative),
-    "assets": Column(values.number),
-    "liabilities": Column(values.number),
-    "equity": Column(values.number),
-    "operating_cash_flow": Column(values.number),
+    "revenue": Column(values.number, "number"),
+    "operating_income": Column(values.number, "number"),
+    "net_income": Column(values.number, "number"),
+    "eps_diluted": Column(values.number, "number"),
+    "shares_diluted": Column(values.not_negative, "count"),
+    "assets": Column(values.number, "number"),
+    "liabilities": Column(values.number, "number"),
+    "equity": Column(values.number, "number"),
+    "operating_cash_flow": Column(values.number, "number"),
 }
 
 
-def read_fundamentals(path: Path) -> dict[str, list[Filing]]:
+def read_fundamentals(path: Path, currency: str = "USD") -> dict[str, list[Filing]]:
     """Each ticker's reports, in the order filed."""
-    records = without_repeats(path, read_table(path, _COLUMNS), "ticker", "filed", "period_end", "timeframe")
+    sheet = read_sheet(path, _COLUMNS)
+    rows = records(sheet, _COLUMNS)
+    _convert_marked_figures(sheet, rows, currency)
     by_ticker: dict[str, list[Filing]] = {}
     periods_seen = set()
-    for line, row in records:
+    for line, row in without_repeats(path, rows, "ticker", "filed", "period_end", "timeframe"):
         filing = Filing(**row)
         if not filing.period_start < filing.period_end <= filing.filed:
             raise BadLine(
@@ -51,3 +58,16 @@ def read_fundamentals(path: Path) -> dict[str, list[Filing]]:
             periods_seen.add(period)
             by_ticker.setdefault(filing.ticker, []).append(filing)
     return by_ticker
+
+
+def _convert_marked_figures(sheet: Sheet, rows: list[Record], currency: str) -> None:
+    for name, marks in sheet.units.items():
+        for (line, row), mark in zip(rows, marks, strict=True):
+            if not mark or not isinstance(row[name], Decimal):
+                continue
+            stated = currencies.meaning(mark)
+            if currency not in stated.codes:
+                problem = f"{row['ticker']}'s {name} is in {mark}, but the fund is in {currency}."
+                raise BadLine(sheet.path, line, f"{problem} Convert the figure, or delete the row.")
+            if stated.hundredths:
+                row[name] /= 100

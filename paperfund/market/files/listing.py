@@ -4,6 +4,8 @@ from pathlib import Path
 
 from paperfund.fund.errors import BadInput
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl")
+
 
 class Listing:
     """Names are looked up and never joined to the path, so a ticker cannot lead out of the folder."""
@@ -28,6 +30,13 @@ class Listing:
             raise BadInput(f"{matches[0]} and {matches[1].name} differ only in letter case. Remove one.")
         return matches[0] if matches else None
 
-    def stems(self, suffix: str) -> list[str]:
-        """In capitals, the names that end in `suffix`, without it."""
-        return [name[: -len(suffix)] for name in self._entries if name.endswith(suffix.upper())]
+    def find_data(self, *stems: str) -> Path | None:
+        """The one file with any of these names and any suffix that is read."""
+        matches = [path for stem in stems for suffix in SUFFIXES if (path := self.find(stem + suffix))]
+        if len(matches) > 1:
+            raise BadInput(f"{matches[0]} and {matches[1].name} are two files for the same data. Remove one.")
+        return matches[0] if matches else None
+
+    def data_files(self) -> list[Path]:
+        paths = (path for same_name in self._entries.values() for path in same_name)
+        return [path for path in paths if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]

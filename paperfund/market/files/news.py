@@ -6,14 +6,17 @@ from pathlib import Path
 
 from paperfund.fund.inputs import Headline
 from paperfund.market.files import values
-from paperfund.market.files.records import Column, read_json_lines
+from paperfund.market.files.sheet import Column
+from paperfund.market.files.table import read_sheet, records
 
 _COLUMNS = {
-    "ticker": Column(values.ticker, required=True),
-    "published": Column(values.moment, required=True),
-    "headline": Column(values.visible_text, required=True),
-    "summary": Column(values.text, blank=""),
-    "source": Column(values.text, blank=""),
+    "ticker": Column(values.ticker, aliases="symbol", required=True),
+    "published": Column(
+        values.moment, "date", "publishedat publishedutc pubdate datetime timestamp date", required=True
+    ),
+    "headline": Column(values.visible_text, aliases="title", required=True),
+    "summary": Column(values.text, aliases="description", blank="", minor=True),
+    "source": Column(values.text, blank="", minor=True),
 }
 
 
@@ -21,7 +24,7 @@ def read_news(path: Path) -> dict[str, list[Headline]]:
     """Each ticker's headlines, oldest first."""
     headlines = [
         Headline(row["ticker"], row["published"], row["headline"], row["summary"], row["source"])
-        for _, row in read_json_lines(path, _COLUMNS)
+        for _, row in records(read_sheet(path, _COLUMNS), _COLUMNS)
     ]
     # Feeds carry one story under several publishers. Sorting on every field makes the copy that is kept
     # independent of the order of the lines.

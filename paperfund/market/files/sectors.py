@@ -5,13 +5,15 @@ from pathlib import Path
 
 from paperfund.fund.inputs import UNCLASSIFIED, Company
 from paperfund.market.files import values
-from paperfund.market.files.records import Column, read_table, without_repeats
+from paperfund.market.files.numbers import MISSING
+from paperfund.market.files.sheet import Column
+from paperfund.market.files.table import read_sheet, records, without_repeats
 from paperfund.market.names import prose_name
 
 _COLUMNS = {
-    "ticker": Column(values.ticker, required=True),
-    "name": Column(values.text, blank=""),
-    "sector": Column(values.text, blank=""),
+    "ticker": Column(values.ticker, aliases="symbol", required=True),
+    "name": Column(values.text, aliases="company companyname security", blank="", minor=True),
+    "sector": Column(values.text, aliases="gicssector", blank=""),
 }
 
 
@@ -19,8 +21,8 @@ def read_sectors(path: Path) -> dict[str, Company]:
     # "Energy" and "energy" must be one sector, or each would get a whole sector limit.
     spellings = {_letters(UNCLASSIFIED): UNCLASSIFIED}
     companies = {}
-    for _, row in without_repeats(path, read_table(path, _COLUMNS), "ticker"):
-        ticker, sector = row["ticker"], row["sector"] or UNCLASSIFIED
+    for _, row in without_repeats(path, records(read_sheet(path, _COLUMNS), _COLUMNS), "ticker"):
+        ticker, sector = row["ticker"], UNCLASSIFIED if row["sector"].lower() in MISSING else row["sector"]
         name = prose_name(row["name"]) or ticker
         companies[ticker] = Company(ticker, name, spellings.setdefault(_letters(sector), sector))
     return companies

@@ -1,13 +1,13 @@
 """Answers the fund's questions from a folder of files, each read once, when first needed."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from difflib import get_close_matches
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
+from types import MappingProxyType
 from typing import TypeVar
 
 from paperfund.fund.errors import BadInput
@@ -16,7 +16,7 @@ from paperfund.market.files import values
 from paperfund.market.files.fundamentals import read_fundamentals
 from paperfund.market.files.listing import Listing
 from paperfund.market.files.news import read_news
-from paperfund.market.files.prices import read_prices
+from paperfund.market.files.price_folder import PriceFolder
 from paperfund.market.files.sectors import read_sectors
 
 _Item = TypeVar("_Item", Headline, Filing, Company)
@@ -27,16 +27,19 @@ _FILED = attrgetter("filed")
 
 
 class FileSource:
-    """prices/<TICKER>.csv, and optionally sectors.csv, news.jsonl and fundamentals.csv."""
+    """Price files, and optionally sectors.csv, news.jsonl and fundamentals.csv."""
 
     name = "files"
+    delay = timedelta(0)
+    problems: Mapping[str, str] = MappingProxyType({})
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, currency: str = "USD") -> None:
         self._folder = folder
+        self._currency = currency
         self._bars: dict[str, list[Bar]] = {}
 
-    def check(self, tickers: Sequence[str], day: date) -> None:
-        self._require_price_files(tickers)
+    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
+        self._prices.require(tickers)
         histories = [bars for ticker in tickers if (bars := self._history(ticker))]
         # Read now, so that a fault in one of them cannot stop a run half way.
         _ = self._companies, self._headlines, self._filings
@@ -81,45 +84,32 @@ class FileSource:
 
     def _history(self, ticker: str) -> list[Bar]:
         if ticker not in self._bars:
-            path = self._prices.find(f"{ticker}.csv")
-            self._bars[ticker] = read_prices(path, ticker) if path else []
+            file = self._prices.find(ticker)
+            self._bars[ticker] = file.history(ticker, self._currency).bars if file else []
         return self._bars[ticker]
-
-    def _require_price_files(self, tickers: Sequence[str]) -> None:
-        available = self._prices.stems(".csv")
-        missing = []
-        for ticker in dict.fromkeys(tickers):
-            if not self._prices.find(f"{ticker}.csv"):
-                near = get_close_matches(ticker.upper(), available, n=2, cutoff=0.65)
-                missing.append(f"{ticker} (did you mean {' or '.join(near)}?)" if near else ticker)
-        if missing:
-            raise BadInput(
-                f"{self._prices.path} has no price file for {', '.join(missing)}. "
-                "Add <TICKER>.csv there, or correct universe or benchmark in fund.toml."
-            )
 
     @cached_property
     def _top(self) -> Listing:
         return Listing(self._folder)
 
     @cached_property
-    def _prices(self) -> Listing:
-        return Listing(self._top.find("prices") or self._folder / "prices")
+    def _prices(self) -> PriceFolder:
+        return PriceFolder(self._top)
 
     @cached_property
     def _companies(self) -> dict[str, Company]:
-        path = self._top.find("sectors.csv")
+        path = self._top.find("sectors.csv") or self._top.find_data("sectors")
         return read_sectors(path) if path else {}
 
     @cached_property
     def _headlines(self) -> dict[str, list[Headline]]:
-        path = self._top.find("news.jsonl")
+        path = self._top.find("news.jsonl") or self._top.find_data("news")
         return read_news(path) if path else {}
 
     @cached_property
     def _filings(self) -> dict[str, list[Filing]]:
-        path = self._top.find("fundamentals.csv")
-        return read_fundamentals(path) if path else {}
+        path = self._top.find("fundamentals.csv") or self._top.find_data("fundamentals")
+        return read_fundamentals(path, self._currency) if path else {}
 
 
 def _spelled(ticker: str, item: _Item) -> _Item:

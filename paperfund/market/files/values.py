@@ -1,40 +1,46 @@
 """From the text of one cell to its value.
 
 A parser raises ValueError with the rest of a sentence that begins with the cell: what is wrong, then the
-cure. Forms that could be read two ways (01/02/2024, 1,234) are refused, not guessed.
+cure. Dates and numbers come here already rewritten in their plain form, if they have one.
 """
 
 import re
 import unicodedata
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
+
+from paperfund.market.restating import tidy
 
 # The digits are counted here because `fromisoformat` takes some Unix times for dates.
 _DATE = re.compile(r"(\d{4})([-/]?)(\d\d)\2(\d\d)(?:[T ](\d.*))?")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _INVISIBLE = {"Cc", "Cf", "Cs"}  # controls, direction and zero-width marks, lone surrogates
 _MAX_MAGNITUDE = 17  # powers of ten, either way: whole numbers then fit in 64 bits
+_NOISY_DECIMALS = 6  # as in Yahoo's 150.580002. Anything shorter was meant as written.
+_NEW_FOR_OLD = re.compile(r"(?i)([\d.]+)[ -]?(?::|for)[ -]?([\d.]+)")
+_FIRST_MIDNIGHT_IN_UTC = 11  # New Zealand's
 
 
 def number(cell: str) -> Decimal:
     try:
         value = Decimal(cell)
     except InvalidOperation:
-        raise ValueError(
-            "is not a plain number. Write it like 1234.5: a decimal point, no thousands separator, no unit."
-        ) from None
+        raise ValueError("is not a number. Write it like 1234.5, or leave an unknown one blank.") from None
     if not value.is_finite() or abs(value.adjusted()) > _MAX_MAGNITUDE:
         raise ValueError("is not a usable number. Write the true figure, or leave an unknown one blank.")
-    # 1E+3 would otherwise keep that spelling wherever it is shown or stored.
-    return Decimal(f"{value:f}") if "e" in cell or "E" in cell else value
+    return value
 
 
 def price(cell: str) -> Decimal:
+    """Zero and below are passed on, for screening to set aside."""
     value = number(cell)
-    if value <= 0:
-        raise ValueError("is not above zero. Correct it, or delete the row if nothing traded that day.")
-    return value
+    return tidy(value) if "." in cell[:-_NOISY_DECIMALS] else value
+
+
+def dividend(cell: str) -> Decimal:
+    not_negative(cell)
+    return price(cell)
 
 
 def not_negative(cell: str) -> Decimal:
@@ -45,24 +51,25 @@ def not_negative(cell: str) -> Decimal:
 
 
 def count(cell: str) -> int:
-    value = not_negative(cell)
-    whole = int(value)
-    if whole != value:
-        raise ValueError("is not a whole number. Write it like 1234, with no thousands separator.")
-    return whole
+    """Volumes that were adjusted for a split have fractions."""
+    return round(not_negative(cell))
 
 
 def split_ratio(cell: str) -> Decimal:
     """Vendors write 0 on days with no split."""
+    if shares := _NEW_FOR_OLD.fullmatch(cell):
+        new, old = map(number, shares.groups())
+        if not (new and old):
+            raise ValueError("is not a split. Write new shares per old share, like 2 or 2:1.")
+        return new / old
     return not_negative(cell) or Decimal(1)
 
 
 @lru_cache(maxsize=2**15)  # every price file has the same days
 def day(cell: str) -> date:
     written, clock = _date_and_time(cell)
-    # Midnight is how tables spell a plain date. Any other time may be the day before, in another zone.
-    if clock is not None and clock.replace(tzinfo=None) != time.min:
-        raise ValueError("has a time of day. Write the date alone, like 2024-01-31.")
+    if clock is not None and clock.utcoffset() == timedelta(0) and clock.hour >= _FIRST_MIDNIGHT_IN_UTC:
+        raise ValueError("is in UTC, and may be the next day at the exchange. Write the date alone, like 2024-01-31.")
     return written
 
 
@@ -80,7 +87,7 @@ def moment(cell: str) -> datetime:
 def _date_and_time(cell: str) -> tuple[date, time | None]:
     match = _DATE.fullmatch(cell)
     if match is None:
-        raise ValueError("is not a date with the year first. Write it like 2024-01-31.")
+        raise ValueError("is not a date. Write it like 2024-01-31.")
     year, _, month, day_of_month, clock = match.groups()
     if not 1800 <= int(year) < 2200:
         raise ValueError("has an unlikely year. Correct it.")

@@ -39,10 +39,31 @@ def test_a_restatement_is_left_out_but_the_year_that_ends_with_a_quarter_is_not(
         (REPORT.replace("2024-02-01", ""), "filed is missing"),
         (REPORT.replace("2024-02-01", "2023-12-01"), "Correct the dates"),
         (REPORT.replace("2023-12-31", "2023-09-30"), "Correct the dates"),
-        (REPORT.replace("-0.25", "(0.25)"), "not a plain number"),
+        (REPORT.replace("-0.25", "#REF!"), "not a number"),
+        (REPORT.replace("-0.25", "€3"), "A's eps_diluted is in €, but the fund is in USD"),
         (REPORT.replace("-0.25", "3"), "line 2 has other values"),
     ],
 )
 def test_a_bad_report_is_refused_by_line(read, row, cause):
     with pytest.raises(BadInput, match=rf"fundamentals\.csv, line 3: .*{cause}"):
         read(REPORT, row)
+
+
+@pytest.mark.parametrize("loss", ["(0.25)", "($0.25)", "$(0.25)", "-$0.25", "\u22120.25", '"-0,25 USD"'])
+def test_a_report_from_a_spreadsheet_is_the_same_report(read, loss):
+    assert read(f"a,2/1/2024,10/1/2023,12/31/2023,QUARTERLY.,n/a,{loss}", "Total,,,,,0,-0.25") == read(REPORT)
+
+
+@pytest.mark.parametrize(
+    ("top", "message"),
+    [
+        ("Figures in millions\n{},revenue\n", "line 1: 'in millions' scales"),
+        ("{},Revenue (millions)\n", "line 1: there is no revenue column.*in full figures"),
+        ("{},revenue\n,,,,,USD m\n", "line 2: ticker is missing"),
+    ],
+)
+def test_scaled_figures_are_never_taken_for_full_ones(tmp_path, top, message):
+    path = tmp_path / "fundamentals.csv"
+    path.write_text(top.format("ticker,filed,period_start,period_end,timeframe") + REPORT.removesuffix(",-0.25") + "5")
+    with pytest.raises(BadInput, match=message):
+        read_fundamentals(path)

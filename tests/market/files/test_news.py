@@ -26,6 +26,10 @@ def read(tmp_path):
         ("2024-01-02T15:00:00Z", "2024-01-02T15:00:00+00:00"),
         ("2024-01-02 21:30:00-05:00", "2024-01-03T02:30:00+00:00"),
         ("2024-01-02", "2024-01-02T23:59:59.999999+00:00"),
+        (1704207600, "2024-01-02T15:00:00+00:00"),
+        (1704207600000, "2024-01-02T15:00:00+00:00"),
+        ("Tue, 02 Jan 2024 15:00:00 GMT", "2024-01-02T15:00:00+00:00"),
+        ("January 2, 2024 at 12:30 AM EST", "2024-01-02T05:30:00+00:00"),
         ("20240102", "2024-01-02T23:59:59.999999+00:00"),
     ],
 )
@@ -58,16 +62,33 @@ def test_repeats_are_dropped_and_the_order_of_lines_does_not_matter(read):
     ("line", "cause"),
     [
         (item(published="2024-01-02T16:30:00"), "no time zone"),
-        (item(published=1704207600), "year first"),
+        (item(published="yesterday"), "not a date"),
         (item(published="2024-01-02T25:00:00Z"), "not a real date or time"),
         (item(headline=None), "headline is missing"),
         (item(headline="\u200b"), "no visible text"),
         (item(ticker=["A", "B"]), "ticker is not text"),
         (item()[:-1], "not a JSON object"),
-        (f"[{item()}]", "not a JSON object"),
+        ("[1, 2]", "not a JSON object"),
         pytest.param("[" * 100_000, "not a JSON object", id="deep nesting"),
     ],
 )
 def test_a_bad_line_is_refused_by_number(read, line, cause):
     with pytest.raises(BadInput, match=rf"news\.jsonl, line 2: .*{cause}"):
         read(item(), line)
+
+
+FIRST, SECOND = item(headline="Up, ] again"), item(ticker="B")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"[{FIRST},", f"{SECOND},]"],
+        [json.dumps([json.loads(FIRST), json.loads(SECOND)], indent=2)],
+        ["```json", "// exported", FIRST[:-1] + ", }", SECOND, "```"],
+        [FIRST, SECOND.replace("headline", "Headline")],
+        [line.replace("headline", "title").replace("ticker", "symbol") for line in (FIRST, SECOND)],
+    ],
+)
+def test_other_ways_to_save_the_news_give_the_same_headlines(read, lines):
+    assert read(*lines) == read(FIRST, SECOND)

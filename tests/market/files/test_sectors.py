@@ -32,6 +32,31 @@ def test_a_ticker_in_two_sectors_is_refused(read):
         read("ticker,sector", "A,Energy", "a,Utilities")
 
 
-def test_a_sector_column_under_another_name_is_not_ignored(read):
+def test_a_sector_column_under_another_name_is_used_or_refused_but_not_ignored(read):
+    assert read("Symbol,Security,GICS Sector", "A,Agilent,Health") == {"A": Company("A", "Agilent", "Health")}
     with pytest.raises(BadInput, match="Rename it to sector"):
-        read("ticker,GICS Sector", "A,Energy")
+        read("ticker,My sector", "A,Energy")
+
+
+def test_tickers_that_look_like_something_else_are_kept(read):
+    assert list(read("ticker,sector", "NA,Banks", "NOK,Phones", "SUM,n/a")) == ["NA", "NOK", "SUM"]
+
+
+def test_a_last_row_with_another_delimiter_is_no_footnote(read):
+    with pytest.raises(BadInput, match="line 3: the header has 2 cells"):
+        read("ticker,sector", "A,Energy", "B;Health Care")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_accents_survive_each_encoding(tmp_path, encoding):
+    path = tmp_path / "sectors.csv"
+    path.write_text("ticker;name\r\nOR;L’Oréal\r\n", encoding=encoding)
+    assert read_sectors(path)["OR"].name == "L’Oréal"
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Газпром", "cp1251"), ("贵州茅台", "gbk"), ("任天堂", "cp932")])
+def test_another_alphabets_code_page_is_refused(tmp_path, name, encoding):
+    path = tmp_path / "sectors.csv"
+    path.write_text(f"ticker,name\nA,{name}\n", encoding=encoding)
+    with pytest.raises(BadInput, match=r"line 2: .*Save the file as UTF-8"):
+        read_sectors(path)

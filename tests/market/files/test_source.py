@@ -153,6 +153,50 @@ def test_a_stock_may_have_no_bars_yet_but_not_every_stock(folder, source):
         source.check(["NEW"], january(3))
 
 
+@pytest.mark.parametrize("name", ["prices.csv", "prices/all.tsv"])
+def test_a_long_file_serves_the_tickers_that_have_no_file_of_their_own(folder, source, name):
+    (folder / name).write_text("symbol,date,close\nKO,2024-01-03,60\npg,2024-01-03,150\nAAPL,2024-01-03,99\n")
+    source.check(["AAPL", "KO", "PG"], january(3))
+    bars = source.bars(dict.fromkeys(["AAPL", "KO", "PG"], january(2)), january(3))
+    assert [(bar.ticker, bar.close) for bar in bars] == [("AAPL", 2), ("KO", 60), ("PG", 150)]
+
+
+def test_a_long_file_needs_no_prices_folder(folder, source):
+    shutil.rmtree(folder / "prices")
+    (folder / "prices.csv").write_text("ticker,date,close\nKO,2024-01-03,60\n")
+    assert [bar.close for bar in source.bars({"KO": date.min}, date.max)] == [60]
+
+
+def test_a_long_file_that_cannot_be_read_is_named(folder, source):
+    (folder / "prices.csv").write_text("ticker,date,close\nKO,2024-01-03\n")
+    with pytest.raises(BadInput, match=r"no price file for KO.*prices\.csv, line 2"):
+        source.check(["KO"], january(3))
+
+
+@pytest.mark.parametrize("names", [("prices/KO.csv", "prices/ko.us.txt"), ("prices.csv", "prices/more.csv")])
+def test_either_of_two_files_serves_a_ticker_but_not_both(folder, names):
+    for name in names:
+        (folder / name).write_text("ticker,date,close\nKO.US,2024-01-03,60\n")
+    with pytest.raises(BadInput, match=r"two files for the same|both have prices for KO"):
+        FileSource(folder).check(["KO"], january(3))
+    (folder / names[0]).unlink()
+    assert [bar.close for bar in FileSource(folder).bars({"KO": date.min}, date.max)] == [60]
+
+
+def test_only_the_ticker_in_another_currency_is_refused(folder):
+    (folder / "prices.csv").write_text("ticker,date,close\nRY,2024-01-03,$60\nVOD.L,2024-01-03,70p\n")
+    FileSource(folder, "CAD").check(["RY"], january(3))
+    FileSource(folder, "GBP").check(["VOD.L"], january(3))
+    with pytest.raises(BadInput, match=r"line 3: VOD\.L is priced in p, but the fund is in USD"):
+        FileSource(folder).check(["RY", "VOD.L"], january(3))
+
+
+def test_the_news_may_be_a_table(folder, source):
+    (folder / "news.jsonl").unlink()
+    (folder / "news.csv").write_text("ticker;date;title\nAAPL;2024-01-02;Up\n")
+    assert [headline.text for headline in source.headlines(["AAPL"], *EVER)] == ["Up"]
+
+
 def test_real_market_data_is_read_whole():
     folder = shared_data("market")
     tickers = [path.stem for path in (folder / "prices").iterdir()]

@@ -1,0 +1,62 @@
+"""Brings one ticker's prices into the main unit of their currency."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from paperfund.market.files.currencies import meaning
+from paperfund.market.files.records import BadLine
+from paperfund.market.files.sheet import Sheet
+
+_MONEY = ("close", "open", "high", "low", "dividend")
+
+
+def in_main_unit(
+    sheet: Sheet, rows: Sequence[int], columns: dict[str, list[Any]], ticker: str, currency: str | None
+) -> list[str]:
+    """Changes `columns`, which hold the values of the sheet's `rows`, and says what it did."""
+    if not (sheet.units or sheet.currency or "currency" in sheet.cells):
+        return []
+    own = {name: [sheet.units[name][row] for row in rows] for name in _MONEY if name in sheet.units}
+    of_row = [
+        mark or in_column or sheet.currency
+        for mark, in_column in zip(own.get("close", [""] * len(rows)), columns["currency"], strict=True)
+    ]
+    stated = {
+        mark: sheet.lines[row]
+        for marks in (columns["currency"], of_row, *own.values())
+        for row, mark in reversed(list(zip(rows, marks, strict=True)))
+        if mark
+    }
+    for mark, line in stated.items():
+        if currency and currency not in meaning(mark).codes:
+            raise BadLine(
+                sheet.path,
+                line,
+                f"{ticker} is priced in {mark}, but the fund is in {currency}. "
+                f"Use a listing in {currency}, or change currency or universe in fund.toml.",
+            )
+    small = [mark for mark in stated if meaning(mark).hundredths]
+    if not small:
+        return [f"Prices are in {', '.join(stated)}."] if stated else []
+    _divide(sheet, rows, columns, own, of_row)
+    return [
+        f"Figures in {', '.join(small)} are hundredths, and were divided by 100 to give {meaning(small[0]).codes[0]}."
+    ]
+
+
+def _divide(
+    sheet: Sheet, rows: Sequence[int], columns: dict[str, list[Any]], own: dict[str, list[str]], of_row: list[str]
+) -> None:
+    """A figure with no mark is in the unit of its row's close, or else in the one unit of all the other closes."""
+    usual = {meaning(mark).hundredths: mark for mark in of_row if mark}
+    fallback = next(iter(usual.values())) if len(usual) == 1 else ""
+    for name in _MONEY:
+        for at, value in enumerate(columns[name]):
+            mark = (own[name][at] if name in own else "") or of_row[at] or fallback
+            if value and not mark:
+                problem = (
+                    f"{name} {value} has no unit, and other figures are in hundredths. Mark it like 150p or £1.50."
+                )
+                raise BadLine(sheet.path, sheet.lines[rows[at]], problem)
+            if value and meaning(mark).hundredths:
+                columns[name][at] = value / 100

@@ -1,0 +1,53 @@
+"""Turns a saved reply of Yahoo or Alpha Vantage into one object for each day."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from paperfund.fund.errors import BadInput
+
+
+def days(path: Path, reply: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """None if the reply is neither vendor's."""
+    try:
+        if "chart" in reply:
+            return _yahoo(reply["chart"]["result"][0])
+        if reply.keys() & {"Meta Data", "Error Message", "Information", "Note"}:
+            return _alpha_vantage(reply)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, OSError):
+        raise BadInput(f"{path} is a vendor's reply without daily prices. Download it again, by day.") from None
+    return None
+
+
+def _alpha_vantage(reply: dict[str, Any]) -> list[dict[str, Any]]:
+    ticker = reply["Meta Data"]["2. Symbol"]
+    return [{"date": day, "ticker": ticker, **fields} for day, fields in reply["Time Series (Daily)"].items()]
+
+
+def _yahoo(chart: dict[str, Any]) -> list[dict[str, Any]]:
+    """Under the headings of yfinance's CSV, since the figures are adjusted in the same way."""
+    meta, events = chart["meta"], chart.get("events", {})
+    if meta.get("dataGranularity", "1d") != "1d":
+        raise ValueError("not daily")
+    zone, quotes = ZoneInfo(meta["exchangeTimezoneName"]), chart["indicators"]["quote"][0]
+    common = {"ticker": meta["symbol"], "currency": meta.get("currency"), "Adj Close": None, "Stock Splits": None}
+    rows: dict[date, dict[str, Any]] = {}
+
+    def row(stamp: str) -> dict[str, Any]:
+        day = datetime.fromtimestamp(float(stamp), zone).date()
+        return rows.setdefault(day, {"date": day.isoformat(), **common})
+
+    for at, stamp in enumerate(chart["timestamp"]):
+        row(stamp).update({name: cells[at] for name, cells in quotes.items() if cells[at] is not None})
+    for dividend in events.get("dividends", {}).values():
+        row(dividend["date"])["Dividends"] = dividend["amount"]
+    for split in events.get("splits", {}).values():
+        row(split["date"])["Stock Splits"] = f"{Decimal(split['numerator']):f}:{Decimal(split['denominator']):f}"
+    # Saved while the market was open, the last close is only the latest trade.
+    if (session := meta.get("currentTradingPeriod", {}).get("regular")) and (
+        float(session["start"]) <= float(meta.get("regularMarketTime", 0)) < float(session["end"])
+    ):
+        row(session["start"])["close"] = None
+    return list(rows.values())
