@@ -7,7 +7,7 @@ from itertools import takewhile
 import snowballstemmer
 
 from paperfund.fund.facts import FUND, Fact
-from paperfund.guardrails.grounding.binding import Claim
+from paperfund.guardrails.grounding.claims import Claim
 from paperfund.guardrails.grounding.clauses import STRANGER, Clause
 from paperfund.guardrails.grounding.findings import Findings
 from paperfund.guardrails.grounding.layout import plain
@@ -19,13 +19,16 @@ from paperfund.guardrails.grounding.sheet import CASH, Sheet
 _LOOSE = frozenset({"contract", "product", "trial", "jobs", "results", "outage", "financing", "appointment"})
 
 
+_NEWS_TAGS = frozenset({"event", "polarity", "reports", "news"})
+
+
 @dataclass(frozen=True)
 class _Gist:
     kinds: frozenset[str]
     polarities: frozenset[tuple[str, str]]  # each with the kind of event nearest to it, if any
     stems: frozenset[str]
     labels: frozenset[str]
-    amounts: tuple[Quantity, ...]
+    amounts: tuple[tuple[Quantity, str], ...]  # each with the way that it moved, if any
     negated: bool
 
 
@@ -40,7 +43,11 @@ class Events:
         for headline in self._headlines(claim.clause, clauses):
             gist = self._gist_of(headline)
             units = (claim.quantity.unit, "plain" if claim.quantity.unit == "money" else claim.quantity.unit)
-            has_it = any(amount.unit in units and claim.quantity.allows(amount.size) for amount in gist.amounts)
+            way = _way_moved(claim.figure, claim.clause.mentions)
+            has_it = any(
+                amount.unit in units and claim.quantity.allows(amount.size) and {way, moved} != {"up", "down"}
+                for amount, moved in gist.amounts
+            )
             if (
                 has_it
                 and (said.kinds & gist.kinds or said.stems & gist.stems)
@@ -56,8 +63,11 @@ class Events:
 
     def check(self, clause: Clause, clauses: list[Clause], findings: Findings) -> bool:
         """Whether the clause was about an event."""
+        headlines = self._headlines(clause, clauses) if self._sheet.headlines else []
+        if not headlines and not any(map(_may_be_news, clause.mentions)):
+            return False
         facts = [m for m in clause.mentions if m.is_fact or _is_reported(clause, clauses)]
-        said, headlines = _gist(facts), self._headlines(clause, clauses)
+        said = _gist(facts)
         gists = [self._gist_of(headline) for headline in headlines]
         echoes = any(len(said.stems & gist.stems) > 1 and not any(m.used for m in facts) for gist in gists)
         if not (echoes or _states_an_event(facts, clause, said)):
@@ -85,16 +95,17 @@ class Events:
         return self._gists[headline.id]
 
 
+def _may_be_news(mention: Mention) -> bool:
+    return not _NEWS_TAGS.isdisjoint(mention.tags) if mention.tags else mention.word.endswith("ed")
+
+
 def _is_reported(clause: Clause, clauses: list[Clause]) -> bool:
     """In "it said that it will split", the future is the company's claim and not the writer's."""
     mentions = [m for each in clauses[: clauses.index(clause) + 1] for m in each.mentions]
-    moods = {m.word for m in mentions if m["mood"] in ("future", "supposed", "belief")}
+    moods = [m for m in mentions if m["mood"] in ("future", "supposed", "belief")]
     first_person = any(m["refers_to"] == "we" for m in mentions)
-    return (
-        not first_person
-        and moods <= {"will", "next", "set to", "expected", "would", "intends to", "plans to", "expects", "considering"}
-        and ("would" not in moods or any(m["reports"] for m in mentions))
-    )
+    writers_would = any(m.word == "would" for m in moods) and not any(m["reports"] for m in mentions)
+    return not first_person and not writers_would and all(m.among("announced_future") for m in moods)
 
 
 def _states_an_event(facts: list[Mention], clause: Clause, said: _Gist) -> bool:
@@ -110,6 +121,9 @@ def _states_an_event(facts: list[Mention], clause: Clause, said: _Gist) -> bool:
         for m in facts
         if (m["polarity"] and not m.used) or m["reports"] or (m["event"] and m.word.endswith(("ed", "ing")))
     ]
+    is_a_cause = clause.joint is not None and clause.joint.among("causal") and bool(said.kinds - {"results"})
+    if not by_us and (is_a_cause or any(m["news"] for m in facts)):
+        return True
     if by_us and not (said.kinds - _LOOSE - {"outlook", "deal", "divestment"}):
         return False
     if said.kinds - _LOOSE - {"outlook", "dividend", "rating"} or (said.kinds and verbs):
@@ -119,7 +133,7 @@ def _states_an_event(facts: list[Mention], clause: Clause, said: _Gist) -> bool:
     if any(m["polarity"] and m.word.endswith("ed") and not (m.used or m["move"] or m["relation"]) for m in facts):
         return True
     # Any other verb of report, or past tense, straight after a company.
-    after = [m for m in clause.after(actor) if m.word not in ("has", "have", "also", "just", "recently", "is")][:1]
+    after = [m for m in clause.after(actor) if not m.among("before_a_verb")][:1]
     return any(
         m["reports"]
         or (m["polarity"] and not (m["move"] or m["relation"] or m["comparative"]) and len(said.stems) > 1)
@@ -153,14 +167,18 @@ def _opposed(said: _Gist, headline: _Gist) -> bool:
     return False
 
 
+def _way_moved(figure: Mention, mentions: list[Mention]) -> str:
+    position = mentions.index(figure)
+    near = (*mentions[position + 1 : position + 2], *reversed(mentions[max(position - 2, 0) : position]))
+    return next((m["move"] for m in near if m["move"]), "")
+
+
 def _gist(mentions: list[Mention]) -> _Gist:
     events = [m for m in mentions if m["event"]]
 
     def nearest_kind(word: Mention) -> str:
         position = mentions.index(word)
-        earlier = takewhile(
-            lambda m: m.word not in ("on", "amid", "as"), mentions[max(position - 3, 0) : position][::-1]
-        )
+        earlier = takewhile(lambda m: not m.among("before_a_reason"), mentions[max(position - 3, 0) : position][::-1])
         near = [m for m in (*mentions[position:][:7], *earlier) if m["event"]]
         return near[0]["event"] if near else ""
 
@@ -175,12 +193,12 @@ def _gist(mentions: list[Mention]) -> _Gist:
         frozenset(
             _stem(word)
             for m in content
-            if not m["reports"] and not m["not"]
+            if not (m["reports"] or m["news"] or m["not"])
             for word in m.word.split()
             if len(word) > 2
         ),
         frozenset(m["label"] for m in mentions if m["label"]),
-        tuple(m.quantity for m in mentions if m.quantity),
+        tuple((m.quantity, _way_moved(m, mentions)) for m in mentions if m.quantity),
         any(m["not"] for m in mentions),
     )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from paperfund.fund.facts import FUND, show_value
 from paperfund.fund.metrics import Display, Metric
-from paperfund.guardrails.grounding.binding import Claim
+from paperfund.guardrails.grounding.claims import Claim
 from paperfund.guardrails.grounding.findings import Findings
 from paperfund.guardrails.grounding.quantities import Quantity
 from paperfund.guardrails.grounding.sheet import CASH, Sheet, Value
@@ -21,7 +21,7 @@ def supporting_values(claim: Claim, sheet: Sheet, currency: str) -> list[Value]:
     written = claim.quantity.currency
     if written and currency not in _SYMBOLS.get(written, (written,)):
         return []
-    each = [_readings(claim, subject, sheet) for subject in claim.subjects]
+    each = [_of_its_order(claim.quantity, _readings(claim, subject, sheet)) for subject in claim.subjects]
     if total := next((value for value in _sums(claim, each) if agrees(claim.quantity, claim.signs, value)), None):
         return [total]
     matched = [next((v for v in values if agrees(claim.quantity, claim.signs, v)), None) for values in each]
@@ -47,7 +47,8 @@ def agrees(quantity: Quantity, signs: tuple[int, ...], value: Value) -> bool:
 
 def reject_figure(claim: Claim, sheet: Sheet, findings: Findings) -> None:
     each = [_readings(claim, subject, sheet) for subject in claim.subjects]
-    right = _sums(claim, each) or (each[0] if each else [])
+    failing = (values for values in each if not any(agrees(claim.quantity, claim.signs, v) for v in values))
+    right = _sums(claim, each) or next(failing, each[0] if each else [])
     if not right:
         kind = _confusion(claim, sheet) or "no_fact"
         findings.reject(claim.figure, kind, "no fact gives this figure for this subject, metric and period")
@@ -85,7 +86,10 @@ def _readings(claim: Claim, subject: str, sheet: Sheet) -> list[Value]:
         if topic in ("move", "return") and not claim.period and speaks_of_holding:
             values += sheet.values(subject, "pnl", unit, "")
         return values
-    if cited:
+    if _names_something_else(claim):
+        return []
+    is_a_price_bound = unit == "money" and claim.quantity.hedge in ("over", "under")
+    if cited and not is_a_price_bound:
         # The wording names no metric, so the reference's own stands, if the subject and period are its own too.
         own_period = not claim.period or not cited.metric.startswith("return") or claim.period in cited.metric
         return (
@@ -103,6 +107,24 @@ def _readings(claim: Claim, subject: str, sheet: Sheet) -> list[Value]:
     else:
         defaults = {"money": ("price", "value"), "plain": ("price", "shares"), "multiple": ("pe",)}[unit]
     return [value for default in defaults for value in sheet.values(subject, default, unit, claim.period)]
+
+
+def _of_its_order(quantity: Quantity, values: list[Value]) -> list[Value]:
+    """ "Above $190" is said of the price, though it is also true of a holding worth $90,000."""
+    if quantity.hedge not in ("over", "under") or quantity.unit == "percent":
+        return values
+    return [value for value in values if quantity.size / 10 < abs(value.number) < quantity.size * 10] or values
+
+
+def _names_something_else(claim: Claim) -> bool:
+    """ "500 stores" and "its retention is 9%" are on no metric, whichever has that value."""
+    figure, clause = claim.figure, claim.clause
+    counts = any(m.is_unknown and m.word.endswith("s") for m in clause.after(figure)[:1])
+    before = clause.before(figure)[:5]
+    if len(before) < 3 or not (before[0].among("be") or before[0].word == "of"):
+        return counts and claim.quantity.unit == "plain"
+    is_owned = any(m.word == "its" or m.word.endswith("'s") for m in before[2:])
+    return is_owned and bool(before[1]["event"] or (before[1].is_unknown and not figure.cited))
 
 
 def _follows_a_verb(claim: Claim) -> bool:
@@ -132,6 +154,8 @@ def _confusion(claim: Claim, sheet: Sheet) -> str:
         return any(agrees(quantity, signs, value) for value in values)
 
     subject = claim.subjects[0]
+    if found(_readings(claim, subject, sheet)):
+        return ""  # the right number, in another currency
     if claim.period and found(_readings(replace(claim, period=""), subject, sheet)):
         return "wrong_period"
     if any(found(_readings(claim, other, sheet)) for other in sheet.numbers if other != subject):

@@ -19,6 +19,7 @@ class Findings:
     citations: list[Citation] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     relied_on: list[Fact] = field(default_factory=list)  # by the current sentence
+    stated: list[tuple[str, Value]] = field(default_factory=list)  # the latest supported figures, with their units
 
     def support(self, where: Mention | Clause, facts: Iterable[Fact]) -> None:
         """Only figures and quotations are cited, so that citations never overlap."""

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from paperfund.fund.facts import Fact
+from paperfund.fund.facts import FUND, Fact
 from paperfund.fund.metrics import METRICS, Metric, metric_for
+from paperfund.guardrails.grounding.arithmetic import check_product, check_way_back, check_worked_figure
 from paperfund.guardrails.grounding.binding import bind
-from paperfund.guardrails.grounding.clauses import Clause, Discourse
+from paperfund.guardrails.grounding.claims import Claim
+from paperfund.guardrails.grounding.clauses import Clause
 from paperfund.guardrails.grounding.comparisons import Comparisons
+from paperfund.guardrails.grounding.discourse import Discourse
 from paperfund.guardrails.grounding.events import Events
 from paperfund.guardrails.grounding.figures import has_readings, reject_figure, supporting_values
 from paperfund.guardrails.grounding.findings import Findings
+from paperfund.guardrails.grounding.holdings import check_count
 from paperfund.guardrails.grounding.layout import plain, sentences
+from paperfund.guardrails.grounding.limits import check_limit, check_stop
 from paperfund.guardrails.grounding.mentions import Mention, Reader
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.sheet import Sheet
@@ -21,6 +26,8 @@ from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 MAX_LENGTH = 100_000
 # Work within a sentence grows faster than its length, so capping that keeps the whole linear.
 _MAX_MENTIONS = 150
+_REMEMBERED = 8  # figures that a later total or gap may draw on
+_PARTICULAR_CHECKS = (check_product, check_way_back, check_limit, check_stop, check_count)
 _QUOTED = re.compile(r"[\"“]([^\"“”\n]{10,400}?)[.,]?[\"”]")
 
 
@@ -57,6 +64,7 @@ class Gate:
         findings = Findings(self._metrics, self._currency, problems=list(rendered.problems))
         about = (subject,) if subject else ()
         discourse = Discourse(self._sheet, about, about)
+        claims: list[Claim] = []
         for sentence in sentences(prose):
             mentions = [m for span in (*sentence.labels, sentence.span) for m in self._reader.read(prose, span, cited)]
             if len(mentions) > _MAX_MENTIONS:
@@ -65,41 +73,54 @@ class Gate:
             if sentence.labels:  # a cell reads as one clause with its labels, whose own figures are checked apart
                 own = sentence.span[0]
                 mentions = [m for m in mentions if m.start >= own or not (m["joint"] or m.quantity or m.word in "%$")]
-            self._check_sentence(discourse.clauses(mentions), discourse, findings)
+            claims = self._check_sentence(discourse.clauses(mentions), discourse.recent, claims, findings)
 
         problems = sorted(dict.fromkeys(findings.problems), key=lambda problem: problem.start)
         return Verdict(rendered.text, tuple(sorted(findings.citations, key=lambda c: c.start)), tuple(problems))
 
-    def _check_sentence(self, clauses: list[Clause], discourse: Discourse, findings: Findings) -> None:
-        findings.relied_on = []
-        comparisons = Comparisons(clauses, self._sheet, findings, discourse.recent)
+    def _check_sentence(
+        self, clauses: list[Clause], spoken_of: list[str], previous: list[Claim], findings: Findings
+    ) -> list[Claim]:
+        """Each check marks the mentions that it has used, so the most particular come first."""
+        findings.relied_on, findings.stated = [], findings.stated[-_REMEMBERED:]
+        comparisons = Comparisons(clauses, self._sheet, findings, spoken_of)
         for clause in clauses:
+            for check in _PARTICULAR_CHECKS:
+                check(clause, self._sheet, findings)
             comparisons.check(clause)
-        self._check_figures(clauses, findings)
+        claims = bind(clauses, self._sheet, previous)
+        for claim in claims:
+            if not check_worked_figure(claim, clauses, self._sheet, findings):
+                self._check_figure(claim, clauses, findings)
         for clause in clauses:
             if not self._events.check(clause, clauses, findings) or clause.tagged("book"):
                 check_statements(clause, self._sheet, findings)
         for clause in clauses:
             for mention in clause.mentions:
-                self._check_mention(mention, clause, clauses, findings)
+                if mention.when or "promise" in mention.tags or "quote" in mention.tags:
+                    self._check_mention(mention, clause, clauses, findings)
+        return claims
 
-    def _check_figures(self, clauses: list[Clause], findings: Findings) -> None:
-        for claim in bind(clauses, self._sheet):
-            figure = claim.figure
-            values = supporting_values(claim, self._sheet, self._currency)
-            if values and not _is_denied(figure, claim.clause):
-                findings.support(figure, (fact for value in values for fact in value.facts))
-                figure.used = True
-            elif headline := self._events.source_of(claim, clauses):
-                findings.support(figure, [headline])
-            elif figure.cited and not figure.is_fact:
+    def _check_figure(self, claim: Claim, clauses: list[Clause], findings: Findings) -> None:
+        figure = claim.figure
+        values = supporting_values(claim, self._sheet, self._currency)
+        if values and not _is_denied(figure, claim.clause):
+            findings.support(figure, (fact for value in values for fact in value.facts))
+            findings.stated += [(claim.quantity.unit, value) for value in values]
+            figure.used = True
+        elif headline := self._events.source_of(claim, clauses):
+            findings.support(figure, [headline])
+        elif figure.cited and not figure.is_fact:
+            if _is_anothers(figure.cited, clauses):
+                findings.reject(figure, "wrong_subject", f"this is a figure of {figure.cited.subject}")
+            else:
                 findings.support(figure, [figure.cited])
-            elif values:
-                findings.judge(claim.clause, False, values, "wrong_value")
-            elif _is_denied(figure, claim.clause) and has_readings(claim, self._sheet):
-                continue
-            elif figure.is_fact or self._events.is_news(claim.clause, clauses):
-                reject_figure(claim, self._sheet, findings)
+        elif values:
+            findings.judge(claim.clause, False, values, "wrong_value")
+        elif _is_denied(figure, claim.clause) and has_readings(claim, self._sheet):
+            return
+        elif figure.is_fact or self._events.is_news(claim.clause, clauses):
+            reject_figure(claim, self._sheet, findings)
 
     def _check_mention(self, mention: Mention, clause: Clause, clauses: list[Clause], findings: Findings) -> None:
         if mention["promise"] and not clause.is_negated(mention):
@@ -120,7 +141,14 @@ class Gate:
 
 def _is_denied(figure: Mention, clause: Clause) -> bool:
     """As in "not 5%" and "did not rise 5%"."""
-    return any(m["not"] and m.word in ("not", "didn't", "isn't", "hasn't", "never") for m in clause.before(figure)[:3])
+    return any(m.among("denial") for m in clause.before(figure)[:3])
+
+
+def _is_anothers(fact: Fact, clauses: list[Clause]) -> bool:
+    """Whether the sentence names companies, and the fact is on none of them."""
+    named = {s for clause in clauses for m in clause.mentions if m["subject"] for s in m.subjects}
+    carried = {s for clause in clauses for m in clause.mentions if m["refers_to"] for s in m.subjects}
+    return bool(named) and fact.subject not in {FUND, *named, *carried} and fact.subject.isupper()
 
 
 def _blanked(prose: str, problems: Iterable[Problem], cited: Mapping[int, tuple[int, Fact]]) -> str:

@@ -2,21 +2,23 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from paperfund.fund.facts import FUND, Fact
 from paperfund.guardrails.grounding import quantities, times
 from paperfund.guardrails.grounding.layout import Span
+from paperfund.guardrails.grounding.names import own_phrases
 from paperfund.guardrails.grounding.quantities import Quantity, read_quantity
 from paperfund.guardrails.grounding.sheet import Sheet
 from paperfund.guardrails.grounding.times import When, read_date, read_term
-from paperfund.guardrails.grounding.vocabulary import TOKEN, Phrases, Tags, vocabulary, words_of
+from paperfund.guardrails.grounding.vocabulary import TOKEN, Tags, vocabulary
 
 _MAY_START_A_FIGURE = quantities.FIRST_WORDS | {"$", "€", "£", "¥", "+", "."}
 _MAY_START_A_TIME = quantities.NUMBER_WORDS | times.FIRST_WORDS
-_HUMPS = re.compile(r"[A-Z]+[a-z]+")
+_WORD_CLASSES = vocabulary().words
+_MAY_START_EITHER = _MAY_START_A_FIGURE | _MAY_START_A_TIME | {"yesterday"}
+_RSI_LINES = ("30", "50", "70")
 _DIGIT = re.compile(r"\d")
 
 
@@ -37,6 +39,9 @@ class Mention:
     def __getitem__(self, tag: str) -> str:
         return self.tags.get(tag, "")
 
+    def among(self, word_class: str) -> bool:
+        return self.word in _WORD_CLASSES[word_class]
+
     @property
     def is_unknown(self) -> bool:
         return not self.tags and not self.quantity and not self.when and self.word[0].isalpha()
@@ -46,18 +51,7 @@ class Reader:
     def __init__(self, sheet: Sheet) -> None:
         self._common = vocabulary().phrases
         self._tickers = set(sheet.names) - {FUND}
-        self._own = Phrases()
-        for metric, names in sheet.own_topics.items():
-            for name in names:
-                self._own.add(words_of(name), "topic", metric)
-        aliases = {subject: _aliases(subject, name) for subject, name in sheet.names.items() if subject != FUND}
-        claimed = Counter(alias for each in aliases.values() for alias in each)
-        for subject, each in aliases.items():
-            for alias in each:
-                if claimed[alias] == 1 or alias == words_of(sheet.names[subject]):
-                    for form in (alias, (*alias[:-1], alias[-1] + "'s")):
-                        self._own.add(form, "subject", subject)
-                        self._own.add(form, "any_case", "yes" if subject in sheet.sectors else "")
+        self._own = own_phrases(tuple(sheet.names.items()), tuple(sheet.own_topics.items()), frozenset(sheet.sectors))
 
     def read(self, text: str, span: Span, cited: Mapping[int, tuple[int, Fact]]) -> list[Mention]:
         """`cited` gives the end and the fact of each rendered reference, by where it starts."""
@@ -71,13 +65,13 @@ class Reader:
                 end, mention.cited = reference
                 if isinstance(mention.cited.value, str):
                     mention = Mention(mention.start, end, '"', {"quote": "yes"}, cited=mention.cited)
-            if _is_an_rsi_line(mention, mentions):
-                mentions.pop()
+            if mention.word in _RSI_LINES:
+                _drop_the_article(mentions)
             if mention.quantity and mentions and _hedges(mentions[-1], mention.quantity):
                 mention.quantity = replace(mention.quantity, hedge=mentions[-1]["hedge"])
                 mention.start = mentions.pop().start
             mentions.append(mention)
-            position = max(position + 1, bisect_left(starts, mention.end))
+            position = bisect_left(starts, mention.end, position + 1)
         return mentions
 
     def _next(
@@ -85,9 +79,9 @@ class Reader:
     ) -> Mention:
         token, word = tokens[position], words[position]
         start, written = token.start(), token[0]
-        length, tags = self._common.longest_at(words, position)
-        if length > 1 and set(tags) == {"hedge"} and not _starts_a_figure(words[position + length :][:1]):
-            length, tags = 1, self._common.get(word)  # "better than" is a hedge only before a figure
+        if word in quantities.BAND_WORDS and (band := quantities.read_band(text, start)):
+            return Mention(start, band[1], word, {}, band[0])
+        length, tags = self._common_phrase(tokens, words, position)
         own_length, own_tags = self._own.longest_at(words, position)
         is_name = own_tags.get("any_case") or not written.islower() or "topic" in own_tags
         if own_length == 1 and word in vocabulary().generic and not own_tags.get("any_case"):
@@ -102,16 +96,34 @@ class Reader:
             if not length and _DIGIT.search(word):  # such as "H100", or digits of another script
                 unreadable = Quantity(float("nan"), "plain", 1) if word[0].isdigit() else None
                 return Mention(start, token.end(), word, {} if unreadable else {"label": word}, unreadable)
-        length = length if tags else 0
-        if not length and written[0].isupper() and word not in vocabulary().generic:
-            tags = {"name": "yes"} if before and before[-1].word not in ':"“' else {}
-        if not length and word.endswith("'s"):
-            tags = self._common.get(word[:-2]) or tags
-        end = tokens[position + max(length, 1) - 1].end()
-        return Mention(start, end, " ".join(words[position : position + max(length, 1)]), tags)
+        if length > 1 and tags:
+            return Mention(
+                start, tokens[position + length - 1].end(), " ".join(words[position : position + length]), tags
+            )
+        return Mention(start, token.end(), word, tags or self._guessed_tags(written, before))
+
+    def _guessed_tags(self, written: str, before: list[Mention]) -> Tags:
+        """For a word that is not listed: a possessive is as its noun, and a capital marks a name."""
+        word = written.lower()
+        if word.endswith("'s") and (tags := self._common.get(word[:-2])):
+            return tags
+        starts_the_sentence = not before or before[-1].word in ':"“'
+        is_a_name = written[0].isupper() and not starts_the_sentence and word not in vocabulary().generic
+        return {"name": "yes"} if is_a_name else {}
+
+    def _common_phrase(self, tokens: list[re.Match[str]], words: list[str], position: int) -> tuple[int, Tags]:
+        length, tags = self._common.longest_at(words, position)
+        if length < 2:
+            return length, tags
+        # "Better than" is a hedge only before a figure, and "our Target shares" sets no target.
+        is_idle_hedge = set(tags) == {"hedge"} and not _starts_a_figure(words[position + length :][:1])
+        ends_in_a_name = length == 2 and tokens[position + 1][0].istitle() and self._own.get(words[position + 1])
+        return (1, self._common.get(words[position])) if is_idle_hedge or ends_in_a_name else (length, tags)
 
 
 def _numeric(text: str, start: int, word: str, before: list[Mention]) -> Mention | None:
+    if word.isalpha() and word not in _MAY_START_EITHER:
+        return None
     has_digit = not word.isalpha() and _DIGIT.search(word)
     previous = before[-1].word if before else ""
     if has_digit or word.removesuffix("'s") in _MAY_START_A_TIME:
@@ -127,7 +139,8 @@ def _numeric(text: str, start: int, word: str, before: list[Mention]) -> Mention
             return Mention(start, term[1], word, term[0])
     if word == "yesterday" or word == "yesterday's":
         return Mention(start, start + len(word), word, {"period": "1"}, when=When(day=0))
-    if word[0].isdigit() or word in _MAY_START_A_FIGURE:
+    is_a_stop = word == "." and not text[start + 1 : start + 2].isdigit()
+    if word[0].isdigit() or (word in _MAY_START_A_FIGURE and not is_a_stop):
         # A hyphen is a minus only where it does not join two things.
         signed = text[start - 1 : start] in ("-", "\N{EN DASH}") and not text[max(start - 2, 0) : start - 1].isalnum()
         if found := read_quantity(text, start, previous == "between", previous == "from"):
@@ -147,32 +160,15 @@ def _is_one_day(when: When) -> bool:
     return when.day is not None or when.weekday is not None
 
 
-def _is_an_rsi_line(figure: Mention, before: list[Mention]) -> bool:
-    """ "Under the 30 level" says no more than "under 30"."""
-    return (
-        figure.word in ("30", "50", "70") and len(before) > 1 and before[-1].word == "the" and bool(before[-2]["hedge"])
-    )
+def _drop_the_article(before: list[Mention]) -> None:
+    """Before a line of the RSI, as in "under the usual 30 level", which says no more than "under 30"."""
+    for count in (1, 2, 3):
+        if len(before) > count and before[-count].word == "the" and before[-count - 1]["hedge"]:
+            del before[-count:]
+            return
 
 
 def _hedges(word: Mention, quantity: Quantity) -> bool:
     # In "rose 2% over 20", the last figure is a period.
-    is_days = word.word in ("over", "past") and quantity.unit == "plain" and quantity.size in (5, 20, 60, 252)
+    is_days = word.among("before_days") and quantity.unit == "plain" and quantity.size in (5, 20, 60, 252)
     return bool(word["hedge"]) and not is_days
-
-
-def _aliases(subject: str, name: str) -> set[tuple[str, ...]]:
-    """The name, its distinctive words, its initials as in "P&G", and any nickname."""
-    words, known = words_of(name), vocabulary()
-    parts = [word.removesuffix("'s") for word in (*words, *(hump.lower() for hump in _HUMPS.findall(name)))]
-    distinctive = [part for part in parts if len(part) > 2 and part.isalpha() and part not in known.generic]
-    aliases = {words[:length] for length in range(2, len(words)) if words[length - 1] not in ("of", "&", "and")}
-    aliases |= {(part,) for part in distinctive if part == words[0] or not known.phrases.get(part)}
-    if words and len(words[0]) > 2 and not known.phrases.get(words[0]):
-        aliases.add(words[:1])
-    aliases |= {words, *map(words_of, known.nicknames.get(subject, ()))}
-    if len(subject) > 2 and name.lower().startswith(subject.lower()) and not known.phrases.get(subject.lower()):
-        aliases.add((subject.lower(),))  # "Cat" for Caterpillar
-    if len(words) > 2 and words[1] == "&":
-        aliases.add((f"{words[0][0]}&{words[2][0]}",))
-    # A name that is only the ticker must be written as the ticker, or "All" and "Now" would be stocks.
-    return {alias for alias in aliases if alias and not (name == subject and subject.isupper())}

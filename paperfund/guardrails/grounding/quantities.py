@@ -6,42 +6,11 @@ from typing import Literal
 
 from text_to_num import alpha2digit
 
+from paperfund.guardrails.grounding.vocabulary import vocabulary
+
 Unit = Literal["percent", "money", "multiple", "plain"]
 
-NUMBER_WORDS = frozenset(
-    [
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-        "thirteen",
-        "fourteen",
-        "fifteen",
-        "sixteen",
-        "seventeen",
-        "eighteen",
-        "nineteen",
-        "twenty",
-        "thirty",
-        "forty",
-        "fifty",
-        "sixty",
-        "seventy",
-        "eighty",
-        "ninety",
-        "hundred",
-        "thousand",
-    ]
-)
+NUMBER_WORDS = vocabulary().words["number"]
 _WORD = "(?:" + "|".join(sorted(NUMBER_WORDS, key=lambda word: (-len(word), word))) + r")\b"
 SPELLED = rf"{_WORD}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and | point ){_WORD}){{0,8}}"
 _NUMBER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,18}})(?:\.\d{{1,12}})?|\.\d{{1,12}}|{SPELLED}"
@@ -76,6 +45,19 @@ _FRACTION = re.compile(
 _MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "doubled": 2, "tripled": 3, "quadrupled": 4, "halved": 0.5}
 _MULTIPLES |= {"doubling": 2, "tripling": 3}
 FIRST_WORDS = NUMBER_WORDS | {*_MULTIPLES, "a", "an", "half", "usd", "eur", "gbp", "jpy", "chf", "cad", "aud", "us"}
+_DECADES = ("teen", "twentie", "thirtie", "fortie", "fiftie", "sixtie", "seventie", "eightie", "ninetie")
+# Where each starts, and its width.
+_BANDS = {"single digit": (0, 10), "double digit": (10, 90), "triple digit": (100, 900)}
+_BANDS |= {name: (10 * number, 10) for number, name in enumerate(_DECADES, start=1)}
+_THIRDS = {"low": (0, 0.45), "mid": (0.3, 0.75), "high": (0.6, 1), "upper": (0.6, 1)}
+_BAND = re.compile(
+    rf"(?:(?P<part>{'|'.join(_THIRDS)})[ -]|(?<=in the )|(?=[a-z]{{6}}[ -]digit))"
+    rf"(?:(?P<band>(?:single|double|triple)[ -]digits?|(?:{'|'.join(_DECADES)})s)|(?P<decade>[1-9]0)s)\b",
+    re.I | re.A,
+)
+BAND_WORDS = frozenset({*_THIRDS, "single", "double", "triple"}) | {
+    word for number, name in enumerate(_DECADES, start=1) for word in (f"{name}s", f"{number}0s")
+}
 _FAIR = 1e-9
 
 
@@ -91,6 +73,7 @@ class Quantity:
     up_to: float | None = None  # the top of a range
     currency: str = ""
     spelled: bool = False
+    is_band: bool = False  # "the low 30s", which may or may not be a percentage
     is_growth: bool = False  # "doubled": a multiple of where the price was
 
     def allows(self, size: float, *, countable: bool = False) -> bool:
@@ -146,6 +129,16 @@ def read_quantity(
                     low, size=low.size * factor, step=low.step * factor, unit=unit, up_to=high.size
                 ), high_end
     return first
+
+
+def read_band(text: str, start: int) -> tuple[Quantity, int] | None:
+    """ "Double-digit", "the mid-fifties" or "the low 30s", as a range."""
+    if not (match := _BAND.match(text, start)):
+        return None
+    name, part = (match["band"] or "").lower(), (match["part"] or "").lower()
+    low, width = _BANDS[name.removesuffix("s").replace("-", " ")] if name else (int(match["decade"]), 10)
+    first, last = _THIRDS.get(part, (0, 1)) if width <= 10 else (0, 1)
+    return Quantity(low + first * width, "plain", 0.01, up_to=low + last * width - 0.01, is_band=True), match.end()
 
 
 def to_number(written: str) -> str:

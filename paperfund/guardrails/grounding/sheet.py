@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isfinite
 
 from paperfund.fund.facts import FUND, Fact
@@ -33,6 +34,7 @@ _DERIVED: dict[str, list[tuple[str, Callable[..., float]]]] = {
     "shares_before_selling": [("shares_held sold_shares", lambda held, sold: held + sold)],
     "vs_sma_{}": [("close sma_{}", lambda close, average: close / average - 1)],
     "drawdown": [("close high_52w", lambda close, high: close / high - 1)],
+    "averages_apart": [("sma_50 sma_200", lambda short, long: short - long)],
     "vs_low": [("close low_52w", lambda close, low: close / low - 1)],
     "change_{}d": [("close return_{}d", lambda close, gain: close - close / (1 + gain))],
     "excess_return_{}d": [("return_{}d benchmark:return_{}d", lambda own, benchmark: own - benchmark)],
@@ -44,6 +46,8 @@ _DERIVED: dict[str, list[tuple[str, Callable[..., float]]]] = {
     "buy_value": [("bought_shares fill_price", lambda n, price: n * price)],
     "sell_value": [("sold_shares fill_price", lambda n, price: n * price)],
     "trade_value": [("buy_value", lambda value: value), ("sell_value", lambda value: value)],
+    "bought_part": [("bought_shares shares_before_buying", lambda bought, before: bought / before)],
+    "sold_part": [("sold_shares shares_before_selling", lambda sold, before: sold / before)],
     "cash_weight": [("cash nav", lambda cash, nav: cash / nav)],
     "invested_weight": [("cash_weight", lambda weight: 1 - weight)],
     "invested_value": [("nav cash", lambda nav, cash: nav - cash)],
@@ -78,12 +82,11 @@ class Sheet:
         self.stocks = [subject for subject in self.names if subject not in (FUND, self.benchmark, *self.sectors)]
 
         self.measures = dict(vocabulary().measures)
-        known = {re.sub(r"\d+", "{}", p) for by_unit in self.measures.values() for ps in by_unit.values() for p in ps}
-        known |= {*_STANDS_FOR.values(), "return_since_inception", "fill_price"}
+
         # The words for each metric that the vocabulary lacks: its label, its own words, and its name.
         self.own_topics: dict[str, tuple[str, ...]] = {}
         for metric, unit in units.items():
-            if re.sub(r"\d+", "{}", metric) not in known:
+            if not _has_a_topic(metric):
                 defined = metrics.get(metric)
                 self.own_topics[metric] = (metric, *((defined.label, *defined.words) if defined else ()))
                 self.measures[metric] = dict.fromkeys(_UNITS[unit], (metric,))
@@ -128,3 +131,10 @@ class Sheet:
     def _input(self, subject: str, name: str, depth: int) -> Value | None:
         owner, _, metric = name.rpartition(":")
         return self.value({"": subject, "fund": FUND, "benchmark": self.benchmark}[owner], metric, depth)
+
+
+@lru_cache(maxsize=1024)
+def _has_a_topic(metric: str) -> bool:
+    listed = (pattern for units in vocabulary().measures.values() for each in units.values() for pattern in each)
+    known = {re.sub(r"\d+", "{}", name) for name in (*listed, *_STANDS_FOR.values(), "return_since_inception")}
+    return re.sub(r"\d+", "{}", metric) in known

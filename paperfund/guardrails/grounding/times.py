@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from paperfund.guardrails.grounding.quantities import SPELLED, to_number
-from paperfund.guardrails.grounding.vocabulary import Tags
+from paperfund.guardrails.grounding.vocabulary import Tags, vocabulary
 
 _MONTHS = [
     "January",
@@ -48,7 +48,7 @@ _INDICATOR = re.compile(
     r"(?P<count>14|50|200|\d+(?=\)))\b\)?",
     re.I,
 )
-_NUMBERED = ["phase", "series", "model", "tier", "gen", "round", "level", "type", "chapter", "item", "point", "step"]
+_NUMBERED = sorted(vocabulary().words["numbered"])
 _NAMES_WITH_DIGITS = (
     r"(?:Q[1-4]|H[12]|[1-4]Q|FY|fiscal(?: year)?|full[- ]year)[ -]?'?(?:20\d\d|\d\d(?![\d.%]))?",
     rf"(?:{'|'.join(_NUMBERED)}) (?:\d{{1,2}}[a-z]?|I+)(?![.,]?\d|%)",
@@ -61,27 +61,7 @@ _TRADING_DAYS = {"d": 1, "s": 1, "w": 5, "m": 20, "q": 60, "y": 252}
 _A_YEAR = (260, 240)  # 52 weeks, and 12 months or four quarters
 FIRST_WORDS = frozenset(
     [name.lower()[:length] for name in _MONTHS + _WEEKDAYS for length in (3, 4, 9)]
-    + [
-        "rsi",
-        "sma",
-        "dma",
-        "ma",
-        "fy",
-        "fiscal",
-        "full",
-        "phase",
-        "series",
-        "model",
-        "tier",
-        "gen",
-        "round",
-        "level",
-        "type",
-        "chapter",
-        "item",
-        "point",
-        "step",
-    ]
+    + [*_NUMBERED, *vocabulary().words["before_a_number"]]
 )
 
 

@@ -34,7 +34,10 @@ class Phrases:
 
     def longest_at(self, words: Sequence[str], position: int) -> tuple[int, Tags]:
         """How many words the longest phrase there has, and its tags."""
-        for length in range(min(self._longest.get(words[position], 0), len(words) - position), 0, -1):
+        longest = self._longest.get(words[position])
+        if not longest:
+            return 0, {}
+        for length in range(min(longest, len(words) - position), 0, -1):
             if tags := self._tags.get(tuple(words[position : position + length])):
                 return length, tags
         return 0, {}
@@ -46,6 +49,7 @@ class Vocabulary:
     measures: Mapping[str, Mapping[str, tuple[str, ...]]]  # metric patterns, by topic and unit
     generic: frozenset[str]
     nicknames: Mapping[str, tuple[str, ...]]
+    words: Mapping[str, frozenset[str]]  # by class
 
 
 @cache
@@ -57,13 +61,14 @@ def vocabulary() -> Vocabulary:
     }
     generic = frozenset(_expand(tables.pop("generic")["yes"]))
     nicknames = {subject: tuple(_expand(names)) for subject, names in tables.pop("nickname").items()}
+    words = {name: frozenset(_expand(listed)) for name, listed in tables.pop("words").items()}
     phrases = Phrases()
     phrases.add((",",), "joint", "comma")
     for tag, values in tables.items():
         for value, listed in values.items():
             for phrase in _expand(listed):
                 phrases.add(words_of(phrase), tag, value)
-    return Vocabulary(phrases, measures, generic, nicknames)
+    return Vocabulary(phrases, measures, generic, nicknames, words)
 
 
 def _expand(listed: str) -> Iterator[str]:
