@@ -121,7 +121,7 @@ def _states_an_event(facts: list[Mention], clause: Clause, said: _Gist) -> bool:
         for m in facts
         if (m["polarity"] and not m.used) or m["reports"] or (m["event"] and m.word.endswith(("ed", "ing")))
     ]
-    is_a_cause = clause.joint is not None and clause.joint.among("causal") and bool(said.kinds - {"results"})
+    is_a_cause = clause.joint is not None and clause.joint.among("causal") and bool(said.kinds - {"results", "outlook"})
     if not by_us and (is_a_cause or any(m["news"] for m in facts)):
         return True
     if by_us and not (said.kinds - _LOOSE - {"outlook", "deal", "divestment"}):

@@ -1,5 +1,7 @@
 """Tells what a sentence asserts from what it plans, forecasts or supposes."""
 
+from itertools import pairwise
+
 from paperfund.guardrails.grounding.clauses import Clause
 from paperfund.guardrails.grounding.mentions import Mention
 from paperfund.guardrails.grounding.periods import WINDOWED
@@ -24,6 +26,7 @@ def mark_moods(clauses: list[Clause]) -> None:
         if mood or cues & {"future", "supposed"}:
             mood = _mark_mentions(clause, mood)
             _suppose_a_subject(clause)
+            _suppose_a_prospect(clause)
 
 
 def _mark_mentions(clause: Clause, mood: str) -> str:
@@ -70,3 +73,10 @@ def _suppose_a_subject(clause: Clause) -> None:
     if head and head[0].among("indefinite") and any(m["move"] or m["relation"] or m.among("price_event") for m in head):
         for mention in head:
             mention.is_fact = False
+
+
+def _suppose_a_prospect(clause: Clause) -> None:
+    """ "20% upside" is a forecast, unless it is the distance to some level."""
+    for figure, noun in pairwise(clause.mentions):
+        if figure.quantity and noun.among("prospect") and not clause.tagged("topic"):
+            figure.is_fact = False

@@ -63,7 +63,8 @@ class _Judge:
         topic, period = cues[0]["topic"] if cues else "return", clause.period_of(move)
         if not _is_a_stocks_move(move, before, after, topic, clause):
             return
-        if topic in _WITHOUT_A_PAST and move.word.endswith("ing") and not any(m.quantity for m in clause.mentions):
+        is_under_way = move.word.endswith("ing") and bool(before) and not any(m.quantity for m in clause.mentions)
+        if topic in _WITHOUT_A_PAST and is_under_way:
             self.unknowable(move)
         subjects = clause.subject_of(move, fund=topic == "return")
         is_a_view = clause.is_belief and not period and topic == "return"
