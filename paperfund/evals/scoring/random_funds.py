@@ -1,0 +1,79 @@
+"""Funds that hold the fund's own weights, day by day, in other stocks of the same style."""
+
+from dataclasses import dataclass
+from math import factorial, prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paperfund.evals.scoring.performance import daily_returns
+from paperfund.evals.scoring.returns import Mask, Returns
+from paperfund.evals.scoring.weights import Weights
+from paperfund.fund.indicators import Floats
+
+Columns = NDArray[np.intp]
+
+FUNDS_PER_STYLE = 1000
+_SMALLEST_GROUP = 5  # where there are stocks enough for two such
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class RandomFunds:
+    levels: dict[str, Floats]  # by style, the growth of one unit: rows are days and columns are funds
+    arrangements: int  # how many ways there are to deal the stocks within their groups
+
+
+def random_funds(fund: Floats, benchmark: Floats, weights: Weights, returns: Returns) -> RandomFunds:
+    """`fund` and `benchmark` are the growth of one unit."""
+    dice = np.random.default_rng(_SEED)
+    available = returns.listed | (weights.held != 0) | (weights.traded != 0)
+    stocks = np.flatnonzero(available.any(axis=0))
+    # Costs, and whatever else the weights do not explain, fall on every random fund as they fell on this one.
+    explained = (weights.held * returns.daily + weights.traded * returns.since_open).sum(axis=1)
+    unexplained = np.r_[0, daily_returns(fund)] - explained
+    count = max(min(round(len(stocks) ** 0.5), len(stocks) // _SMALLEST_GROUP), 2)
+    levels = {}
+    for style, measure in _styles(returns, np.r_[0, daily_returns(benchmark)]).items():
+        groups = np.array_split(stocks[np.argsort(measure[stocks].round(9), kind="stable")], count)
+        swaps = np.tile(np.arange(len(measure))[:, None], FUNDS_PER_STYLE)
+        for group in groups:
+            swaps[group] = dice.permuted(swaps[group], axis=0)
+        earned = _earnings(swaps, available, weights, returns) + unexplained[:, None]
+        levels[style] = np.cumprod(np.maximum(1 + earned, 0), axis=0)
+    return RandomFunds(levels, prod(factorial(len(group)) for group in groups))
+
+
+def _styles(returns: Returns, benchmark: Floats) -> dict[str, Floats]:
+    """Each stock's volatility and beta, over the days of the fund's life on which it moved."""
+    moved = returns.daily != 0
+    days = np.maximum(moved.sum(axis=0), 1)
+    deviations = (returns.daily - returns.daily.sum(axis=0) / days) * moved
+    market = benchmark - benchmark.mean()
+    return {
+        "volatility": np.sqrt((deviations**2).sum(axis=0) / days),
+        "beta": market @ deviations / np.maximum(market**2 @ moved, 1e-18),
+    }
+
+
+def _earnings(swaps: Columns, available: Mask, weights: Weights, returns: Returns) -> Floats:
+    """Each fund's daily returns. `swaps[stock, fund]` is what that fund holds in the stock's place."""
+    earned, stand_ins = np.zeros((len(available), swaps.shape[1])), swaps
+    for day in range(1, len(available)):
+        if (available[day] != available[day - 1]).any():
+            stand_ins = _among(swaps, available[day])
+        for sizes, gains in ((weights.held[day], returns.daily[day]), (weights.traded[day], returns.since_open[day])):
+            stocks = np.flatnonzero(sizes)
+            earned[day] += sizes[stocks] @ gains.take(stand_ins[stocks])
+    return earned
+
+
+def _among(swaps: Columns, available: Mask) -> Columns:
+    """Passes over stocks that cannot be held, to their own stand-ins. That leaves a fair deal of the rest."""
+    stand_ins = swaps.copy()
+    stocks, funds = np.nonzero(available[:, None] & ~available[swaps])
+    while len(stocks):
+        stand_ins[stocks, funds] = swaps[stand_ins[stocks, funds], funds]
+        absent = ~available[stand_ins[stocks, funds]]
+        stocks, funds = stocks[absent], funds[absent]
+    return stand_ins

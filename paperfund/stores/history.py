@@ -1,0 +1,62 @@
+"""Reads that span a fund's whole life. They hold a little at a time, however long that has been."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple, TypeVar
+
+from sqlalchemy import Float, Select, Table, bindparam, cast, func, select
+
+from paperfund.fund.money import Cents
+from paperfund.fund.runs import Step
+from paperfund.stores.codec import from_json
+from paperfund.stores.record import Record
+from paperfund.stores.tables import bars, corrections, postings, steps
+
+T = TypeVar("T")
+
+# A ticker, its first price, close, dividend and split.
+Quote = tuple[str, float, float, float, float]
+
+_PAGE = 50
+
+
+class CashFlow(NamedTuple):
+    ticker: str
+    kind: str
+    cents: Cents
+
+
+def results(record: Record, step: Step[T]) -> Iterator[tuple[date, T]]:
+    """What a step stored in each run that reached it, oldest first."""
+    page = select(steps.c.run_id, steps.c.result).where(steps.c.name == step.name, steps.c.run_id > bindparam("after"))
+    page, after = page.order_by(steps.c.run_id).limit(_PAGE), ""
+    while rows := record.database.execute(page, {"after": after}):
+        yield from ((date.fromisoformat(row.run_id), from_json(step.result, row.result)) for row in rows)
+        after = rows[-1].run_id
+
+
+def daily_quotes(record: Record, first: date, last: date) -> Iterator[tuple[date, list[Quote]]]:
+    """Each day's bars, with the splits and dividends that were reported late."""
+    execute = record.database.execute
+    corrected: dict[date, dict[str, Quote]] = {}
+    for row in execute(_quotes(corrections).add_columns(corrections.c.day).order_by(corrections.c.run_id)):
+        corrected.setdefault(row.day, {})[row.ticker] = tuple(row)[:-1]
+    of_day = _quotes(bars).where(bars.c.day == bindparam("day"))
+    for (day,) in execute(select(bars.c.day).where(bars.c.day.between(first, last)).distinct().order_by(bars.c.day)):
+        late = corrected.get(day, {})
+        yield day, [late.get(row[0]) or tuple(row) for row in execute(of_day, {"day": day})]
+
+
+def cash_flows(record: Record) -> list[CashFlow]:
+    """All that each stock has added to cash or taken from it, by kind of entry."""
+    keys = (postings.c.ticker, postings.c.kind)
+    query = select(*keys, func.sum(postings.c.cents)).where(postings.c.account == "cash", postings.c.kind != "capital")
+    return [CashFlow._make(row) for row in record.database.execute(query.group_by(*keys))]
+
+
+def _quotes(table: Table) -> Select[str, float, float, float, float]:
+    first_price, close, dividend, split = (
+        cast(column, Float)
+        for column in (func.coalesce(table.c.open, table.c.close), table.c.close, table.c.dividend, table.c.split)
+    )
+    return select(table.c.ticker, first_price, close, dividend, split)
