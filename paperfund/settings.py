@@ -102,6 +102,13 @@ class DataSection(_Section):
     path: str = "data"
 
 
+class MemorySection(_Section):
+    notes: str = "notes"
+    items: Annotated[Count, Field(ge=1, le=20)] = 5
+    embedder: Literal["hashing", "minilm"] = "hashing"
+    url: Url | None = None
+
+
 class PriceSection(_Section):
     input: Number
     output: Number
@@ -222,6 +229,7 @@ class FundFile(_Section):
     fund: FundSection
     desk: DeskSection = DeskSection()
     data: DataSection = DataSection()
+    memory: MemorySection = MemorySection()
     models: ModelsSection = ModelsSection()
     limits: LimitsSection = LimitsSection()
     costs: CostsSection = CostsSection()
@@ -231,7 +239,7 @@ class FundFile(_Section):
         return Mandate(
             tuple(self.fund.universe),
             **self.fund.model_dump(exclude={"universe"}),
-            **self.desk.model_dump(exclude={"memory"}),
+            **self.desk.model_dump(),
             limits=Limits(**dict(self.limits)),
             costs=Costs(**dict(self.costs)),
             events=tuple(section.event() for section in sorted(self.events, key=lambda section: section.date)),

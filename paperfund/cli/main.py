@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli import checking, keeping, reading, running, starting
+from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting
 from paperfund.cli.prices import prices
+from paperfund.cli.scoring import score
 from paperfund.cli.terminal import complain
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
@@ -21,8 +22,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for panel, commands in {
     "Start": (starting.demo, starting.init, keeping.doctor),
     "Run": (running.run, running.resume, running.backtest, keeping.halt, keeping.unhalt),
-    "Read": (reading.status, reading.show, reading.costs, reading.export, prices),
-    "Audit": (keeping.verify, checking.check, keeping.backup, keeping.restore),
+    "Read": (reading.status, reading.show, remembering.recall, reading.costs, score, reading.export, prices),
+    "Audit": (keeping.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)

@@ -9,6 +9,7 @@ from rich.text import Text
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, text
 from paperfund.fund.decisions import ROLE_TITLES, RULES, Decision, Note, Passage
+from paperfund.fund.memories import Recollection
 from paperfund.fund.money import show_money
 from paperfund.fund.orders import Cut, Fill
 from paperfund.fund.runs import Run, Settlement
@@ -35,6 +36,7 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     _print_data_notes(day)
     if run.agenda in _NO_MEETING and day.protection:
         say(_NO_MEETING[run.agenda])
+    _print_recollection(day.recollection or Recollection())
     for note in day.notes:
         _print_note(note)
     if day.decision:
@@ -84,6 +86,15 @@ def _print_data_notes(day: Day) -> None:
         )
 
 
+def _print_recollection(recollection: Recollection) -> None:
+    if recollection.notice:
+        say(recollection.notice, "yellow")
+    if recollection.recalled:
+        say("\nRecalled", "bold")
+    for memory in recollection.recalled:
+        paragraph(text(f"{memory.known}, {memory.kind}: ", "dim") + text(memory.text))
+
+
 def _print_note(note: Note) -> None:
     title = ROLE_TITLES[note.role] + (f", round {note.round}" if note.round > 1 else "")
     if note.skipped:
@@ -108,6 +119,8 @@ def _print_decision(decision: Decision) -> None:
         ranked = sorted(decision.forecasts, key=lambda forecast: -forecast.probability)
         odds = ", ".join(f"{forecast.ticker}\N{NO-BREAK SPACE}{forecast.probability:.0%}" for forecast in ranked)
         paragraph(text(f"Chance of beating the benchmark over 20 days: {odds}", "dim"))
+    if decision.lesson and (decision.lesson.text or decision.lesson.withheld):
+        paragraph(text("The week's lesson: ", "bold") + _passage(decision.lesson))
     if decision.unforecast:
         paragraph(text(f"No usable forecast for {_some(decision.unforecast)}.", "yellow"))
 
@@ -183,6 +196,8 @@ def _as_json(day: Day) -> dict[str, Any]:
         "flags": [asdict(flag) for flag in day.fetched.flags] if day.fetched else [],
         "fills": fills(settlement.fills if settlement else ()),
         "fill_cuts": [asdict(cut) for cut in settlement.cuts] if settlement else [],
+        "recalled": [asdict(memory) for memory in day.recollection.recalled] if day.recollection else [],
+        "memory_notice": day.recollection.notice if day.recollection else "",
         "notes": [asdict(note) for note in day.notes],
         "decision": day.decision and asdict(day.decision),
         "cuts": [asdict(cut) for cut in _cuts(day)],

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from paperfund.desk.prompting import repair_prompt, role_prompt
-from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply
+from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply, WeeklyReply
 from paperfund.desk.seat import Seat
 from paperfund.fund.decisions import ANALYSTS
 from paperfund.fund.runs import speaking_order
@@ -16,6 +16,7 @@ from paperfund.guardrails.grounding.verdicts import Verdict
 
 _TYPICAL_SENTENCE = "The stock has a 20-day return of +1.2%, and I think that the trend has some way to run yet. "
 _TYPICAL_POINTS = 6
+_RECALLED_SENTENCES = 20
 
 
 class ModelDesk:
@@ -42,7 +43,8 @@ class ModelDesk:
 
 
 def reply_shape(seat: Seat) -> Shape[Any]:
-    return Shape(ManagerReply if seat.role == "manager" else NoteReply, {"ticker": seat.briefing.tickers})
+    decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply
+    return Shape(decision if seat.role == "manager" else NoteReply, {"ticker": seat.briefing.tickers})
 
 
 def typical_prompt(seat: Seat) -> Prompt:
@@ -50,5 +52,6 @@ def typical_prompt(seat: Seat) -> Prompt:
     turns = speaking_order(seat.briefing.mandate.debate_rounds)
     notes = 0 if seat.role in ANALYSTS else sum(map(len, turns if seat.role == "manager" else turns[:-1]))
     sentences = notes * (2 + 2 * min(len(seat.briefing.shortlist), _TYPICAL_POINTS))
+    sentences += _RECALLED_SENTENCES if notes and seat.briefing.mandate.memory else 0
     prompt = role_prompt(seat)
     return replace(prompt, task=prompt.task + _TYPICAL_SENTENCE * sentences)

@@ -22,6 +22,8 @@ def role_prompt(seat: Seat) -> Prompt:
     job = seat.prompts.get(seat.role) or _file(seat.role)
     if seat.round > 1:
         job += "\n\n" + _file("rebuttal")
+    if seat.role == "manager" and seat.briefing.asks_for_a_lesson:
+        job += "\n\n" + _file("lesson")
     task = f"{view(seat.role, seat.briefing, seat.heard)}\n\n# Your job\n\n{job}"
     # Analysts and debaters share a prefix and a schema, so the later ones read the cache. No one follows the manager.
     return Prompt(_house_rules(seat.briefing.mandate), task, cache=seat.role != "manager")

@@ -54,6 +54,10 @@ class ManagerReply(BaseModel):
     targets: list[TargetReply]
 
 
+class WeeklyReply(ManagerReply):
+    lesson: Words = ""
+
+
 class RepairedText(BaseModel):
     id: str
     text: str

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
 
-from paperfund.desk.replies import ManagerReply, TargetReply
+from paperfund.desk.replies import ManagerReply, TargetReply, WeeklyReply
 from paperfund.desk.seat import Desk, Seat
 from paperfund.fund.decisions import RULES, Block, Decision, Forecast, Note, Passage, Point, Rejection, Target
 from paperfund.fund.mandate import TICKER_PATTERN
@@ -57,6 +57,8 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
             possible.append(asked)
 
     texts = {"summary": reply.summary}
+    if isinstance(reply, WeeklyReply):
+        texts["lesson"] = reply.lesson
     for asked in possible:
         texts |= {f"{asked.ticker}.thesis": asked.thesis, f"{asked.ticker}.answer": asked.answer}
     passages, blocks = _review(desk, seat, gate, answer.model, texts)
@@ -72,7 +74,15 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
             targets.append(Target(asked.ticker, weight, thesis, reply_to_other_side))
     forecasts = _forecasts(reply, tickers)
     unforecast = tuple(sorted(set(tickers) - {forecast.ticker for forecast in forecasts}))
-    return Decision(answer.model, passages["summary"], forecasts, tuple(targets), tuple(rejected), unforecast), blocks
+    return Decision(
+        answer.model,
+        passages["summary"],
+        forecasts,
+        tuple(targets),
+        tuple(rejected),
+        unforecast,
+        passages.get("lesson"),
+    ), blocks
 
 
 def _review(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply
+from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply, WeeklyReply
 from paperfund.desk.seat import Seat
 from paperfund.desk.trend import Trend, probability, purchases, sales, trends
 from paperfund.fund.briefing import Briefing
@@ -53,6 +53,9 @@ class RulesDesk:
         if not ranked:
             plan = "The rules need a longer price history before they can trade."
         summary = f"The fund's cash weight is {{FUND.cash_weight}}. {plan}"
+        if briefing.asks_for_a_lesson:
+            lesson = "This week's Brier score is {FUND.week_brier_score}. The rules do not learn from it."
+            return Answer(WeeklyReply(summary=summary, forecasts=forecasts, targets=targets, lesson=lesson), RULES)
         return Answer(ManagerReply(summary=summary, forecasts=forecasts, targets=targets), RULES)
 
     def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:

@@ -12,7 +12,7 @@ from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Flag
 from paperfund.fund.mandate import Mandate
-from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, Fetched, Run
+from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, RECALL, Fetched, Run
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply
 from paperfund.gateway.shape import Shape
@@ -75,6 +75,7 @@ class Replay:
         # The last context is reused for the year of prices that it holds.
         context = self._context or Context(self._copy, run.terms, self._calendar, supply, {}, lambda: committed_at)
         self._context = replace(context, supply=supply, desks=desks, clock=lambda: committed_at, offline=True)
+        self._context.recall = lambda briefing: steps.require(run.run_id, RECALL)
         return self._context
 
 
@@ -90,7 +91,7 @@ class _StoredSupply:
         return ""
 
     def unseen(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]:
-        market.move_to(run.day, run.cutoff)
+        market.move_to(run.day, run.cutoff, tickers)
         known = replace(
             self._batch,
             bars=[bar for bar in self._batch.bars if bar.day <= run.day],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from paperfund.fund.book import Book, Position
 from paperfund.fund.inputs import Bar
@@ -21,13 +22,15 @@ class Correction:
 def correction_entries(book: Book, correction: Correction) -> list[Entry]:
     """What the holding of that day was owed. Trades since then were in new shares, and stand."""
     bar, entries = correction.bar, []
-    exact = correction.shares * bar.split
+    exact = _rescaled(correction.shares, bar)
     if correction.shares and bar.split != 1:
         held = book.positions.get(bar.ticker, Position(0, 0))
         change = max(int(exact) - correction.shares, -held.shares)
         cost = (
             held.cost if held.shares + change == 0 else pro_rata(held.cost, exact % 1, held.shares + change + exact % 1)
         )
+        if change > 0 and not held.shares:  # with no cost at all, they would look like an endless gain
+            cost = -to_cents(change * bar.close)
         entries.append(disposal_entry("late_split", bar.ticker, change, cost, to_cents(exact % 1 * bar.first_price)))
     if correction.shares and bar.dividend:
         entries.append(dividend_entry(bar.ticker, to_cents(int(exact) * bar.dividend), "late_dividend"))
@@ -39,7 +42,7 @@ def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
     entries = []
     for ticker, held in book.positions.items():
         if (bar := bars.get(ticker)) and bar.split != 1:
-            exact = held.shares * bar.split
+            exact = _rescaled(held.shares, bar)
             fraction = exact % 1
             cost = pro_rata(held.cost, fraction, exact)
             proceeds = to_cents(fraction * bar.first_price)
@@ -59,9 +62,14 @@ def split_orders(orders: Iterable[Order], bars: Mapping[str, Bar]) -> tuple[list
     """Waiting orders in new shares, and a cut for each that a reverse split left with none."""
     rescaled, cuts = [], []
     for order in orders:
-        shares = int(order.shares * bars[order.ticker].split) if order.ticker in bars else order.shares
+        shares = int(_rescaled(order.shares, bars[order.ticker])) if order.ticker in bars else order.shares
         if shares:
             rescaled.append(replace(order, shares=shares))
         else:
             cuts.append(Cut(order.ticker, order.side, "split", order.shares, 0))
     return rescaled, cuts
+
+
+def _rescaled(shares: int, bar: Bar) -> Decimal:
+    # A third has no exact decimal, and 300 shares must not become 99.
+    return round(shares * bar.split, 9)

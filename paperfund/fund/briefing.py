@@ -1,10 +1,11 @@
 """The one value through which the roles see the world."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from paperfund.fund.facts import Fact
+from paperfund.fund.facts import FUND, Fact
 from paperfund.fund.inputs import Company
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.orders import Order, Rule
@@ -22,6 +23,13 @@ class Briefing:
     @property
     def tickers(self) -> tuple[str, ...]:
         return tuple(company.ticker for company in self.shortlist)
+
+    @property
+    def asks_for_a_lesson(self) -> bool:
+        return f"{FUND}.week_forecasts_resolved" in self.facts_by_id
+
+    def with_facts(self, more: Sequence[Fact]) -> "Briefing":
+        return replace(self, facts=(*self.facts, *more)) if more else self
 
     @cached_property
     def facts_by_id(self) -> dict[str, Fact]:

@@ -98,3 +98,4 @@ class Decision:
     targets: tuple[Target, ...]
     rejected: tuple[Rejection, ...]
     unforecast: tuple[str, ...] = ()  # shortlisted, but with a missing, repeated or impossible forecast
+    lesson: Passage | None = None  # weekly, from the forecasts that were resolved

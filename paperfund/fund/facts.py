@@ -59,6 +59,8 @@ def show_value(value: float | str, metric: Metric, currency: str) -> str:
         case "scaled":
             size, word = next((scale for scale in _SCALES if abs(value) >= scale[0]), (1, ""))
             return show_money(value / size, currency) + word
+        case "score":
+            return f"{value:.3f}"
         case "count":
             return f"{value:,.0f}"
         case _:

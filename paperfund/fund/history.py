@@ -29,7 +29,6 @@ class PriceHistory:
         for day in [day for day in self._bars if day < first]:
             del self._bars[day]
             self._rows.pop(day, None)
-        self.last_bars = {ticker: bar for ticker, bar in self.last_bars.items() if bar.day >= first}
 
     def on(self, day: date) -> dict[str, Bar]:
         return self._bars.get(day, {})

@@ -44,6 +44,7 @@ class Mandate:
     shortlist: int = 20
     debate_rounds: int = 1
     decide_every: int = 1
+    memory: bool = True
     limits: Limits = Limits()
     costs: Costs = Costs()
     events: tuple[Event, ...] = ()  # oldest first

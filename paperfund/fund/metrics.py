@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
-Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "quote"]
+Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "quote"]
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",
@@ -14,6 +14,7 @@ _UNITS: dict[Display, Unit] = {
     "scaled": "money",
     "count": "shares",
     "decimal": "number",
+    "score": "number",
     "quote": "text",
 }
 RETURN_DAYS = (1, 5, 20, 60, 252)
@@ -91,9 +92,40 @@ _FILINGS = (
     Metric("net_margin", "net margin", "percent", "net income / revenue, latest period"),
     Metric("liabilities_to_assets", "liabilities to assets", "percent", "liabilities / assets, latest report"),
 )
+_RECORD = (
+    Metric("forecasts_resolved", "forecasts resolved", "count", "forecasts whose 20 days have passed", ("forecasts",)),
+    Metric(
+        "hit_rate", "hit rate", "percent", "the share of resolved forecasts that were on the right side of one half"
+    ),
+    Metric(
+        "brier_score",
+        "Brier score",
+        "score",
+        "mean squared error of resolved forecasts; a coin scores 0.25",
+        ("brier",),
+    ),
+)
+_WEEK = (
+    *(
+        Metric(
+            f"week_{m.name}",
+            f"this week's {m.label}",
+            m.display,
+            f"{m.name}, of the last seven days",
+            (f"weekly {m.label}",),
+        )
+        for m in _RECORD
+    ),
+    Metric(
+        "missed_forecast", "missed forecast", "percent", "the probability given, for one of the week's worst misses"
+    ),
+    Metric("missed_excess", "result of the missed forecast", "change", "that stock's return less the benchmark's"),
+)
+_MEMORY = Metric("memory", "memory", "quote", "something recalled, with the day on which it became known")
 _NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven days, as published"),)
 
-METRICS = {metric.name: metric for metric in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS)}
+METRICS = {metric.name: metric for metric in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS, *_RECORD, *_WEEK, _MEMORY)}
+RECORD_METRICS = tuple(metric.name for metric in (*_RECORD, *_WEEK))
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
 FILING_METRICS = tuple(metric.name for metric in _FILINGS)
 

@@ -57,7 +57,7 @@ class Backtest:
             record.set_flag("backtest", str(self.budget))
             if self.folder.resolve() != wiring.settings.folder.resolve():
                 _copy_settings(wiring.settings, self.folder)
-            with wiring.context(record) as context:
+            with wiring.context(record, folder=self.folder) as context:
                 yield replace(context, offline=not wiring.routes)
 
     def run(self, context: Context) -> Iterator[Run]:
@@ -109,6 +109,10 @@ def _copy_settings(settings: Settings, folder: Path) -> None:
     if not Path(settings.file.data.path).is_absolute():
         data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())
         document.setdefault("data", tomlkit.table())["path"] = Path(data).as_posix()
+    if (notes := settings.folder / settings.file.memory.notes).is_dir():
+        document.setdefault("memory", tomlkit.table())["notes"] = Path(
+            os.path.relpath(notes.resolve(), folder.resolve())
+        ).as_posix()
     (folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
     for role, text in settings.terms.prompts.items():
         (folder / "prompts").mkdir(exist_ok=True)

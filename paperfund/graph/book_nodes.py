@@ -12,7 +12,8 @@ from paperfund.fund.runs import (
     Sizing,
 )
 from paperfund.graph.context import Context
-from paperfund.graph.state import State
+from paperfund.graph.resolving import resolve_forecasts
+from paperfund.graph.state import State, watched
 from paperfund.graph.stepping import Effects, once
 from paperfund.guardrails.risk import protection, settlement
 from paperfund.guardrails.risk.sizing import size_targets
@@ -36,7 +37,12 @@ def settle(state: State, context: Context) -> State:
             fetched.late,
             fetched.corrections,
         )
-        return result, lambda: context.record.books.add_settlement(run.run_id, result)
+
+        def effects() -> None:
+            context.record.books.add_settlement(run.run_id, result)
+            resolve_forecasts(context, run, watched(state))
+
+        return result, effects
 
     return {"settlement": once(context, run, SETTLE, work)}
 

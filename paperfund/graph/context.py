@@ -7,6 +7,7 @@ from threading import Event
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
+from paperfund.fund.memories import Recollection
 from paperfund.fund.runs import Run, Terms
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.intake import Supply
@@ -25,6 +26,7 @@ class Context:
     desks: Mapping[Role, Desk]
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
+    recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
     offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None

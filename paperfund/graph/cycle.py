@@ -29,7 +29,7 @@ def cycle(debate_rounds: int) -> CompiledStateGraph[State, Context, State, State
     add("settle", book_nodes.settle, "fetch")
     add("protect", book_nodes.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
-    speakers = [add("observe", desk_nodes.observe)]
+    speakers = [add("recall", desk_nodes.recall, add("observe", desk_nodes.observe))]
     for turns in speaking_order(debate_rounds):
         speakers = [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
     add("manager", desk_nodes.decide, *speakers)

@@ -44,7 +44,8 @@ def fetch(state: State, context: Context) -> State:
 
 def _why(flags: list[Flag], benchmark: str) -> str:
     for flag in sorted(flags, key=lambda flag: flag.ticker != benchmark)[:1]:
-        return f"{flag.ticker}: {flag.problem.rstrip('.')}. {flag.cure or 'Resume later.'}"
+        cure = flag.cure or "Resume later, or if it no longer trades, declare that under [[events]]."
+        return f"{flag.ticker}: {flag.problem.rstrip('.')}. {cure}"
     return "Resume once there is, or run a later day to pass over this one."
 
 
@@ -61,6 +62,7 @@ def _late(batch: Batch, market: MarketView, run: Run) -> tuple[Bar, ...]:
 
 
 def _corrections(batch: Batch, market: MarketView, context: Context) -> Iterator[Correction]:
+    missed_splits: dict[str, Decimal] = {}
     for bar in sorted(batch.corrections, key=lambda bar: (bar.day, bar.ticker)):
         eve = context.calendar.previous_day(bar.day).isoformat()
         if settlement := context.record.steps.get(eve, SETTLE):
@@ -68,4 +70,6 @@ def _corrections(batch: Batch, market: MarketView, context: Context) -> Iterator
             missed = replace(
                 bar, split=bar.split / stored.split, dividend=Decimal(0) if stored.dividend else bar.dividend
             )
-            yield Correction(missed, int(settlement.book.shares(bar.ticker) * stored.split))
+            earlier = missed_splits.get(bar.ticker, Decimal(1))
+            yield Correction(missed, int(settlement.book.shares(bar.ticker) * earlier * stored.split))
+            missed_splits[bar.ticker] = earlier * missed.split

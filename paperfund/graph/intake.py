@@ -1,7 +1,6 @@
 """From a source to what a run may store: only what is new, known by the cut-off, and past the check."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
 from typing import Protocol
@@ -13,7 +12,7 @@ from paperfund.fund.observation import NEWS_WINDOW
 from paperfund.fund.runs import Run
 from paperfund.graph.coverage import too_little_data
 from paperfund.graph.market_view import MarketView
-from paperfund.market.screening import flags_in, joining, screen
+from paperfund.graph.reconciling import sort_out
 from paperfund.market.source import Source
 from paperfund.stores.inputs import Batch
 
@@ -50,24 +49,15 @@ class Intake:
 
     def unseen(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]:
         source, day, mandate = self.source, run.day, run.terms.mandate
-        market.move_to(day, run.cutoff)
-        splits = {(event.ticker, event.day): event.ratio for event in mandate.events if event.ratio}
+        market.move_to(day, run.cutoff, tickers)
         bars: list[Bar] = []
         corrections: list[Bar] = []
         flags: list[Flag] = []
-        for ticker, group in groupby(source.bars(self._asked_from(market, run, tickers), day), lambda bar: bar.ticker):
-            offered = [replace(bar, split=ratio) if (ratio := splits.get((ticker, bar.day))) else bar for bar in group]
-            last = market.last_bar(ticker)
-            confirmed = {event.day for event in mandate.events if event.kind == "confirm" and event.ticker == ticker}
-            screened = screen(last, [bar for bar in offered if not last or bar.day > last.day], confirmed)
-            bars += screened.accepted
-            flags += screened.flags
-            if last and offered[0].day <= last.day:
-                bars += _earlier_history(market, offered)
-                for stored, corrected in _corrections(market, offered, mandate):
-                    doubts = flags_in([*filter(None, [market.bar_before(stored)]), corrected])
-                    flags += doubts if stored.day not in confirmed else []
-                    corrections += [corrected] if not doubts or stored.day in confirmed else []
+        for _, offered in groupby(source.bars(self._asked_from(market, run, tickers), day), lambda bar: bar.ticker):
+            sorted_out = sort_out(list(offered), market, mandate.events)
+            bars += sorted_out.accepted
+            corrections += sorted_out.corrections
+            flags += sorted_out.flags
         self._rechecked = True
 
         headlines = source.headlines(tickers, run.cutoff - NEWS_WINDOW, run.cutoff)
@@ -87,21 +77,3 @@ class Intake:
         return after | {
             t: min(after[t], start) for t in (*market.short_histories(tickers, run.day), *declared) if t in after
         }
-
-
-def _earlier_history(market: MarketView, offered: list[Bar]) -> list[Bar]:
-    first = market.first_bar(offered[0].ticker)
-    return joining([bar for bar in offered if bar.day < first.day], first)
-
-
-def _corrections(market: MarketView, offered: list[Bar], mandate: Mandate) -> list[tuple[Bar, Bar]]:
-    """Stored bars that have gained a split or a dividend. Prices stay as first seen."""
-    found = []
-    for bar in offered:
-        if stored := market.bars(bar.day).get(bar.ticker):
-            declared = any(e.ratio and (e.ticker, e.day) == (bar.ticker, bar.day) for e in mandate.events)
-            split = bar.split if declared or stored.split == 1 else stored.split
-            corrected = replace(stored, split=split, dividend=stored.dividend or bar.dividend)
-            if corrected != stored:
-                found.append((stored, corrected))
-    return found

@@ -1,6 +1,6 @@
 """The stored market as a run sees it. It is read from the store once, then kept in step with each fetch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -18,7 +18,8 @@ _LEAD_IN = 10
 
 class MarketView:
     def __init__(self, inputs: Inputs, calendar: Calendar, day: date, cutoff: datetime) -> None:
-        self._calendar = calendar
+        self._inputs, self._calendar = inputs, calendar
+        self._looked_up: set[str] = set()
         self._prices = PriceHistory()
         self._headlines: dict[tuple[datetime, str, str], Headline] = {}
         self._filings: dict[tuple[date, date, str, str], Filing] = {}
@@ -26,8 +27,12 @@ class MarketView:
         self._splits = {(bar.day, bar.ticker): bar for bar in inputs.splits()}
         self.add(inputs.since(self.window(day)[0], cutoff - NEWS_WINDOW, day - FILINGS_NEEDED))
 
-    def move_to(self, day: date, cutoff: datetime) -> None:
+    def move_to(self, day: date, cutoff: datetime, tickers: Iterable[str]) -> None:
         """Forget what is too old to matter, so that a long backtest stays the same size."""
+        # A stock's last bar matters at any age: a frozen one must not thaw by being forgotten.
+        if quiet := set(tickers) - self._prices.last_bars.keys() - self._looked_up:
+            self._looked_up |= quiet
+            self._prices.add(self._inputs.last_bars(quiet))
         self._prices.forget_before(self.window(day)[0])
         self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
 
@@ -42,11 +47,8 @@ class MarketView:
     def last_bar(self, ticker: str) -> Bar | None:
         return self._prices.last_bars.get(ticker)
 
-    def first_bar(self, ticker: str) -> Bar:
-        return self._prices.of(ticker)[0]
-
-    def bar_before(self, bar: Bar) -> Bar | None:
-        return next((other for other in reversed(self._prices.of(bar.ticker)) if other.day < bar.day), None)
+    def history(self, ticker: str) -> list[Bar]:
+        return self._prices.of(ticker)
 
     def short_histories(self, tickers: Sequence[str], day: date) -> set[str]:
         return set(tickers).difference(*(self.bars(early) for early in self.window(day)[:_LEAD_IN]))
@@ -61,6 +63,14 @@ class MarketView:
 
     def bars(self, day: date) -> dict[str, Bar]:
         return self._prices.on(day)
+
+    def names(self) -> dict[str, str]:
+        return {ticker: company.name for ticker, company in self._companies.items()}
+
+    def returns(self, tickers: Sequence[str], day: date, days: int) -> dict[str, float]:
+        """Total returns over that many trading days; NaN without a price at the start."""
+        closes = self._prices.adjusted_closes(self.window(day)[-days - _LEAD_IN :], tickers)
+        return dict(zip(tickers, (closes[-1] / closes[-min(days + 1, len(closes))] - 1).tolist(), strict=True))
 
     def sectors(self) -> dict[str, str]:
         return {ticker: company.sector for ticker, company in self._companies.items()}

@@ -34,5 +34,5 @@ def open_source(
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
-    since = backtest_from and datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW
+    since = datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW if backtest_from else None
     return Layered(live, supplied, record.inputs.headlines(since) if since else None)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 from typing import get_args
 
 from paperfund.desk.models import ModelDesk
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
-from paperfund.fund.decisions import Role
+from paperfund.fund.decisions import ANALYSTS, Role
 from paperfund.fund.errors import BadInput
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.door import Gateway
@@ -17,9 +18,11 @@ from paperfund.gateway.models import Model
 from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
 from paperfund.graph.intake import WARM_UP, Intake
+from paperfund.graph.recalling import open_recaller
 from paperfund.graph.sources import open_source
 from paperfund.market.calendar import Calendar
 from paperfund.settings import Settings, load_secrets
+from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Clock, Record, read_record, utc_now, write_record
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -39,8 +42,11 @@ class Wiring:
             earliest = min(today, first or today, last.day if last else today)
             self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
             self.source = open_source(settings, self.secrets, self.calendar, clock, record, first if backtest else None)
+            standing = read_standing(record)
         self.intake = Intake(self.source)
         self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
+        self._known |= {event.ticker for event in last.terms.mandate.events} if last else set()
+        self._known |= set(standing.book.positions if standing else ())
         self.routes: dict[str, list[Model]] = {
             role: route for role in ROLES if (route := settings.file.models.route(role))
         }
@@ -53,15 +59,25 @@ class Wiring:
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
-        for event in mandate.events:
-            if not event.ends_ticker and event.day > day - WARM_UP and not self.calendar.is_trading_day(event.day):
-                raise BadInput(
-                    f"The {event.kind} of {event.ticker} is on {event.day}, no trading day. Date it on its first bar."
-                )
+        self._check_events(day)
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
                 self.gateway(record.calls).check()
         self.source.check([*mandate.universe, mandate.benchmark], day, self._known)
+
+    def _check_events(self, day: date) -> None:
+        mandate = self.settings.terms.mandate
+        names = {*mandate.universe, mandate.benchmark, *self._known, *(event.to for event in mandate.events)}
+        for event in mandate.events:
+            what = f"The {event.kind} of {event.ticker} under [[events]]"
+            if event.ticker not in names:
+                raise BadInput(f"{what} names a stock that the fund has never watched. Correct the ticker.")
+            if (
+                not event.ends_ticker
+                and day - WARM_UP < event.day <= day
+                and not self.calendar.is_trading_day(event.day)
+            ):
+                raise BadInput(f"{what} is on {event.day}, which is no trading day. Date it on its first bar.")
 
     def gateway(self, log: CallLog, whole_budget: Decimal | None = None, tracer: Tracer | None = None) -> Gateway:
         models = self.settings.file.models
@@ -73,13 +89,22 @@ class Wiring:
             yield context
 
     @contextmanager
-    def context(self, record: Record, log: CallLog | None = None) -> Iterator[Context]:
+    def context(self, record: Record, log: CallLog | None = None, folder: Path | None = None) -> Iterator[Context]:
+        """`folder` holds the memory index, if that is not the fund's own."""
         whole = record.flag("backtest")  # holds the backtest's budget
+        is_read = bool(self.routes.keys() - set(ANALYSTS))  # only a model reads what is recalled, and no analyst
         # A backtest by rules alone would send thousands of traces with no call in them.
-        with closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer:
+        with (
+            closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer,
+            open_recaller(
+                self.settings, self.secrets, record, folder or self.settings.folder, is_read=is_read
+            ) as recall,
+        ):
             gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer)
             desks: dict[Role, Desk] = {
                 role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
             }
             terms = self.settings.terms
-            yield Context(record, terms, self.calendar, self.intake, desks, self.clock, tracer, hang_up=gateway.close)
+            yield Context(
+                record, terms, self.calendar, self.intake, desks, self.clock, tracer, recall, hang_up=gateway.close
+            )

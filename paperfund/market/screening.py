@@ -10,6 +10,8 @@ from paperfund.fund.inputs import Bar, Flag
 
 # Occidental opened 1.72 times lower on 2020-03-09, and a two-for-one split is 2.
 _JUMP = Decimal("1.8")
+# An open and a close this far apart mean that one of them is in the wrong unit.
+_WITHIN_A_DAY = 10
 # With no bar on record yet, a level that has lasted this long is believed over the one before it.
 _SETTLED_BARS = 20
 
@@ -18,6 +20,7 @@ _SETTLED_BARS = 20
 class Screened:
     accepted: list[Bar] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
+    corrections: list[Bar] = field(default_factory=list)
 
 
 def jump(before: Bar, bar: Bar) -> Decimal | None:
@@ -39,7 +42,7 @@ def screen(last: Bar | None, bars: Sequence[Bar], confirmed: Container[date]) ->
     aside: list[Bar] = []  # since an unexplained jump
     owed: list[Bar] = []  # set aside for any reason, and so with actions that are still to be booked
     for bar in bars:
-        if not _is_priced(bar):
+        if not _is_priced(bar) and not (bar.day in confirmed and min(bar.close, bar.first_price) > 0):
             result.flags.append(_unusable(bar))
             owed.append(bar)
             continue
@@ -73,21 +76,23 @@ def joining(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
 
 
 def _is_priced(bar: Bar) -> bool:
-    return bar.close > 0 and bar.first_price > 0
+    low, high = sorted((bar.close, bar.first_price))
+    return low > 0 and high < low * _WITHIN_A_DAY
 
 
 def _carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
     """The bar with the splits and dividends of those set aside before it, which must not be lost."""
     split, dividend = Decimal(1), Decimal(0)
     for each in (*owed, bar) if owed else ():
-        # A dividend as large as this shares its bar's error.
-        paid = each.dividend if each is bar or each.dividend * 4 < bar.close else 0
+        shares_its_bars_error = each.close > bar.close * _WITHIN_A_DAY and each.dividend * 4 > bar.close
+        paid = 0 if shares_its_bars_error else each.dividend
         split, dividend = split * each.split, dividend / each.split + paid
     return replace(bar, split=split, dividend=dividend) if owed else bar
 
 
 def _unusable(bar: Bar) -> Flag:
-    return Flag(bar.ticker, bar.day, f"its price on {bar.day} is zero or negative", "Correct or remove that row.")
+    problem = f"on {bar.day} it opens at {bar.first_price:f} and closes at {bar.close:f}, which cannot be right"
+    return Flag(bar.ticker, bar.day, problem, "That day is passed over, and the next sound bar is used.")
 
 
 def _jumped(before: Bar, bar: Bar) -> Flag:
@@ -95,6 +100,7 @@ def _jumped(before: Bar, bar: Bar) -> Flag:
     size = f"{factor:.1f} times higher" if factor > 1 else f"{1 / factor:.1f} times lower"
     recorded = f", after a recorded split of {bar.split}" if bar.split != 1 else ""
     problem = f"from {before.close:f} on {before.day} it jumps to {bar.close:f} on {bar.day}, {size}{recorded}"
+    problem += f", counting a dividend of {bar.dividend:f}" if bar.dividend else ""
     if bar.open is None:
         problem += "; with only closes, a real move cannot be told from an error"
     event = f'ticker = "{bar.ticker}", date = {bar.day}'

@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import takewhile
 
 from paperfund.fund.runs import DECIDE, FETCH, Run
+from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record, utc_now
 
 _RECENT_RUNS = 10
@@ -48,10 +49,17 @@ def _frozen_stocks(record: Record, runs: list[Run]) -> list[str]:
         return []
     cures = {flag.ticker: f"{flag.problem}. {flag.cure}" for flag in fetches[0].flags if flag.cure}
     found = [f"{ticker} is set aside: {cures[ticker]}" for ticker in fetches[0].missing if ticker in cures]
-    gone = [t for t in fetches[0].missing if t not in cures and all(t in fetched.missing for fetched in fetches)]
-    if gone and len(fetches) == _OFTEN:
+    standing = read_standing(record)
+    held = standing.book.positions if standing else {}
+    lasting = set(fetches[0].missing).intersection(*(f.missing for f in fetches)) if len(fetches) == _OFTEN else set()
+    if gone := [
+        ticker for ticker in fetches[0].missing if ticker not in cures and (ticker in held or ticker in lasting)
+    ]:
+        causes = "".join(
+            f" {flag.ticker}: {flag.problem.rstrip('.')}." for flag in fetches[0].flags if flag.ticker in gone
+        )
         found.append(
-            f"No price for {_OFTEN} days or more: {', '.join(gone)}. If it was delisted, taken over or renamed, "
+            f"No price for {', '.join(gone)}.{causes} If one was delisted, taken over or renamed, "
             "declare that under [[events]] in fund.toml."
         )
     return found

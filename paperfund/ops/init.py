@@ -40,7 +40,7 @@ _LAPTOP: Choices = {
     "desk": {"shortlist": 8},
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
 }
-_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/")
+_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def survey(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str]
     if not data.is_dir():
         # Yahoo names the sectors at the first run. Until then, take each other stock as alone in its own.
         return {ticker: _DEFAULT_SECTORS.get(ticker, ticker) for ticker in choices["fund"]["universe"]}, None
-    source, fund, last_day = FileSource(data), choices["fund"], None
+    source, fund, last_day = FileSource(data, Mandate.currency), choices["fund"], None
     if required:
         benchmark = fund.get("benchmark", Mandate.benchmark)
         bars = source.bars({benchmark: date.min}, date.max)

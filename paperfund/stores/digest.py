@@ -35,6 +35,7 @@ PARTS = {
         tables.attempts.c.status == "accepted"
     ),
     "steps": _rows(tables.steps, "name result"),
+    "memories": _rows(tables.memories, "kind known ticker source text"),
     "blocks": _rows(tables.blocks, "step role author kind words repaired"),
     "orders": _rows(tables.orders, "ticker side shares reason fill_on"),
     "fills": _rows(tables.fills, "ordered_by ticker side shares price fee reason"),

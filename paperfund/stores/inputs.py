@@ -1,11 +1,11 @@
 """Bars, headlines, filings and companies, each stored once with the run that first saw it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Table, select, text
+from sqlalchemy import Table, func, select, text, tuple_
 
 from paperfund.fund.inputs import Bar, Company, Filing, Headline
 from paperfund.stores import tables
@@ -63,6 +63,11 @@ class Inputs:
     def splits(self) -> list[Bar]:
         """A later one replaces an earlier one for the same stock and day."""
         return self._read(Bar, tables.bars, text(tables.IS_SPLIT)) + self._read(Bar, tables.corrections)
+
+    def last_bars(self, tickers: Iterable[str]) -> list[Bar]:
+        bars = tables.bars
+        latest = select(func.max(bars.c.day), bars.c.ticker).where(bars.c.ticker.in_(tickers)).group_by(bars.c.ticker)
+        return self._read(Bar, bars, tuple_(bars.c.day, bars.c.ticker).in_(latest))
 
     def companies(self) -> dict[str, Company]:
         return {company.ticker: company for company in self._read(Company, tables.companies)}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from paperfund.fund.book import Book
 from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Fill, Order
 from paperfund.fund.runs import (
     DECIDE,
@@ -11,6 +12,7 @@ from paperfund.fund.runs import (
     FETCH,
     LIMIT,
     PROTECT,
+    RECALL,
     SETTLE,
     Fetched,
     Protection,
@@ -33,6 +35,7 @@ class Day:
     fetched: Fetched | None
     settlement: Settlement | None
     protection: Protection | None
+    recollection: Recollection | None
     notes: tuple[Note, ...]
     decision: Decision | None
     sizing: Sizing | None
@@ -61,6 +64,7 @@ def read_day(record: Record, run: Run) -> Day:
         get(run_id, FETCH),
         get(run_id, SETTLE),
         protection,
+        get(run_id, RECALL),
         tuple(note for turn in turns if (note := get(run_id, note_step(*turn)))),
         get(run_id, DECIDE),
         get(run_id, LIMIT),

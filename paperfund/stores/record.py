@@ -15,6 +15,7 @@ from paperfund.stores.books import Books
 from paperfund.stores.calls import Calls
 from paperfund.stores.database import Database
 from paperfund.stores.inputs import Inputs
+from paperfund.stores.memories import Memories
 from paperfund.stores.runs import Runs, Steps
 from paperfund.stores.tables import flags
 
@@ -35,6 +36,7 @@ class Record:
         self.steps = Steps(database)
         self.inputs = Inputs(database)
         self.books = Books(database)
+        self.memories = Memories(database)
         self.calls = Calls(database, clock)
 
     def flag(self, name: Flag) -> str:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
 
+_LATEST = select(steps.c.result).where(steps.c.name == bindparam("name")).order_by(steps.c.run_id.desc()).limit(1)
 _NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
 _ADD = insert(steps).on_conflict_do_nothing()
 _LAST_UP_TO = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
@@ -131,6 +132,10 @@ class Steps:
     def get(self, run_id: str, step: Step[T]) -> T | None:
         stored = self._stored(run_id, step.name)
         return None if stored is None else from_json(step.result, stored)
+
+    def latest(self, step: Step[T]) -> T | None:
+        rows = self._database.execute(_LATEST, {"name": step.name})
+        return from_json(step.result, rows[0][0]) if rows else None
 
     def require(self, run_id: str, step: Step[T]) -> T:
         if (result := self.get(run_id, step)) is None:

@@ -133,6 +133,16 @@ valuations = Table(
     *_required(ExactDecimal, "benchmark"),
 )
 
+memories = Table(
+    "memories",
+    metadata,
+    _key("key"),
+    _first_seen_by(),
+    *_required(Text, "kind", "ticker", "source", "text"),
+    *_required(Date, "known"),
+    Index("ix_memories_kind", "kind", "known"),
+)
+
 # The words of blocked claims. They are for the raw record only: no reader is ever shown them.
 blocks = Table(
     "blocks",

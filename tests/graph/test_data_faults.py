@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from tests.support.desk_server import target
-from tests.support.funds import FREE, Fund, flat
+from tests.support.funds import FREE, Fund, flat, trading_days
 
 HALVED = {"open": 50, "close": 50}
 
@@ -129,7 +129,11 @@ def test_a_change_of_ticker_keeps_the_holding_its_cost_and_its_waiting_order(hol
 
 @pytest.mark.parametrize(
     ("kind", "day", "more", "words"),
-    [("takeover", "2024-06-05", {}, "price"), ("split", "2024-06-01", {"ratio": 2}, "no trading day")],
+    [
+        ("takeover", "2024-06-05", {}, "price"),
+        ("split", "2024-06-01", {"ratio": 2}, "no trading day"),
+        ("confirm", "2024-06-05", {"ticker": "ZZZ"}, "never watched"),
+    ],
 )
 def test_a_wrong_event_is_refused(holding, kind, day, more, words):
     declare(holding, kind, day, **more)
@@ -142,3 +146,55 @@ def test_a_jump_in_the_history_before_the_fund_costs_only_that_history(tmp_path)
     first, second = fund.run("2024-06-10"), fund.run("2024-06-11")
     assert (first["missing_prices"], first["flags"][0]["day"], second["flags"]) == ([], "2024-05-03", [])
     assert fund.sql("SELECT min(day) FROM bars WHERE ticker = 'AAA'") == [("2024-05-03",)]
+
+
+@pytest.mark.parametrize("moved_to", ["_2024_06_06", "_2024_06_07"])
+def test_an_action_that_the_source_moves_to_another_day_is_not_booked_twice(holding, moved_to):
+    actions = {"split": "1.25", "dividend": 1}
+    holding.write_prices("AAA", flat(_2024_06_05={"open": 80, "close": 80} | actions))
+    holding.run("2024-06-05", "2024-06-06")
+    holding.write_prices("AAA", flat(_2024_06_05={"open": 80, "close": 80}, **{moved_to: actions}))
+    holding.run("2024-06-07", "2024-06-10")
+    assert navs(holding) == ["1000625"] * 4
+
+
+@pytest.mark.parametrize("fault", [{"open": 1}, {"close": 1}, {"open": 0, "dividend": 30}])
+def test_an_error_in_only_the_open_or_the_close_is_set_aside_too(holding, fault):
+    holding.write_prices("AAA", flat(_2024_06_05=fault, _2024_06_06={"open": 100, "close": 100}))
+    holding.run("2024-06-05", "2024-06-06")
+    assert navs(holding) == ["1000000", "1015000" if "dividend" in fault else "1000000"]
+
+
+def test_a_frozen_stock_does_not_thaw_by_being_forgotten(holding):
+    days = trading_days("2024-05-01", "2025-07-31")
+    for ticker in ("AAA", "BBB", "CCC", "SPY"):
+        holding.write_prices(
+            ticker, flat(500 if ticker == "SPY" else 100, days, _2024_06_05=HALVED if ticker == "AAA" else {})
+        )
+    assert holding.run("2025-07-30", "2025-07-31")["missing_prices"] == ["AAA"]
+    assert len(holding.fills()) == 1
+
+
+def test_a_split_declared_for_a_day_with_no_bar_goes_on_the_next(holding):
+    holding.write_prices("AAA", flat(_2024_06_05=None, _2024_06_06={"open": 300, "close": 300}))
+    declare(holding, "split", "2024-06-05", ratio=1 / 3)
+    holding.run("2024-06-06", "2024-06-07")
+    assert (navs(holding), holding.export()["positions"][0]["shares"]) == (["1000000"] * 3, 166)
+
+
+def test_a_jump_across_a_change_of_ticker_is_flagged(holding):
+    holding.write_prices("NEW", flat(10))
+    declare(holding, "rename", "2024-06-05", to="NEW")
+    shown = holding.run("2024-06-05")
+    assert (shown["missing_prices"], shown["orders"], shown["nav"]) == (["NEW"], [], "1000000.00")
+
+
+def test_a_late_split_cancels_the_stop_that_it_caused_and_a_later_dividend_is_on_the_new_shares(holding):
+    after = {"open": 80, "close": 80}
+    holding.write_prices("AAA", flat(_2024_06_05={"open": 90, "close": 90}, _2024_06_06=after))
+    assert holding.run("2024-06-06")["orders"][0]["reason"] == "stop_loss"
+    holding.write_prices(
+        "AAA", flat(_2024_06_05={"open": 90, "close": 90, "split": "1.25"}, _2024_06_06=after | {"dividend": 1})
+    )
+    holding.run("2024-06-07")
+    assert (navs(holding)[-1], len(holding.fills())) == ("1000625", 1)

@@ -84,7 +84,12 @@ class Fund:
         rows = [f"{ticker},{NAMES.get(ticker, ticker)},{sector}\n" for ticker, sector in sectors.items()]
         self.write("data/sectors.csv", "ticker,name,sector\n" + "".join(rows))
         universe = [ticker for ticker in prices if ticker != "SPY"]
-        self.settings = {"fund": {"universe": universe}, "data": {"source": "files"}, "models": {"default": "rules"}}
+        self.settings = {
+            "fund": {"universe": universe},
+            "data": {"source": "files"},
+            "desk": {"memory": False},
+            "models": {"default": "rules"},
+        }
         self.configure(**sections)
 
     def configure(self, **sections):

@@ -127,7 +127,7 @@ class Gate:
             findings.reject(mention, "promise", "the fund promises nothing")
         elif mention["quote"] and mention.cited:
             named = [s for each in clauses for m in each.mentions if m["subject"] for s in m.subjects]
-            if named and mention.cited.subject not in named:
+            if named and mention.cited.subject not in (*named, FUND):
                 findings.reject(mention, "wrong_subject", f"this is a headline on {mention.cited.subject}")
             else:
                 findings.support(mention, [mention.cited])

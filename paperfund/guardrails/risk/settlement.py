@@ -38,6 +38,8 @@ def settle(
     for correction in corrections:
         session.post(correction_entries(session.book, correction))
         session.remark(correction.bar)
+        if correction.bar.split != 1:  # the fall that fired any stop was only the split
+            orders = session.cancel(orders, correction.bar.ticker, "split", keep="decision")
         benchmark = benchmark.corrected(correction.bar) if correction.bar.ticker == mandate.benchmark else benchmark
     for bar in late:
         orders = session.book_actions({bar.ticker: bar}, orders)
@@ -99,9 +101,13 @@ class _Session:
             fill = Fill(str(self.day), self.day, event.ticker, "sell", shares, round_price(event.price), 0, "event")
             self.post([fill_entry(fill, self.book)])
             self.fills.append(fill)
-        for order in (order for order in orders if order.ticker == event.ticker):
-            self.cut(order, order.shares, 0, "event")
-        return [order for order in orders if order.ticker != event.ticker]
+        return self.cancel(orders, event.ticker, "event")
+
+    def cancel(self, orders: list[Order], ticker: str, rule: Rule, keep: str = "") -> list[Order]:
+        cancelled = [order for order in orders if order.ticker == ticker and order.reason != keep]
+        for order in cancelled:
+            self.cut(order, order.shares, 0, rule)
+        return [order for order in orders if order not in cancelled]
 
     def cut(self, order: Order, shares: int, allowed: int, rule: Rule) -> int:
         if allowed < shares:

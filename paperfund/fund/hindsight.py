@@ -1,0 +1,103 @@
+"""Looking back: forecasts resolved, the manager's record as facts, and what is worth remembering."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from math import isfinite, nan
+
+from paperfund.fund.decisions import Decision
+from paperfund.fund.facts import FUND, Fact, number_facts
+from paperfund.fund.forecasts import Outcome, Tally
+from paperfund.fund.memories import Memory
+
+_MISSES_SHOWN = 3
+_SOURCE = "resolved forecasts"
+
+
+def resolve(day: date, decision: Decision, returns: Mapping[str, float], benchmark: str) -> tuple[Outcome, ...]:
+    """`returns` run from `day`. A stock that has none, as one taken out of the universe, stays unresolved."""
+    return tuple(
+        Outcome(
+            day, f.ticker, decision.author, f.probability, round(returns[f.ticker], 6), round(returns[benchmark], 6)
+        )
+        for f in decision.forecasts
+        if isfinite(returns.get(f.ticker, nan) + returns[benchmark])
+    )
+
+
+def record_facts(tally: Tally, week: Sequence[Outcome], names: Mapping[str, str], day: date) -> list[Fact]:
+    """`week` holds outcomes only when a lesson is due."""
+    values = _rates(tally, "") | _rates(Tally().plus(week), "week_")
+    facts = number_facts(FUND, "the fund", values, day, _SOURCE)
+    worst_first = sorted(week, key=lambda outcome: (-outcome.squared_error, -abs(outcome.excess_return)))
+    misses = {
+        outcome.ticker: outcome for outcome in reversed(worst_first[:_MISSES_SHOWN]) if outcome.squared_error > 0.25
+    }
+    for ticker, miss in sorted(misses.items()):
+        values = {"missed_forecast": miss.probability, "missed_excess": miss.excess_return}
+        facts += number_facts(ticker, names.get(ticker, ticker), values, day, f"the forecast of {miss.forecast_day}")
+    return facts
+
+
+def memory_facts(recalled: Sequence[Memory]) -> list[Fact]:
+    """Quotable only whole and with their date, so that no remembered figure passes for today's."""
+    return [
+        Fact(
+            f"{FUND}.memory_{n}",
+            FUND,
+            "the fund",
+            "memory",
+            f"{m.known}: {m.text}",
+            "text",
+            m.known,
+            m.source or m.kind,
+        )
+        for n, m in enumerate(recalled, start=1)
+    ]
+
+
+def decision_memories(day: date, decision: Decision, names: Mapping[str, str]) -> list[Memory]:
+    memories = [
+        Memory(
+            "decision",
+            day,
+            f"The manager set {_called(t.ticker, names)} to {t.weight:.1%}. {t.thesis.text}",
+            t.ticker,
+            decision.author,
+        )
+        for t in decision.targets
+    ]
+    if decision.lesson and decision.lesson.text:
+        memories.append(Memory("lesson", day, decision.lesson.text, source=decision.author))
+    return memories
+
+
+def outcome_memories(
+    day: date, decision: Decision, outcomes: Sequence[Outcome], names: Mapping[str, str]
+) -> list[Memory]:
+    targets = {target.ticker: target for target in decision.targets}
+    return [
+        Memory(
+            "outcome",
+            day,
+            f"On {o.forecast_day} the manager set {_called(o.ticker, names)} to {targets[o.ticker].weight:.1%}. "
+            f"Over the next 20 trading days it returned {o.stock_return:+.1%}, and the benchmark "
+            f"{o.benchmark_return:+.1%}. The thesis was: {targets[o.ticker].thesis.text}",
+            o.ticker,
+            decision.author,
+        )
+        for o in outcomes
+        if o.ticker in targets
+    ]
+
+
+def _called(ticker: str, names: Mapping[str, str]) -> str:
+    return f"{names[ticker]} ({ticker})" if names.get(ticker, ticker) != ticker else ticker
+
+
+def _rates(tally: Tally, prefix: str) -> dict[str, float]:
+    values = {
+        "forecasts_resolved": tally.resolved or None,
+        "hit_rate": tally.hit_rate,
+        "brier_score": tally.brier_score,
+    }
+    return {prefix + name: value for name, value in values.items() if value is not None}
