@@ -1,0 +1,15 @@
+"""The weekly letter."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from paperfund.fund.decisions import Passage
+from paperfund.fund.facts import Fact
+
+
+@dataclass(frozen=True)
+class Letter:
+    day: date  # the week's last trading day
+    author: str
+    paragraphs: tuple[Passage, ...]
+    facts: tuple[Fact, ...]  # those that it cites
