@@ -202,6 +202,14 @@ class CostsSection(_Section):
     commission_per_share: Annotated[Number, Field(le=1000)] = Costs.commission_per_share
 
 
+class PublishSection(_Section):
+    site: Annotated[Annotated[str, Field(min_length=1)] | None, _FalseIsOff] = "public"
+    url: Url | None = None
+    repository: Annotated[str, Field(pattern=r"^\S+$")] | None = None
+    letter: StrictBool = True
+    posts: StrictBool = False
+
+
 class EventSection(_Section):
     kind: EventKind
     ticker: Ticker
@@ -233,6 +241,7 @@ class FundFile(_Section):
     models: ModelsSection = ModelsSection()
     limits: LimitsSection = LimitsSection()
     costs: CostsSection = CostsSection()
+    publish: PublishSection = PublishSection()
     events: list[EventSection] = []
 
     def mandate(self) -> Mandate:

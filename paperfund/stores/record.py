@@ -15,6 +15,7 @@ from paperfund.stores.books import Books
 from paperfund.stores.calls import Calls
 from paperfund.stores.database import Database
 from paperfund.stores.inputs import Inputs
+from paperfund.stores.letters import Letters, Posts
 from paperfund.stores.memories import Memories
 from paperfund.stores.runs import Runs, Steps
 from paperfund.stores.tables import flags
@@ -37,6 +38,8 @@ class Record:
         self.inputs = Inputs(database)
         self.books = Books(database)
         self.memories = Memories(database)
+        self.letters = Letters(database)
+        self.posts = Posts(database)
         self.calls = Calls(database, clock)
 
     def flag(self, name: Flag) -> str:

@@ -7,7 +7,7 @@ from sqlalchemy import Column, ColumnElement, Float, Integer, Table, Text, colum
 
 from paperfund.stores.columns import CompressedText
 from paperfund.stores.database import Database
-from paperfund.stores.tables import attempts, flags, metadata, runs
+from paperfund.stores.tables import attempts, metadata, runs
 
 # A table's name, and its values by column.
 PlainRow = tuple[str, dict[str, Any]]
@@ -41,7 +41,7 @@ def key_of(row: PlainRow) -> tuple[Any, ...]:
 def _belongs(source: Table, run_id: str | None) -> ColumnElement[bool] | None:
     if source is attempts:
         return attempts.c.scope == run_id if run_id else attempts.c.scope.not_in(select(runs.c.run_id))
-    if source is flags:
+    if "run_id" not in source.c:
         return None if run_id else true()
     return source.c.run_id == run_id if run_id else None
 

@@ -154,6 +154,10 @@ blocks = Table(
     *_required(Boolean, "repaired"),
 )
 
+letters = Table("letters", metadata, _key("day", Date), *_required(CompressedText, "letter"))
+
+posts = Table("posts", metadata, _key("key"), *_required(Text, "text"))
+
 # `scope` is a run_id, or names work outside any run, such as a dry run.
 attempts = Table(
     "attempts",

@@ -89,6 +89,7 @@ class Fund:
             "data": {"source": "files"},
             "desk": {"memory": False},
             "models": {"default": "rules"},
+            "publish": {"site": False, "letter": False},
         }
         self.configure(**sections)
 
