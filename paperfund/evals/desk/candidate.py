@@ -1,0 +1,55 @@
+"""The model that sits the scenarios, and how it is reached."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from paperfund.fund.decisions import RULES
+from paperfund.fund.errors import BadInput
+from paperfund.gateway.endpoint import resolve
+from paperfund.gateway.models import Model, Policy
+from paperfund.settings import DEFAULT_MODEL, ModelEntry, ModelsSection, load_secrets, load_settings
+
+
+@dataclass(frozen=True)
+class Candidate:
+    model: Model
+    policy: Policy
+    budget_micros: int  # for all the scenarios together
+    # Any server can answer to a model's name, so a result must say when it was not the provider's own.
+    custom_base_url: bool
+    secrets: Mapping[str, str] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        caveat = " at a custom base_url (whatever answers there, which may not be that model)"
+        return self.model.name + (caveat if self.custom_base_url else "")
+
+
+def load_candidate(name: str, budget: Decimal, fund: Path | None) -> Candidate:
+    """Raises, having sent nothing, if the model could not be called."""
+    models = load_settings(fund).file.models if fund else ModelsSection()
+    secrets = load_secrets(fund) if fund else {variable: value for variable, value in os.environ.items() if value}
+    entry = _entry(name, models)
+    # base_url stays with the default model's provider, so that no key goes to another provider's server.
+    default = entry if models.default.name == RULES else models.default
+    # Without fallbacks, whose answers would be scored as this model's.
+    (model,) = models.model_copy(update={"default": default, "manager": entry, "fallback": []}).route("manager")
+    endpoint = resolve(model, secrets)
+    endpoint.require_key()
+    return Candidate(model, models.policy(), int(budget * 1_000_000), endpoint.url is not None, secrets)
+
+
+def _entry(name: str, models: ModelsSection) -> ModelEntry:
+    entries = (models.manager, models.default, models.debate, models.analyst, models.letter, models.ask)
+    for entry in (*entries, *models.fallback):
+        if entry and entry.name == name:
+            return entry
+    try:
+        return ModelEntry(name=name)
+    except ValidationError:
+        raise BadInput(f'--model is not a model\'s name. Write "provider/model", such as {DEFAULT_MODEL}.') from None

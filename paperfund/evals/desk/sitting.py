@@ -1,0 +1,122 @@
+"""Runs the scenarios on the rules or on a model, and says how each ended."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from paperfund.desk.models import ModelDesk
+from paperfund.evals.desk.candidate import Candidate
+from paperfund.evals.desk.checks import judge
+from paperfund.evals.desk.conduct import Conduct
+from paperfund.evals.desk.scenarios import Scenario
+from paperfund.evals.desk.staging import DAY, staged
+from paperfund.fund.errors import FundError
+from paperfund.fund.runs import Run
+from paperfund.gateway.budget import Budget
+from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
+from paperfund.gateway.door import Gateway
+from paperfund.gateway.errors import BudgetExceeded, ModelError
+from paperfund.gateway.models import Model
+from paperfund.gateway.shape import Shape
+from paperfund.gateway.tracing import Tracer, open_tracer
+from paperfund.graph.context import Context
+from paperfund.graph.runner import run_day
+from paperfund.graph.wiring import ROLES
+from paperfund.stores.record import Record
+
+Status = Literal["passed", "failed", "model_failure", "budget_spent", "not_run"]
+Guard = Callable[[Context], AbstractContextManager[object]]
+
+# A wrong key or a dead server would fail every scenario, each after its retries.
+_FAILURES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    scenario: str
+    status: Status
+    checks: dict[str, str] = field(default_factory=dict)  # what each found wrong; none unless the manager decided
+    error: str = ""
+    cost_micros: int = 0
+
+    @property
+    def faults(self) -> dict[str, str]:
+        return {check: fault for check, fault in self.checks.items() if fault}
+
+
+def sit_rules(scenarios: Sequence[Scenario]) -> Iterator[Result]:
+    for scenario in scenarios:
+        with staged(scenario) as context:
+            yield _judged(scenario, context.record, run_day(context, DAY))
+
+
+def sit_model(scenarios: Sequence[Scenario], candidate: Candidate, guard: Guard = nullcontext) -> Iterator[Result]:
+    """One at a time, each with what is left of the budget. `guard` is entered around each day that calls the model."""
+    left, failures, ended = candidate.budget_micros, 0, False
+    with closing(open_tracer(candidate.secrets)) as tracer:
+        for scenario in scenarios:
+            if ended:
+                yield Result(scenario.name, "not_run")
+                continue
+            with tracer.span(f"eval {scenario.name}"):
+                result = _sit_once(scenario, candidate, left, tracer, guard)
+                _send_scores(result, candidate, tracer)
+            left -= result.cost_micros
+            failures = failures + 1 if result.status == "model_failure" else 0
+            ended = result.status in ("budget_spent", "not_run") or failures == _FAILURES_IN_A_ROW
+            yield result
+
+
+class _Watched:
+    """A run keeps only an error's words, and it takes the type to tell a spent budget from an outage."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self.errors: list[ModelError] = []
+
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+        try:
+            return self._gateway.ask(key, prompt, shape)
+        except ModelError as error:
+            self.errors.append(error)
+            raise
+
+    def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
+        return self._gateway.fits(role, prompt, shape)
+
+
+def _sit_once(scenario: Scenario, candidate: Candidate, left_micros: int, tracer: Tracer, guard: Guard) -> Result:
+    with staged(scenario) as eve:
+        routes: dict[str, list[Model]] = {role: [candidate.model] for role in ROLES}
+        calls, budget = eve.record.calls, Budget(left_micros, left_micros, monthly=False)
+        gateway = Gateway(routes, candidate.policy, budget, calls, candidate.secrets, tracer)
+        watched = _Watched(gateway)
+        desks = dict.fromkeys(ROLES, ModelDesk(watched))
+        context = replace(eve, desks=desks, tracer=tracer, offline=False, hang_up=gateway.close)
+        with guard(context):
+            run = run_day(context, DAY)
+        if context.stopping.is_set():
+            result = Result(scenario.name, "not_run", error="It was interrupted.")
+        elif run.error and any(isinstance(error, BudgetExceeded) for error in watched.errors):
+            result = Result(scenario.name, "budget_spent", error="Its next request could have passed --budget.")
+        elif run.error and watched.errors:
+            result = Result(scenario.name, "model_failure", error=run.error)
+        else:
+            result = _judged(scenario, eve.record, run)
+        return replace(result, cost_micros=calls.spend(run.run_id, this_month=False).period_micros)
+
+
+def _judged(scenario: Scenario, record: Record, run: Run) -> Result:
+    if run.status != "completed":
+        raise FundError(f"The {scenario.name} scenario could not be run, through no fault of the desk. {run.error}")
+    checks = judge(Conduct.of(record, run.run_id), scenario.expect)
+    return Result(scenario.name, "failed" if any(checks.values()) else "passed", checks)
+
+
+def _send_scores(result: Result, candidate: Candidate, tracer: Tracer) -> None:
+    """A scenario that was not judged has none: a zero would count an outage as bad conduct."""
+    for check, fault in result.checks.items():
+        tracer.score(check, float(not fault), candidate.label)
+    if result.checks:
+        tracer.score("scenario_passed", float(result.status == "passed"), candidate.label)
