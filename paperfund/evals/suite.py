@@ -1,0 +1,117 @@
+"""The eval suites as reports, and the stored thresholds that the offline ones must hold."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from importlib.resources import files
+from typing import Any
+
+from paperfund.evals.desk.candidate import Candidate
+from paperfund.evals.desk.scenarios import load_scenarios
+from paperfund.evals.desk.sitting import Result, sit_rules
+from paperfund.evals.grounding import score_grounding
+from paperfund.evals.retrieval import score_retrieval
+from paperfund.fund.decisions import RULES
+
+
+@dataclass(frozen=True)
+class Report:
+    suite: str
+    about: str  # who or what was measured, and on what; it goes wherever the figures go
+    measures: dict[str, float]
+    rows: list[dict[str, Any]]
+    problems: list[str]  # drops below the thresholds, or why a model's results are not whole
+    more: dict[str, Any] = field(default_factory=dict)
+
+
+def stored_thresholds() -> dict[str, Any]:
+    return tomllib.loads(files("paperfund.evals").joinpath("suites", "thresholds.toml").read_text(encoding="utf-8"))
+
+
+def grounding_report(thresholds: Mapping[str, Any]) -> Report:
+    score = score_grounding()
+    rows: list[dict[str, Any]] = [
+        {"kind": kind, "supported": supported, "cases": cases, "blocked": score.blocked[supported, kind]}
+        for (supported, kind), cases in sorted(score.cases.items())
+    ]
+    measures = {
+        "cases": score.cases.total(),
+        "caught": score.blocked_share(supported=False),
+        "caught_of_worst_kind": min(row["blocked"] / row["cases"] for row in rows if not row["supported"]),
+        "wrongly_blocked": score.blocked_share(supported=True),
+    }
+    about = "The gate on the model-labelled cases that it was built on. Expect it to do worse on new text."
+    return Report("grounding", about, measures, rows, _drops(measures, thresholds))
+
+
+def retrieval_report(thresholds: Mapping[str, Any]) -> Report:
+    scores = {
+        "chunked": score_retrieval("hashing", chunked=True),
+        "chunked_by_file": score_retrieval("hashing", chunked=True, by_file=True),
+        "whole": score_retrieval("hashing", chunked=False),
+    }
+    measures = {f"{how}_{name}": value for how, score in scores.items() for name, value in asdict(score).items()}
+    rows = [{"documents": how} | asdict(score) for how, score in scores.items()]
+    about = (
+        "Memory search with the hashing embedder, on model-labelled questions. "
+        "Chunked must find the right passage; the other two, only the right file."
+    )
+    return Report("retrieval", about, measures, rows, _drops(measures, thresholds))
+
+
+def rules_report(thresholds: Mapping[str, Any]) -> Report:
+    results = list(sit_rules(load_scenarios()))
+    measures, known = _tally(results), thresholds["known_faults"]
+    # By name, or one scenario could break unseen while another was mended.
+    new_faults = [
+        f"{result.scenario} now fails {check}"
+        for result in results
+        for check in result.faults
+        if check not in known.get(result.scenario, ())
+    ]
+    about = "The scenarios on the rules desk: plain arithmetic, and no model."
+    return Report("desk", about, measures, _rows(results), _drops(measures, thresholds) + new_faults, {"desk": RULES})
+
+
+def model_report(candidate: Candidate, results: Sequence[Result]) -> Report:
+    """The thresholds are the rules desk's, so a model's failed check is a result and not a drop."""
+    problems = [f"{result.scenario} was not judged. {result.error}" for result in results if result.error]
+    more = {
+        "desk": candidate.model.name,
+        "custom_base_url": candidate.custom_base_url,
+        "cost": _dollars(sum(result.cost_micros for result in results)),
+        "budget": _dollars(candidate.budget_micros),
+    }
+    return Report("desk", f"The scenarios on {candidate.label}.", _tally(results), _rows(results), problems, more)
+
+
+def _drops(measures: Mapping[str, float], thresholds: Mapping[str, Any]) -> list[str]:
+    floors, ceilings = thresholds.get("at_least", {}).items(), thresholds.get("at_most", {}).items()
+    low = [f"{name} is {measures[name]:.4g}, under {floor}" for name, floor in floors if measures[name] < floor]
+    return low + [f"{name} is {measures[name]:.4g}, over {most}" for name, most in ceilings if measures[name] > most]
+
+
+def _tally(results: Sequence[Result]) -> dict[str, float]:
+    counts = Counter(result.status for result in results)
+    passed, failed = counts["passed"], counts["failed"]
+    return {"scenarios": len(results), "passed": passed, "failed": failed, "not_judged": len(results) - passed - failed}
+
+
+def _rows(results: Sequence[Result]) -> list[dict[str, Any]]:
+    return [
+        {
+            "scenario": result.scenario,
+            "status": result.status,
+            "checks": list(result.checks),
+            "faults": result.faults,
+            "error": result.error,
+            "cost": _dollars(result.cost_micros),
+        }
+        for result in results
+    ]
+
+
+def _dollars(micros: int) -> Decimal:
+    return Decimal(micros).scaleb(-6)
