@@ -1,5 +1,6 @@
 """Commands that make a fund."""
 
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,8 +11,10 @@ from typer.core import TyperCommand
 from paperfund.cli.options import HERE, Json
 from paperfund.cli.running import finish_backtest
 from paperfund.cli.terminal import command, plural, print_json, say
+from paperfund.fund.errors import BadInput
 
 if TYPE_CHECKING:
+    from paperfund.ops.init import Capacity
     from paperfund.settings import Settings
 
 
@@ -51,9 +54,46 @@ def init(
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of price files to use.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+    github: Annotated[bool, typer.Option("--github", help="Add the GitHub Actions workflow that runs it.")] = False,
+    from_git: Annotated[
+        str | None, typer.Option(metavar="URL[@COMMIT]", help="Where the workflow installs paperfund from.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make a new fund: a folder with a commented fund.toml."""
+    from paperfund.cli.hosting import describe_github_steps
+    from paperfund.ops.init import ignore_private_files
+    from paperfund.ops.pin import find_pin
+    from paperfund.ops.workflow import WORKFLOW_FILE, require_no_workflow, write_workflow
+    from paperfund.settings import SETTINGS_FILE, load_settings
+    from paperfund.stores.record import utc_now
+
+    if from_git and not github:
+        raise BadInput("--from-git is for the workflow. Add --github, or leave it out.")
+    if pin := find_pin(from_git) if github else None:
+        require_no_workflow(folder)
+    report: dict[str, object] = {"folder": folder}
+    last_day = None
+    if pin and (folder / SETTINGS_FILE).exists() and not (tickers or model or data or benchmark):
+        settings = load_settings(folder)
+        ignore_private_files(folder)
+    else:
+        settings, last_day, room = _make_fund(folder, tickers, model, data, benchmark, quiet=as_json)
+        report |= {"universe": settings.terms.mandate.universe, "investable": room.share, "days": room.days}
+    if pin:
+        write_workflow(folder, settings.file, pin, utc_now().date())
+        report |= {"workflow": folder / WORKFLOW_FILE, "installs": asdict(pin) if pin.address else None}
+    if as_json:
+        print_json(report)
+    elif pin:
+        describe_github_steps(settings, pin)
+    else:
+        _describe_next_steps(settings, last_day)
+
+
+def _make_fund(
+    folder: Path, tickers: list[str] | None, model: str | None, data: Path | None, benchmark: str | None, quiet: bool
+) -> tuple["Settings", date | None, "Capacity"]:
     from paperfund.ops.init import capacity, create_fund, starting_choices, survey
 
     universe = " ".join(tickers or []).replace(",", " ").split()
@@ -62,9 +102,8 @@ def init(
     settings = create_fund(folder, choices)
     mandate = settings.terms.mandate
     room = capacity(mandate, sectors)
-    if as_json:
-        print_json({"folder": folder, "universe": mandate.universe, "investable": room.share, "days": room.days})
-        return
+    if quiet:
+        return settings, last_day, room
     say(f"Wrote {folder / 'fund.toml'}.", "bold")
     say(
         f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
@@ -76,7 +115,7 @@ def init(
         say("To invest more, add stocks or raise max_position.")
     if unknown := sum(ticker not in sectors for ticker in mandate.universe):
         say(f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv.")
-    _describe_next_steps(settings, last_day)
+    return settings, last_day, room
 
 
 def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:

@@ -40,7 +40,7 @@ _LAPTOP: Choices = {
     "desk": {"shortlist": 8},
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
 }
-_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/")
+_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     parse_settings(text, "The new fund")
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
-    _ignore_in_git(folder / ".gitignore")
+    ignore_private_files(folder)
     return load_settings(folder)
 
 
@@ -122,7 +122,8 @@ def _wrapped(items: Iterable[str]) -> Any:
     return tomlkit.array(f"[{''.join(lines)}]" if len(lines) < 2 else "[\n    " + ",\n    ".join(lines) + ",\n]")
 
 
-def _ignore_in_git(path: Path) -> None:
+def ignore_private_files(folder: Path) -> None:
+    path = folder / ".gitignore"
     present = path.read_bytes() if path.exists() else b""
     if missing := [line.encode() for line in _PRIVATE if line.encode() not in present.splitlines()]:
         path.write_bytes(b"\n".join([*present.splitlines(), *missing, b""]))

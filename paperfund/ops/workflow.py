@@ -1,0 +1,55 @@
+"""Writes the GitHub Actions workflow that runs a fund."""
+
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from typing import get_args
+
+from paperfund.fund.decisions import Role
+from paperfund.fund.errors import BadInput
+from paperfund.gateway.models import key_variable
+from paperfund.market.calendar import Calendar
+from paperfund.ops.pin import Pin
+from paperfund.ops.timetable import cron_times
+from paperfund.settings import FundFile
+
+WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
+
+_PLACEHOLDER = "FILL-IN"
+_OPTIONAL_SECRETS = ("SEC_CONTACT", "APPRISE_POSTS", "APPRISE_ALERTS")
+
+
+def require_no_workflow(folder: Path) -> None:
+    """One whose address is still the placeholder has never run, and may be replaced."""
+    path = folder / WORKFLOW_FILE
+    if path.exists() and f'PAPERFUND_GIT: "{_PLACEHOLDER}"'.encode() not in path.read_bytes():
+        raise BadInput(f"{path} already exists. Edit it, or delete it to have it written afresh.")
+
+
+def write_workflow(folder: Path, file: FundFile, pin: Pin, today: date) -> None:
+    text, path = render_workflow(file, pin, today), folder / WORKFLOW_FILE
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
+    first_try, second_try = cron_times(Calendar(file.fund.calendar, today, today), today)
+    secrets = [f"{name}: ${{{{ secrets.{name} }}}}" for name in (*model_keys(file), *_OPTIONAL_SECRETS)]
+    blanks = {
+        "first_try": first_try,
+        "second_try": second_try,
+        "address": pin.address or _PLACEHOLDER,
+        "commit": pin.commit or _PLACEHOLDER,
+        "extras": "[minilm]" if file.memory.embedder == "minilm" else "",
+        "secrets": "\n          ".join(secrets),
+    }
+    text = files("paperfund.ops").joinpath("templates", WORKFLOW_FILE.name).read_text(encoding="utf-8")
+    for name, value in blanks.items():
+        text = text.replace(f"<<{name}>>", value)
+    return text
+
+
+def model_keys(file: FundFile) -> list[str]:
+    """The variables that hold the keys of every model that a run may call."""
+    models = [model for role in (*get_args(Role), "letter") for model in file.models.route(role)]
+    return sorted({name for model in models if (name := model.api_key_env or key_variable(model.name))})
