@@ -29,6 +29,7 @@ from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES, Role
 from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
+from paperfund.fund.letters import LETTER
 from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
 from paperfund.fund.runs import Terms
 from paperfund.gateway.budget import Budget
@@ -311,10 +312,10 @@ def read_text(path: Path) -> str:
 
 
 def _prompts(folder: Path) -> dict[str, str]:
-    prompts = {}
+    prompts, roles = {}, (*get_args(Role), LETTER)
     for path in sorted(folder.glob("[!.]*[!~]")):
-        if path.stem not in get_args(Role) or path.suffix not in (".md", ".txt") or path.stem in prompts:
-            names = ", ".join(f"{role}.md" for role in get_args(Role))
+        if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
+            names = ", ".join(f"{role}.md" for role in roles)
             raise BadInput(f"{path} is no role's prompt. Remove it, or give it a free name among {names}.")
         if not (text := read_text(path).strip()):
             raise BadInput(f"{path} is empty. Write the role's prompt in it, or remove it.")

@@ -9,9 +9,12 @@ from typing import Annotated
 import typer
 
 from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting
+from paperfund.cli.letters import letter
 from paperfund.cli.prices import prices
+from paperfund.cli.scheduling import pull, push, schedule
 from paperfund.cli.scoring import score
 from paperfund.cli.terminal import complain
+from paperfund.cli.website import site
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
 
@@ -21,8 +24,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for panel, commands in {
     "Start": (starting.demo, starting.init, keeping.doctor),
-    "Run": (running.run, running.resume, running.backtest, keeping.halt, keeping.unhalt),
+    "Run": (running.run, running.resume, running.backtest, schedule, keeping.halt, keeping.unhalt, pull, push),
     "Read": (reading.status, reading.show, remembering.recall, reading.costs, score, reading.export, prices),
+    "Publish": (site, letter),
     "Audit": (keeping.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
 }.items():
     for command in commands:

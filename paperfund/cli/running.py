@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paperfund.cli.options import HERE, Fund, Json, parse_day
-from paperfund.cli.terminal import command, money, note, plural
+from paperfund.cli.terminal import command, complain, money, note, plural, say
 from paperfund.fund.errors import BadInput, FundError
 
 if TYPE_CHECKING:
+    from paperfund.fund.runs import Run
     from paperfund.graph.backtest import Backtest
 
 
@@ -71,19 +72,30 @@ def backtest(
 def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
     from paperfund.cli.progress import progress, stoppable
     from paperfund.cli.standing import print_standing
+    from paperfund.settings import load_settings
+    from paperfund.site.publishing import Publisher
 
     currency = test.wiring.settings.terms.mandate.currency
     with test.open() as context, stoppable(context):
         days = test.remaining(context.record)
         if days and test.wiring.routes:
             _show_estimate(test, days, context.record.calls.spend("", this_month=False).period_micros)
+        failure = None
         with progress(len(days)) as advance:
             for ended in test.run(context):
                 if ended.status == "failed":
-                    again += f" --budget {2 * test.budget + 1:g}" if "--budget" in ended.error else ""
-                    raise FundError(f"{ended.run_id} failed. {ended.error}\nGo on from there with: {again}")
+                    failure = ended
+                    break
                 advance(f"{ended.run_id}  NAV {money(context.record.books.recent_navs(1)[0], currency)}")
+        publisher = Publisher(test.folder, load_settings(test.folder).file.publish, {}, complain, lambda run: again)
+        last = context.record.runs.last()
+        front_page = publisher.publish(context, last) if last else None
+        if failure:
+            again += f" --budget {2 * test.budget + 1:g}" if "--budget" in failure.error else ""
+            raise FundError(f"{failure.run_id} failed. {failure.error}\nGo on from there with: {again}")
         print_standing(context.record, test.folder, as_json)
+    if front_page:
+        (note if as_json else say)(f"\nIts site is built. Open {front_page} in a browser.")
 
 
 def _show_estimate(test: "Backtest", days: list[date], spent_micros: int) -> None:
@@ -105,6 +117,7 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
     from paperfund.graph.runner import run_day
     from paperfund.graph.wiring import Wiring
     from paperfund.settings import load_settings
+    from paperfund.site.publishing import Publisher
     from paperfund.stores.record import read_record
 
     wiring = Wiring(load_settings(fund), day)
@@ -115,7 +128,13 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
             print_day(record, done, as_json)
             return
     wiring.check(day)
+
+    def again(failed: "Run") -> str:
+        return command(f"resume {day}" if failed.day == day else f"run --date {day}", fund)
+
     with open_dry_run(wiring) if dry_run else wiring.open() as context, stoppable(context):
+        if not dry_run:
+            context.publish = Publisher(fund, wiring.settings.file.publish, wiring.secrets, complain, again).publish
         with progress() as advance:
             context.on_step = lambda current, step: advance(f"{current.run_id}  {step}")
             ended = run_day(context, day)
@@ -125,5 +144,4 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
         if ended.status == "failed":
             raise FundError(f"The dry run failed. {ended.error}")
     elif ended.status == "failed":
-        again = f"resume {day}" if ended.day == day else f"run --date {day}"
-        raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {command(again, fund)}")
+        raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {again(ended)}")

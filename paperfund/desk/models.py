@@ -31,15 +31,18 @@ class ModelDesk:
 
     def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
         key = CallKey(seat.scope, seat.role, seat.round, "repair")
-        shape = Shape(RepairReply, {"id": list(unsupported)})
-        try:
-            reply = self._gateway.ask(key, repair_prompt(seat, unsupported), shape).value
-        except (BadReply, PromptTooLong):
-            return {}  # the texts are withheld, which costs their trades and not the day
-        return {repaired.id: repaired.text for repaired in reply.texts}
+        return ask_for_repair(self._gateway, key, repair_prompt(seat, unsupported), list(unsupported))
 
     def fits(self, seat: Seat) -> bool:
         return self._gateway.fits(seat.role, typical_prompt(seat), reply_shape(seat))
+
+
+def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> Mapping[str, str]:
+    try:
+        reply = gateway.ask(key, prompt, Shape(RepairReply, {"id": names})).value
+    except (BadReply, PromptTooLong):
+        return {}  # the texts are withheld, which costs their trades and not the day
+    return {repaired.id: repaired.text for repaired in reply.texts}
 
 
 def reply_shape(seat: Seat) -> Shape[Any]:

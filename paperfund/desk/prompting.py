@@ -8,7 +8,9 @@ from importlib.resources import files
 from string import Template
 
 from paperfund.desk.seat import Seat
-from paperfund.desk.views import view
+from paperfund.desk.views import view, week_view
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.letters import LETTER
 from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 from paperfund.fund.metrics import LIMIT_METRICS, METRICS
 from paperfund.gateway.calls import Prompt
@@ -30,14 +32,27 @@ def role_prompt(seat: Seat) -> Prompt:
 
 
 def repair_prompt(seat: Seat, unsupported: Mapping[str, Verdict]) -> Prompt:
+    return _repair(seat.briefing.mandate, view(seat.role, seat.briefing, ()), unsupported)
+
+
+def letter_prompt(week: Briefing, prompts: Mapping[str, str]) -> Prompt:
+    job = prompts.get(LETTER) or _file(LETTER)
+    return Prompt(_house_rules(week.mandate), f"{week_view(week)}\n\n# Your job\n\n{job}")
+
+
+def letter_repair_prompt(week: Briefing, unsupported: Mapping[str, Verdict]) -> Prompt:
+    return _repair(week.mandate, week_view(week), unsupported)
+
+
+def _repair(mandate: Mandate, shown: str, unsupported: Mapping[str, Verdict]) -> Prompt:
     lines = []
     for name, verdict in unsupported.items():
         lines.append(f"{name}: {_quoted(verdict.text)}")
         for problem in verdict.problems[:_PROBLEMS_NAMED]:
             lines.append(f"- {_quoted(verdict.text[problem.start : problem.end])}: {problem.message}")
     faults = "\n".join(lines)
-    task = f"{view(seat.role, seat.briefing, ())}\n\n# Your job\n\n{_file('repair')}\n\n{faults}"
-    return Prompt(_house_rules(seat.briefing.mandate), task)
+    task = f"{shown}\n\n# Your job\n\n{_file('repair')}\n\n{faults}"
+    return Prompt(_house_rules(mandate), task)
 
 
 def _house_rules(mandate: Mandate) -> str:

@@ -6,7 +6,7 @@ Validation is loose on purpose: a bad ticker or weight costs that entry, not the
 from math import nan
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from paperfund.fund.decisions import Stance
 
@@ -56,6 +56,16 @@ class ManagerReply(BaseModel):
 
 class WeeklyReply(ManagerReply):
     lesson: Words = ""
+
+
+def _not_blank(paragraphs: list[str]) -> list[str]:
+    if not "".join(paragraphs).strip():
+        raise ValueError("the letter is empty")
+    return paragraphs
+
+
+class LetterReply(BaseModel):
+    paragraphs: Annotated[list[str], AfterValidator(_not_blank)]
 
 
 class RepairedText(BaseModel):

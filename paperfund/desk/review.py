@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import partial
 
 from paperfund.desk.replies import ManagerReply, TargetReply, WeeklyReply
 from paperfund.desk.seat import Desk, Seat
@@ -88,6 +89,15 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
 def _review(
     desk: Desk, seat: Seat, gate: Gate, author: str, texts: Mapping[str, str]
 ) -> tuple[dict[str, Passage], list[Block]]:
+    passages, faults = review(texts, gate, partial(desk.repair, seat))
+    return passages, [Block(seat.role, author, *fault) for fault in faults]
+
+
+def review(
+    texts: Mapping[str, str], gate: Gate, repair: Callable[[Mapping[str, Verdict]], Mapping[str, str]]
+) -> tuple[dict[str, Passage], list[tuple[str, str, bool]]]:
+    """The passages; and each blocked claim's kind, its words, and whether its text was repaired."""
+
     def check(name: str, text: str) -> Verdict:
         # A text named "AAPL.thesis" is about AAPL until it names another subject.
         return gate.check(_plain(text), subject=name.rpartition(".")[0] or None)
@@ -95,11 +105,11 @@ def _review(
     verdicts = {name: check(name, text) for name, text in texts.items()}
     unsupported = {name: verdict for name, verdict in verdicts.items() if not verdict.supported}
     if unsupported:
-        for name, text in desk.repair(seat, unsupported).items():
+        for name, text in repair(unsupported).items():
             if name in unsupported and _plain(text):
                 verdicts[name] = check(name, text)
-    blocks = [
-        Block(seat.role, author, problem.kind, draft.text[problem.start : problem.end], verdicts[name].supported)
+    faults = [
+        (problem.kind, draft.text[problem.start : problem.end], verdicts[name].supported)
         for name, first in unsupported.items()
         for draft in dict.fromkeys((first, verdicts[name]))
         for problem in draft.problems
@@ -110,7 +120,7 @@ def _review(
         else Passage(withheld=tuple(sorted({problem.kind for problem in verdict.problems})))
         for name, verdict in verdicts.items()
     }
-    return passages, blocks
+    return passages, faults
 
 
 def _fault(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:

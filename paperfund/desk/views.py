@@ -49,6 +49,21 @@ def view(role: Role, briefing: Briefing, heard: Sequence[Note]) -> str:
         sections["Heard so far"] = "\n\n".join(map(_note, heard))
     else:
         sections["Holdings"] = _table(briefing, _held(briefing), ("weight",))
+    return _page(briefing, sections)
+
+
+def week_view(week: Briefing) -> str:
+    sections = {
+        "Stocks": "\n".join(f"{c.ticker}: {c.name}, {c.sector}" for c in week.shortlist),
+        "The fund": _fund(week),
+        "The benchmark": _table(week, [week.mandate.benchmark], ("return_5d",)),
+        "Holdings": _table(week, _held(week), ("weight", "shares_held", "return_5d")) or "None.",
+        "Filled this week": _table(week, week.tickers, _TRADE) or "Nothing.",
+    }
+    return _page(week, sections)
+
+
+def _page(briefing: Briefing, sections: dict[str, str]) -> str:
     body = "\n\n".join(f"## {title}\n{text}" for title, text in sections.items() if text)
     return f"# Briefing at the close of {briefing.day:%A} {briefing.day}\n\n{body}"
 

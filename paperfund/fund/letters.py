@@ -6,6 +6,8 @@ from datetime import date
 from paperfund.fund.decisions import Passage
 from paperfund.fund.facts import Fact
 
+LETTER = "letter"  # the role that writes it
+
 
 @dataclass(frozen=True)
 class Letter:

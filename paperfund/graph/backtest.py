@@ -113,6 +113,9 @@ def _copy_settings(settings: Settings, folder: Path) -> None:
         document.setdefault("memory", tomlkit.table())["notes"] = Path(
             os.path.relpath(notes.resolve(), folder.resolve())
         ).as_posix()
+    # A backtest's site must neither replace the fund's nor pass for it.
+    for key in ("url", "repository", *(("site",) if settings.file.publish.site else ())):
+        document.get("publish", {}).pop(key, None)
     (folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
     for role, text in settings.terms.prompts.items():
         (folder / "prompts").mkdir(exist_ok=True)

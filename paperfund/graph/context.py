@@ -9,6 +9,7 @@ from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
 from paperfund.fund.memories import Recollection
 from paperfund.fund.runs import Run, Terms
+from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.intake import Supply
 from paperfund.graph.market_view import MarketView
@@ -30,6 +31,8 @@ class Context:
     offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
+    letter_gateway: Asker | None = None  # without one, rules write the letter
+    publish: "Callable[[Context, Run], object] | None" = None  # it reports its own failures, and raises none
     stopping: Event = field(default_factory=Event)
     finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
     _gate: tuple[Briefing, Gate] | None = None

@@ -15,7 +15,7 @@ from paperfund.graph.stepping import Guarded, Node
 
 
 @cache
-def cycle(debate_rounds: int) -> CompiledStateGraph[State, Context, State, State]:
+def cycle(debate_rounds: int, *, publishing: bool = True) -> CompiledStateGraph[State, Context, State, State]:
     """Each round of debate has nodes of its own, so the graph has no loop that could run up a bill."""
     graph = StateGraph(State, context_schema=Context)
 
@@ -38,7 +38,10 @@ def cycle(debate_rounds: int) -> CompiledStateGraph[State, Context, State, State
     add("execute", book_nodes.execute)
     graph.add_node("finalize", _finalize)
     graph.add_edge("execute", "finalize")
-    graph.add_edge("finalize", END)
+    if publishing:
+        graph.add_node("publish", _publish)
+        graph.add_edge("finalize", "publish")
+    graph.add_edge("publish" if publishing else "finalize", END)
     return graph.compile()
 
 
@@ -54,3 +57,12 @@ def _after_limit(state: State) -> str:
 def _finalize(state: State, runtime: Runtime[Context]) -> State:
     with runtime.context.tracer.span("finalize"):
         return book_nodes.finalize(state, runtime.context)
+
+
+def _publish(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    if context.publish:
+        with context.tracer.span("publish"):
+            context.on_step(state["run"], "publish")
+            context.publish(context, state["run"])
+    return {}

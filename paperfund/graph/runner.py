@@ -33,6 +33,8 @@ def run_day(context: Context, day: date) -> Run:
         if missed or not last.digest:
             behind = _catch_up(context, last, missed, gaps_are_real=not context.supply.gap(context.terms.mandate, day))
             if not behind.digest:
+                if context.publish:  # the day itself will not be reached, so this failure is the news
+                    context.publish(context, behind)
                 return behind
     elif gap := context.supply.gap(context.terms.mandate, day):
         # Recording this would fix the fund's first day and benchmark before it has begun.
@@ -41,7 +43,15 @@ def run_day(context: Context, day: date) -> Run:
     return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day), engine_id()), new=True)
 
 
-def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = False, gaps_are_real: bool = False) -> Run:
+def drive(
+    context: Context,
+    run: Run,
+    *,
+    new: bool = False,
+    sealing: bool = False,
+    gaps_are_real: bool = False,
+    catching_up: bool = False,
+) -> Run:
     """Send one run through the graph. Steps that it has already finished return what they stored."""
     record = context.record
     # LangSmith would upload every state if the user's environment happened to switch it on.
@@ -53,7 +63,8 @@ def drive(context: Context, run: Run, *, new: bool = False, sealing: bool = Fals
             record.runs.begin(run)
         context.finished = set() if new else record.steps.finished(run.run_id)
         state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
-        graph, options = cycle(run.terms.mandate.debate_rounds), dict(WITHOUT_THREADS) if context.offline else {}
+        graph = cycle(run.terms.mandate.debate_rounds, publishing=bool(context.publish) and not catching_up)
+        options = dict(WITHOUT_THREADS) if context.offline else {}
         with context.tracer.span(f"run {run.run_id}") as trace:
             ended: Run = graph.invoke(state, {"recursion_limit": 50, "configurable": options}, context=context)["run"]
             if ended.error:
@@ -65,13 +76,13 @@ def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: boo
     """Missed days keep the last run's terms: to apply newer ones would be hindsight. Events are facts, and do apply."""
     if not run.digest:
         sealing = not _has_decided(context.record, run)
-        run = drive(context, _resumed(context, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        run = drive(context, _resumed(context, run), sealing=sealing, gaps_are_real=gaps_are_real, catching_up=True)
     for day in missed:
         if not run.digest:
             break
         terms = run.terms.on(day, context.terms.mandate.events)
         run = Run(day, run.mode, "missed", context.calendar.close_of(day), terms, engine_id())
-        run = drive(context, run, new=True, gaps_are_real=gaps_are_real)
+        run = drive(context, run, new=True, gaps_are_real=gaps_are_real, catching_up=True)
     return run
 
 

@@ -12,6 +12,7 @@ from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
 from paperfund.fund.decisions import ANALYSTS, Role
 from paperfund.fund.errors import BadInput
+from paperfund.fund.letters import LETTER
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.door import Gateway
 from paperfund.gateway.models import Model
@@ -79,9 +80,18 @@ class Wiring:
             ):
                 raise BadInput(f"{what} is on {event.day}, which is no trading day. Date it on its first bar.")
 
-    def gateway(self, log: CallLog, whole_budget: Decimal | None = None, tracer: Tracer | None = None) -> Gateway:
+    def gateway(
+        self,
+        log: CallLog,
+        whole_budget: Decimal | None = None,
+        tracer: Tracer | None = None,
+        *,
+        with_letter: bool = False,
+    ) -> Gateway:
+        """The letter's model is left out of the checks before a run: its missing key must not cost a day."""
         models = self.settings.file.models
-        return Gateway(self.routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
+        routes = self.routes | ({LETTER: models.route(LETTER)} if with_letter else {})
+        return Gateway(routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
 
     @contextmanager
     def open(self) -> Iterator[Context]:
@@ -100,11 +110,20 @@ class Wiring:
                 self.settings, self.secrets, record, folder or self.settings.folder, is_read=is_read
             ) as recall,
         ):
-            gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer)
+            gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer, with_letter=True)
             desks: dict[Role, Desk] = {
                 role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
             }
             terms = self.settings.terms
             yield Context(
-                record, terms, self.calendar, self.intake, desks, self.clock, tracer, recall, hang_up=gateway.close
+                record,
+                terms,
+                self.calendar,
+                self.intake,
+                desks,
+                self.clock,
+                tracer,
+                recall,
+                hang_up=gateway.close,
+                letter_gateway=gateway if self.settings.file.models.route(LETTER) else None,
             )

@@ -75,6 +75,10 @@ class Books:
     def recent_navs(self, count: int) -> list[Cents]:
         return [row[0] for row in reversed(self._database.execute(_NAVS, {"count": count}))]
 
+    def navs_between(self, first: date, last: date) -> dict[date, Cents]:
+        query = select(valuations).where(valuations.c.run_id.between(first.isoformat(), last.isoformat()))
+        return {date.fromisoformat(row.run_id): row.nav for row in self._database.execute(query.order_by("run_id"))}
+
     def valuations(self, last: int | None = None) -> list[Valuation]:
         """Oldest first."""
         rows = self._database.execute(select(valuations).order_by(valuations.c.run_id.desc()).limit(last))

@@ -69,6 +69,16 @@ class Inputs:
         latest = select(func.max(bars.c.day), bars.c.ticker).where(bars.c.ticker.in_(tickers)).group_by(bars.c.ticker)
         return self._read(Bar, bars, tuple_(bars.c.day, bars.c.ticker).in_(latest))
 
+    def bars_between(self, tickers: Sequence[str], first: date, last: date) -> list[Bar]:
+        """As the run of `last` knew them. A later one replaces an earlier one for the same stock and day."""
+        return [
+            bar
+            for table in (tables.bars, tables.corrections)
+            for bar in self._read(
+                Bar, table, table.c.day.between(first, last), table.c.ticker.in_(tickers), table.c.run_id <= str(last)
+            )
+        ]
+
     def companies(self) -> dict[str, Company]:
         return {company.ticker: company for company in self._read(Company, tables.companies)}
 

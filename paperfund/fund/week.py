@@ -1,0 +1,71 @@
+"""A finished week as facts, for its letter."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from math import nan
+
+from paperfund.fund.book import Book
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.facts import FUND, number_facts
+from paperfund.fund.history import PriceHistory
+from paperfund.fund.inputs import Bar, Company
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.money import Cents
+from paperfund.fund.orders import Fill
+
+_RETURN_DAYS = 5  # what the gate takes "this week" to mean
+
+
+@dataclass(frozen=True)
+class Week:
+    day: date  # its last trading day
+    mandate: Mandate
+    book: Book
+    navs: Mapping[date, Cents]  # of the last few weeks, oldest first
+    fills: Sequence[Fill]
+    bars: Sequence[Bar]  # of the same weeks
+    companies: Mapping[str, Company]
+    source: str
+
+
+def week_start(day: date) -> date:
+    """Sunday, since some exchanges trade from Sunday to Thursday."""
+    return day - timedelta(days=day.isoweekday() % 7)
+
+
+def brief_week(week: Week) -> Briefing:
+    book, day, benchmark = week.book, week.day, week.mandate.benchmark
+    navs = list(week.navs.values())
+    fund = {
+        "nav": book.nav / 100,
+        "cash_weight": book.cash / book.nav,
+        "return_5d": book.nav / navs[-_RETURN_DAYS - 1] - 1 if len(navs) > _RETURN_DAYS else nan,
+        "return_since_inception": book.nav / 100 / float(week.mandate.capital) - 1,
+    }
+    facts = number_facts(FUND, "the fund", fund, day, "book")
+    stocks = sorted({*book.positions, *(fill.ticker for fill in week.fills)})
+    companies = {ticker: week.companies.get(ticker) or Company(ticker, ticker) for ticker in (*stocks, benchmark)}
+    for ticker, value in _returns(week, list(dict.fromkeys((*book.positions, benchmark)))).items():
+        facts += number_facts(ticker, companies[ticker].name, {"return_5d": value}, day, week.source)
+    for ticker in stocks:
+        held, traded = book.positions.get(ticker), Counter[str]()
+        for fill in week.fills:
+            if fill.ticker == ticker:
+                traded["bought_shares" if fill.side == "buy" else "sold_shares"] += fill.shares
+        holding = {"shares_held": book.shares(ticker), "weight": held.value / book.nav if held else 0}
+        facts += number_facts(ticker, companies[ticker].name, holding, day, "book")
+        facts += number_facts(ticker, companies[ticker].name, traded, day, "the week's fills")
+    return Briefing(day, week.mandate, tuple(companies[ticker] for ticker in stocks), tuple(facts), (), {})
+
+
+def _returns(week: Week, tickers: list[str]) -> dict[str, float]:
+    days = sorted({*week.navs, *(bar.day for bar in week.bars)})
+    if len(days) <= _RETURN_DAYS:
+        return {}
+    prices = PriceHistory()
+    prices.add(week.bars)
+    closes = prices.adjusted_closes(days, tickers)
+    returns = zip(tickers, (closes[-1] / closes[-_RETURN_DAYS - 1] - 1).tolist(), strict=True)
+    return {ticker: value for ticker, value in returns if ticker in prices.on(week.day)}

@@ -1,0 +1,63 @@
+"""Writes what is due after a run: the letter, the site, and posts or an alert."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from paperfund.fund.errors import FundError
+from paperfund.fund.runs import Run
+from paperfund.gateway.errors import ModelError, ModelSetupError
+from paperfund.graph.context import Context
+from paperfund.graph.lettering import write_due_letters
+from paperfund.settings import PublishSection
+from paperfund.site.posts import ALERTS, POSTS, Channel, alert, post_decision, post_letter
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Publisher:
+    folder: Path  # the record's
+    settings: PublishSection
+    secrets: Mapping[str, str]
+    complain: Callable[[str], None]
+    resume_command: Callable[[Run], str]
+
+    def publish(self, context: Context, run: Run) -> Path | None:
+        """Returns the site's front page, if it was built. A part that fails is reported, and the rest go on."""
+        record, failed, front_page = context.record, run.status == "failed", None
+        if self.settings.letter and not failed and not context.stopping.is_set():
+            with self._reporting("The letter was not written"):
+                write_due_letters(context)
+        if self.settings.site and not context.stopping.is_set():
+            with self._reporting("The site was not built"):
+                from paperfund.site.build import build_site
+
+                build_site(record, self.folder / self.settings.site, self.settings)
+                front_page = self.folder / self.settings.site / "index.html"
+        if run.mode != "live" or context.stopping.is_set():
+            return front_page
+        if failed and ALERTS in self.secrets:
+            with self._reporting("The alert was not sent"):
+                alert(run, Channel(ALERTS, self.secrets), self.resume_command(run))
+        if self.settings.posts and not failed:
+            with self._reporting("A post was not sent"):
+                channel = Channel(POSTS, self.secrets)
+                with self._reporting("The day's post was not sent"):
+                    post_decision(record, run, channel, self.settings.url)
+                post_letter(record, channel, self.settings.url)
+        return front_page
+
+    @contextmanager
+    def _reporting(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except (FundError, ModelError, ModelSetupError) as error:
+            self.complain(f"{what}. {error}")
+        except OSError as error:
+            self.complain(f"{what}. Could not use {error.filename or 'a file'}: {error.strerror}.")
+        except Exception as error:
+            _log.debug("%s.", what, exc_info=True)
+            self.complain(f"{what}. An unexpected {type(error).__name__} stopped it; --debug shows where.")
