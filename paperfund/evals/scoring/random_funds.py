@@ -24,8 +24,8 @@ class RandomFunds:
     arrangements: int  # how many ways there are to deal the stocks within their groups
 
 
-def random_funds(fund: Floats, benchmark: Floats, weights: Weights, returns: Returns) -> RandomFunds:
-    """`fund` and `benchmark` are the growth of one unit."""
+def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFunds:
+    """`fund` is the growth of one unit."""
     dice = np.random.default_rng(_SEED)
     available = returns.listed | (weights.held != 0) | (weights.traded != 0)
     stocks = np.flatnonzero(available.any(axis=0))
@@ -34,7 +34,7 @@ def random_funds(fund: Floats, benchmark: Floats, weights: Weights, returns: Ret
     unexplained = np.r_[0, daily_returns(fund)] - explained
     count = max(min(round(len(stocks) ** 0.5), len(stocks) // _SMALLEST_GROUP), 2)
     levels = {}
-    for style, measure in _styles(returns, np.r_[0, daily_returns(benchmark)]).items():
+    for style, measure in returns.styles.items():
         groups = np.array_split(stocks[np.argsort(measure[stocks].round(9), kind="stable")], count)
         swaps = np.tile(np.arange(len(measure))[:, None], FUNDS_PER_STYLE)
         for group in groups:
@@ -44,27 +44,16 @@ def random_funds(fund: Floats, benchmark: Floats, weights: Weights, returns: Ret
     return RandomFunds(levels, prod(factorial(len(group)) for group in groups))
 
 
-def _styles(returns: Returns, benchmark: Floats) -> dict[str, Floats]:
-    """Each stock's volatility and beta, over the days of the fund's life on which it moved."""
-    moved = returns.daily != 0
-    days = np.maximum(moved.sum(axis=0), 1)
-    deviations = (returns.daily - returns.daily.sum(axis=0) / days) * moved
-    market = benchmark - benchmark.mean()
-    return {
-        "volatility": np.sqrt((deviations**2).sum(axis=0) / days),
-        "beta": market @ deviations / np.maximum(market**2 @ moved, 1e-18),
-    }
-
-
 def _earnings(swaps: Columns, available: Mask, weights: Weights, returns: Returns) -> Floats:
     """Each fund's daily returns. `swaps[stock, fund]` is what that fund holds in the stock's place."""
     earned, stand_ins = np.zeros((len(available), swaps.shape[1])), swaps
+    changed = (available[1:] != available[:-1]).any(axis=1)
     for day in range(1, len(available)):
-        if (available[day] != available[day - 1]).any():
+        if changed[day - 1]:
             stand_ins = _among(swaps, available[day])
         for sizes, gains in ((weights.held[day], returns.daily[day]), (weights.traded[day], returns.since_open[day])):
-            stocks = np.flatnonzero(sizes)
-            earned[day] += sizes[stocks] @ gains.take(stand_ins[stocks])
+            if len(stocks := sizes.nonzero()[0]):
+                earned[day] += sizes[stocks] @ gains.take(stand_ins[stocks])
     return earned
 
 

@@ -83,7 +83,7 @@ def scorecard(record: Record) -> Scorecard:
     returns, weights = read_returns(record, timeline), read_weights(record, timeline, navs, fills)
     fund, equal = navs / to_cents(capital), equal_weights(returns)
     benchmark = np.array([valuation.benchmark for valuation in valuations], dtype=float)
-    peers = random_funds(fund, benchmark, weights, returns)
+    peers = random_funds(fund, weights, returns)
     band = np.percentile(np.hstack(list(peers.levels.values())), (5, 50, 95), axis=1)
     decisions, forecasts, rejections = _read_decisions(record)
 
