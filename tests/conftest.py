@@ -1,7 +1,12 @@
 import os
 import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.support.desk_server import DeskServer
@@ -29,10 +34,28 @@ def _stay_on_loopback():
 
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.upper().endswith(_PRIVATE) or name.startswith(("LANGFUSE_", "LANGSMITH_")):
+            if name.upper().endswith(_PRIVATE) or name.startswith(("APPRISE_", "QDRANT_", "LANGFUSE_", "LANGSMITH_")):
                 patch.delenv(name)
         patch.setattr(socket, "getaddrinfo", loopback_only)
         yield
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, worker_id):
+    """The demo's folder, made once for all workers, from a built wheel and outside the checkout."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "from_wheel"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "output.txt").exists():
+            build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+            subprocess.run(build, cwd=Path(__file__).parents[1], check=True, capture_output=True)
+            with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+                wheel.extractall(folder)  # `-m` looks here before it looks at the checkout
+            command = [sys.executable, "-m", "paperfund", "demo"]
+            (folder / "output.txt").write_bytes(
+                subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+            )
+    return folder / "demo"
 
 
 @pytest.fixture

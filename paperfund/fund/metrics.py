@@ -39,7 +39,9 @@ _PRICES = (
     Metric("close", "close", "price", "the day's last price, as traded"),
     Metric("volume", "volume", "count", "shares traded on the day"),
     *(
-        Metric(f"return_{n}d", f"{n}-day return", "change", f"total return over the last {n} trading day(s)")
+        Metric(
+            f"return_{n}d", f"{n}-day return", "change", f"total return over the last {n} trading day{'s' * (n > 1)}"
+        )
         for n in RETURN_DAYS
     ),
     *(

@@ -2,12 +2,16 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
+from paperfund.fund.decisions import Passage
 from paperfund.fund.money import Cents, from_cents
+from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RESOLVE, SETTLE, note_step, speaking_order
+from paperfund.stores.history import plain_facts, results
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record
 
@@ -63,6 +67,63 @@ def _calls(record: Record) -> Rows:
     )
 
 
+def _targets(record: Record) -> Rows:
+    for day, decision in results(record, DECIDE):
+        for t in decision.targets:
+            yield str(day), t.ticker, decision.author, f"{t.weight:f}", t.thesis.text, t.answer.text, None
+        for r in decision.rejected:
+            yield (
+                str(day),
+                r.ticker,
+                decision.author,
+                None if r.weight is None else f"{r.weight:f}",
+                None,
+                None,
+                r.reason,
+            )
+
+
+def _cuts(record: Record) -> Rows:
+    stages = {step.name: results(record, step) for step in (SETTLE, PROTECT, LIMIT)}
+    rows = (
+        (str(day), stage, cut.ticker, cut.side, cut.rule, cut.before, cut.after)
+        for stage, stored in stages.items()
+        for day, result in stored
+        for cut in result.cuts
+    )
+    return sorted(rows, key=lambda row: row[0])
+
+
+def _forecasts(record: Record) -> Rows:
+    outcomes = {
+        (o.forecast_day, o.ticker): (str(day), o.stock_return, o.benchmark_return, o.beat)
+        for day, resolution in results(record, RESOLVE)
+        for o in resolution.outcomes
+    }
+    return (
+        (str(day), f.ticker, decision.author, f.probability, *outcomes.get((day, f.ticker), (None,) * 4))
+        for day, decision in results(record, DECIDE)
+        for f in decision.forecasts
+    )
+
+
+def _facts(record: Record) -> Rows:
+    rounds = {run.day: run.terms.mandate.debate_rounds for run in record.runs.all()}
+    for day, facts in plain_facts(record):
+        passages = _passages(record, run_id := str(day), rounds[day])
+        cited = {fact_id for passage in passages for citation in passage.citations for fact_id in citation.fact_ids}
+        yield from ((run_id, *fact, fact[0] in cited) for fact in facts)
+
+
+def _passages(record: Record, run_id: str, debate_rounds: int) -> Iterator[Passage]:
+    for turns in speaking_order(debate_rounds):
+        for note in filter(None, (record.steps.get(run_id, note_step(*turn)) for turn in turns)):
+            yield from (note.summary, *(point.passage for point in note.points))
+    if decision := record.steps.get(run_id, DECIDE):
+        yield from filter(None, (decision.summary, decision.lesson))
+        yield from (text for target in decision.targets for text in (target.thesis, target.answer))
+
+
 _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "runs": ("run_id status mode digest", _runs),
     "fills": ("run_id date ticker side shares price fee reason", _fills),
@@ -70,12 +131,17 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),
     "blocks": ("run_id role model kind blocked withheld", lambda record: record.steps.block_counts()),
+    "targets": ("run_id ticker model weight thesis answer rejected", _targets),
+    "cuts": ("run_id stage ticker side rule before after", _cuts),
+    "forecasts": ("run_id ticker model probability resolved_on stock_return benchmark_return beat", _forecasts),
+    "facts": ("run_id id subject name metric value unit as_of source cited", _facts),
 }
 
 
 def export(record: Record) -> dict[str, Any]:
+    """A day has hundreds of facts, so only the cited ones are here. The CSV files are streamed, and have them all."""
     tables = {
-        name: [dict(zip(columns.split(), row, strict=True)) for row in rows(record)]
+        name: [dict(zip(columns.split(), row, strict=True)) for row in rows(record) if name != "facts" or row[-1]]
         for name, (columns, rows) in _TABLES.items()
     }
     return {"version": VERSION, **tables}
@@ -85,10 +151,24 @@ def write_csv(record: Record, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, (columns, rows) in _TABLES.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(columns.split())
-            writer.writerows(map(_cell, row) for row in rows(record))
+            _write_table(file, columns, rows(record))
     return [folder / f"{name}.csv" for name in _TABLES]
+
+
+def csv_files(exported: dict[str, Any]) -> dict[str, str]:
+    """The text of a file for each list of an export, by file name."""
+    texts = {}
+    for name, (columns, _) in _TABLES.items():
+        file = StringIO()
+        _write_table(file, columns, (tuple(row.values()) for row in exported[name]))
+        texts[f"{name}.csv"] = file.getvalue()
+    return texts
+
+
+def _write_table(file: TextIO, columns: str, rows: Rows) -> None:
+    writer = csv.writer(file)
+    writer.writerow(columns.split())
+    writer.writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> object:

@@ -1,9 +1,5 @@
 import csv
 import shlex
-import subprocess
-import sys
-import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -12,23 +8,17 @@ from tests.support.funds import Fund, flat, paperfund
 from tests.support.recompute import recompute
 
 
-def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path)  # `-m` looks here before it looks at the checkout
-    out = subprocess.run(
-        [sys.executable, "-m", "paperfund", "demo"], cwd=tmp_path, check=True, capture_output=True, text=True
-    ).stdout
-    for words in ("simulated", "no model took part", "index lacks"):
+def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, monkeypatch):
+    out = (demo.parent / "output.txt").read_text(encoding="utf-8")
+    for words in ("simulated", "no model took part", "index lacks", "public/index.html"):
         assert words in out
-    export = paperfund("export", "--fund", tmp_path / "demo").json
-    assert (len(export["nav"]), export["calls"]) == (249, [])
-    assert export["nav"] == recompute(export, tmp_path / "demo/data/prices")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path)
-        suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
-        assert {paperfund(*words[1:]).code for words in [*suggested, ["paperfund", "demo"]]} == {0}
+    export = paperfund("export", "--fund", demo).json
+    assert (len(export["nav"]), export["calls"], export["blocks"]) == (249, [], [])
+    assert export["nav"] == recompute(export, demo / "data/prices")
+    (tmp_path / "demo").symlink_to(demo)
+    monkeypatch.chdir(tmp_path)
+    suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
+    assert [paperfund(*words[1:]).code for words in suggested] == [0] * 4
 
 
 def test_the_demo_leaves_another_folder_alone(tmp_path):

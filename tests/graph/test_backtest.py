@@ -31,6 +31,7 @@ def test_five_real_years_recompute_to_the_cent(tmp_path):
     assert len(export["nav"]) == 1258
     assert {fill["reason"] for fill in export["fills"]} == {"decision", "stop_loss", "take_profit", "trim"}
     assert export["nav"] == recompute(export, data / "prices")
+    assert (tmp_path / "backtests/2020-01-02_2024-12-31/public/index.html").stat().st_size < 300_000
 
 
 def test_made_up_prices_with_splits_and_dividends_recompute_to_the_cent(tmp_path):

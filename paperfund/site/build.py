@@ -1,0 +1,57 @@
+"""Builds the site beside the old one and then swaps it in, so that a failed build leaves the old one whole."""
+
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from paperfund.fund.errors import BadInput
+from paperfund.settings import PublishSection
+from paperfund.site.pages import pages
+from paperfund.stores.record import Record
+
+_MARKER = ".paperfund-site"  # lists what was written, which is all that a later build may remove
+
+
+def build_site(record: Record, folder: Path, publish: PublishSection) -> Path:
+    """Returns the front page."""
+    if not record.runs.last():
+        raise BadInput("This fund has no runs to show yet. Start one with `paperfund run`.")
+    target = folder.resolve()
+    if target.exists() and not (target / _MARKER).is_file() and (target.is_file() or any(target.iterdir())):
+        raise BadInput(f"{folder} was not made by paperfund, so it is left alone. Choose another folder for the site.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        _write(new, record, publish)
+        if target.exists():
+            _copy_the_owners_files(target, new)
+            target.rename(old)
+        try:
+            new.rename(target)
+        except OSError:
+            old.rename(target)
+            raise
+    return folder / "index.html"
+
+
+def _write(folder: Path, record: Record, publish: PublishSection) -> None:
+    static = [(file.name, file.read_text(encoding="utf-8")) for file in files(__package__).joinpath("static").iterdir()]
+    written = [_MARKER]
+    for source in (static, pages(record, publish)):
+        for name, text in source:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+            written.append(name)
+    (folder / _MARKER).write_text("\n".join(written), encoding="utf-8")
+
+
+def _copy_the_owners_files(old: Path, new: Path) -> None:
+    """Such as a CNAME, or a .git folder."""
+    ours = set((old / _MARKER).read_text(encoding="utf-8").splitlines())
+
+    def made_by_us(directory: str, names: list[str]) -> list[str]:
+        paths = {name: Path(directory, name).relative_to(old) for name in names}
+        return [name for name, path in paths.items() if path.as_posix() in ours or (new / path).is_file()]
+
+    shutil.copytree(old, new, symlinks=True, ignore=made_by_us, dirs_exist_ok=True)

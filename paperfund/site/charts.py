@@ -1,0 +1,108 @@
+"""Lays out charts. Lines are drawn in a stretched SVG and labels in HTML, so that text stays legible at any width."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from math import ceil, floor, log10
+
+_MAX_POINTS = 520  # about as many as a chart has pixels to tell apart
+_DATE_TICKS = 6
+_WHOLE = re.compile(r"\.0+(?!\d)")
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    style: str
+    values: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Marker:
+    position: int
+    value: float
+    style: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Coordinates are percentages, from the left and from the top."""
+
+    description: str
+    lines: list[tuple[Line, str, str]]  # with its points, and its last value as shown
+    area: str
+    area_name: str
+    markers: list[tuple[float, float, Marker]]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    readings: str  # JSON, for the hover
+
+
+def time_chart(
+    description: str,
+    days: Sequence[date],
+    lines: Sequence[Line],
+    show: Callable[[float], str],
+    *,
+    area: tuple[Line, Line] | None = None,
+    markers: Sequence[Marker] = (),
+) -> Chart:
+    """The first line is drawn on top. `area` is its lower and its upper edge."""
+    everything = [value for line in (*lines, *(area or ())) for value in line.values] + [m.value for m in markers]
+    ticks = _round_ticks(min(everything), max(everything))
+    kept = _thinned(lines[0].values)
+
+    def x(position: int) -> float:
+        return round(100 * position / max(len(days) - 1, 1), 2)
+
+    def y(value: float) -> float:
+        return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+
+    def points(line: Line, positions: Sequence[int]) -> str:
+        return " ".join(f"{x(position):g},{y(line.values[position]):g}" for position in positions)
+
+    readings = [[x(p), f"{days[p].day} {days[p]:%b %Y}", *(show(line.values[p]) for line in lines)] for p in kept]
+    return Chart(
+        description,
+        [(line, points(line, kept), show(line.values[-1])) for line in lines],
+        f"{points(area[0], kept)} {points(area[1], kept[::-1])}" if area else "",
+        area[0].name if area else "",
+        [(x(marker.position), y(marker.value), marker) for marker in markers],
+        [(x(position), label) for position, label in _date_ticks(days)],
+        [(y(tick), _WHOLE.sub("", show(tick))) for tick in ticks],
+        json.dumps({"names": [line.name for line in lines], "rows": readings}, separators=(",", ":")),
+    )
+
+
+def _thinned(values: Sequence[float]) -> list[int]:
+    """Positions to draw. Each stretch keeps its highest and its lowest, so that no peak or trough is lost."""
+    width = ceil(2 * len(values) / _MAX_POINTS)
+    stretches = (range(start, min(start + width, len(values))) for start in range(0, len(values), width))
+    extremes = {pick(stretch, key=values.__getitem__) for stretch in stretches for pick in (min, max)}
+    return sorted(extremes | {0, len(values) - 1}) if len(values) > _MAX_POINTS else list(range(len(values)))
+
+
+def _round_ticks(low: float, high: float) -> list[float]:
+    span = max(high - low, abs(high) * 0.01, 0.01)
+    size = 10 ** floor(log10(span / 5))
+    step = next(size * multiple for multiple in (1, 2, 5, 10) if size * multiple >= span / 5)
+    first = floor(low / step + 1e-9)
+    return [number * step for number in range(first, max(ceil(high / step - 1e-9), first + 1) + 1)]
+
+
+def _date_ticks(days: Sequence[date]) -> list[tuple[int, str]]:
+    span = (days[-1] - days[0]).days
+    if span > 730:
+        starts = [(p, str(day.year)) for p, day in enumerate(days) if p and day.year != days[p - 1].year]
+    elif span > 75:
+        starts = [
+            (p, f"{day:%b} \N{RIGHT SINGLE QUOTATION MARK}{day:%y}")
+            for p, day in enumerate(days)
+            if p and day.month != days[p - 1].month
+        ]
+    else:
+        starts = [(p, f"{day.day} {day:%b}") for p, day in enumerate(days)]
+    return starts[:: ceil(len(starts) / _DATE_TICKS) or 1]

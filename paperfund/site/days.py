@@ -1,0 +1,77 @@
+"""What a day's page shows, beyond what the record holds ready."""
+
+from dataclasses import dataclass
+
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import ANALYSTS, Note, Passage, Rejection, Target
+from paperfund.fund.hindsight import memory_facts
+from paperfund.fund.orders import Cut
+from paperfund.fund.runs import OBSERVE
+from paperfund.site.prose import Source, sources
+from paperfund.stores.journal import Day
+from paperfund.stores.record import Record
+
+
+@dataclass(frozen=True)
+class Change:
+    """A target: the weight held, the weight asked for, and the weight that the limits allowed."""
+
+    target: Target
+    held: float
+    allowed: float
+    cuts: tuple[Cut, ...]
+
+
+@dataclass(frozen=True)
+class Meeting:
+    day: Day
+    analysts: tuple[Note, ...]
+    rounds: tuple[tuple[Note, ...], ...]
+    changes: tuple[Change, ...]
+    rejected: tuple[Rejection, ...]
+    other_cuts: tuple[Cut, ...]
+    sources: list[Source]
+
+    @property
+    def models(self) -> list[str]:
+        authors = [note.author for note in self.day.notes] + ([self.day.decision.author] if self.day.decision else [])
+        return sorted(set(filter(None, authors)))
+
+
+def meeting(record: Record, day: Day) -> Meeting:
+    briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision
+    debate = [note for note in day.notes if note.role not in ANALYSTS]
+    rounds = sorted({note.round for note in debate})
+    facts = (
+        briefing.with_facts(memory_facts(day.recollection.recalled if day.recollection else ())).facts_by_id
+        if briefing
+        else {}
+    )
+    return Meeting(
+        day,
+        tuple(note for note in day.notes if note.role in ANALYSTS),
+        tuple(tuple(note for note in debate if note.round == number) for number in rounds),
+        tuple(_change(target, day, briefing) for target in decision.targets) if decision and briefing else (),
+        decision.rejected if decision else (),
+        (day.settlement.cuts if day.settlement else ()) + (day.protection.cuts if day.protection else ()),
+        sources(_passages(day), facts, day.run.terms.mandate.currency),
+    )
+
+
+def _change(target: Target, day: Day, briefing: Briefing) -> Change:
+    held, close = briefing.number(target.ticker, "weight") or 0, briefing.number(target.ticker, "close") or 0
+    nav = day.settlement.book.nav / 100 if day.settlement else 1
+    # A protective order, or one that still waits, also moves the weight.
+    pending = (*day.orders, *(day.protection.standing if day.protection else ()))
+    traded = sum(order.signed_shares for order in pending if order.ticker == target.ticker)
+    cuts = tuple(cut for cut in day.sizing.cuts if cut.ticker == target.ticker) if day.sizing else ()
+    allowed = max(round(held + traded * close / nav, 5), 0) if cuts or not day.sizing else float(target.weight)
+    return Change(target, held, allowed, cuts)
+
+
+def _passages(day: Day) -> list[Passage]:
+    passages = [passage for note in day.notes for passage in (note.summary, *(p.passage for p in note.points))]
+    if decision := day.decision:
+        passages += [decision.summary, *filter(None, [decision.lesson])]
+        passages += [passage for target in decision.targets for passage in (target.thesis, target.answer)]
+    return passages

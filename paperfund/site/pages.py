@@ -1,0 +1,123 @@
+"""Renders the record as pages."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from paperfund.evals.scoring.scorecard import scorecard
+from paperfund.fund.decisions import ROLE_TITLES, RULES
+from paperfund.fund.money import from_cents, show_money
+from paperfund.settings import PublishSection
+from paperfund.site import overview
+from paperfund.site.days import Meeting, meeting
+from paperfund.site.export import csv_files, export
+from paperfund.site.prose import marked_up, safe_name, sources
+from paperfund.site.stocks import stocks
+from paperfund.stores.history import pays_dividends
+from paperfund.stores.journal import read_day, read_standing
+from paperfund.stores.record import Record
+from paperfund.stores.spending import GROUPINGS, total, totals_by
+
+_FEED_ENTRIES = 30
+_DAYS_BETWEEN_DIVIDENDS = 70
+
+
+def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
+    """Each file's path and text. The record must hold a run."""
+    runs, card = list(record.runs.all()), scorecard(record)
+    mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_standing(record)
+    shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish}
+    shared |= {
+        "halted": bool(record.flag("halted")),
+        "money": lambda amount, places=2: _money(amount, mandate.currency, places),
+    }
+
+    def page(path: str, template: str, **values: Any) -> tuple[str, str]:
+        root = "../" * path.count("/")
+        return path, _environment().get_template(template).render(shared | values, root=root, path=path)
+
+    journal, latest = [], None
+    for previous, run, following in zip([None, *runs], runs, [*runs[1:], None], strict=False):
+        held: Meeting = meeting(record, read_day(record, run))
+        latest = held if held.day.decision else latest
+        journal.append({"run": run, "decision": held.day.decision, "orders": held.day.orders})
+        yield page(f"days/{run.run_id}.html", "day.html", meeting=held, previous=previous, following=following)
+
+    gains = {contribution.ticker: contribution for contribution in card.contributions}
+    for ticker, stock in by_ticker.items():
+        yield page(
+            f"stocks/{safe_name(ticker)}.html", "stock.html", stock=stock, standing=standing, gain=gains.get(ticker)
+        )
+    price_only = card.days > _DAYS_BETWEEN_DIVIDENDS and not pays_dividends(record, mandate.benchmark)
+    sectors = overview.sector_weights(standing.book, by_ticker) if standing else []
+    yield page(
+        "index.html",
+        "front.html",
+        standing=standing,
+        latest=latest,
+        charts=overview.charts(card),
+        sectors=sectors,
+        price_only=price_only,
+    )
+    yield page("stocks.html", "stocks.html", standing=standing, gains=gains)
+    yield page("journal.html", "journal.html", journal=journal[::-1])
+    yield page("scorecard.html", "scorecard.html")
+
+    attempts, letters = record.calls.attempts(), record.letters.all()[::-1]
+    yield page(
+        "costs.html", "costs.html", whole=total(attempts), groups={by: totals_by(by, attempts) for by in GROUPINGS}
+    )
+    cited = [
+        (letter, sources(letter.paragraphs, {f.id: f for f in letter.facts}, mandate.currency)) for letter in letters
+    ]
+    yield page("letters.html", "letters.html", letters=letters)
+    for letter, facts in cited:
+        yield page(f"letters/{letter.day}.html", "letter.html", letter=letter, sources=facts)
+    yield page("feed.xml", "feed.xml", journal=journal[::-1][:_FEED_ENTRIES], letters=letters[:_FEED_ENTRIES])
+
+    public = export(record)
+    files = {"record.json": json.dumps(public, separators=(",", ":"))} | csv_files(public)
+    yield from ((f"data/{name}", text) for name, text in files.items())
+    yield page("method.html", "method.html", stages=overview.stages(mandate.debate_rounds), downloads=list(files))
+
+
+def _money(amount: int | Decimal, currency: str, places: int) -> str:
+    """An int is cents."""
+    shown = show_money(from_cents(amount) if isinstance(amount, int) else amount, currency, places)
+    return shown.replace("-", "\N{MINUS SIGN}")
+
+
+def _long_date(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("paperfund.site"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "prose": marked_up,
+        "safe_name": safe_name,
+        "long_date": _long_date,
+        "change": overview.change,
+        "percent": lambda ratio, places=1: "\N{EN DASH}" if ratio is None else f"{ratio:.{places}%}",
+        "number": lambda value, places=0: (
+            "\N{EN DASH}" if value is None else f"{value:,.{places}f}".replace("-", "\N{MINUS SIGN}")
+        ),
+        "words": lambda name: name.replace("_", " "),
+        "author": lambda name: "rules, no model" if name == RULES else name,
+        "role": ROLE_TITLES.__getitem__,
+        "xml_text": lambda text: "".join(character for character in text if character.isprintable()),
+    }
+    return environment

@@ -1,0 +1,69 @@
+// Everything here is an extra: each page reads, and each figure links to its fact, without it.
+"use strict";
+
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
+}
+
+// A figure whose facts are on this page shows them in place.
+let card;
+document.addEventListener("click", (event) => {
+  if (card?.contains(event.target)) return;
+  card?.remove();
+  const link = event.target.closest("a.figure[href^='#']");
+  if (!link) return;
+  event.preventDefault();
+  card = element("span", "card");
+  card.setAttribute("role", "status");
+  for (const anchor of link.dataset.facts.split(" ")) {
+    const cells = document.getElementById(`fact-${anchor}`).cells;
+    const [name, value, day, source, formula] = [...cells].map((cell) => cell.textContent);
+    const details = element("p", "", `As of ${day} · Source: ${source}\n${formula}`);
+    details.prepend(element("b", "", `${name}, ${value}`));
+    card.append(details);
+  }
+  document.body.append(card);
+  const box = link.getBoundingClientRect();
+  card.style.top = `${box.bottom + scrollY + 6}px`;
+  card.style.left = `${Math.max(8, Math.min(box.left, document.body.clientWidth - card.offsetWidth - 8))}px`;
+});
+document.addEventListener("keydown", (event) => event.key === "Escape" && card?.remove());
+
+// A chart shows the values under the pointer, or at a place chosen with the arrow keys.
+for (const plot of document.querySelectorAll("[data-readings]")) {
+  const { names, rows } = JSON.parse(plot.dataset.readings);
+  const cursor = element("div", "cursor");
+  const label = cursor.appendChild(element("div", ""));
+  let current = rows.length - 1;
+  const show = (position) => {
+    current = Math.max(0, Math.min(rows.length - 1, position));
+    const [x, day, ...values] = rows[current];
+    label.textContent = [day, ...values.map((value, n) => `${names[n]}  ${value}`)].join("\n");
+    cursor.style.left = `${x}%`;
+    cursor.classList.toggle("flipped", x > 50);
+    plot.append(cursor);
+  };
+  plot.addEventListener("pointermove", (event) => {
+    const box = plot.getBoundingClientRect();
+    const x = (100 * (event.clientX - box.left)) / box.width;
+    show(rows.reduce((best, row, n) => (Math.abs(row[0] - x) < Math.abs(rows[best][0] - x) ? n : best), 0));
+  });
+  plot.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (step) show(current + step);
+  });
+  plot.addEventListener("focus", () => show(current));
+  for (const name of ["pointerleave", "blur"]) plot.addEventListener(name, () => cursor.remove());
+}
+
+// The journal keeps the days that have every word typed.
+const search = document.getElementById("search");
+if (search) {
+  const days = [...document.querySelectorAll(".journal > li")].map((day) => [day, day.textContent.toLowerCase()]);
+  search.parentElement.hidden = false;
+  search.addEventListener("input", () => {
+    const words = search.value.toLowerCase().split(/\s+/);
+    for (const [day, text] of days) day.hidden = !words.every((word) => text.includes(word));
+    search.nextElementSibling.value = `${days.filter(([day]) => !day.hidden).length} of ${days.length} days`;
+  });
+}

@@ -1,0 +1,74 @@
+"""What a stock's page shows: its price with the fund's trades, and each thesis beside what followed."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from paperfund.fund.decisions import Target
+from paperfund.fund.forecasts import Outcome
+from paperfund.fund.inputs import Company
+from paperfund.fund.money import show_money
+from paperfund.fund.orders import Fill
+from paperfund.fund.runs import DECIDE, RESOLVE, Run
+from paperfund.site.charts import Chart, Line, Marker, time_chart
+from paperfund.stores.history import daily_quotes, results
+from paperfund.stores.record import Record
+
+
+@dataclass(frozen=True)
+class Thesis:
+    day: date
+    author: str
+    target: Target
+    outcome: Outcome | None
+
+
+@dataclass
+class Stock:
+    company: Company
+    fills: list[Fill] = field(default_factory=list)
+    theses: list[Thesis] = field(default_factory=list)
+    quotes: list[tuple[date, float, float]] = field(default_factory=list)  # day, close and split
+
+    def chart(self, currency: str) -> Chart | None:
+        """In today's shares, so that a split does not look like a crash."""
+        if len(self.quotes) < 2:
+            return None
+        days, later_splits, factor = [quote[0] for quote in self.quotes], [], 1.0
+        for _, _, split in reversed(self.quotes):
+            later_splits.append(factor)
+            factor *= split
+        later_splits.reverse()
+        closes = [quote[1] / splits for quote, splits in zip(self.quotes, later_splits, strict=True)]
+        markers = []
+        for fill in self.fills:
+            position = min(bisect_left(days, fill.day), len(days) - 1)
+            label = f"{fill.day}: {fill.side} {fill.shares:,} at {show_money(fill.price, currency)}"
+            markers.append(Marker(position, float(fill.price) / later_splits[position], fill.side, label))
+        description = f"The closing price of {self.company.name}, with the fund's trades"
+        return time_chart(
+            description, days, [Line("Close", "fund", closes)], lambda v: show_money(v, currency), markers=markers
+        )
+
+
+def stocks(record: Record, runs: Sequence[Run]) -> dict[str, Stock]:
+    """Every stock that has been in the universe or the book."""
+    companies, fills = record.inputs.companies(), record.books.fills()
+    tickers = {ticker for run in runs for ticker in run.terms.mandate.universe} | {fill.ticker for fill in fills}
+    tickers |= {event.to for event in runs[-1].terms.mandate.events if event.to}
+    found = {ticker: Stock(companies.get(ticker) or Company(ticker, ticker)) for ticker in sorted(tickers)}
+    for fill in fills:
+        found[fill.ticker].fills.append(fill)
+    outcomes: defaultdict[date, dict[str, Outcome]] = defaultdict(dict)
+    for outcome in (outcome for _, resolution in results(record, RESOLVE) for outcome in resolution.outcomes):
+        outcomes[outcome.forecast_day][outcome.ticker] = outcome
+    for day, decision in results(record, DECIDE):
+        for target in decision.targets:
+            found[target.ticker].theses.append(Thesis(day, decision.author, target, outcomes[day].get(target.ticker)))
+    for day, quotes in daily_quotes(record, (run.day for run in runs)):
+        for ticker, _, close, _, split in quotes:
+            if ticker in found:
+                found[ticker].quotes.append((day, close, split))
+    return found

@@ -1,0 +1,100 @@
+import csv
+import re
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+import pytest
+
+from paperfund.site import build
+from tests.support.desk_server import target
+from tests.support.funds import Fund
+from tests.support.model_server import Reply
+
+HOSTILE = '<script>alert("x")</script>'
+
+
+def texts(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_text(errors="replace")
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def assert_no_broken_link(folder):
+    pages = {(folder / name).resolve(): text for name, text in texts(folder).items()}
+    for path, text in pages.items():
+        for link in set(re.findall(r'(?:href|src)="([^"]*)"', text)) if path.suffix in (".html", ".xml") else ():
+            file, _, anchor = link.partition("#")
+            linked = pages[(path.parent / file).resolve() if file else path]
+            assert not anchor or f'id="{anchor}"' in linked, (path, link)
+
+
+def test_the_demo_has_no_broken_link_and_every_page_says_what_it_is(demo):
+    assert_no_broken_link(demo / "public")
+    for name, text in texts(demo / "public").items():
+        assert not name.endswith(".html") or all(w in text for w in ("not advice", "Backtest.", "Rules only")), name
+
+
+def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models(), fund={"name": HOSTILE, "strategy": HOSTILE}, desk={"memory": True})
+    fund.write_news(("AAA", "2024-06-03T12:00:00Z", f"=cmd() {HOSTILE}"))
+    desk.script["news"] = {"summary": "{AAA.headline}", "points": [{"ticker": "BBB", "text": "It rose 73.1% today."}]}
+    desk.targets["2024-06-03"] = [
+        target("AAA", 0.5, f"=I think {HOSTILE}"),
+        target("BBB", 0.05, "It rose 73.1% today."),
+    ]
+    fund.run("2024-06-03")
+    desk.script["bull"] = Reply(HOSTILE, status=500)
+    fund.configure(desk={"memory": False})
+    fund("run", "--date", "2024-06-05")
+    assert fund("site").code == 0
+    site = texts(tmp_path / "public")
+    assert_no_broken_link(tmp_path / "public")
+    assert [name for name, text in site.items() if "73.1" in text] == []
+    assert [name for name, text in site.items() if "<script>alert" in text and not name.startswith("data/")] == []
+    assert ElementTree.fromstring(site["feed.xml"]).findtext("{*}title") == HOSTILE
+    cells = [
+        cell for name in site if name.endswith(".csv") for row in csv.reader(site[name].splitlines()) for cell in row
+    ]
+    assert ([cell for cell in cells if cell.startswith("=")], sum(cell.startswith("'=") for cell in cells)) == ([], 2)
+    day = site["days/2024-06-03.html"]
+    assert re.findall(r"<dt>(Asked|Allowed)</dt><dd>(.*?)<", day) == [("Asked", "50.0%"), ("Allowed", "10.0%")]
+    assert all(words in day for words in ("Cut by max position", "Withheld by the fact check", "BBB was rejected"))
+    assert ("did not run" in site["days/2024-06-04.html"], "run failed" in site["days/2024-06-05.html"]) == (True, True)
+
+
+def test_day_one_of_a_live_fund_leads_with_the_debate_and_the_waiting_orders(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    desk.targets["2024-06-03"] = [target("AAA", 0.05)]
+    fund.run_at(datetime(2024, 6, 3, 21, tzinfo=UTC))
+    fund("site")
+    front = (tmp_path / "public/index.html").read_text()
+    assert re.findall(r"<h2>([\w ]+\w)", front)[:3] == ["The debate", "The latest decision", "Waiting orders"]
+    assert ("Live paper fund" in front, "Rules only" in front, "<polyline" in front) == (True, False, False)
+
+
+@pytest.fixture
+def built(tmp_path):
+    fund = Fund(tmp_path)
+    fund.run("2024-06-03")
+    assert fund("site").code == 0
+    return fund
+
+
+def test_a_failed_build_leaves_the_old_site_whole(built, monkeypatch):
+    def failing(*_):
+        yield "index.html", "half"
+        raise OSError(28, "No space left on device")
+
+    before = texts(built.folder)
+    monkeypatch.setattr(build, "pages", failing)
+    assert built("site").code == 1
+    assert texts(built.folder) == before
+
+
+def test_it_removes_nothing_that_it_did_not_make(built):
+    built.write("public/CNAME", "fund.example")
+    assert (built("site").code, (built.folder / "public/CNAME").read_text()) == (0, "fund.example")
+    before = texts(built.folder / "data")
+    assert (built("site", "--out", built.folder / "data").code, texts(built.folder / "data")) == (2, before)
