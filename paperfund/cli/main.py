@@ -1,9 +1,11 @@
 """The `paperfund` command."""
 
+import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -49,14 +51,21 @@ def _paperfund(
     """A paper-trading fund that language models run and that anyone can audit. Start with `paperfund demo`."""
 
 
+@cache
+def _parser() -> Callable[..., object]:
+    return typer.main.get_command(app)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
+    # The libraries load millions of objects that live to the end, and looking them over often is a fifth of the time.
+    gc.set_threshold(100_000, 20, 100)
     debug = "--debug" in given
     if debug:
         logging.basicConfig()
         logging.getLogger("paperfund").setLevel(logging.DEBUG)
     try:
-        app([argument for argument in given if argument != "--debug"], prog_name="paperfund")
+        _parser()([argument for argument in given if argument != "--debug"], prog_name="paperfund")
     except BrokenPipeError:  # as in `paperfund export | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:

@@ -31,7 +31,8 @@ def demo(
         say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")
         say("\nTry next", "bold")
         say(f"  {command(f'show {FIRST_DAY}', out)}   # one day's meeting")
-        say(f"  {command('status', out)}   # the book")
+        say(f"  {command('score', out)}   # was it luck?")
+        say(f"  {command('verify', out)}   # replay the year")
         say("  paperfund init my-fund --tickers AAPL,MSFT,JPM,XOM,JNJ   # your own, run by a model")
 
 

@@ -10,7 +10,6 @@ from functools import partial
 from paperfund.desk.replies import ManagerReply, TargetReply, WeeklyReply
 from paperfund.desk.seat import Desk, Seat
 from paperfund.fund.decisions import RULES, Block, Decision, Forecast, Note, Passage, Point, Rejection, Target
-from paperfund.fund.mandate import TICKER_PATTERN
 from paperfund.fund.metrics import FILING_METRICS
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.guardrails.grounding.verdicts import Verdict
@@ -53,7 +52,14 @@ def write_decision(desk: Desk, seat: Seat, gate: Gate) -> tuple[Decision, list[B
     for asked in reply.targets:
         if fault := _fault(asked, tickers, mentions[asked.ticker]):
             # Anything but a ticker here would be unchecked words in front of a reader.
-            rejected.append(Rejection(asked.ticker if re.fullmatch(TICKER_PATTERN, asked.ticker) else "?", fault))
+            rejected.append(
+                Rejection(
+                    asked.ticker
+                    if asked.ticker in seat.briefing.mandate.universe or re.fullmatch("[A-Z]{1,5}", asked.ticker)
+                    else "?",
+                    fault,
+                )
+            )
         else:
             possible.append(asked)
 

@@ -12,6 +12,7 @@ from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Flag
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.memories import Recollection
 from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, RECALL, Fetched, Run
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply
@@ -75,8 +76,12 @@ class Replay:
         # The last context is reused for the year of prices that it holds.
         context = self._context or Context(self._copy, run.terms, self._calendar, supply, {}, lambda: committed_at)
         self._context = replace(context, supply=supply, desks=desks, clock=lambda: committed_at, offline=True)
-        self._context.recall = lambda briefing: steps.require(run.run_id, RECALL)
+        self._context.recall = lambda briefing: _known_by(run.day, steps.require(run.run_id, RECALL))
         return self._context
+
+
+def _known_by(day: date, stored: Recollection) -> Recollection:
+    return replace(stored, recalled=tuple(memory for memory in stored.recalled if memory.known <= day))
 
 
 class _StoredSupply:

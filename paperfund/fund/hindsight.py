@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 from math import isfinite, nan
+from textwrap import shorten
 
-from paperfund.fund.decisions import Decision
+from paperfund.fund.decisions import Decision, Passage
 from paperfund.fund.facts import FUND, Fact, number_facts
 from paperfund.fund.forecasts import Outcome, Tally
 from paperfund.fund.memories import Memory
 
 _MISSES_SHOWN = 3
+_LONGEST = 500
 _SOURCE = "resolved forecasts"
 
 
@@ -20,7 +22,7 @@ def resolve(day: date, decision: Decision, returns: Mapping[str, float], benchma
             day, f.ticker, decision.author, f.probability, round(returns[f.ticker], 6), round(returns[benchmark], 6)
         )
         for f in decision.forecasts
-        if isfinite(returns.get(f.ticker, nan) + returns[benchmark])
+        if isfinite(returns.get(f.ticker, nan) + returns.get(benchmark, nan))
     )
 
 
@@ -60,14 +62,14 @@ def decision_memories(day: date, decision: Decision, names: Mapping[str, str]) -
         Memory(
             "decision",
             day,
-            f"The manager set {_called(t.ticker, names)} to {t.weight:.1%}. {t.thesis.text}",
+            f"The manager asked for {t.weight:.1%} in {_called(t.ticker, names)}. {_own_words(t.thesis)}",
             t.ticker,
             decision.author,
         )
         for t in decision.targets
     ]
     if decision.lesson and decision.lesson.text:
-        memories.append(Memory("lesson", day, decision.lesson.text, source=decision.author))
+        memories.append(Memory("lesson", day, _own_words(decision.lesson), source=decision.author))
     return memories
 
 
@@ -79,15 +81,24 @@ def outcome_memories(
         Memory(
             "outcome",
             day,
-            f"On {o.forecast_day} the manager set {_called(o.ticker, names)} to {targets[o.ticker].weight:.1%}. "
+            f"On {o.forecast_day} the manager asked for {targets[o.ticker].weight:.1%} in {_called(o.ticker, names)}. "
             f"Over the next 20 trading days it returned {o.stock_return:+.1%}, and the benchmark "
-            f"{o.benchmark_return:+.1%}. The thesis was: {targets[o.ticker].thesis.text}",
+            f"{o.benchmark_return:+.1%}. The thesis was: {_own_words(targets[o.ticker].thesis)}",
             o.ticker,
             decision.author,
         )
         for o in outcomes
         if o.ticker in targets
     ]
+
+
+def _own_words(passage: Passage) -> str:
+    """Without the memories that it quotes, which would otherwise nest without end and outlive a deleted note."""
+    text = passage.text
+    for citation in reversed(passage.citations):
+        if citation.fact_ids[0].startswith(f"{FUND}.memory"):
+            text = f"{text[: citation.start]}[a memory]{text[citation.end :]}"
+    return shorten(text, _LONGEST, placeholder=" …")
 
 
 def _called(ticker: str, names: Mapping[str, str]) -> str:

@@ -1,5 +1,7 @@
 """One request to Claude, through the anthropic SDK."""
 
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
@@ -55,6 +57,7 @@ def send(endpoint: Endpoint, request: Request, max_tokens: int) -> Completion:
             base_url=endpoint.url,
             timeout=model.timeout,
             max_retries=0,
+            http_client=anthropic.DefaultHttpxClient(verify=_certificates()),
             open_telemetry=False,
         )
     except Exception as error:
@@ -71,6 +74,13 @@ def send(endpoint: Endpoint, request: Request, max_tokens: int) -> Completion:
         message = _Message.model_validate(response.http_response.json())
     text = "".join(block.text for block in message.content if block.type == "text")
     return Completion(text, _STOPS.get(message.stop_reason, "end"), _usage(message.usage or _Usage()))
+
+
+@cache  # loading them takes longer than making a client does
+def _certificates() -> SSLContext:
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def _usage(reported: _Usage) -> Usage:

@@ -20,6 +20,8 @@ def resolve_forecasts(context: Context, run: Run, tickers: Sequence[str]) -> Non
     if not (decision := record.steps.get(day.isoformat(), DECIDE)):
         return
     returns = market.returns(tickers, run.day, FORECAST_DAYS)
+    # Absent data is never a return of zero.
+    returns = {ticker: value for ticker, value in returns.items() if ticker in market.bars(run.day)}
     for event in mandate.events:
         if event.to and event.to in returns:
             returns[event.ticker] = returns[event.to]

@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import RLock
 from typing import Any, cast
 
-from sqlalchemy import URL, Connection, Executable, NullPool, Row, Table, create_engine, event, text
+from sqlalchemy import URL, Connection, Engine, Executable, NullPool, Row, Table, create_engine, event, text
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.errors import FundError
@@ -20,13 +20,8 @@ class StoreError(FundError):
 
 class Database:
     def __init__(self, path: Path, *, writable: bool) -> None:
-        self.path, self._writable, self._lock = path, writable, RLock()
-        url = URL.create("sqlite", database=str(path))
-        engine = create_engine(url, poolclass=NullPool, connect_args={"check_same_thread": False})
-        event.listen(engine, "connect", self._configure)
-        event.listen(engine, "begin", self._begin)
-        event.listen(engine, "handle_error", lambda context: self._raise_explained(context.original_exception))
-        self._connection = engine.connect()
+        self.path, self._lock = path, RLock()
+        self._connection = _engine(path, Path.cwd(), writable).connect()
 
     def close(self) -> None:
         with self._lock:
@@ -75,7 +70,7 @@ class Database:
 
     def check_integrity(self) -> None:
         if (verdict := self.execute(text("PRAGMA quick_check(1)"))[0][0]) != "ok":
-            self._raise_explained(sqlite3.DatabaseError(verdict))
+            _raise_explained(self.path, sqlite3.DatabaseError(verdict))
 
     @contextmanager
     def _driver(self) -> Iterator[sqlite3.Connection]:
@@ -84,25 +79,37 @@ class Database:
             try:
                 yield cast(sqlite3.Connection, self._connection.connection.driver_connection)
             except sqlite3.Error as error:
-                self._raise_explained(error)
+                _raise_explained(self.path, error)
                 raise
 
-    def _configure(self, connection: sqlite3.Connection, _: object) -> None:
+
+@lru_cache(maxsize=8)
+def _engine(path: Path, relative_to: Path, writable: bool) -> Engine:
+    """Kept, since an engine holds the compiled statements, and a command opens its record several times."""
+    url = URL.create("sqlite", database=str(path))
+    engine = create_engine(url, poolclass=NullPool, connect_args={"check_same_thread": False})
+
+    def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # the driver's own transactions would leave out reads and DDL
         connection.execute("PRAGMA foreign_keys=ON")
-        connection.execute("PRAGMA synchronous=FULL" if self._writable else "PRAGMA query_only=ON")
+        connection.execute("PRAGMA synchronous=FULL" if writable else "PRAGMA query_only=ON")
 
-    def _begin(self, connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if self._writable else "BEGIN")
+    event.listen(engine, "connect", configure)
+    event.listen(
+        engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE" if writable else "BEGIN")
+    )
+    event.listen(engine, "handle_error", lambda context: _raise_explained(path, context.original_exception))
+    return engine
 
-    def _raise_explained(self, error: BaseException) -> None:
-        if type(error) is sqlite3.DatabaseError:
-            raise StoreError(f"{self.path} is damaged or is not a fund ({error}). Restore it from a backup.")
-        if isinstance(error, sqlite3.OperationalError):
-            raise StoreError(
-                f"Could not use {self.path}: {error}. What was committed is safe; "
-                "check the folder's free space and permissions, then run the command again."
-            )
+
+def _raise_explained(path: Path, error: BaseException) -> None:
+    if type(error) is sqlite3.DatabaseError:
+        raise StoreError(f"{path} is damaged or is not a fund ({error}). Restore it from a backup.")
+    if isinstance(error, sqlite3.OperationalError):
+        raise StoreError(
+            f"Could not use {path}: {error}. What was committed is safe; "
+            "check the folder's free space and permissions, then run the command again."
+        )
 
 
 @cache

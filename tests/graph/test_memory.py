@@ -68,13 +68,14 @@ def test_deleting_the_index_changes_no_prompt_and_no_decision(fund, desk):
 
 def test_a_remembered_figure_can_be_quoted_with_its_date_but_never_passes_for_todays(fund, desk):
     fund.write("notes/2024-04-01.md", "Alder closed at $77.70 and announced a buyback.")
-    theses = ["Alder was cheaper once: {FUND.memory_1}", "Alder closed at $77.70.", "Alder announced a buyback."]
+    theses = ["I recall this of Alder: {FUND.memory_1}", "Alder closed at $77.70.", "Alder announced a buyback."]
     desk.targets[DAYS[0]] = [
         target(ticker, 0.05, thesis) for ticker, thesis in zip(["AAA", "BBB", "CCC"], theses, strict=True)
     ]
     targets = fund.run(DAYS[0])["decision"]["targets"]
+    assert "77.70" not in fund.sql("SELECT text FROM memories WHERE kind = 'decision'")[0][0]
     assert [t["thesis"]["text"] for t in targets] == [
-        "Alder was cheaper once: “2024-04-01: Alder closed at $77.70 and announced a buyback.”"
+        "I recall this of Alder: “2024-04-01: Alder closed at $77.70 and announced a buyback.”"
     ]
 
 
@@ -111,3 +112,9 @@ def test_the_rules_desk_never_opens_the_index(tmp_path):
         True,
         False,
     )
+
+
+def test_a_forecast_on_a_stock_with_no_price_is_not_resolved_as_flat(fund):
+    fund.write_prices("AAA", flat(_2024_05_30=None))
+    fund.run(DAYS[0], "2024-05-30")
+    assert fund.export()["forecasts"][0]["resolved_on"] is None

@@ -57,7 +57,7 @@ def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk
     cells = [
         cell for name in site if name.endswith(".csv") for row in csv.reader(site[name].splitlines()) for cell in row
     ]
-    assert ([cell for cell in cells if cell.startswith("=")], sum(cell.startswith("'=") for cell in cells)) == ([], 2)
+    assert ([cell for cell in cells if cell.startswith("=")], sum(cell.startswith("'=") for cell in cells)) == ([], 3)
     day = site["days/2024-06-03.html"]
     assert re.findall(r"<dt>(Asked|Allowed)</dt><dd>(.*?)<", day) == [("Asked", "50.0%"), ("Allowed", "10.0%")]
     assert all(words in day for words in ("Cut by max position", "Withheld by the fact check", "BBB was rejected"))
