@@ -63,6 +63,12 @@ def _model_name(name: str) -> str:
     return name
 
 
+def _without_credentials(address: str) -> str:
+    if re.match(r"https?://[^/]*@", address):
+        raise ValueError("it is published, so take the name and token out of it")
+    return address
+
+
 def _number(value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         raise ValueError("it must be a number, without quotes")
@@ -206,7 +212,7 @@ class CostsSection(_Section):
 class PublishSection(_Section):
     site: Annotated[Annotated[str, Field(min_length=1)] | None, _FalseIsOff] = "public"
     url: Url | None = None
-    repository: Annotated[str, Field(pattern=r"^\S+$")] | None = None
+    repository: Annotated[str, Field(pattern=r"^\S+$"), AfterValidator(_without_credentials)] | None = None
     letter: StrictBool = True
     posts: StrictBool = False
 

@@ -122,19 +122,25 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
 
     wiring = Wiring(load_settings(fund), day)
     day = day or wiring.latest_day()
-    with read_record(fund) as record:
-        if (done := record.runs.get(day.isoformat())) and done.status == "completed":
-            note(f"{day} is already completed, so nothing was changed.")
-            print_day(record, done, as_json)
-            return
-    wiring.check(day)
 
     def again(failed: "Run") -> str:
         return command(f"resume {day}" if failed.day == day else f"run --date {day}", fund)
 
+    publisher = Publisher(fund, wiring.settings.file.publish, wiring.secrets, complain, again)
+    with read_record(fund) as record:
+        done, last = record.runs.get(day.isoformat()), record.runs.last()
+        if done and done.status == "completed":
+            note(f"{day} is already completed, so it was not run again.")
+            print_day(record, done, as_json)
+    if done and done.status == "completed":
+        if done == last and not dry_run and publisher.is_behind(done):  # it was killed before it could publish
+            with wiring.open() as context:
+                publisher.publish(context, done)
+        return
+    wiring.check(day)
     with open_dry_run(wiring) if dry_run else wiring.open() as context, stoppable(context):
         if not dry_run:
-            context.publish = Publisher(fund, wiring.settings.file.publish, wiring.secrets, complain, again).publish
+            context.publish = publisher.publish
         with progress() as advance:
             context.on_step = lambda current, step: advance(f"{current.run_id}  {step}")
             ended = run_day(context, day)

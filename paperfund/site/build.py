@@ -20,12 +20,15 @@ def build_site(record: Record, folder: Path, publish: PublishSection) -> Path:
     target = folder.resolve()
     if target.exists() and not (target / _MARKER).is_file() and (target.is_file() or any(target.iterdir())):
         raise BadInput(f"{folder} was not made by paperfund, so it is left alone. Choose another folder for the site.")
+    if Path.cwd().is_relative_to(target):
+        raise BadInput("The site's folder is replaced whole, so it cannot be built from inside. Move out of it first.")
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=f".{target.name}-", dir=target.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         _write(new, record, publish)
         if target.exists():
-            _copy_the_owners_files(target, new)
+            if (target / _MARKER).exists():
+                _copy_the_owners_files(target, new)
             target.rename(old)
         try:
             new.rename(target)

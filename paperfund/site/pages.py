@@ -37,6 +37,8 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
         "money": lambda amount, places=2: _money(amount, mandate.currency, places),
     }
 
+    shared["renamed"] = {event.ticker: event.to for event in mandate.events if event.to}
+
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
         root = "../" * path.count("/")
         return path, _environment().get_template(template).render(shared | values, root=root, path=path)
@@ -92,6 +94,12 @@ def _money(amount: int | Decimal, currency: str, places: int) -> str:
     return shown.replace("-", "\N{MINUS SIGN}")
 
 
+def _public_cause(error: str) -> str:
+    """The first sentence is our own. What follows may quote a provider, or advise the owner."""
+    first = error.partition(". ")[0].rstrip(".")
+    return "" if "/" in first or "\\" in first else f"{first}."
+
+
 def _long_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
 
@@ -115,6 +123,7 @@ def _environment() -> Environment:
         "number": lambda value, places=0: (
             "\N{EN DASH}" if value is None else f"{value:,.{places}f}".replace("-", "\N{MINUS SIGN}")
         ),
+        "cause": _public_cause,
         "words": lambda name: name.replace("_", " "),
         "author": lambda name: "rules, no model" if name == RULES else name,
         "role": ROLE_TITLES.__getitem__,

@@ -50,6 +50,11 @@ class Publisher:
                 post_letter(record, channel, self.settings.url)
         return front_page
 
+    def is_behind(self, run: Run) -> bool:
+        """Whether there should be a site, and it does not show this run as sealed."""
+        page = self.folder / (self.settings.site or "") / "days" / f"{run.run_id}.html"
+        return bool(self.settings.site) and not (page.is_file() and str(run.digest) in page.read_text(encoding="utf-8"))
+
     @contextmanager
     def _reporting(self, what: str) -> Iterator[None]:
         try:

@@ -1,13 +1,13 @@
 import csv
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from xml.etree import ElementTree
 
 import pytest
 
 from paperfund.site import build
 from tests.support.desk_server import target
-from tests.support.funds import Fund
+from tests.support.funds import Fund, flat
 from tests.support.model_server import Reply
 
 HOSTILE = '<script>alert("x")</script>'
@@ -45,7 +45,7 @@ def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk
         target("BBB", 0.05, "It rose 73.1% today."),
     ]
     fund.run("2024-06-03")
-    desk.script["bull"] = Reply(HOSTILE, status=500)
+    desk.script["bull"] = Reply("org-73.1 is over its limit", status=429)
     fund.configure(desk={"memory": False})
     fund("run", "--date", "2024-06-05")
     assert fund("site").code == 0
@@ -78,6 +78,7 @@ def test_day_one_of_a_live_fund_leads_with_the_debate_and_the_waiting_orders(tmp
 def built(tmp_path):
     fund = Fund(tmp_path)
     fund.run("2024-06-03")
+    (tmp_path / "public").mkdir()
     assert fund("site").code == 0
     return fund
 
@@ -98,3 +99,28 @@ def test_it_removes_nothing_that_it_did_not_make(built):
     assert (built("site").code, (built.folder / "public/CNAME").read_text()) == (0, "fund.example")
     before = texts(built.folder / "data")
     assert (built("site", "--out", built.folder / "data").code, texts(built.folder / "data")) == (2, before)
+
+
+def test_a_rename_keeps_an_order_beside_its_fill(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    desk.targets["2024-06-03"] = [target("AAA", 0.05)]
+    fund.run("2024-06-03")
+    fund.write_prices("NEW", flat())
+    fund.settings["events"] = [{"kind": "rename", "ticker": "AAA", "to": "NEW", "date": date(2024, 6, 4)}]
+    fund.configure(publish={"site": "public"})
+    fund.run("2024-06-04")
+    site = texts(tmp_path / "public")
+    assert ("$100.0500" in site["days/2024-06-03.html"], "renamed" in site["stocks/NEW.html"]) == (True, True)
+    assert_no_broken_link(tmp_path / "public")
+
+
+def test_a_completed_day_that_was_never_published_is_published_by_running_it_again(built):
+    before = built.run("2024-06-04")
+    built.configure(publish={"site": "public"})
+    assert built.run("2024-06-04") == before
+    assert before["digest"] in (built.folder / "public/days/2024-06-04.html").read_text()
+
+
+def test_a_token_in_the_repositorys_address_is_refused(built):
+    built.configure(publish={"repository": "https://me:token@example.com/fund.git"})
+    assert built("site").code == 2
