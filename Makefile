@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint format lock
+.PHONY: demo test bench lint format lock
 
 demo: $(READY)
 	$(BIN)/paperfund demo
 
 test: lint
 	$(BIN)/pytest -n 2
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.grounding
+	$(BIN)/python -m benchmarks.day
+	$(BIN)/python -m benchmarks.backtest
 
 lint: $(READY)
 	$(BIN)/ruff check .

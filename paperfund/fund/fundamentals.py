@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 from math import nan, prod
 
@@ -37,6 +38,12 @@ def filing_metrics(filings: Sequence[Filing], splits: Sequence[Bar], today: date
     """`filings` are in the order filed."""
     if not filings or today - max(filing.period_end for filing in filings) > _TOO_OLD:
         return {}
+    metrics = _reported(tuple(filings), tuple(splits))
+    return metrics | {"pe_ratio": _ratio(close, metrics["eps_ttm"])} if "eps_ttm" in metrics else dict(metrics)
+
+
+@lru_cache(maxsize=256)  # it changes four times a year, and is asked for daily
+def _reported(filings: tuple[Filing, ...], splits: tuple[Bar, ...]) -> dict[str, float]:
     newest = max(filings, key=lambda filing: filing.period_end)
     years = _periods(filings, "annual", splits)
     quarters = _periods(filings, "quarterly", splits)
@@ -53,7 +60,7 @@ def filing_metrics(filings: Sequence[Filing], splits: Sequence[Bar], today: date
     if quarter:
         metrics |= {"revenue": quarter.revenue, "net_income": quarter.net_income}
     if year:
-        metrics |= {"revenue_ttm": year.revenue, "eps_ttm": year.eps, "pe_ratio": _ratio(close, year.eps)}
+        metrics |= {"revenue_ttm": year.revenue, "eps_ttm": year.eps}
     if before := _ending(peers, latest.end - _YEAR):
         metrics["revenue_growth"] = _ratio(latest.revenue, before.revenue) - 1
         metrics["earnings_growth"] = _ratio(latest.net_income, before.net_income) - 1

@@ -29,9 +29,11 @@ def cycle(debate_rounds: int, *, publishing: bool = True) -> CompiledStateGraph[
     add("settle", book_nodes.settle, "fetch")
     add("protect", book_nodes.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
-    speakers = [add("recall", desk_nodes.recall, add("observe", desk_nodes.observe))]
-    for turns in speaking_order(debate_rounds):
-        speakers = [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
+    speakers = [add("observe", desk_nodes.observe)]
+    for number, turns in enumerate(speaking_order(debate_rounds)):
+        # Analysts read no memories, so recalling is done while their calls are waited for.
+        beside = [add("recall", desk_nodes.recall, *speakers)] if number == 0 else []
+        speakers = beside + [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
     add("manager", desk_nodes.decide, *speakers)
     add("limit", book_nodes.limit, "manager")
     graph.add_conditional_edges("limit", _after_limit, ["execute", "finalize"])

@@ -16,6 +16,8 @@ _MOVED_AT_MOST = timedelta(days=10)
 
 def sort_out(offered: list[Bar], market: MarketView, events: Sequence[Event]) -> Screened:
     ticker = offered[0].ticker
+    if not events and (last := market.last_bar(ticker)) and offered[0].day > last.day:
+        return screen(last, offered, ())  # the usual day, with nothing to reconcile
     former = next((event.ticker for event in events if event.to == ticker), "")
     last = market.last_bar(ticker) or market.last_bar(former)
     overlaps = last is not None and offered[0].day <= last.day

@@ -25,7 +25,10 @@ class Screened:
 
 def jump(before: Bar, bar: Bar) -> Decimal | None:
     """How many times the price rose, if both open and close jumped after the recorded split and dividend."""
-    opening, closing = ((price + bar.dividend) * bar.split / before.close for price in (bar.first_price, bar.close))
+    closing = (bar.close + bar.dividend) * bar.split / before.close
+    if closing <= _JUMP and closing * _JUMP >= 1:
+        return None
+    opening = (bar.first_price + bar.dividend) * bar.split / before.close
     return closing if min(opening, closing) > _JUMP or max(opening, closing) * _JUMP < 1 else None
 
 
@@ -82,12 +85,14 @@ def _is_priced(bar: Bar) -> bool:
 
 def _carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
     """The bar with the splits and dividends of those set aside before it, which must not be lost."""
+    if not owed:
+        return bar
     split, dividend = Decimal(1), Decimal(0)
-    for each in (*owed, bar) if owed else ():
+    for each in (*owed, bar):
         shares_its_bars_error = each.close > bar.close * _WITHIN_A_DAY and each.dividend * 4 > bar.close
         paid = 0 if shares_its_bars_error else each.dividend
         split, dividend = split * each.split, dividend / each.split + paid
-    return replace(bar, split=split, dividend=dividend) if owed else bar
+    return replace(bar, split=split, dividend=dividend)
 
 
 def _unusable(bar: Bar) -> Flag:

@@ -63,6 +63,8 @@ def _read_note(folder: Path, name: str, undated: date | None) -> list[Memory]:
     if front_matter := _FRONT_MATTER.match(text):
         text = text[front_matter.end() :]
         stated = _DATE_FIELD.search(front_matter[1])
+    if stated and not _leading_date(stated[1]):
+        raise _LeftOut("its date cannot be read; write it as 2024-03-01")
     known = _leading_date(stated[1] if stated else "") or _leading_date(path.name) or undated
     if known is None:
         raise _LeftOut("it has no date; start its name with one, as in 2024-03-01")

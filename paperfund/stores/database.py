@@ -55,6 +55,12 @@ class Database:
         if rows:
             self.execute(_insertion(table, keep_first), rows)
 
+    def insert_plain(self, sql: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """For values that are already as SQLite holds them."""
+        if rows:
+            with self._lock, self._open_transaction():
+                self._connection.exec_driver_sql(sql, rows)
+
     def _open_transaction(self) -> AbstractContextManager[object]:
         return nullcontext() if self._connection.in_transaction() else self._connection.begin()
 

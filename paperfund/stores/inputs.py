@@ -14,6 +14,11 @@ from paperfund.stores.database import Database
 
 T = TypeVar("T")
 
+_ADD_BAR = (
+    "INSERT INTO bars (run_id, day, ticker, volume, open, high, low, close, dividend, split) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -29,8 +34,9 @@ class Inputs:
         self._database = database
 
     def add(self, run_id: str, batch: Batch) -> None:
+        # Bars are most of what is written, and the column types would convert them four times as slowly.
+        self._database.insert_plain(_ADD_BAR, [_bar_values(run_id, bar) for bar in batch.bars])
         for table, values in (
-            (tables.bars, batch.bars),
             (tables.headlines, batch.headlines),
             (tables.filings, batch.filings),
             (tables.companies, batch.companies),
@@ -88,3 +94,8 @@ class Inputs:
     def _read(self, kind: type[T], table: Table, *conditions: Any) -> list[T]:
         rows = self._database.execute(select(table).where(*conditions).order_by(*table.primary_key))
         return [from_row(kind, row) for row in rows]
+
+
+def _bar_values(run_id: str, bar: Bar) -> tuple[object, ...]:
+    decimals = (bar.open, bar.high, bar.low, bar.close, bar.dividend, bar.split)
+    return run_id, bar.day.isoformat(), bar.ticker, bar.volume, *[None if d is None else f"{d:f}" for d in decimals]

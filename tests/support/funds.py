@@ -63,13 +63,13 @@ def flat(price=100, days=None, **on):
     return bars
 
 
-def wandering(seed, days):
+def wandering(seed, days, drift=1.002, splits=0.02):
     """A seeded random walk with dividends and splits."""
     dice, price, bars = random.Random(seed), 100.0, {}
     for day in days:
-        split = dice.choice([2, 0.5, 1.281]) if dice.random() < 0.02 else 1
+        split = dice.choice([2, 0.5, 1.281]) if dice.random() < splits else 1
         open_ = round(price / split * dice.gauss(1, 0.01), 2)
-        price = round(open_ * dice.gauss(1.002, 0.02), 2)
+        price = round(open_ * dice.gauss(drift, 0.02), 2)
         dividend = round(price * 0.005, 3) if dice.random() < 0.05 else 0
         bars[day] = {"open": open_, "close": price, "volume": 10**6, "dividend": dividend, "split": split}
     return bars

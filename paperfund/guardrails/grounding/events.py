@@ -64,16 +64,19 @@ class Events:
     def check(self, clause: Clause, clauses: list[Clause], findings: Findings) -> bool:
         """Whether the clause was about an event."""
         headlines = self._headlines(clause, clauses) if self._sheet.headlines else []
-        if not headlines and not any(map(_may_be_news, clause.mentions)):
-            return False
         facts = [m for m in clause.mentions if m.is_fact or _is_reported(clause, clauses)]
+        may_echo = bool(headlines) and not any(m.used for m in facts)
+        if not may_echo and not any(map(_may_be_news, clause.mentions)):
+            return False
         said = _gist(facts)
-        gists = [self._gist_of(headline) for headline in headlines]
-        echoes = any(len(said.stems & gist.stems) > 1 and not any(m.used for m in facts) for gist in gists)
+        # Headlines are read only when needed, since that costs more than the clause does.
+        echoes = (
+            may_echo and len(said.stems) > 1 and any(len(said.stems & self._gist_of(h).stems) > 1 for h in headlines)
+        )
         if not (echoes or _states_an_event(facts, clause, said)):
             return False
-        for headline, gist in zip(headlines, gists, strict=True):
-            if _supports(gist, said):
+        for headline in headlines:
+            if _supports(self._gist_of(headline), said):
                 findings.support(clause, [headline])
                 return True
         known = "; ".join(f"{headline.id} is {findings.show(headline)}" for headline in headlines[:3])

@@ -1,0 +1,59 @@
+"""A model's day: its calls, their size, its wall time, and what it adds to the database. The replies are scripted."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.setting import REPEATS, made_up_fund, middle, timed
+from tests.support.desk_server import DeskServer, role_of, shortlist_of, target
+from tests.support.funds import Fund
+from tests.support.model_server import Reply, Request
+
+_EARLIER, _DAY = ["2024-06-03", "2024-06-04"], "2024-06-05"
+_OPINION = "I think that the market is too gloomy about this one, and I expect patience to be rewarded."
+
+
+def _full_reply(server: DeskServer, request: Request) -> dict[str, Any]:
+    """As many points, and as long, as the prompts allow."""
+    tickers, role = shortlist_of(request), role_of(request)
+    if role == "manager":
+        return dict(server.usual(request)) | {"targets": [target(ticker, 0.04) for ticker in tickers[:3]]}
+    points = [
+        {"ticker": t, "stance": "positive", "text": f"{t} has a 20-day return of {{{t}.return_20d}}. {_OPINION}"}
+        for t in tickers[: 5 if role in ("bull", "bear") else 8]
+    ]
+    return {"summary": f"{_OPINION} {_OPINION}", "points": points}
+
+
+def _wall_time(fund: Fund, server: DeskServer, spare: Path) -> None:
+    server.reply = lambda request: Reply(_full_reply(server, request), delay=5)
+    measures = []
+    for _ in range(REPEATS):
+        shutil.copy(spare, fund.folder / "fund.db")
+        measures.append(timed("run", "--date", _DAY, "--fund", fund.folder))
+    seconds = middle(measures).seconds
+    print(f"  at 5 s a call, the whole command takes {seconds:.1f} s: {seconds / 15:.2f} times the waiting")
+
+
+def main() -> None:
+    for stocks in (10, 48, 500):
+        with TemporaryDirectory() as scratch, DeskServer() as server:
+            server.reply = lambda request: _full_reply(server, request)
+            folder, spare = Path(scratch, "fund"), Path(scratch, "spare.db")
+            fund = made_up_fund(folder, stocks, "2023-05-01", _DAY, models=server.models(), desk={"memory": True})
+            fund.run(*_EARLIER)
+            shutil.copy(folder / "fund.db", spare)
+            server.requests.clear()
+            fund.run(_DAY)
+            characters = sum(len(request.raw.decode()) for request in server.requests)
+            stored = ((folder / "fund.db").stat().st_size - spare.stat().st_size) / 1000
+            print(
+                f"{stocks} stocks: {len(server.requests)} calls, {characters:,} characters sent, {stored:.0f} kB stored"
+            )
+            if stocks == 48:
+                _wall_time(fund, server, spare)
+
+
+if __name__ == "__main__":
+    main()
