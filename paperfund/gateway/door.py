@@ -1,7 +1,7 @@
 """The gateway: takes a call through retries, one repair and the fallbacks, to an answer."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from paperfund.gateway.admission import Admission
 from paperfund.gateway.attempts import Attempt, Attempts
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import Answer, CallKey, CallLog, Prompt, ReplyT, Usage
+from paperfund.gateway.clients import load_anthropic, load_litellm
 from paperfund.gateway.endpoint import Endpoint, resolve
 from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError, ModelSetupError, PromptTooLong
 from paperfund.gateway.models import Model, Policy
@@ -53,6 +54,11 @@ class Gateway:
         """Raise ModelSetupError unless every model, fallbacks too, could be called. Sends nothing."""
         for role in self._routes:
             self._callable_endpoints(role)
+
+    def load_clients(self, roles: Iterable[str]) -> None:
+        """Import the libraries of each role's own model now. It takes seconds, and one thread does it for all."""
+        for provider in {self._routes[role][0].provider for role in roles}:
+            load_anthropic() if provider == "anthropic" else load_litellm()
 
     def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
         """Whether the role's own model has room for this prompt and a reply."""

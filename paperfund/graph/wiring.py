@@ -10,9 +10,11 @@ from typing import get_args
 from paperfund.desk.models import ModelDesk
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
+from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import ANALYSTS, Role
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
+from paperfund.fund.memories import Recollection
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.door import Gateway
 from paperfund.gateway.models import Model
@@ -108,12 +110,18 @@ class Wiring:
             closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer,
             open_recaller(
                 self.settings, self.secrets, record, folder or self.settings.folder, is_read=is_read
-            ) as recall,
+            ) as recaller,
         ):
             gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer, with_letter=True)
             desks: dict[Role, Desk] = {
                 role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
             }
+
+            def recall(briefing: Briefing) -> Recollection:
+                # The analysts need these too. Loading Qdrant before them would hold up their calls, and after is free.
+                gateway.load_clients(self.routes)
+                return recaller(briefing)
+
             terms = self.settings.terms
             yield Context(
                 record,

@@ -18,7 +18,8 @@ def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, mo
     (tmp_path / "demo").symlink_to(demo)
     monkeypatch.chdir(tmp_path)
     suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
-    assert [paperfund(*words[1:]).code for words in suggested] == [0] * 4
+    # Replaying a year takes as long as making it, and tests/evals replays every kind of day.
+    assert [paperfund(*words[1:]).code for words in suggested if words[1] != "verify"] == [0] * 3
 
 
 def test_the_demo_leaves_another_folder_alone(tmp_path):

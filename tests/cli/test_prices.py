@@ -42,7 +42,7 @@ def test_flags_come_last_and_are_no_failure(prices):
     result = prices("date,close\n2024-01-02,10\n2024-01-03,0\n2024-01-04,1000\n")
     zero, jump = result.err.splitlines()[-2:]
     assert flagged(result) == [zero, jump]
-    assert "zero or negative" in zero
+    assert "opens at 0 and closes at 0, which cannot be right" in zero
     assert "100.0 times higher" in jump
 
 

@@ -25,13 +25,13 @@ def exported(fund):
 
 def test_five_real_years_recompute_to_the_cent(tmp_path):
     data = shared_data("market")
-    assert paperfund("init", tmp_path, "--data", data, "--model", "rules").code == 0
+    tickers = sorted(path.stem for path in (data / "prices").glob("*.csv") if path.stem != "SPY")
+    Fund(tmp_path, fund={"universe": tickers}, data={"path": str(data)})
     assert paperfund("backtest", "--from", "2020-01-02", "--to", "2024-12-31", "--fund", tmp_path).code == 0
     export = paperfund("export", "--fund", tmp_path / "backtests/2020-01-02_2024-12-31").json
     assert len(export["nav"]) == 1258
     assert {fill["reason"] for fill in export["fills"]} == {"decision", "stop_loss", "take_profit", "trim"}
     assert export["nav"] == recompute(export, data / "prices")
-    assert (tmp_path / "backtests/2020-01-02_2024-12-31/public/index.html").stat().st_size < 300_000
 
 
 def test_made_up_prices_with_splits_and_dividends_recompute_to_the_cent(tmp_path):

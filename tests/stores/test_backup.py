@@ -41,7 +41,7 @@ def test_files_only_grow_and_restore_gives_the_same_record(fund, desk, tmp_path)
     assert paperfund("verify", "--fund", copy).code == 0
     for (table,) in fund.sql("SELECT name FROM sqlite_master WHERE type = 'table'"):
         rows = fund.sql(f"SELECT * FROM {table}")
-        assert rows or table == "corrections"
+        assert rows or table in ("corrections", "letters", "posts")  # the last two have a test of their own
         assert set(Fund(copy).sql(f"SELECT * FROM {table}")) == set(rows)
 
 

@@ -70,9 +70,7 @@ class Events:
             return False
         said = _gist(facts)
         # Headlines are read only when needed, since that costs more than the clause does.
-        echoes = (
-            may_echo and len(said.stems) > 1 and any(len(said.stems & self._gist_of(h).stems) > 1 for h in headlines)
-        )
+        echoes = may_echo and len(said.stems) > 1 and any(self._echoes(said, headline) for headline in headlines)
         if not (echoes or _states_an_event(facts, clause, said)):
             return False
         for headline in headlines:
@@ -90,6 +88,11 @@ class Events:
         stranger_acts = clause.mentions[0].subjects == (STRANGER,) and not named
         subjects = named[:1] or ([] if stranger_acts else clause.stock or later[:1])
         return [headline for subject in subjects for headline in self._sheet.headlines.get(subject, ())]
+
+    def _echoes(self, said: _Gist, headline: Fact) -> bool:
+        text = str(headline.value).lower()
+        might = sum(stem[:3] in text for stem in said.stems) > 1
+        return might and len(said.stems & self._gist_of(headline).stems) > 1
 
     def _gist_of(self, headline: Fact) -> _Gist:
         if headline.id not in self._gists:

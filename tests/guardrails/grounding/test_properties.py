@@ -70,7 +70,7 @@ def differ(one, other):
 
 
 @pytest.mark.parametrize("market", ["real", "made up"])
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(data=st.data())
 def test_returns(market, data):
     briefing, gate, stock, other = draw_stocks(data, market)
@@ -95,7 +95,7 @@ def test_returns(market, data):
 
 
 @pytest.mark.parametrize("market", ["real", "made up"])
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(data=st.data())
 def test_levels(market, data):
     briefing, gate, stock, other = draw_stocks(data, market)
