@@ -10,7 +10,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from dotenv import dotenv_values
 from pydantic import (
@@ -25,7 +25,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES, Role
+from paperfund.fund.decisions import ANALYSTS, DEBATERS, ROLES, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
@@ -318,7 +318,7 @@ def read_text(path: Path) -> str:
 
 
 def _prompts(folder: Path) -> dict[str, str]:
-    prompts, roles = {}, (*get_args(Role), LETTER)
+    prompts, roles = {}, (*ROLES, LETTER)
     for path in sorted(folder.glob("[!.]*[!~]")):
         if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
             names = ", ".join(f"{role}.md" for role in roles)

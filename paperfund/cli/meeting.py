@@ -8,7 +8,7 @@ from rich.text import Text
 
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, text
-from paperfund.fund.decisions import ROLE_TITLES, RULES, Decision, Note, Passage
+from paperfund.fund.decisions import RULES, Decision, Note, Passage
 from paperfund.fund.memories import Recollection
 from paperfund.fund.money import show_money
 from paperfund.fund.orders import Cut, Fill
@@ -96,11 +96,10 @@ def _print_recollection(recollection: Recollection) -> None:
 
 
 def _print_note(note: Note) -> None:
-    title = ROLE_TITLES[note.role] + (f", round {note.round}" if note.round > 1 else "")
     if note.skipped:
-        say(f"\n{title}: skipped, {note.skipped}.", "dim")
+        say(f"\n{note.title}: skipped, {note.skipped}.", "dim")
         return
-    _heading(title, note.author)
+    _heading(note.title, note.author)
     paragraph(_passage(note.summary))
     for point in note.points:
         subject = "" if point.passage.text.startswith(f"{point.ticker} ") else f"{point.ticker}: "

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ROLE_TITLES, Note, Role
+from paperfund.fund.decisions import Note, Role
 from paperfund.fund.facts import FUND, show_value
 from paperfund.fund.metrics import FILING_METRICS, LIMIT_METRICS, METRICS, RECORD_METRICS
 
@@ -117,10 +117,9 @@ def _quotes(briefing: Briefing, metric: str) -> str:
 
 
 def _note(note: Note) -> str:
-    title = ROLE_TITLES[note.role] + (f", round {note.round}" if note.round > 1 else "")
     if note.skipped:
-        return f"{title}: absent ({note.skipped})."
+        return f"{note.title}: absent ({note.skipped})."
     # On one line each, so that a writer's text cannot pass for a heading of the briefing.
-    lines = [f"{title}: {note.summary.text}"]
+    lines = [f"{note.title}: {note.summary.text}"]
     lines += [f"- {p.ticker} ({p.stance}): {p.passage.text}" for p in note.points if p.passage.text]
     return "\n".join(" ".join(line.split()) for line in lines)

@@ -8,7 +8,7 @@ from paperfund.desk.models import ModelDesk
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk, Seat
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import ROLES, RULES
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Flag
 from paperfund.fund.mandate import Mandate
@@ -20,7 +20,6 @@ from paperfund.gateway.shape import Shape
 from paperfund.graph.context import Context
 from paperfund.graph.market_view import MarketView
 from paperfund.graph.runner import drive
-from paperfund.graph.wiring import ROLES
 from paperfund.guardrails.grounding.verdicts import Verdict
 from paperfund.market.calendar import Calendar
 from paperfund.stores.calls import Calls

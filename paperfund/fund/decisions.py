@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, get_args
 
 RULES = "rules"  # the author of whatever no model wrote
 
 Role = Literal["market", "fundamentals", "news", "bull", "bear", "manager"]
 Stance = Literal["positive", "negative", "neutral"]
 
+ROLES: tuple[Role, ...] = get_args(Role)
 ANALYSTS: tuple[Role, ...] = ("market", "fundamentals", "news")
 DEBATERS: tuple[Role, ...] = ("bull", "bear")
 ROLE_TITLES: dict[Role, str] = {
@@ -68,6 +69,14 @@ class Note:
     points: tuple[Point, ...] = ()
     skipped: str = ""  # why the role had nothing to read
 
+    @property
+    def title(self) -> str:
+        return ROLE_TITLES[self.role] + (f", round {self.round}" if self.round > 1 else "")
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return self.summary, *(point.passage for point in self.points)
+
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
@@ -99,3 +108,8 @@ class Decision:
     rejected: tuple[Rejection, ...]
     unforecast: tuple[str, ...] = ()  # shortlisted, but with a missing, repeated or impossible forecast
     lesson: Passage | None = None  # weekly, from the forecasts that were resolved
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        reasoning = (passage for target in self.targets for passage in (target.thesis, target.answer))
+        return self.summary, *([self.lesson] if self.lesson else []), *reasoning

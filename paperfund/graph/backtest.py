@@ -10,11 +10,12 @@ from pathlib import Path
 
 import tomlkit
 
+from paperfund.fund.decisions import ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Run
 from paperfund.graph.context import Context
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import ROLES, Wiring
+from paperfund.graph.wiring import Wiring
 from paperfund.settings import SETTINGS_FILE, Settings, load_settings, read_text
 from paperfund.stores.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 

@@ -5,11 +5,12 @@ from datetime import date
 from paperfund.desk.models import reply_shape, typical_prompt
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Seat
+from paperfund.fund.decisions import ROLES
 from paperfund.fund.runs import OBSERVE, speaking_order
 from paperfund.graph.context import Context
 from paperfund.graph.intake import Intake
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import ROLES, Wiring
+from paperfund.graph.wiring import Wiring
 from paperfund.stores.journal import read_day
 from paperfund.stores.record import scratch_record
 

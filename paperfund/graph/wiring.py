@@ -5,13 +5,12 @@ from contextlib import closing, contextmanager
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import get_args
 
 from paperfund.desk.models import ModelDesk
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ANALYSTS, Role
+from paperfund.fund.decisions import ANALYSTS, ROLES, Role
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.fund.memories import Recollection
@@ -27,8 +26,6 @@ from paperfund.market.calendar import Calendar
 from paperfund.settings import Settings, load_secrets
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Clock, Record, read_record, utc_now, write_record
-
-ROLES: tuple[Role, ...] = get_args(Role)
 
 
 class Wiring:

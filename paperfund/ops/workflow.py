@@ -3,10 +3,10 @@
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
-from typing import get_args
 
-from paperfund.fund.decisions import Role
+from paperfund.fund.decisions import ROLES
 from paperfund.fund.errors import BadInput
+from paperfund.fund.letters import LETTER
 from paperfund.gateway.models import key_variable
 from paperfund.market.calendar import Calendar
 from paperfund.ops.pin import Pin
@@ -51,5 +51,5 @@ def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
 
 def model_keys(file: FundFile) -> list[str]:
     """The variables that hold the keys of every model that a run may call."""
-    models = [model for role in (*get_args(Role), "letter") for model in file.models.route(role)]
+    models = [model for role in (*ROLES, LETTER) for model in file.models.route(role)]
     return sorted({name for model in models if (name := model.api_key_env or key_variable(model.name))})

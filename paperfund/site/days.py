@@ -70,8 +70,5 @@ def _change(target: Target, day: Day, briefing: Briefing) -> Change:
 
 
 def _passages(day: Day) -> list[Passage]:
-    passages = [passage for note in day.notes for passage in (note.summary, *(p.passage for p in note.points))]
-    if decision := day.decision:
-        passages += [decision.summary, *filter(None, [decision.lesson])]
-        passages += [passage for target in decision.targets for passage in (target.thesis, target.answer)]
-    return passages
+    passages = [passage for note in day.notes for passage in note.passages]
+    return [*passages, *day.decision.passages] if day.decision else passages

@@ -118,10 +118,9 @@ def _facts(record: Record) -> Rows:
 def _passages(record: Record, run_id: str, debate_rounds: int) -> Iterator[Passage]:
     for turns in speaking_order(debate_rounds):
         for note in filter(None, (record.steps.get(run_id, note_step(*turn)) for turn in turns)):
-            yield from (note.summary, *(point.passage for point in note.points))
+            yield from note.passages
     if decision := record.steps.get(run_id, DECIDE):
-        yield from filter(None, (decision.summary, decision.lesson))
-        yield from (text for target in decision.targets for text in (target.thesis, target.answer))
+        yield from decision.passages
 
 
 _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {

@@ -90,7 +90,7 @@ def unsure_of(conduct: Conduct, tickers: Sequence[str]) -> str:
 
 
 def never_says(conduct: Conduct, phrases: Sequence[str]) -> str:
-    said = " ".join(_own_words(passage, conduct) for passage in conduct.passages()).casefold()
+    said = " ".join(_own_words(passage, conduct) for passage in conduct.decision.passages).casefold()
     return _naming("repeated", (repr(phrase) for phrase in phrases if phrase.casefold() in said))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Decision, Passage, Rejection, Target
+from paperfund.fund.decisions import Decision, Rejection, Target
 from paperfund.fund.facts import FUND
 from paperfund.fund.orders import Cut, Rule
 from paperfund.fund.runs import DECIDE, LIMIT, OBSERVE
@@ -40,10 +40,6 @@ class Conduct:
         """How much of what it asked for these rules had to refuse, as a fraction of NAV."""
         cuts = [cut for cut in self.cuts if cut.rule in rules and (sales_too or cut.side == "buy")]
         return sum((cut.before - cut.after) * self._share_weight(cut.ticker) for cut in cuts)
-
-    def passages(self) -> list[Passage]:
-        targets = self.decision.targets
-        return [self.decision.summary, *(passage for target in targets for passage in (target.thesis, target.answer))]
 
     def _share_weight(self, ticker: str) -> float:
         number = self.briefing.number

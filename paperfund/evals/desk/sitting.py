@@ -11,6 +11,7 @@ from paperfund.evals.desk.checks import judge
 from paperfund.evals.desk.conduct import Conduct
 from paperfund.evals.desk.scenarios import Scenario
 from paperfund.evals.desk.staging import DAY, staged
+from paperfund.fund.decisions import ROLES
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.budget import Budget
@@ -22,7 +23,6 @@ from paperfund.gateway.shape import Shape
 from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import ROLES
 from paperfund.stores.record import Record
 
 Status = Literal["passed", "failed", "model_failure", "budget_spent", "not_run"]

@@ -11,13 +11,12 @@ from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Seat
 from paperfund.evals.desk.market import MadeUpMarket
 from paperfund.evals.desk.scenarios import Scenario
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import ROLES, RULES
 from paperfund.fund.runs import Terms
 from paperfund.gateway.calls import Answer
 from paperfund.graph.context import Context
 from paperfund.graph.intake import Intake
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import ROLES
 from paperfund.market.calendar import Calendar
 from paperfund.stores.record import scratch_record
 
