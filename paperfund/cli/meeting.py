@@ -10,10 +10,9 @@ from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, text
 from paperfund.fund.decisions import RULES, Decision, Note, Passage
 from paperfund.fund.memories import Recollection
-from paperfund.fund.money import show_money
+from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.orders import Cut, Fill
 from paperfund.fund.runs import Run, Settlement
-from paperfund.site.export import amount, dollars
 from paperfund.stores.journal import Day, read_day
 from paperfund.stores.record import Record
 
@@ -181,7 +180,7 @@ def _as_json(day: Day) -> dict[str, Any]:
                 "side": fill.side,
                 "shares": fill.shares,
             }
-            | {"price": f"{fill.price:f}", "fee": amount(fill.fee), "reason": fill.reason}
+            | {"price": f"{fill.price:f}", "fee": plain_amount(fill.fee), "reason": fill.reason}
             for fill in items
         ]
 
@@ -189,8 +188,8 @@ def _as_json(day: Day) -> dict[str, Any]:
     return run_as_json(day.run) | {
         "strategy": day.run.terms.mandate.strategy,
         "prompts": day.run.terms.prompts,
-        "nav": settlement and amount(settlement.book.nav),
-        "cash": settlement and amount(settlement.book.cash),
+        "nav": settlement and plain_amount(settlement.book.nav),
+        "cash": settlement and plain_amount(settlement.book.cash),
         "missing_prices": day.fetched.missing if day.fetched else [],
         "flags": [asdict(flag) for flag in day.fetched.flags] if day.fetched else [],
         "fills": fills(settlement.fills if settlement else ()),
@@ -203,5 +202,5 @@ def _as_json(day: Day) -> dict[str, Any]:
         "orders": [asdict(order) for order in day.orders],
         "later_fills": fills(day.later_fills),
         "blocks": [count._asdict() for count in day.blocks],
-        "cost": dollars(sum(attempt.cost_micros for attempt in day.attempts)),
+        "cost": plain_dollars(sum(attempt.cost_micros for attempt in day.attempts)),
     }

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from paperfund.cli.terminal import plural, print_json, say, table
-from paperfund.site.export import dollars
+from paperfund.fund.money import plain_dollars
 from paperfund.stores.record import Record
 from paperfund.stores.spending import GROUPINGS, Total, total, totals_by
 
@@ -17,7 +17,7 @@ def print_costs(record: Record, as_json: bool) -> None:
     groups = {grouping: totals_by(grouping, attempts) for grouping in GROUPINGS}
     if as_json:
         lists = {f"by_{by}": [{by: name} | _as_json(t) for name, t in totals.items()] for by, totals in groups.items()}
-        print_json({"total": dollars(whole.cost_micros), "this_month": dollars(month)} | lists)
+        print_json({"total": plain_dollars(whole.cost_micros), "this_month": plain_dollars(month)} | lists)
         return
     if not attempts:
         say("No model has been called, so nothing has been spent.")
@@ -45,5 +45,5 @@ def print_costs(record: Record, as_json: bool) -> None:
 
 def _as_json(figures: Total) -> dict[str, Any]:
     values = asdict(figures)
-    values["cost"] = dollars(values.pop("cost_micros"))
+    values["cost"] = plain_dollars(values.pop("cost_micros"))
     return values

@@ -6,10 +6,9 @@ from typing import Any
 
 from paperfund.cli.terminal import command, money, plural, print_json, say, table
 from paperfund.fund.decisions import RULES
-from paperfund.fund.money import show_money, to_cents
+from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
 from paperfund.ops.health import warnings
-from paperfund.site.export import amount
 from paperfund.stores.journal import Standing, read_standing
 from paperfund.stores.record import Record
 
@@ -77,11 +76,11 @@ def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dic
         "warnings": warnings(record),
         "last_run": last and run_as_json(last),
         "date": standing and standing.run.day,
-        "cash": standing and amount(standing.book.cash),
-        "nav": standing and amount(standing.book.nav),
+        "cash": standing and plain_amount(standing.book.cash),
+        "nav": standing and plain_amount(standing.book.nav),
         "positions": [
-            {"ticker": ticker, "shares": held.shares, "cost": amount(held.cost)}
-            | {"price": f"{held.mark:f}", "value": amount(held.value), "stale": held.stale}
+            {"ticker": ticker, "shares": held.shares, "cost": plain_amount(held.cost)}
+            | {"price": f"{held.mark:f}", "value": plain_amount(held.value), "stale": held.stale}
             for ticker, held in positions.items()
         ],
         "waiting_orders": [asdict(order) for order in standing.waiting] if standing else [],

@@ -4,7 +4,6 @@ import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from decimal import Decimal
 from importlib.resources import files
 from typing import Any
 
@@ -14,6 +13,7 @@ from paperfund.evals.desk.sitting import Result, sit_rules
 from paperfund.evals.grounding import score_grounding
 from paperfund.evals.retrieval import score_retrieval
 from paperfund.fund.decisions import RULES
+from paperfund.fund.money import from_micros
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ def model_report(candidate: Candidate, results: Sequence[Result]) -> Report:
     more = {
         "desk": candidate.model.name,
         "custom_base_url": candidate.custom_base_url,
-        "cost": _dollars(sum(result.cost_micros for result in results)),
-        "budget": _dollars(candidate.budget_micros),
+        "cost": from_micros(sum(result.cost_micros for result in results)),
+        "budget": from_micros(candidate.budget_micros),
     }
     return Report("desk", f"The scenarios on {candidate.label}.", _tally(results), _rows(results), problems, more)
 
@@ -107,11 +107,7 @@ def _rows(results: Sequence[Result]) -> list[dict[str, Any]]:
             "checks": list(result.checks),
             "faults": result.faults,
             "error": result.error,
-            "cost": _dollars(result.cost_micros),
+            "cost": from_micros(result.cost_micros),
         }
         for result in results
     ]
-
-
-def _dollars(micros: int) -> Decimal:
-    return Decimal(micros).scaleb(-6)

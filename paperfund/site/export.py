@@ -3,13 +3,12 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from decimal import Decimal
 from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
 from paperfund.fund.decisions import Passage
-from paperfund.fund.money import Cents, from_cents
+from paperfund.fund.money import plain_amount, plain_dollars
 from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RESOLVE, SETTLE, note_step, speaking_order
 from paperfund.stores.history import plain_facts, results
 from paperfund.stores.journal import read_standing
@@ -22,32 +21,26 @@ Rows = Iterable[tuple[object, ...]]
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 
-def amount(cents: Cents) -> str:
-    return f"{from_cents(cents):f}"
-
-
-def dollars(micros: int) -> str:
-    return f"{Decimal(micros).scaleb(-6):f}"
-
-
 def _runs(record: Record) -> Rows:
     return ((run.run_id, run.status, run.mode, run.digest) for run in record.runs.all())
 
 
 def _fills(record: Record) -> Rows:
     return (
-        (f.run_id, str(f.day), f.ticker, f.side, f.shares, f"{f.price:f}", amount(f.fee), f.reason)
+        (f.run_id, str(f.day), f.ticker, f.side, f.shares, f"{f.price:f}", plain_amount(f.fee), f.reason)
         for f in record.books.fills()
     )
 
 
 def _nav(record: Record) -> Rows:
-    return ((str(row.day), amount(row.cash), amount(row.nav)) for row in record.books.valuations())
+    return ((str(row.day), plain_amount(row.cash), plain_amount(row.nav)) for row in record.books.valuations())
 
 
 def _positions(record: Record) -> Rows:
     standing = read_standing(record)
-    return [(t, held.shares, amount(held.cost)) for t, held in standing.book.positions.items()] if standing else []
+    return (
+        [(t, held.shares, plain_amount(held.cost)) for t, held in standing.book.positions.items()] if standing else []
+    )
 
 
 def _calls(record: Record) -> Rows:
@@ -58,7 +51,7 @@ def _calls(record: Record) -> Rows:
             a.model,
             a.input_tokens,
             a.output_tokens,
-            dollars(a.cost_micros),
+            plain_dollars(a.cost_micros),
             a.round,
             a.purpose,
             a.status,

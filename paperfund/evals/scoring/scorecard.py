@@ -19,7 +19,7 @@ from paperfund.evals.scoring.timeline import Timeline
 from paperfund.evals.scoring.trading import Trading, trading
 from paperfund.evals.scoring.weights import read_weights
 from paperfund.fund.decisions import Rejection
-from paperfund.fund.money import from_cents, to_cents
+from paperfund.fund.money import from_cents, from_micros, to_cents
 from paperfund.fund.runs import DECIDE, RESOLVE
 from paperfund.stores.history import results
 from paperfund.stores.record import Record
@@ -70,7 +70,7 @@ class Scorecard:
 
 def scorecard(record: Record) -> Scorecard:
     valuations, fills = record.books.valuations(), record.books.fills()
-    bill = Decimal(record.calls.spend("", this_month=False).period_micros).scaleb(-6)
+    bill = from_micros(record.calls.spend("", this_month=False).period_micros)
     empty = Scorecard(too_early(0), bill, backtest=bool(record.flag("backtest")))
     if not valuations:
         return empty
