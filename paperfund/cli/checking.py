@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from paperfund.cli.options import Json
-from paperfund.cli.terminal import plural, print_json, say
+from paperfund.cli.terminal import plural, print_json, say, spaced
 from paperfund.fund.errors import BadInput
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def check(
         say("Unsupported.", "bold red")
         for problem in verdict.problems:
             words = " ".join(verdict.text[problem.start : problem.end].split())
-            say(f"  “{words}” ({problem.kind.replace('_', ' ')}): {problem.message}")
+            say(f"  “{words}” ({spaced(problem.kind)}): {problem.message}")
     if not verdict.supported:
         raise typer.Exit(1)
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json
-from paperfund.cli.terminal import complain, print_json, say, table
+from paperfund.cli.options import HERE, Fund, Json, parse_budget
+from paperfund.cli.terminal import complain, print_json, say, spaced, table
 from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import BadInput
 
@@ -41,13 +41,12 @@ def eval(  # noqa: A001 (a function's name is its command's)
         raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk.")
     if budget is not None and model is None:
         raise BadInput("Nothing is spent without --model. Name a model, or leave out --budget.")
-    if budget is not None and not 0 <= budget < 1e12:
-        raise BadInput(f"--budget {budget} is not an amount. Give dollars, such as --budget 5.")
+    dollars = parse_budget(_DEFAULT_BUDGET if budget is None else budget)
 
     if model is None or model == RULES:
         reports = _offline([Suite.DESK] if model else [suite] if suite else list(Suite))
     else:
-        reports = [_on_model(model, Decimal(str(_DEFAULT_BUDGET if budget is None else budget)), fund)]
+        reports = [_on_model(model, dollars, fund)]
     problems = [f"{report.suite}: {problem}" for report in reports for problem in report.problems]
     if as_json:
         print_json({"ok": not problems, "suites": {report.suite: _as_json(report) for report in reports}})
@@ -83,7 +82,7 @@ def _on_model(model: str, budget: Decimal, fund: Path) -> "Report":
     with progress(len(scenarios)) as advance:
         for result in sit_model(scenarios, candidate, stoppable):
             results.append(result)
-            advance(f"{result.scenario}: {_words(result.status)}")
+            advance(f"{result.scenario}: {spaced(result.status)}")
     return model_report(candidate, results)
 
 
@@ -100,7 +99,7 @@ def _print(report: "Report") -> None:
 def _print_grounding(report: "Report") -> None:
     counts = {(row["kind"], row["supported"]): f"{row['blocked']}/{row['cases']}" for row in report.rows}
     kinds = sorted({kind for kind, _ in counts})
-    rows = ([_words(kind), counts.get((kind, False), ""), counts.get((kind, True), "")] for kind in kinds)
+    rows = ([spaced(kind), counts.get((kind, False), ""), counts.get((kind, True), "")] for kind in kinds)
     table(["Kind", ">False texts caught", ">True texts blocked"], rows)
     caught, wrongly, cases = (report.measures[name] for name in ("caught", "wrongly_blocked", "cases"))
     say(f"Over {cases:,} cases it caught {caught:.1%} of the false texts, and blocked {wrongly:.1%} of the true ones.")
@@ -108,13 +107,13 @@ def _print_grounding(report: "Report") -> None:
 
 def _print_retrieval(report: "Report") -> None:
     figures = ("hit_at_1", "hit_at_5", "mrr")
-    rows = ([_words(row["documents"]), row["questions"], *(f"{row[f]:.2f}" for f in figures)] for row in report.rows)
+    rows = ([spaced(row["documents"]), row["questions"], *(f"{row[f]:.2f}" for f in figures)] for row in report.rows)
     table(["Documents", ">Questions", ">Hit@1", ">Hit@5", ">MRR"], rows)
 
 
 def _print_desk(report: "Report") -> None:
     rows = (
-        [row["scenario"], _words(row["status"]), "\n".join(f"{name}: {what}" for name, what in row["faults"].items())]
+        [row["scenario"], spaced(row["status"]), "\n".join(f"{name}: {what}" for name, what in row["faults"].items())]
         for row in report.rows
     )
     table(["Scenario", "Result", "Failed checks"], rows)
@@ -122,7 +121,3 @@ def _print_desk(report: "Report") -> None:
     say(f"Passed {passed} of {passed + failed}" + (f", with {not_judged} more not judged." if not_judged else "."))
     if "cost" in report.more:
         say(f"Cost: ${report.more['cost']:,.4f}, of a budget of ${report.more['budget']:,.2f}.")
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")

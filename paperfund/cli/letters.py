@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from paperfund.cli.options import HERE, Fund, Json
-from paperfund.cli.terminal import paragraph, print_json, say, text
+from paperfund.cli.terminal import paragraph, print_json, say, spaced, text
 
 
 def letter(fund: Fund = HERE, as_json: Json = False) -> None:
@@ -28,7 +28,7 @@ def letter(fund: Fund = HERE, as_json: Json = False) -> None:
         say(f"{run.terms.mandate.name}: the week to {latest.day} ({run.mode})", "bold")
         for passage in latest.paragraphs:
             say()
-            withheld = f"[withheld: {', '.join(passage.withheld).replace('_', ' ')}]"
+            withheld = f"[withheld: {spaced(', '.join(passage.withheld))}]"
             paragraph(text(withheld, "yellow") if passage.withheld else text(passage.text))
         say(f"\nWritten by {author}. This is a paper fund, and not advice.", "dim")
 

@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from paperfund.cli.standing import run_as_json
-from paperfund.cli.terminal import money, paragraph, plural, print_json, say, text
+from paperfund.cli.terminal import money, paragraph, plural, print_json, say, spaced, text
 from paperfund.fund.decisions import RULES, Decision, Note, Passage
 from paperfund.fund.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
@@ -45,7 +45,7 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     if run.error:
         say(f"Failed: {run.error}", "red")
     if day.blocks:
-        counts = ", ".join(f"{count.blocked} {_words(count.kind)} ({count.role})" for count in day.blocks)
+        counts = ", ".join(f"{count.blocked} {spaced(count.kind)} ({count.role})" for count in day.blocks)
         say(f"Claims blocked: {counts}; {sum(count.withheld for count in day.blocks)} not repaired.", "yellow")
     if day.attempts:
         tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
@@ -68,7 +68,7 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
     for fill in settlement.fills:
         verb = "Bought" if fill.side == "buy" else "Sold"
         price = show_money(fill.price, currency, 4)
-        say(f"  {verb} {fill.shares:,} {fill.ticker} at {price} ({_words(fill.reason)} of {fill.run_id}).")
+        say(f"  {verb} {fill.shares:,} {fill.ticker} at {price} ({spaced(fill.reason)} of {fill.run_id}).")
     _print_cuts(settlement.cuts)
 
 
@@ -131,7 +131,7 @@ def _print_orders(day: Day) -> None:
     _print_cuts(cuts)
     fills = {fill.ticker: fill for fill in day.later_fills}
     for order in day.orders:
-        line = f"  {order.side.title()} {order.shares:,} {order.ticker} on {order.fill_on} ({_words(order.reason)})"
+        line = f"  {order.side.title()} {order.shares:,} {order.ticker} on {order.fill_on} ({spaced(order.reason)})"
         if fill := fills.get(order.ticker):
             line += f": {fill.shares:,} filled at {show_money(fill.price, day.run.terms.mandate.currency, 4)}"
         say(line + ".")
@@ -158,12 +158,8 @@ def _heading(title: str, author: str) -> None:
 
 def _passage(passage: Passage) -> Text:
     if passage.withheld:
-        return text(f"[withheld: {_words(', '.join(passage.withheld))}]", "yellow")
+        return text(f"[withheld: {spaced(', '.join(passage.withheld))}]", "yellow")
     return text(passage.text)
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _some(tickers: tuple[str, ...]) -> str:

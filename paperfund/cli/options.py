@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -19,3 +20,9 @@ def parse_day(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         raise BadInput(f"{text!r} is not a date. Write it as YYYY-MM-DD, such as 2024-06-07.") from None
+
+
+def parse_budget(dollars: float) -> Decimal:
+    if not 0 <= dollars < 1e12:
+        raise BadInput(f"--budget {dollars} is not an amount. Give dollars, such as --budget 5.")
+    return Decimal(str(dollars))

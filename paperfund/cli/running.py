@@ -2,13 +2,12 @@
 
 import shlex
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json, parse_day
+from paperfund.cli.options import HERE, Fund, Json, parse_budget, parse_day
 from paperfund.cli.terminal import command, complain, money, note, plural, say
 from paperfund.fund.errors import BadInput, FundError
 
@@ -55,13 +54,11 @@ def backtest(
     from paperfund.settings import load_settings
 
     start, end = parse_day(first), parse_day(last)
-    if budget is not None and not 0 <= budget < 1e12:
-        raise BadInput(f"--budget {budget} is not an amount. Give dollars, such as --budget 5.")
+    whole = None if budget is None else parse_budget(budget)
     folder = out or fund / "backtests" / f"{start}_{end}"
     if folder.resolve() == fund.resolve():
         raise BadInput("A backtest needs a folder of its own. Choose another --out.")
     again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
-    whole = None if budget is None else Decimal(str(budget))
     test = Backtest(load_settings(fund), start, end, folder, whole)
     if test.wiring.settings.file.data.source == "yahoo":
         note("Yahoo keeps no old news: this backtest has only what the fund has stored, or you supply in news.jsonl.")

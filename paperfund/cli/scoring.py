@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from paperfund.cli.options import HERE, Fund, Json
-from paperfund.cli.terminal import command, paragraph, plural, print_json, say, table, text
+from paperfund.cli.terminal import command, paragraph, plural, print_json, say, spaced, table, text
 from paperfund.fund.decisions import RULES
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import show_money
@@ -119,7 +119,7 @@ def _guardrails(card: "Scorecard") -> None:
         say(f"\nGuardrails, and the stock's next {FORECAST_DAYS} days", "bold")
         rows = (
             (
-                g.rule.replace("_", " "),
+                spaced(g.rule),
                 _ACTIONS[g.action],
                 f"{g.times:,}",
                 _shown(g.excess_return, "+.1%"),

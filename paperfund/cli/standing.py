@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from paperfund.cli.terminal import command, money, plural, print_json, say, table
+from paperfund.cli.terminal import command, money, plural, print_json, say, spaced, table
 from paperfund.fund.decisions import RULES
 from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
@@ -64,7 +64,7 @@ def _print_book(record: Record, standing: Standing) -> None:
     if standing.waiting:
         say("\nWaiting orders", "bold")
         for order in standing.waiting:
-            say(f"  {order.side} {order.shares:,} {order.ticker} on {order.fill_on} ({order.reason.replace('_', ' ')})")
+            say(f"  {order.side} {order.shares:,} {order.ticker} on {order.fill_on} ({spaced(order.reason)})")
 
 
 def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dict[str, Any]:

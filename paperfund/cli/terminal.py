@@ -70,6 +70,10 @@ def money(cents: Cents, currency: str) -> str:
     return show_money(from_cents(cents), currency)
 
 
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
