@@ -29,7 +29,7 @@ def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, st
         return ask_for_repair(gateway, key, letter_repair_prompt(week, unsupported), list(unsupported))
 
     if gateway:
-        answer = gateway.ask(CallKey(scope, LETTER), letter_prompt(week, prompts), Shape(LetterReply, {}))
+        answer = gateway.ask(CallKey(scope, LETTER), letter_prompt(week, prompts), Shape(LetterReply))
         author, drafts = answer.model, answer.value.paragraphs[:_MAX_PARAGRAPHS]
     else:
         author, drafts = RULES, [_performance(week), _trades(week), _holdings(week)]

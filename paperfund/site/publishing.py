@@ -35,8 +35,7 @@ class Publisher:
             with self._reporting("The site was not built"):
                 from paperfund.site.build import build_site
 
-                build_site(record, self.folder / self.settings.site, self.settings)
-                front_page = self.folder / self.settings.site / "index.html"
+                front_page = build_site(record, self.folder / self.settings.site, self.settings)
         if run.mode != "live" or context.stopping.is_set():
             return front_page
         if failed and ALERTS in self.secrets:

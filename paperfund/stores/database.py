@@ -91,7 +91,10 @@ class Database:
 
 @lru_cache(maxsize=8)
 def _engine(path: Path, relative_to: Path, writable: bool) -> Engine:
-    """Kept, since an engine holds the compiled statements, and a command opens its record several times."""
+    """Kept, since an engine holds the compiled statements, and a command opens its record several times.
+
+    `relative_to` is only a part of the cache's key: a relative path names another file from another folder.
+    """
     url = URL.create("sqlite", database=str(path))
     engine = create_engine(url, poolclass=NullPool, connect_args={"check_same_thread": False})
 

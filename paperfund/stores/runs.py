@@ -24,7 +24,7 @@ _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), st
 _LATEST = select(steps.c.result).where(steps.c.name == bindparam("name")).order_by(steps.c.run_id.desc()).limit(1)
 _NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
 _ADD = insert(steps).on_conflict_do_nothing()
-_LAST_UP_TO = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
+_LAST_BEFORE = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
 _UPDATE = runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None))
 
 
@@ -108,7 +108,7 @@ class Runs:
             return self.update(replace(run, digest=digest_of(self._database, run.run_id)))
 
     def _before(self, run_id: str) -> Run | None:
-        rows = self._database.execute(_LAST_UP_TO, {"end": run_id})
+        rows = self._database.execute(_LAST_BEFORE, {"end": run_id})
         return _run(rows[0]) if rows else None
 
     def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:

@@ -1,4 +1,4 @@
-"""The schema. A change here needs a migration once the schema has been released."""
+"""The schema. A change here needs a migration."""
 
 from typing import Any
 

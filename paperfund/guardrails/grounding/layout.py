@@ -22,7 +22,6 @@ _RULE = re.compile(r"[\s|:-]*")
 class Sentence:
     span: Span
     labels: tuple[Span, ...] = ()  # for a table's cell: its row's first cell and its column's heading
-    is_heading: bool = False
 
 
 def plain(text: str) -> str:
@@ -42,7 +41,7 @@ def sentences(text: str) -> Iterator[Sentence]:
             cells = _cells(line[0], start)
             for number, cell in enumerate(cells):
                 labels = (cells[0], *headings[number : number + 1]) if headings and number else ()
-                yield Sentence(cell, labels, is_heading=not headings)
+                yield Sentence(cell, labels)
             headings = headings or cells
 
 
