@@ -1,18 +1,11 @@
-"""Reads a fund's folder: `fund.toml`, `.env` and `prompts/`."""
+"""The sections of `fund.toml`: their keys, defaults and allowed values."""
 
 import datetime
-import os
 import re
-import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
-from difflib import get_close_matches
-from io import StringIO
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -20,26 +13,19 @@ from pydantic import (
     ConfigDict,
     Field,
     StrictBool,
-    ValidationError,
     model_validator,
 )
-from pydantic_core import ErrorDetails
 
-from paperfund.fund.decisions import ANALYSTS, DEBATERS, ROLES, RULES
-from paperfund.fund.errors import BadInput
+from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES
 from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
-from paperfund.fund.letters import LETTER
 from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
-from paperfund.fund.runs import Terms
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.catalog import look_up
 from paperfund.gateway.models import Model, Policy, Price, is_local
 
-SETTINGS_FILE = "fund.toml"
 DEFAULT_MODEL = "anthropic/claude-sonnet-5-5"
 MAX_UNIVERSE = 1000
-_MAX_FILE_BYTES = 1_000_000
 
 
 def _ticker(text: str) -> str:
@@ -260,91 +246,3 @@ class FundFile(_Section):
             costs=Costs(**dict(self.costs)),
             events=tuple(section.event() for section in sorted(self.events, key=lambda section: section.date)),
         )
-
-
-@dataclass(frozen=True)
-class Settings:
-    folder: Path
-    file: FundFile
-    terms: Terms
-
-    @property
-    def data_folder(self) -> Path:
-        return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
-
-
-def load_settings(folder: Path) -> Settings:
-    path = folder / SETTINGS_FILE
-    if not path.is_file():
-        raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
-    file = parse_settings(read_text(path), str(path))
-    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")))
-
-
-def parse_settings(text: str, where: str) -> FundFile:
-    try:
-        # A float's shortest form is what the user typed, so 0.1 becomes exactly Decimal("0.1").
-        file = FundFile.model_validate({"fund": {}} | tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
-    except ValidationError as error:
-        raise BadInput(f"{where}: {' '.join(map(_explain, error.errors()[:5]))}") from None
-    if any(entry.name == RULES for entry in file.models.fallback):
-        raise BadInput(
-            f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
-        )
-    if any(section.event().ends_ticker and section.ticker == file.fund.benchmark for section in file.events):
-        raise BadInput(f"{where}: the benchmark cannot be delisted or renamed. Start a new fund for another one.")
-    return file
-
-
-def load_secrets(folder: Path) -> Mapping[str, str]:
-    """The environment, over the folder's `.env`. Nothing is put into the process's own environment."""
-    path = folder / ".env"
-    stored = dotenv_values(stream=StringIO(read_text(path)), interpolate=False) if path.is_file() else {}
-    return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
-
-
-def read_text(path: Path) -> str:
-    """A small text file, in whichever encoding an editor is likely to have saved it."""
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        raise BadInput(f"{path} is over 1 MB, which is too large for settings. Check that it is the right file.")
-    raw = path.read_bytes()
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _prompts(folder: Path) -> dict[str, str]:
-    prompts, roles = {}, (*ROLES, LETTER)
-    for path in sorted(folder.glob("[!.]*[!~]")):
-        if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
-            names = ", ".join(f"{role}.md" for role in roles)
-            raise BadInput(f"{path} is no role's prompt. Remove it, or give it a free name among {names}.")
-        if not (text := read_text(path).strip()):
-            raise BadInput(f"{path} is empty. Write the role's prompt in it, or remove it.")
-        prompts[path.stem] = text
-    return prompts
-
-
-def _explain(error: ErrorDetails) -> str:
-    section, *keys = (str(part) for part in error["loc"] if isinstance(part, str))
-    name = f"[{section}] {'.'.join(keys)}".strip()
-    if error["type"] == "missing":
-        return f"{name} is missing; add it."
-    if error["type"] == "extra_forbidden":
-        return f"{name} is not a setting{_suggestion(section, keys)}."
-    message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    # A string is not echoed: it could be a key pasted into the wrong place.
-    given = f" = {str(error['input']).lower()}" if isinstance(error["input"], int | float) else ""
-    return f"{name}{given} is not allowed: {message[0].lower() if message[1:2].islower() else message[0]}{message[1:]}."
-
-
-def _suggestion(section: str, keys: list[str]) -> str:
-    known = {name: f"[{name}]" for name in FundFile.model_fields}
-    for name, field in FundFile.model_fields.items():
-        known |= {key: f"{key} under [{name}]" for key in getattr(field.annotation, "model_fields", ())}
-    near = get_close_matches([section, *keys][-1], known, n=1)
-    return f"; did you mean {known[near[0]]}? If not, remove it" if near else "; remove it"
