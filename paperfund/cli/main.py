@@ -1,5 +1,6 @@
 """The `paperfund` command."""
 
+import atexit
 import gc
 import logging
 import os
@@ -60,6 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
     # The libraries load millions of objects that live to the end, and looking them over often is a fifth of the time.
     gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)  # nor need they be taken apart one by one at the exit, which takes seconds
     debug = "--debug" in given
     if debug:
         logging.basicConfig()

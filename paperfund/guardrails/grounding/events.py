@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-import snowballstemmer
-
 from paperfund.fund.facts import FUND, Fact
 from paperfund.guardrails.grounding.claims import Claim
 from paperfund.guardrails.grounding.clauses import STRANGER, Clause
@@ -211,5 +209,7 @@ def _gist(mentions: list[Mention]) -> _Gist:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
+    import snowballstemmer
+
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word[:40]))
