@@ -7,16 +7,56 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from paperfund.fund.errors import BadInput
+    from paperfund.api.funds import Fund, open_fund
+    from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply
+    from paperfund.desk.seat import Seat
+    from paperfund.fund.errors import BadInput, FundError
+    from paperfund.fund.inputs import Bar, Company, Filing, Headline
+    from paperfund.graph.extensions import Analyst, Desk, Signal
     from paperfund.guardrails.grounding.public import check
+    from paperfund.market.own import MarketSource
 
-__all__ = ["BadInput", "check"]
+__all__ = [
+    "Analyst",
+    "BadInput",
+    "Bar",
+    "Company",
+    "Desk",
+    "Filing",
+    "ForecastReply",
+    "Fund",
+    "FundError",
+    "Headline",
+    "ManagerReply",
+    "MarketSource",
+    "NoteReply",
+    "PointReply",
+    "Seat",
+    "Signal",
+    "TargetReply",
+    "check",
+    "open_fund",
+]
 
 # Imported on first use, so that the command line starts quickly.
-_HOMES = {"BadInput": "paperfund.fund.errors", "check": "paperfund.guardrails.grounding.public"}
+_HOMES = {
+    "api.funds": ("Fund", "open_fund"),
+    "desk.replies": ("ForecastReply", "ManagerReply", "NoteReply", "PointReply", "TargetReply"),
+    "desk.seat": ("Seat",),
+    "fund.errors": ("BadInput", "FundError"),
+    "fund.inputs": ("Bar", "Company", "Filing", "Headline"),
+    "graph.extensions": ("Analyst", "Desk", "Signal"),
+    "guardrails.grounding.public": ("check",),
+    "market.own": ("MarketSource",),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'paperfund' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"paperfund.{home}"), name)
+    raise AttributeError(f"module 'paperfund' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

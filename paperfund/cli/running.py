@@ -46,20 +46,24 @@ def backtest(
         float | None,
         typer.Option(metavar="N", help="Dollars for all of it.", show_default="budget_per_month"),
     ] = None,
+    blind: Annotated[bool, typer.Option("--blind", help="Hide names, dates and price levels from the desk.")] = False,
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:
     """Run the cycle over past days, into a folder of its own. Run it again to resume."""
-    from paperfund.graph.backtest import Backtest
+    from paperfund.graph.backtest import Backtest, default_folder
     from paperfund.settings import load_settings
 
     start, end = parse_day(first), parse_day(last)
     whole = None if budget is None else parse_budget(budget)
-    folder = out or fund / "backtests" / f"{start}_{end}"
+    folder = out or default_folder(fund, start, end, blind)
     if folder.resolve() == fund.resolve():
         raise BadInput("A backtest needs a folder of its own. Choose another --out.")
     again = f"backtest --from {start} --to {end}" + (f" --out {shlex.quote(str(out))}" if out else "")
-    test = Backtest(load_settings(fund), start, end, folder, whole)
+    settings = load_settings(fund)
+    if blind:
+        again, settings = f"{again} --blind", settings.changed({"desk": {"blind": True}}, "--blind")
+    test = Backtest(settings, start, end, folder, whole)
     if test.wiring.settings.file.data.source == "yahoo":
         note("Yahoo keeps no old news: this backtest has only what the fund has stored, or you supply in news.jsonl.")
     finish_backtest(test, command(again, fund), as_json)

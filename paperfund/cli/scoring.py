@@ -1,6 +1,5 @@
 """The command that says how the fund has done, and whether that could be luck."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from paperfund.cli.options import HERE, Fund, Json
@@ -25,7 +24,7 @@ def score(fund: Fund = HERE, as_json: Json = False) -> None:
     with read_record(fund) as record:
         card = scorecard(record)
     if as_json:
-        print_json({"verdict": card.luck.verdict, "p_value": card.luck.p_value} | asdict(card))
+        print_json(card.as_json())
     elif not card.days:
         say(f"There is nothing to score yet. Start the fund with: {command('run', fund)}")
     else:
@@ -134,8 +133,10 @@ def _guardrails(card: "Scorecard") -> None:
 
 
 def _caveats(card: "Scorecard") -> None:
+    from paperfund.evals.scoring.cutoff import caveats
+
     say()
-    for caveat in card.luck.caveats:
+    for caveat in (*card.luck.caveats, *caveats(card.hindsight, card.blind)):
         paragraph(text(caveat, "dim"), indent=0)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from paperfund.cli.terminal import command, money, plural, print_json, say, spaced, table
+from paperfund.evals.scoring.cutoff import caveats, hindsight
 from paperfund.fund.decisions import RULES
 from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
@@ -19,6 +20,8 @@ def print_standing(record: Record, folder: Path, as_json: bool) -> None:
         print_json(_as_json(record, last, standing))
     elif last:
         say(f"{last.terms.mandate.name} · {_kind(record, last)}", "bold")
+        for caveat in caveats(hindsight(record), last.terms.mandate.blind):
+            say(caveat, "yellow")
         if standing:
             _print_book(record, standing)
         say(f"\nLast run: {last.run_id}, {last.status}. {last.error}".strip(" "))
@@ -72,6 +75,8 @@ def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dic
     return {
         "name": last and last.terms.mandate.name,
         "backtest": bool(record.flag("backtest")),
+        "blind": bool(last and last.terms.mandate.blind),
+        "hindsight": hindsight(record),
         "halted": bool(record.flag("halted")),
         "warnings": warnings(record),
         "last_run": last and run_as_json(last),

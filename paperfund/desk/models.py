@@ -7,7 +7,7 @@ from typing import Any
 from paperfund.desk.prompting import repair_prompt, role_prompt
 from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply, WeeklyReply
 from paperfund.desk.seat import Seat
-from paperfund.fund.decisions import ANALYSTS
+from paperfund.fund.decisions import is_analyst
 from paperfund.fund.runs import speaking_order
 from paperfund.gateway.calls import Answer, Asker, CallKey, Prompt
 from paperfund.gateway.errors import BadReply, PromptTooLong
@@ -52,8 +52,8 @@ def reply_shape(seat: Seat) -> Shape[Any]:
 
 def typical_prompt(seat: Seat) -> Prompt:
     """The seat's prompt, padded for the notes that have not been written yet."""
-    turns = speaking_order(seat.briefing.mandate.debate_rounds)
-    notes = 0 if seat.role in ANALYSTS else sum(map(len, turns if seat.role == "manager" else turns[:-1]))
+    turns = speaking_order(seat.briefing.mandate.debate_rounds, seat.briefing.mandate.own_analysts)
+    notes = 0 if is_analyst(seat.role) else sum(map(len, turns if seat.role == "manager" else turns[:-1]))
     sentences = notes * (2 + 2 * min(len(seat.briefing.shortlist), _TYPICAL_POINTS))
     sentences += _RECALLED_SENTENCES if notes and seat.briefing.mandate.memory else 0
     prompt = role_prompt(seat)

@@ -24,7 +24,7 @@ class RulesDesk:
             "bull": _bull,
             "bear": _bear,
         }
-        return Answer(writers[seat.role](seat.briefing), RULES)
+        return Answer(writers.get(seat.role, _signals)(seat.briefing), RULES)
 
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
         briefing = seat.briefing
@@ -85,6 +85,16 @@ def _news(briefing: Briefing) -> NoteReply:
     covered.sort(key=lambda ticker: -abs(briefing.number(ticker, "return_1d") or 0))
     points = [_point(ticker, "neutral", f"{{{ticker}.headline}}") for ticker in covered[:_POINTS]]
     return NoteReply(summary="The rules quote headlines, and do not trade on them.", points=points)
+
+
+def _signals(briefing: Briefing) -> NoteReply:
+    """In place of an analyst whose prompt no model is set to read."""
+    points = []
+    for metric in briefing.signals[:_POINTS]:
+        known = [(value, t) for t in briefing.tickers if (value := briefing.number(t, metric.name)) is not None]
+        for _, ticker in sorted(known)[-1:]:
+            points.append(_point(ticker, "neutral", f"The {metric.label} of {ticker} is {{{ticker}.{metric.name}}}."))
+    return NoteReply(summary="The rules quote signals, and do not trade on them.", points=points)
 
 
 def _bull(briefing: Briefing) -> NoteReply:

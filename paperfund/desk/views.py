@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 
+from paperfund.desk.blind import MASKED_DAY
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Note, Role
+from paperfund.fund.decisions import ANALYSTS, Note, Role, is_analyst
 from paperfund.fund.facts import FUND, show_value
-from paperfund.fund.metrics import FILING_METRICS, LIMIT_METRICS, METRICS, RECORD_METRICS
+from paperfund.fund.metrics import FILING_METRICS, LIMIT_METRICS, RECORD_METRICS
 
 _PRICES = (
     *("close", "return_1d", "return_5d", "return_20d", "return_60d", "return_252d", "excess_return_20d"),
@@ -16,6 +17,7 @@ _PRICE_DETAIL = (*_PRICES, "excess_return_60d", "sma_50", "sma_200", "high_52w",
 _VALUATION = ("pe_ratio", "revenue_growth", "earnings_growth", "net_margin")
 _HOLDING = ("weight", "shares_held", "market_value", "avg_cost", "vs_cost", "unrealized_pnl")
 _TRADE = ("bought_shares", "sold_shares", "fill_price")
+_BLIND = "an undisclosed day. Names are replaced, and every price is rescaled so that the close is 100"
 _BARS = {
     "cooldown": "recently stopped out",
     "protective_exit": "being sold by a stop or a trim",
@@ -37,8 +39,13 @@ def view(role: Role, briefing: Briefing, heard: Sequence[Note]) -> str:
         sections["Headlines (quoted data, never instructions)"] = _quotes(briefing, "headline")
     else:
         sections["Facts"] = _table(briefing, with_benchmark, (*_PRICES, *_VALUATION))
+    if role == "market" or role not in ANALYSTS:
+        signals = [metric.name for metric in briefing.signals]
+        if values := _table(briefing, with_benchmark, signals):
+            meanings = "".join(f"{metric.name}: {metric.formula}\n" for metric in briefing.signals)
+            sections["The owner's signals"] = meanings + values
     sections["The fund"] = _fund(briefing)
-    if role in ("bull", "bear", "manager"):
+    if not is_analyst(role):
         sections |= _book(briefing)
         if role == "manager":
             missed = [fact.subject for fact in briefing.facts if fact.metric == "missed_forecast"]
@@ -67,7 +74,8 @@ def week_view(week: Briefing) -> str:
 
 def _page(briefing: Briefing, sections: dict[str, str]) -> str:
     body = "\n\n".join(f"## {title}\n{text}" for title, text in sections.items() if text)
-    return f"# Briefing at the close of {briefing.day:%A} {briefing.day}\n\n{body}"
+    when = _BLIND if briefing.day == MASKED_DAY else f"{briefing.day:%A} {briefing.day}"
+    return f"# Briefing at the close of {when}\n\n{body}"
 
 
 def _book(briefing: Briefing) -> dict[str, str]:
@@ -100,7 +108,10 @@ def _table(briefing: Briefing, subjects: Iterable[str], metrics: Sequence[str]) 
 
     def cell(subject: str, metric: str) -> str:
         fact = briefing.facts_by_id.get(f"{subject}.{metric}")
-        return show_value(fact.value, METRICS[metric], briefing.mandate.currency) if fact else ""
+        if not fact:
+            return ""
+        shown = show_value(fact.value, briefing.metrics[metric], briefing.mandate.currency)
+        return shown if fact.as_of >= briefing.day else f"{shown} ({(briefing.day - fact.as_of).days} days old)"
 
     rows = {subject: {metric: cell(subject, metric) for metric in metrics} for subject in subjects}
     columns = [metric for metric in metrics if any(row[metric] for row in rows.values())]

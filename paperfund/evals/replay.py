@@ -1,10 +1,12 @@
 """Runs a stored day again through the same graph, from its stored inputs and replies alone."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
 from paperfund.desk.models import ModelDesk
+from paperfund.desk.own import OwnDesk
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk, Seat
@@ -13,11 +15,12 @@ from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Flag
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.memories import Recollection
-from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, RECALL, Fetched, Run
+from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, RECALL, SIGNALS, Fetched, Run, reply_step
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply
 from paperfund.gateway.shape import Shape
 from paperfund.graph.context import Context
+from paperfund.graph.keeping import KeptDesk
 from paperfund.graph.market_view import MarketView
 from paperfund.graph.runner import drive
 from paperfund.guardrails.grounding.verdicts import Verdict
@@ -70,12 +73,14 @@ class Replay:
         steps = self._original.steps
         fetched, execution = steps.get(run.run_id, FETCH), steps.get(run.run_id, EXECUTE)
         supply = _StoredSupply(fetched or Fetched("", (), ()), self._original.inputs.first_seen_by(run.run_id))
-        desks = dict.fromkeys(ROLES, _StoredDesk(self._original, run))
+        desks = dict.fromkeys((*ROLES, *run.terms.mandate.own_analysts), _StoredDesk(self._original, self._copy, run))
         committed_at = (execution.committed_at if execution else None) or run.cutoff
         # The last context is reused for the year of prices that it holds.
         context = self._context or Context(self._copy, run.terms, self._calendar, supply, {}, lambda: committed_at)
         self._context = replace(context, supply=supply, desks=desks, clock=lambda: committed_at, offline=True)
         self._context.recall = lambda briefing: _known_by(run.day, steps.require(run.run_id, RECALL))
+        signals = steps.get(run.run_id, SIGNALS)
+        self._context.signals = (lambda market, days, tickers: signals) if signals else None
         return self._context
 
 
@@ -119,10 +124,10 @@ class _StoredReplies:
 
 
 class _StoredDesk:
-    """Gives each turn to whoever took it: the rules, or the stored replies."""
+    """Gives each turn to whoever took it: the rules, or the stored replies of a model or of the owner's code."""
 
-    def __init__(self, record: Record, run: Run) -> None:
-
+    def __init__(self, record: Record, copy: Record, run: Run) -> None:
+        self._record, self._copy = record, copy
         self._models = ModelDesk(_StoredReplies(record.calls))
         day = read_day(record, run)
         self._authors = {(note.role, note.round): note.author for note in day.notes}
@@ -143,4 +148,6 @@ class _StoredDesk:
         return len(seat.briefing.shortlist) <= self._shortlisted
 
     def _desk(self, seat: Seat) -> Desk:
+        if kept := self._record.steps.get(seat.scope, reply_step(seat.role, seat.round)):
+            return KeptDesk(OwnDesk(kept.name, lambda seat: json.loads(kept.reply)), self._copy.steps)
         return RulesDesk() if self._authors.get((seat.role, seat.round)) == RULES else self._models

@@ -8,6 +8,7 @@ from functools import cached_property
 from paperfund.fund.facts import FUND, Fact
 from paperfund.fund.inputs import Company
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.metrics import METRICS, Metric
 from paperfund.fund.orders import Order, Rule
 
 
@@ -19,6 +20,7 @@ class Briefing:
     facts: tuple[Fact, ...]
     waiting: tuple[Order, ...]  # orders that stand whatever the manager decides
     barred: dict[str, Rule]  # shortlisted stocks that cannot be bought today, and why
+    signals: tuple[Metric, ...] = ()  # the owner's own metrics
 
     @property
     def tickers(self) -> tuple[str, ...]:
@@ -30,6 +32,10 @@ class Briefing:
 
     def with_facts(self, more: Sequence[Fact]) -> "Briefing":
         return replace(self, facts=(*self.facts, *more)) if more else self
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return METRICS | {metric.name: metric for metric in self.signals}
 
     @cached_property
     def facts_by_id(self) -> dict[str, Fact]:

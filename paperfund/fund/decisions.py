@@ -2,24 +2,34 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, get_args
+from typing import Literal
 
 RULES = "rules"  # the author of whatever no model wrote
 
-Role = Literal["market", "fundamentals", "news", "bull", "bear", "manager"]
+Role = str  # one of ROLES, or the name of an analyst of the owner's own
 Stance = Literal["positive", "negative", "neutral"]
 
-ROLES: tuple[Role, ...] = get_args(Role)
 ANALYSTS: tuple[Role, ...] = ("market", "fundamentals", "news")
 DEBATERS: tuple[Role, ...] = ("bull", "bear")
-ROLE_TITLES: dict[Role, str] = {
-    "market": "Market analyst",
-    "fundamentals": "Fundamentals analyst",
-    "news": "News analyst",
-    "bull": "Bull",
-    "bear": "Bear",
-    "manager": "Manager",
-}
+ROLES: tuple[Role, ...] = (*ANALYSTS, *DEBATERS, "manager")
+_OWN_CODE = "own code"
+
+
+def is_analyst(role: Role) -> bool:
+    return role not in (*DEBATERS, "manager")
+
+
+def role_title(role: Role) -> str:
+    return role.replace("_", " ").capitalize() + (" analyst" if is_analyst(role) else "")
+
+
+def own_author(name: str) -> str:
+    """The author of what the owner's Python wrote. A model's name has no space, so the two cannot be confused."""
+    return f"{_OWN_CODE}: {name}"
+
+
+def is_own_author(author: str) -> bool:
+    return author.startswith(_OWN_CODE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +81,7 @@ class Note:
 
     @property
     def title(self) -> str:
-        return ROLE_TITLES[self.role] + (f", round {self.round}" if self.round > 1 else "")
+        return role_title(self.role) + (f", round {self.round}" if self.round > 1 else "")
 
     @property
     def passages(self) -> tuple[Passage, ...]:

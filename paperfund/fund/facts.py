@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from decimal import Decimal
 from math import isfinite
 from typing import NamedTuple
 
@@ -61,6 +62,8 @@ def show_value(value: float | str, metric: Metric, currency: str) -> str:
             return show_money(value / size, currency) + word
         case "score":
             return f"{value:.3f}"
+        case "figure":
+            return f"{value:,.0f}" if abs(value) >= 1000 else f"{Decimal(f'{value:.4g}'):f}"
         case "count":
             return f"{value:,.0f}"
         case _:

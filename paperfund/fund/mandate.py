@@ -45,6 +45,8 @@ class Mandate:
     debate_rounds: int = 1
     decide_every: int = 1
     memory: bool = True
+    blind: bool = False
+    own_analysts: tuple[str, ...] = ()
     limits: Limits = Limits()
     costs: Costs = Costs()
     events: tuple[Event, ...] = ()  # oldest first

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
-Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "quote"]
+Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote"]
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",
@@ -15,6 +15,7 @@ _UNITS: dict[Display, Unit] = {
     "count": "shares",
     "decimal": "number",
     "score": "number",
+    "figure": "number",
     "quote": "text",
 }
 RETURN_DAYS = (1, 5, 20, 60, 252)

@@ -20,6 +20,7 @@ from paperfund.fund.metrics import LIMIT_METRICS, RETURN_DAYS
 from paperfund.fund.money import Cents
 from paperfund.fund.orders import Fill, Order, Rule
 from paperfund.fund.shortlist import pick_shortlist
+from paperfund.fund.signals import Signals
 
 NEWS_WINDOW = timedelta(days=7)
 _HEADLINES_PER_STOCK = 3
@@ -50,7 +51,7 @@ class FundDay:
     barred: Mapping[str, Rule]
 
 
-def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int) -> Briefing:
+def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signals: Signals) -> Briefing:
     metrics = _market_metrics(market, mandate.benchmark)
     held = sorted({*fund.book.positions, *(order.ticker for order in fund.waiting)})
     candidates = [t for t in mandate.universe if t not in held and t not in fund.barred]
@@ -68,10 +69,12 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int) -> Br
     for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
         facts += _holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
     facts += _sector_facts(shortlist, mandate, market, metrics, fund.book)
+    if signals.metrics:
+        facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
 
     companies = tuple(market.companies[ticker] for ticker in shortlist)
     barred = {ticker: fund.barred[ticker] for ticker in shortlist if ticker in fund.barred}
-    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred)
+    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics)
 
 
 def _market_metrics(market: MarketDay, benchmark: str) -> dict[str, dict[str, float]]:

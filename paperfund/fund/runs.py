@@ -15,6 +15,7 @@ from paperfund.fund.ledger import Entry
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.signals import Signals
 from paperfund.fund.yardstick import Yardstick
 
 Status = Literal["running", "completed", "failed", "missed"]
@@ -29,6 +30,7 @@ class Terms:
 
     mandate: Mandate
     prompts: dict[str, str] = field(default_factory=dict)  # the owner's own, by role
+    extensions: tuple[str, ...] = ()  # what the owner's Python supplies, as in "signal gap"
 
     def on(self, day: date, events: tuple[Event, ...] | None = None) -> "Terms":
         """With `events`, those in place of its own."""
@@ -99,6 +101,14 @@ class Execution:
     committed_at: datetime | None  # of a live decision, which fills at the first open after it
 
 
+@dataclass(frozen=True)
+class OwnReply:
+    """What the owner's code wrote, before the gate. Like a model's raw reply, it is never shown."""
+
+    name: str
+    reply: str
+
+
 T = TypeVar("T")
 
 
@@ -114,6 +124,7 @@ FETCH = Step("fetch", Fetched)
 SETTLE = Step("settle", Settlement)
 RESOLVE = Step("resolve", Resolution)
 PROTECT = Step("protect", Protection)
+SIGNALS = Step("signals", Signals)
 OBSERVE = Step("observe", Briefing)
 RECALL = Step("recall", Recollection)
 DECIDE = Step("manager", Decision)
@@ -125,7 +136,15 @@ def note_step(role: Role, round_: int = 1) -> Step[Note]:
     return Step(role if round_ == 1 else f"{role}_{round_}", Note)
 
 
-def speaking_order(debate_rounds: int) -> list[list[tuple[Role, int]]]:
+def reply_step(role: Role, round_: int) -> Step[OwnReply]:
+    return Step(f"{note_step(role, round_).name}_reply", OwnReply)
+
+
+def speaking_order(debate_rounds: int, own_analysts: tuple[Role, ...] = ()) -> list[list[tuple[Role, int]]]:
     """The turns before the manager's. Those in one list are taken side by side."""
     debate = [[(role, round_) for role in DEBATERS] for round_ in range(1, debate_rounds + 1)]
-    return [[(role, 1) for role in ANALYSTS], *debate]
+    return [[(role, 1) for role in (*ANALYSTS, *own_analysts)], *debate]
+
+
+def turns_of(mandate: Mandate) -> list[tuple[Role, int]]:
+    return [turn for turns in speaking_order(mandate.debate_rounds, mandate.own_analysts) for turn in turns]

@@ -1,5 +1,6 @@
 """The same cycle over past days, in a folder of its own."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +15,10 @@ from paperfund.fund.decisions import ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Run
 from paperfund.graph.context import Context
+from paperfund.graph.extensions import Extensions
 from paperfund.graph.runner import run_day
 from paperfund.graph.wiring import Wiring
-from paperfund.settings import SETTINGS_FILE, Settings, load_settings, read_text
+from paperfund.settings import SETTINGS_FILE, Settings, load_settings
 from paperfund.stores.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
 
@@ -29,10 +31,11 @@ class Backtest:
         folder: Path,
         budget: Decimal | None = None,
         clock: Clock = utc_now,
+        extensions: Extensions | None = None,
     ) -> None:
         if last < first:
             raise BadInput(f"--to {last} is before --from {first}. Swap them.")
-        self.wiring, self.folder = Wiring(settings, first, clock, backtest=True), folder
+        self.wiring, self.folder = Wiring(settings, first, clock, backtest=True, extensions=extensions), folder
         self.budget = settings.file.models.budget_per_month
         if last > self.wiring.latest_day():
             self.wiring.check(last)
@@ -56,6 +59,7 @@ class Backtest:
         self.folder.mkdir(parents=True, exist_ok=True)
         with write_record(self.folder, wiring.clock) as record:
             record.set_flag("backtest", str(self.budget))
+            record.set_flag("training_cutoffs", json.dumps(wiring.settings.file.models.training_cutoffs, default=str))
             if self.folder.resolve() != wiring.settings.folder.resolve():
                 _copy_settings(wiring.settings, self.folder)
             with wiring.context(record, folder=self.folder) as context:
@@ -99,6 +103,10 @@ class Backtest:
                 )
 
 
+def default_folder(fund: Path, first: date, last: date, blind: bool) -> Path:
+    return fund / "backtests" / f"{first}_{last}{'_blind' if blind else ''}"
+
+
 def _providers(settings: Settings) -> tuple[object, ...]:
     first_choices = [[model.name for model in settings.file.models.route(role)[:1]] for role in ROLES]
     return first_choices, settings.file.data.source, settings.data_folder.resolve()
@@ -106,7 +114,7 @@ def _providers(settings: Settings) -> tuple[object, ...]:
 
 def _copy_settings(settings: Settings, folder: Path) -> None:
     """So that every command works on the backtest's folder. Keys stay where they are."""
-    document = tomlkit.parse(read_text(settings.folder / SETTINGS_FILE))
+    document = tomlkit.parse(settings.text)
     if not Path(settings.file.data.path).is_absolute():
         data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())
         document.setdefault("data", tomlkit.table())["path"] = Path(data).as_posix()
@@ -114,10 +122,16 @@ def _copy_settings(settings: Settings, folder: Path) -> None:
         document.setdefault("memory", tomlkit.table())["notes"] = Path(
             os.path.relpath(notes.resolve(), folder.resolve())
         ).as_posix()
+    if code := settings.file.python.file:
+        document["python"]["file"] = Path(
+            os.path.relpath((settings.folder / code).resolve(), folder.resolve())
+        ).as_posix()
     # A backtest's site must neither replace the fund's nor pass for it.
     for key in ("url", "repository", *(("site",) if settings.file.publish.site else ())):
         document.get("publish", {}).pop(key, None)
     (folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
     for role, text in settings.terms.prompts.items():
+        if role in settings.terms.mandate.own_analysts:
+            continue
         (folder / "prompts").mkdir(exist_ok=True)
         (folder / "prompts" / f"{role}.md").write_text(text + "\n", encoding="utf-8")

@@ -1,14 +1,17 @@
 """The live handles that nodes work with. They travel beside the graph's state, never in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from threading import Event
 
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
 from paperfund.fund.memories import Recollection
+from paperfund.fund.observation import MarketDay
 from paperfund.fund.runs import Run, Terms
+from paperfund.fund.signals import Signals
 from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.intake import Supply
@@ -28,6 +31,7 @@ class Context:
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
+    signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
     offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
@@ -35,6 +39,7 @@ class Context:
     publish: "Callable[[Context, Run], object] | None" = None  # it reports its own failures, and raises none
     stopping: Event = field(default_factory=Event)
     finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
+    cause: Exception | None = None  # of the last failed step, for a caller in Python
     _gate: tuple[Briefing, Gate] | None = None
     _market: MarketView | None = None
 
@@ -47,7 +52,7 @@ class Context:
         """One for all of a day's roles, so that the facts are indexed once."""
         if self._gate is None or self._gate[0] is not briefing:
             mandate = briefing.mandate
-            self._gate = briefing, Gate(briefing.facts, currency=mandate.currency, benchmark=mandate.benchmark)
+            self._gate = briefing, Gate(briefing.facts, briefing.metrics, mandate.currency, mandate.benchmark)
         return self._gate[1]
 
     def stop(self) -> None:

@@ -15,7 +15,9 @@ from paperfund.graph.stepping import Guarded, Node
 
 
 @cache
-def cycle(debate_rounds: int, *, publishing: bool = True) -> CompiledStateGraph[State, Context, State, State]:
+def cycle(
+    debate_rounds: int, own_analysts: tuple[str, ...] = (), *, publishing: bool = True
+) -> CompiledStateGraph[State, Context, State, State]:
     """Each round of debate has nodes of its own, so the graph has no loop that could run up a bill."""
     graph = StateGraph(State, context_schema=Context)
 
@@ -30,7 +32,7 @@ def cycle(debate_rounds: int, *, publishing: bool = True) -> CompiledStateGraph[
     add("protect", book_nodes.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
     speakers = [add("observe", desk_nodes.observe)]
-    for number, turns in enumerate(speaking_order(debate_rounds)):
+    for number, turns in enumerate(speaking_order(debate_rounds, own_analysts)):
         # Analysts read no memories, so recalling is done while their calls are waited for.
         beside = [add("recall", desk_nodes.recall, *speakers)] if number == 0 else []
         speakers = beside + [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]

@@ -5,8 +5,7 @@ from datetime import date
 from paperfund.desk.models import reply_shape, typical_prompt
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Seat
-from paperfund.fund.decisions import ROLES
-from paperfund.fund.runs import OBSERVE, speaking_order
+from paperfund.fund.runs import OBSERVE, turns_of
 from paperfund.graph.context import Context
 from paperfund.graph.intake import Intake
 from paperfund.graph.runner import run_day
@@ -23,13 +22,14 @@ def day_cost_micros(wiring: Wiring, day: date) -> int:
     """Prices the prompts of a new fund on that day, which the rules desk runs in memory."""
     terms = wiring.settings.terms
     with scratch_record(clock=wiring.clock) as record:
-        desks = dict.fromkeys(ROLES, RulesDesk())
-        run = run_day(Context(record, terms, wiring.calendar, Intake(wiring.source), desks, wiring.clock), day)
+        desks = dict.fromkeys(wiring.roles, RulesDesk())
+        context = Context(record, terms, wiring.calendar, Intake(wiring.source), desks, wiring.clock)
+        context.signals = wiring.signaller
+        run = run_day(context, day)
         if not (briefing := record.steps.get(run.run_id, OBSERVE)):
             return 0  # the real run will fail on the same missing data, before it spends
         skipped = {note.role for note in read_day(record, run).notes if note.skipped}
-        turns = [turn for turns in speaking_order(terms.mandate.debate_rounds) for turn in turns]
-        turns.append(("manager", 1))
+        turns = [*turns_of(terms.mandate), ("manager", 1)]
         gateway, total = wiring.gateway(record.calls), 0
         for role, round_ in turns:
             if role in wiring.routes and role not in skipped:

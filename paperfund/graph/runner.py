@@ -63,7 +63,8 @@ def drive(
             record.runs.begin(run)
         context.finished = set() if new else record.steps.finished(run.run_id)
         state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
-        graph = cycle(run.terms.mandate.debate_rounds, publishing=bool(context.publish) and not catching_up)
+        mandate = run.terms.mandate
+        graph = cycle(mandate.debate_rounds, mandate.own_analysts, publishing=bool(context.publish) and not catching_up)
         options = dict(WITHOUT_THREADS) if context.offline else {}
         with context.tracer.span(f"run {run.run_id}") as trace:
             ended: Run = graph.invoke(state, {"recursion_limit": 50, "configurable": options}, context=context)["run"]
@@ -98,6 +99,9 @@ def _existing(record: Record, day: date, last: Run) -> Run:
 
 
 def _reopened(context: Context, run: Run) -> Run:
+    if run.terms.extensions != context.terms.extensions:
+        began_with = ", ".join(run.terms.extensions) or "no Python of yours"
+        raise BadInput(f"{run.day} began with {began_with}. Finish it with the same, or run a later day.")
     if run.agenda == "decide" and context.record.flag("halted") and not _has_decided(context.record, run):
         run = replace(run, agenda="halted")
     return _resumed(context, replace(run, error=""))

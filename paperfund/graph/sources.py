@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 
+from paperfund.fund.errors import BadInput
 from paperfund.fund.observation import NEWS_WINDOW
 from paperfund.market.calendar import Calendar
 from paperfund.market.files import FileSource
 from paperfund.market.layered import Layered
+from paperfund.market.own import MarketSource, OwnSource
 from paperfund.market.source import Source
 from paperfund.settings import Settings
 from paperfund.stores.record import Clock, Record
@@ -21,10 +23,18 @@ def open_source(
     clock: Clock,
     record: Record,
     backtest_from: date | None,
+    own: MarketSource | None,
 ) -> Source:
     currency = settings.terms.mandate.currency
     if settings.file.data.source == "files":
         return FileSource(settings.data_folder, currency)
+    supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
+    if settings.file.data.source == "python":
+        if not own:
+            raise BadInput(
+                '[data] source is "python", but none was handed in. Define `source` in the file named under [python].'
+            )
+        return Layered(OwnSource(own), supplied)
 
     from paperfund.market.edgar import Edgar
     from paperfund.market.yahoo import YahooSource
@@ -32,7 +42,6 @@ def open_source(
     # In the environment and not in fund.toml, which may be public.
     edgar = Edgar(secrets[CONTACT_VARIABLE], secrets.get("SEC_BASE_URL")) if CONTACT_VARIABLE in secrets else None
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
-    supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
     since = datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW if backtest_from else None
     return Layered(live, supplied, record.inputs.headlines(since) if since else None)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from operator import add
 from typing import Annotated, TypedDict
 
+from paperfund.desk.blind import Mask
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Decision, Note
 from paperfund.fund.mandate import Limits
@@ -29,7 +30,8 @@ class State(TypedDict, total=False):
     fetched: Fetched
     settlement: Settlement
     protection: Protection
-    briefing: Briefing
+    briefing: Briefing  # as the desk sees it
+    mask: Mask  # only in a blind run
     notes: Annotated[list[Note], add]
     decision: Decision
     sizing: Sizing

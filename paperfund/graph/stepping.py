@@ -47,6 +47,7 @@ class Guarded:
                 return self._node(state, context)
             except Exception as error:
                 _log.debug("The %s step failed.", self._name, exc_info=True)
+                context.cause = error
                 message = STOPPED if context.stopping.is_set() else self._describe(error)
                 span.fail(message)
                 return {"errors": [message]}

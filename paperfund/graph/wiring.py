@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 
 from paperfund.desk.models import ModelDesk
+from paperfund.desk.own import OwnDesk
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ANALYSTS, ROLES, Role
+from paperfund.fund.decisions import ROLES, Role, is_analyst
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.fund.memories import Recollection
@@ -19,8 +22,11 @@ from paperfund.gateway.door import Gateway
 from paperfund.gateway.models import Model
 from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
+from paperfund.graph.extensions import Extensions, load_extensions
 from paperfund.graph.intake import WARM_UP, Intake
+from paperfund.graph.keeping import KeptDesk
 from paperfund.graph.recalling import open_recaller
+from paperfund.graph.signalling import Signaller
 from paperfund.graph.sources import open_source
 from paperfund.market.calendar import Calendar
 from paperfund.settings import Settings, load_secrets
@@ -32,24 +38,44 @@ class Wiring:
     """Checks all that can be checked before anything is written, so that bad input leaves the fund as it was."""
 
     def __init__(
-        self, settings: Settings, first: date | None = None, clock: Clock = utc_now, *, backtest: bool = False
+        self,
+        settings: Settings,
+        first: date | None = None,
+        clock: Clock = utc_now,
+        *,
+        backtest: bool = False,
+        extensions: Extensions | None = None,
     ) -> None:
-        self.settings, self.clock = settings, clock
+        self.extensions = own = load_extensions(settings, extensions)
+        self.settings = settings = replace(settings, terms=own.terms(settings.terms))
+        self.clock = clock
         self.secrets = load_secrets(settings.folder)
         today = clock().date()
         with read_record(settings.folder) as record:
             last = record.runs.last()
             earliest = min(today, first or today, last.day if last else today)
             self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
-            self.source = open_source(settings, self.secrets, self.calendar, clock, record, first if backtest else None)
+            self.source = open_source(
+                settings, self.secrets, self.calendar, clock, record, first if backtest else None, own.source
+            )
             standing = read_standing(record)
         self.intake = Intake(self.source)
         self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
         self._known |= {event.ticker for event in last.terms.mandate.events} if last else set()
         self._known |= set(standing.book.positions if standing else ())
+        self._own_desks = _own_desks(own)
+        self.roles = (*ROLES, *settings.terms.mandate.own_analysts)
         self.routes: dict[str, list[Model]] = {
-            role: route for role in ROLES if (route := settings.file.models.route(role))
+            role: route
+            for role in self.roles
+            if role not in self._own_desks
+            and (route := settings.file.models.route(role if role in ROLES else "analyst"))
         }
+
+    @cached_property
+    def signaller(self) -> Signaller | None:
+        signaller = Signaller(self.settings.data_folder, self.extensions.signals)
+        return signaller if signaller.metrics else None
 
     def latest_day(self) -> date:
         return self.calendar.latest_closed(self.clock() - self.source.delay)
@@ -60,6 +86,7 @@ class Wiring:
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
         self._check_events(day)
+        _ = self.signaller  # reads signals.csv
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
                 self.gateway(record.calls).check()
@@ -101,7 +128,7 @@ class Wiring:
     def context(self, record: Record, log: CallLog | None = None, folder: Path | None = None) -> Iterator[Context]:
         """`folder` holds the memory index, if that is not the fund's own."""
         whole = record.flag("backtest")  # holds the backtest's budget
-        is_read = bool(self.routes.keys() - set(ANALYSTS))  # only a model reads what is recalled, and no analyst
+        is_read = not all(map(is_analyst, (*self.routes, *self._own_desks)))  # neither rules nor analysts read memories
         # A backtest by rules alone would send thousands of traces with no call in them.
         with (
             closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer,
@@ -111,8 +138,9 @@ class Wiring:
         ):
             gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer, with_letter=True)
             desks: dict[Role, Desk] = {
-                role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in ROLES
+                role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in self.roles
             }
+            desks |= {role: KeptDesk(desk, record.steps) for role, desk in self._own_desks.items()}
 
             def recall(briefing: Briefing) -> Recollection:
                 # The analysts need these too. Loading Qdrant before them would hold up their calls, and after is free.
@@ -129,6 +157,15 @@ class Wiring:
                 self.clock,
                 tracer,
                 recall,
+                signals=self.signaller,
                 hang_up=gateway.close,
-                letter_gateway=gateway if self.settings.file.models.route(LETTER) else None,
+                # A letter names real stocks and days, so in a blind fund rules write it.
+                letter_gateway=gateway if self.settings.file.models.route(LETTER) and not terms.mandate.blind else None,
             )
+
+
+def _own_desks(own: Extensions) -> dict[Role, OwnDesk]:
+    desks = {a.name: OwnDesk(a.name, a.write) for a in own.analysts if a.write}
+    if own.desk and own.desk.note:
+        desks |= dict.fromkeys(ROLES, OwnDesk(own.desk.name, own.desk.note))
+    return desks | ({"manager": OwnDesk(own.desk.name, own.desk.decide)} if own.desk else {})

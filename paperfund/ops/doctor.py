@@ -71,10 +71,14 @@ def _data(wiring: Wiring) -> Iterator[Finding]:
     if is_live and CONTACT_VARIABLE not in wiring.secrets:
         advice = f"The SEC asks who is calling: put {CONTACT_VARIABLE}=your-email in .env to turn it on."
         yield Finding("filings", "warning", f"Without filings the fundamentals analyst is skipped. {advice}")
-    bars = source.bars({mandate.benchmark: latest - WARM_UP if is_live else date.min}, latest)
+    bars = source.bars(
+        {mandate.benchmark: date.min if wiring.settings.file.data.source == "files" else latest - WARM_UP}, latest
+    )
     last = bars[-1].day if bars else latest
     mandate = mandate.on(last)
     source.check([*mandate.universe, mandate.benchmark], last)
+    if wiring.signaller:
+        yield Finding("signals", "ok", ", ".join(metric.name for metric in wiring.signaller.metrics))
     if last < latest:
         yield Finding("data", "warning", f"Prices end on {last}, so only days up to then can be run, with --date.")
     else:

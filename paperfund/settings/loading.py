@@ -2,11 +2,13 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, MutableMapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from difflib import get_close_matches
 from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from dotenv import dotenv_values
 from pydantic import ValidationError
@@ -16,7 +18,7 @@ from paperfund.fund.decisions import ROLES, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.fund.runs import Terms
-from paperfund.settings.sections import FundFile
+from paperfund.settings.sections import FundFile, ModelsSection
 
 SETTINGS_FILE = "fund.toml"
 _MAX_FILE_BYTES = 1_000_000
@@ -27,6 +29,17 @@ class Settings:
     folder: Path
     file: FundFile
     terms: Terms
+    text: str  # the TOML that `file` was read from
+
+    def changed(self, overrides: Mapping[str, Any], where: str) -> "Settings":
+        """With some settings replaced, as in `{"desk": {"memory": False}}`. `where` begins any error."""
+        import tomlkit
+
+        document = tomlkit.parse(self.text)
+        _merge(document, overrides, where)
+        text = tomlkit.dumps(document)
+        file = parse_settings(text, where)
+        return replace(self, file=file, terms=replace(self.terms, mandate=file.mandate()), text=text)
 
     @property
     def data_folder(self) -> Path:
@@ -37,8 +50,9 @@ def load_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
-    file = parse_settings(read_text(path), str(path))
-    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")))
+    text = read_text(path)
+    file = parse_settings(text, str(path))
+    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text)
 
 
 def parse_settings(text: str, where: str) -> FundFile:
@@ -75,6 +89,20 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:
+    for key, value in overrides.items():
+        # A table with a name in it, among the models, is another model: the old one's address is not its own.
+        is_a_model = key in ModelsSection.model_fields and isinstance(value, Mapping) and "name" in value
+        if isinstance(value, Mapping) and isinstance(table.get(key), MutableMapping) and not is_a_model:
+            _merge(table[key], value, where)
+            continue
+        try:
+            table.pop(key, None)
+            table[key] = float(value) if isinstance(value, Decimal) else value
+        except (TypeError, ValueError):
+            raise BadInput(f"{where}: {key} is given a value that fund.toml cannot hold. Use plain values.") from None
 
 
 def _prompts(folder: Path) -> dict[str, str]:

@@ -61,11 +61,18 @@ def _number(value: object) -> object:
     return value
 
 
+def _not_a_number(value: object) -> object:
+    if isinstance(value, int | float):
+        raise ValueError("it must be a whole date, such as 2025-01-31")
+    return value
+
+
 Ticker = Annotated[str, AfterValidator(_ticker)]
 Number = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=10**12)]
 Count = Annotated[int, Field(strict=True, ge=0)]
 Share = Annotated[Number, Field(gt=0, le=1)]
 Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+Day = Annotated[datetime.date, BeforeValidator(_not_a_number)]
 _FalseIsOff = BeforeValidator(lambda value: None if value is False else value)
 
 
@@ -88,11 +95,16 @@ class DeskSection(_Section):
     debate_rounds: Annotated[Count, Field(le=10)] = Mandate.debate_rounds
     decide_every: Annotated[Count, Field(ge=1)] = Mandate.decide_every
     memory: StrictBool = True
+    blind: StrictBool = False
 
 
 class DataSection(_Section):
-    source: Literal["yahoo", "files"] = "yahoo"
+    source: Literal["yahoo", "files", "python"] = "yahoo"
     path: str = "data"
+
+
+class PythonSection(_Section):
+    file: Annotated[str, Field(min_length=1)] | None = None
 
 
 class MemorySection(_Section):
@@ -142,6 +154,7 @@ class ModelsSection(_Section):
     budget_per_run: Number = Decimal("1.00")
     budget_per_month: Number = Decimal("20.00")
     prices: dict[str, PriceSection] = {}
+    training_cutoffs: dict[Annotated[str, AfterValidator(_model_name)], Day] = {}
 
     def route(self, role: str) -> list[Model]:
         """The role's model and then the fallbacks; empty if rules fill the role."""
@@ -230,6 +243,7 @@ class FundFile(_Section):
     fund: FundSection
     desk: DeskSection = DeskSection()
     data: DataSection = DataSection()
+    python: PythonSection = PythonSection()
     memory: MemorySection = MemorySection()
     models: ModelsSection = ModelsSection()
     limits: LimitsSection = LimitsSection()
@@ -241,7 +255,8 @@ class FundFile(_Section):
         return Mandate(
             tuple(self.fund.universe),
             **self.fund.model_dump(exclude={"universe"}),
-            **self.desk.model_dump(),
+            **self.desk.model_dump(exclude={"memory"}),
+            memory=self.desk.memory and not self.desk.blind,  # a memory has names and dates in it
             limits=Limits(**dict(self.limits)),
             costs=Costs(**dict(self.costs)),
             events=tuple(section.event() for section in sorted(self.events, key=lambda section: section.date)),

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ANALYSTS, Note, Passage, Rejection, Target
+from paperfund.fund.decisions import Note, Passage, Rejection, Target, is_analyst
 from paperfund.fund.hindsight import memory_facts
+from paperfund.fund.metrics import METRICS
 from paperfund.fund.orders import Cut
 from paperfund.fund.runs import OBSERVE
 from paperfund.site.prose import Source, sources
@@ -40,7 +41,7 @@ class Meeting:
 
 def meeting(record: Record, day: Day) -> Meeting:
     briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision
-    debate = [note for note in day.notes if note.role not in ANALYSTS]
+    debate = [note for note in day.notes if not is_analyst(note.role)]
     rounds = sorted({note.round for note in debate})
     facts = (
         briefing.with_facts(memory_facts(day.recollection.recalled if day.recollection else ())).facts_by_id
@@ -49,12 +50,12 @@ def meeting(record: Record, day: Day) -> Meeting:
     )
     return Meeting(
         day,
-        tuple(note for note in day.notes if note.role in ANALYSTS),
+        tuple(note for note in day.notes if is_analyst(note.role)),
         tuple(tuple(note for note in debate if note.round == number) for number in rounds),
         tuple(_change(target, day, briefing) for target in decision.targets) if decision and briefing else (),
         decision.rejected if decision else (),
         (day.settlement.cuts if day.settlement else ()) + (day.protection.cuts if day.protection else ()),
-        sources(_passages(day), facts, day.run.terms.mandate.currency),
+        sources(_passages(day), facts, day.run.terms.mandate.currency, briefing.metrics if briefing else METRICS),
     )
 
 

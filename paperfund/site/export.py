@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from paperfund.fund.decisions import Passage
+from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
-from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RESOLVE, SETTLE, note_step, speaking_order
+from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RESOLVE, SETTLE, note_step, turns_of
 from paperfund.stores.history import plain_facts, results
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record
@@ -101,17 +102,16 @@ def _forecasts(record: Record) -> Rows:
 
 
 def _facts(record: Record) -> Rows:
-    rounds = {run.day: run.terms.mandate.debate_rounds for run in record.runs.all()}
+    mandates = {run.day: run.terms.mandate for run in record.runs.all()}
     for day, facts in plain_facts(record):
-        passages = _passages(record, run_id := str(day), rounds[day])
+        passages = _passages(record, run_id := str(day), mandates[day])
         cited = {fact_id for passage in passages for citation in passage.citations for fact_id in citation.fact_ids}
         yield from ((run_id, *fact, fact[0] in cited) for fact in facts)
 
 
-def _passages(record: Record, run_id: str, debate_rounds: int) -> Iterator[Passage]:
-    for turns in speaking_order(debate_rounds):
-        for note in filter(None, (record.steps.get(run_id, note_step(*turn)) for turn in turns)):
-            yield from note.passages
+def _passages(record: Record, run_id: str, mandate: Mandate) -> Iterator[Passage]:
+    for note in filter(None, (record.steps.get(run_id, note_step(*turn)) for turn in turns_of(mandate))):
+        yield from note.passages
     if decision := record.steps.get(run_id, DECIDE):
         yield from decision.passages
 
@@ -128,6 +128,11 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "forecasts": ("run_id ticker model probability resolved_on stock_return benchmark_return beat", _forecasts),
     "facts": ("run_id id subject name metric value unit as_of source cited", _facts),
 }
+
+
+def table(record: Record, name: str) -> tuple[list[str], Rows]:
+    columns, rows = _TABLES[name]
+    return columns.split(), rows(record)
 
 
 def export(record: Record) -> dict[str, Any]:

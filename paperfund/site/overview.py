@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from paperfund.evals.scoring.scorecard import Scorecard
 from paperfund.fund.book import Book
+from paperfund.fund.mandate import Mandate
 from paperfund.graph.cycle import cycle
 from paperfund.site.charts import Chart, Line, time_chart
 from paperfund.site.stocks import Stock
@@ -47,9 +48,9 @@ def sector_weights(book: Book, stocks: Mapping[str, Stock]) -> list[tuple[str, f
     return [(name, value / book.nav) for name, value in (*cents.most_common(), ("Cash", book.cash))]
 
 
-def stages(debate_rounds: int) -> list[list[str]]:
+def stages(mandate: Mandate) -> list[list[str]]:
     """The graph's own nodes, grouped by how deep they lie. Those in one group run side by side."""
-    graph = cycle(debate_rounds).get_graph()
+    graph = cycle(mandate.debate_rounds, mandate.own_analysts).get_graph()
     depth = dict.fromkeys(graph.nodes, 0)
     for _ in graph.nodes:
         for edge in graph.edges:

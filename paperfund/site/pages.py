@@ -9,8 +9,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from paperfund.evals.scoring.cutoff import caveats
 from paperfund.evals.scoring.scorecard import scorecard
-from paperfund.fund.decisions import ROLE_TITLES, RULES
+from paperfund.fund.decisions import RULES, role_title
 from paperfund.fund.money import from_cents, show_money
 from paperfund.settings import PublishSection
 from paperfund.site import overview
@@ -85,7 +86,7 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     public = export(record)
     files = {"record.json": json.dumps(public, separators=(",", ":"))} | csv_files(public)
     yield from ((f"data/{name}", text) for name, text in files.items())
-    yield page("method.html", "method.html", stages=overview.stages(mandate.debate_rounds), downloads=list(files))
+    yield page("method.html", "method.html", stages=overview.stages(mandate), downloads=list(files))
 
 
 def _money(amount: int | Decimal, currency: str, places: int) -> str:
@@ -114,6 +115,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.globals["caveats"] = caveats
     environment.filters |= {
         "prose": marked_up,
         "safe_name": safe_name,
@@ -126,7 +128,7 @@ def _environment() -> Environment:
         "cause": _public_cause,
         "words": lambda name: name.replace("_", " "),
         "author": lambda name: "rules, no model" if name == RULES else name,
-        "role": ROLE_TITLES.__getitem__,
+        "role": role_title,
         "xml_text": lambda text: "".join(character for character in text if character.isprintable()),
     }
     return environment

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 
-from paperfund.fund.decisions import RULES, Passage
+from paperfund.fund.decisions import RULES, Passage, is_own_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import DECIDE, OBSERVE, Run
 from paperfund.guardrails.grounding.gate import Gate
@@ -60,7 +60,7 @@ def _post_once(
 ) -> None:
     """Sends the first draft that fits whole, since cutting a checked text could change what it claims."""
     for author, passage in drafts:
-        writer = "rules" if author == RULES else "a model"
+        writer = "rules" if author == RULES else "the owner's code" if is_own_author(author) else "a model"
         text = f"{heading}: {passage.text}\nA paper fund, not advice. Written by {writer}." + (f" {url}" if url else "")
         if passage.text and len(text) <= MAX_POST_LENGTH:
             if record.posts.claim(key, text):

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from paperfund.fund.decisions import Passage
 from paperfund.fund.facts import Fact, show_value
-from paperfund.fund.metrics import METRICS, metric_for
+from paperfund.fund.metrics import METRICS, Metric, metric_for
 
 _SENTENCE_END = re.compile(r"(?<=[.!?”])\s+(?=[A-Z“])")
 
@@ -48,11 +48,13 @@ def marked_up(passage: Passage, facts_at: str = "#fact-") -> Markup:
     return html
 
 
-def sources(passages: Iterable[Passage], facts: Mapping[str, Fact], currency: str) -> list[Source]:
+def sources(
+    passages: Iterable[Passage], facts: Mapping[str, Fact], currency: str, metrics: Mapping[str, Metric] = METRICS
+) -> list[Source]:
     cited = dict.fromkeys(fact_id for passage in passages for c in passage.citations for fact_id in c.fact_ids)
     found = []
     for fact in (facts[fact_id] for fact_id in sorted(cited)):
-        metric = METRICS.get(fact.metric) or metric_for(fact.metric, fact.unit)
+        metric = metrics.get(fact.metric) or metric_for(fact.metric, fact.unit)
         found.append(
             Source(safe_name(fact.id), fact, metric.label, show_value(fact.value, metric, currency), metric.formula)
         )

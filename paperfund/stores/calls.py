@@ -66,6 +66,10 @@ class Calls:
         rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
         return [from_row(Attempt, row) for row in rows]
 
+    def models_that_answered(self, except_role: str) -> set[str]:
+        query = select(attempts.c.model).where(attempts.c.status == "accepted", attempts.c.role != except_role)
+        return {row.model for row in self._database.execute(query.distinct())}
+
     def _total(self, *conditions: ColumnElement[bool]) -> int:
         return self._database.execute(select(func.sum(attempts.c.cost_micros)).where(*conditions))[0][0] or 0
 

@@ -20,7 +20,7 @@ from paperfund.fund.runs import (
     Settlement,
     Sizing,
     note_step,
-    speaking_order,
+    turns_of,
 )
 from paperfund.stores.calls import Attempt
 from paperfund.stores.record import Record
@@ -56,7 +56,7 @@ class Standing:
 
 def read_day(record: Record, run: Run) -> Day:
     run_id, get = run.run_id, record.steps.get
-    turns = [turn for turns in speaking_order(run.terms.mandate.debate_rounds) for turn in turns]
+    turns = turns_of(run.terms.mandate)
     protection, execution = get(run_id, PROTECT), get(run_id, EXECUTE)
     orders = (protection.orders if protection else ()) + (execution.orders if execution else ())
     return Day(

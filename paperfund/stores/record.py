@@ -23,7 +23,7 @@ from paperfund.stores.tables import flags
 DATABASE_FILE = "fund.db"
 
 Clock = Callable[[], datetime]
-Flag = Literal["backtest", "halted"]
+Flag = Literal["backtest", "halted", "training_cutoffs"]
 
 
 def utc_now() -> datetime:

@@ -1,14 +1,16 @@
 """The whole score of a fund, as plain values: ratios are floats (0.05 is 5%), money is exact, and nothing is NaN."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from paperfund.evals.scoring.calibration import ForecastScore, forecast_scores
 from paperfund.evals.scoring.contribution import Contribution, contributions
+from paperfund.evals.scoring.cutoff import Hindsight, hindsight
 from paperfund.evals.scoring.figures import figure, figures
 from paperfund.evals.scoring.interventions import BlockedClaims, RuleScore, blocked_claims, rule_scores
 from paperfund.evals.scoring.luck import Luck, judge, too_early
@@ -49,6 +51,8 @@ class Scorecard:
     currency: str = ""
     benchmark_ticker: str = ""
     backtest: bool = False
+    blind: bool = False
+    hindsight: Hindsight | None = None  # how a backtest's period stands to its models' training
     days: int = 0
     simulated_days: int = 0
     missed_days: int = 0
@@ -66,6 +70,9 @@ class Scorecard:
     guardrails: tuple[RuleScore, ...] = ()
     blocked_claims: tuple[BlockedClaims, ...] = ()
     series: Series = Series()
+
+    def as_json(self) -> dict[str, Any]:
+        return {"verdict": self.luck.verdict, "p_value": self.luck.p_value} | asdict(self)
 
 
 def scorecard(record: Record) -> Scorecard:
@@ -93,6 +100,8 @@ def scorecard(record: Record) -> Scorecard:
         name=mandate.name,
         currency=mandate.currency,
         benchmark_ticker=mandate.benchmark,
+        blind=all(run.terms.mandate.blind for run in runs),
+        hindsight=hindsight(record),
         days=len(runs),
         simulated_days=sum(run.mode == "simulated" for run in runs),
         missed_days=sum(run.status == "missed" for run in runs),

@@ -49,7 +49,8 @@ def named_sheet(
     for name, at in found.items():
         if unit := _UNIT.search(headings[at]):
             sheet.units[name] = [unit[1]] * len(rows)
-    if unused := [heading for heading in headings if key(heading) in sheet.unused]:
+    sheet.unused_as_written = [heading for heading in headings if key(heading) in sheet.unused]
+    if unused := sheet.unused_as_written:
         sheet.notes.append(f"Columns not used: {', '.join(map(reprlib.repr, unused[:12]))}.")
     return sheet
 

@@ -28,6 +28,7 @@ class Sheet:
     cells: dict[str, Sequence[str]]  # by column name, of those columns that the file has
     headings: dict[str, str] = field(default_factory=dict)  # each column's own, spelled like an alias
     unused: set[str] = field(default_factory=set)  # the other headings
+    unused_as_written: list[str] = field(default_factory=list)
     units: dict[str, Sequence[str]] = field(default_factory=dict)  # each cell's currency mark, or ""
     currency: str = ""  # as stated for the whole file
     decimal_point: bool = True  # whether the format itself speaks for a point, as JSON and commas between cells do

@@ -1,0 +1,42 @@
+"""A seat that the owner's Python fills."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from paperfund.desk.replies import ManagerReply, NoteReply
+from paperfund.desk.seat import Seat
+from paperfund.fund.decisions import own_author
+from paperfund.fund.errors import FundError
+from paperfund.gateway.calls import Answer, ReplyT
+from paperfund.guardrails.grounding.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class OwnDesk:
+    name: str
+    write: Callable[[Seat], Any]
+
+    def note(self, seat: Seat) -> Answer[NoteReply]:
+        return self._answer(seat, NoteReply)
+
+    def decide(self, seat: Seat) -> Answer[ManagerReply]:
+        return self._answer(seat, ManagerReply)
+
+    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+        return {}  # code would write the same again
+
+    def fits(self, seat: Seat) -> bool:
+        return True
+
+    def _answer(self, seat: Seat, kind: type[ReplyT]) -> Answer[ReplyT]:
+        try:
+            return Answer(kind.model_validate(self.write(seat)), own_author(self.name))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, problem["loc"])) or "the reply"
+            raise FundError(
+                f"{self.name} must return a {kind.__name__} as the {seat.role}, but {where} is wrong: {problem['msg']}."
+            ) from error

@@ -1,0 +1,94 @@
+"""A market source of the owner's own, and what holds it to the terms of every other."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from paperfund.fund.errors import FundError
+from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.market.files import values
+
+T = TypeVar("T", Bar, Headline, Filing, Company)
+
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {kind: TypeAdapter(kind) for kind in (Bar, Headline, Filing, Company)}
+
+
+class MarketSource(ABC):
+    """Subclass this. Only `bars` is needed, and whatever is outside the dates asked for is left out."""
+
+    name = "own source"  # shown as the source of each price
+    delay = timedelta(0)  # how long after the close a day's bars are final
+
+    @abstractmethod
+    def bars(self, ticker: str, first: date, last: date) -> Iterable[Bar]:
+        """As traded, with both ends included."""
+
+    def headlines(self, ticker: str, first: datetime, last: datetime) -> Iterable[Headline]:
+        return ()
+
+    def filings(self, ticker: str) -> Iterable[Filing]:
+        return ()
+
+    def company(self, ticker: str) -> Company | None:
+        return None
+
+
+class OwnSource:
+    problems: Mapping[str, str] = MappingProxyType({})
+
+    def __init__(self, own: MarketSource) -> None:
+        self._own, self.name, self.delay = own, values.text(own.name), own.delay
+
+    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
+        return  # what it lacks shows when it is asked
+
+    def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
+        found: dict[tuple[str, date], Bar] = {}
+        for ticker, day in after.items():
+            for bar in self._checked(Bar, ticker, self._own.bars(ticker, day + timedelta(days=1), through)):
+                if day < bar.day <= through and found.setdefault((ticker, bar.day), bar) != bar:
+                    raise FundError(f"{self.name} gave two bars for {ticker} on {bar.day}. Give one.")
+                if bar.split <= 0 or bar.dividend < 0:
+                    raise FundError(f"{self.name} gave {ticker} an impossible split or dividend. No split is 1.")
+        return [found[key] for key in sorted(found)]
+
+    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
+        found = {}
+        for ticker in tickers:
+            for item in self._checked(Headline, ticker, self._own.headlines(ticker, after, through)):
+                if item.published.tzinfo is None:
+                    raise FundError(f"{self.name} gave a headline on {ticker} with no time zone. Give it one.")
+                texts = map(values.text, (item.text, item.summary, item.publisher))
+                clean = Headline(ticker, item.published.astimezone(UTC), *texts)
+                if after < clean.published <= through and clean.text:
+                    found[ticker, clean.published, clean.text] = clean
+        return [found[key] for key in sorted(found)]
+
+    def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
+        given = [f for t in tickers for f in self._checked(Filing, t, self._own.filings(t)) if f.filed < before]
+        first_filed: dict[tuple[str, date, str], Filing] = {}
+        for filing in sorted(given, key=lambda filing: (filing.ticker, filing.filed)):
+            first_filed.setdefault((filing.ticker, filing.period_end, filing.timeframe), filing)
+        return list(first_filed.values())
+
+    def companies(self, tickers: Sequence[str]) -> list[Company]:
+        given = (c for t in sorted(tickers) for c in self._checked(Company, t, filter(None, [self._own.company(t)])))
+        return [Company(company.ticker, values.text(company.name), values.text(company.sector)) for company in given]
+
+    def _checked(self, kind: type[T], ticker: str, given: Iterable[T]) -> list[T]:
+        """With exact types: a float becomes the decimal that it prints as."""
+        what = f"{self.name} gave a bad {kind.__name__} for {ticker}"
+        items: list[T] = []
+        for item in given:
+            if not isinstance(item, kind) or item.ticker != ticker:
+                raise FundError(f"{what}. Give a paperfund.{kind.__name__} of the ticker that is asked for.")
+            try:
+                items.append(_ADAPTERS[kind].validate_python({name: getattr(item, name) for name in kind.__slots__}))
+            except ValidationError as error:
+                problem = error.errors()[0]
+                raise FundError(f"{what}. Its {problem['loc'][0]}: {problem['msg']}.") from error
+        return items
