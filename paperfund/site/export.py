@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from paperfund.fund.decisions import Passage
+from paperfund.fund.hindsight import memory_facts
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
-from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RESOLVE, SETTLE, note_step, turns_of
+from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RECALL, RESOLVE, SETTLE, note_step, turns_of
 from paperfund.stores.history import plain_facts, results
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record
@@ -106,7 +107,14 @@ def _facts(record: Record) -> Rows:
     for day, facts in plain_facts(record):
         passages = _passages(record, run_id := str(day), mandates[day])
         cited = {fact_id for passage in passages for citation in passage.citations for fact_id in citation.fact_ids}
-        yield from ((run_id, *fact, fact[0] in cited) for fact in facts)
+        yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_remembered(record, run_id)))
+
+
+def _remembered(record: Record, run_id: str) -> Rows:
+    """Memories join the briefing after it is stored, so their facts are made again from what was recalled."""
+    recollection = record.steps.get(run_id, RECALL)
+    for fact in memory_facts(recollection.recalled if recollection else ()):
+        yield tuple(str(value) for value in fact)
 
 
 def _passages(record: Record, run_id: str, mandate: Mandate) -> Iterator[Passage]:
