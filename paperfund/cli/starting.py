@@ -1,5 +1,6 @@
 """Commands that make a fund."""
 
+import shlex
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -25,7 +26,7 @@ def demo(
     """Watch a fund trade through 2022 on bundled real prices. Needs no key and no network."""
     from paperfund.ops.demo import FIRST_DAY, prepare_demo
 
-    finish_backtest(prepare_demo(out), command("demo", HERE) + f" --out {out}", as_json)
+    finish_backtest(prepare_demo(out), command(f"demo --out {shlex.quote(str(out))}", HERE), as_json)
     if not as_json:
         say("\nThis is simulated, and no model took part: fixed rules made every decision.")
         say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")

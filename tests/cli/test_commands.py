@@ -3,6 +3,8 @@ import shlex
 
 import pytest
 
+from paperfund.fund.errors import FundError
+from paperfund.market.files import FileSource
 from paperfund.settings import FundFile, load_settings
 from tests.support.funds import Fund, flat, paperfund
 from tests.support.recompute import recompute
@@ -20,6 +22,15 @@ def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, mo
     suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
     # Replaying a year takes as long as making it, and tests/evals replays every kind of day.
     assert [paperfund(*words[1:]).code for words in suggested if words[1] != "verify"] == [0] * 3
+
+
+def test_a_demo_that_fails_says_how_to_go_on_in_words_that_a_shell_takes(tmp_path, monkeypatch):
+    def fail(*_):
+        raise FundError("No prices.")
+
+    monkeypatch.setattr(FileSource, "companies", fail)
+    hint = paperfund("demo", "--out", tmp_path / "my demo").err.partition("Go on from there with: ")[2]
+    assert shlex.split(hint) == ["paperfund", "demo", "--out", str(tmp_path / "my demo")]
 
 
 def test_the_demo_leaves_another_folder_alone(tmp_path):
