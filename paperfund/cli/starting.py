@@ -1,6 +1,8 @@
 """Commands that make a fund."""
 
 import shlex
+import shutil
+import sys
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -30,11 +32,20 @@ def demo(
     if not as_json:
         say("\nThis is simulated, and no model took part: fixed rules made every decision.")
         say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")
+        _say_how_to_reach_the_command()
         say("\nTry next", "bold")
         say(f"  {command(f'show {FIRST_DAY}', out)}   # one day's meeting")
         say(f"  {command('score', out)}   # was it luck?")
         say(f"  {command('verify', out)}   # replay the year")
         say("  paperfund init my-fund --tickers AAPL,MSFT,JPM,XOM,JNJ   # your own, run by a model")
+
+
+def _say_how_to_reach_the_command() -> None:
+    """`make demo` runs in a virtual environment that the user's shell has not entered."""
+    script = Path(sys.prefix, "bin", "activate")
+    if script.is_file() and not shutil.which("paperfund"):
+        shown = script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script
+        say(f"\nTo put paperfund on your path: source {shlex.quote(str(shown))}")
 
 
 class InitCommand(TyperCommand):

@@ -33,6 +33,20 @@ def test_a_demo_that_fails_says_how_to_go_on_in_words_that_a_shell_takes(tmp_pat
     assert shlex.split(hint) == ["paperfund", "demo", "--out", str(tmp_path / "my demo")]
 
 
+def test_the_demo_says_how_to_reach_paperfund_only_if_it_is_not_on_the_path(tmp_path, monkeypatch):
+    programs = tmp_path / ".venv/bin"
+    programs.mkdir(parents=True)
+    (programs / "activate").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setattr("sys.prefix", str(programs.parent))
+    monkeypatch.setattr("paperfund.ops.demo.prepare_demo", lambda _: None)
+    monkeypatch.setattr("paperfund.cli.starting.finish_backtest", lambda *_: None)
+    assert "source .venv/bin/activate\n" in paperfund("demo").out
+    (programs / "paperfund").touch(mode=0o755)
+    assert "activate" not in paperfund("demo").out
+
+
 def test_the_demo_leaves_another_folder_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert paperfund("demo", "--out", tmp_path).code == 2
