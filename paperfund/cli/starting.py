@@ -4,7 +4,7 @@ import shlex
 import shutil
 import sys
 from dataclasses import asdict
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -142,6 +142,10 @@ def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
     if settings.file.data.source == "yahoo":
         steps.append(f"For company filings from the SEC, add SEC_CONTACT=your-email to {folder / '.env'}.")
     steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
+    steps.append(f"{command('doctor', folder)}   # checks it all, and spends nothing")
+    if last_day:
+        week = f"backtest --from {last_day - timedelta(days=6)} --to {last_day}"
+        steps.append(f"{command(week, folder)}   # a trial, in a folder of its own")
     steps.append(command(f"run --date {last_day}" if last_day else "run", folder))
     say("\nNext", "bold")
     for number, step in enumerate(steps, start=1):

@@ -63,6 +63,15 @@ def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, ti
     assert ".env" in (tmp_path / "new/.gitignore").read_text().split()
 
 
+def test_inits_next_steps_work_as_printed_and_try_a_past_week(tmp_path):
+    data, folder = Fund(tmp_path).folder / "data", tmp_path / "my fund"
+    out = paperfund("init", folder, "--data", data, "--model", "rules").out
+    steps = [shlex.split(line.partition(". paperfund ")[2], comments=True) for line in out.splitlines()]
+    ended = [(words[0], paperfund(*words).code) for words in steps if words]
+    assert ended == [("doctor", 0), ("backtest", 0), ("run", 0)]
+    assert len(paperfund("export", "--fund", folder / "backtests/2024-07-25_2024-07-31").json["nav"]) == 5
+
+
 def test_init_counts_stocks_with_no_sector_as_one(tmp_path):
     data = Fund(tmp_path, {f"Q{number}": flat() for number in range(6)}).folder / "data"
     result = paperfund("init", tmp_path / "new", "--data", data)
