@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def check(
-    text: Annotated[str | None, typer.Argument(help='The text, or "-" for standard input.')] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help='The text, or "-" for standard input.')] = None,
     facts: Annotated[Path | None, typer.Option(metavar="FILE", help="Facts, as a JSON list or JSON lines.")] = None,
     cases: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON lines of {id, facts, text}.")] = None,
     currency: Annotated[str, typer.Option(metavar="CODE", help="The currency of the facts.")] = "USD",

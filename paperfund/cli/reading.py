@@ -24,7 +24,9 @@ def status(fund: Fund = HERE, as_json: Json = False) -> None:
 
 
 def show(
-    run_id: Annotated[str | None, typer.Argument(help="The run's date.", show_default="the last run")] = None,
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="RUN_ID", help="The run's date.", show_default="the last run")
+    ] = None,
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:

@@ -62,10 +62,10 @@ class InitCommand(TyperCommand):
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Its folder.", show_default="this one")] = HERE,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its folder.", show_default="this one")] = HERE,
     tickers: Annotated[list[str] | None, typer.Option(metavar="A,B,…", help="The stocks that it may hold.")] = None,
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of price files to use.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Use DIR/prices/*.csv, not Yahoo.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
     github: Annotated[bool, typer.Option("--github", help="Add the GitHub Actions workflow that runs it.")] = False,
     from_git: Annotated[
