@@ -3,9 +3,8 @@
 import shlex
 
 from paperfund.cli.terminal import say
-from paperfund.gateway.models import is_local
 from paperfund.ops.pin import Pin
-from paperfund.ops.workflow import WORKFLOW_FILE, model_keys
+from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, model_keys
 from paperfund.settings import Settings
 from paperfund.stores.record import DATABASE_FILE
 
@@ -15,7 +14,7 @@ def describe_github_steps(settings: Settings, pin: Pin) -> None:
     say(f"Wrote {folder / WORKFLOW_FILE}.", "bold")
     if pin.address:
         say(f"It installs paperfund from {pin.address} at {pin.commit}. That commit must be public there.")
-    if is_local(file.models.default.name):
+    if calls_this_machine(file):
         say("GitHub cannot reach a model on your machine. Choose a hosted one, or use `paperfund schedule`.", "yellow")
     if file.data.source == "files":
         say("The workflow reads only price files that are in the repository: keep them current there.", "yellow")

@@ -3,11 +3,12 @@
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from paperfund.fund.decisions import ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
-from paperfund.gateway.models import key_variable
+from paperfund.gateway.models import Model, is_local, key_variable
 from paperfund.market.calendar import Calendar
 from paperfund.ops.pin import Pin
 from paperfund.ops.timetable import cron_times
@@ -16,6 +17,7 @@ from paperfund.settings import FundFile
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 
 _PLACEHOLDER = "FILL-IN"
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OPTIONAL_SECRETS = ("SEC_CONTACT", "APPRISE_POSTS", "APPRISE_ALERTS")
 
 
@@ -51,5 +53,16 @@ def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
 
 def model_keys(file: FundFile) -> list[str]:
     """The variables that hold the keys of every model that a run may call."""
-    models = [model for role in (*ROLES, LETTER) for model in file.models.route(role)]
-    return sorted({name for model in models if (name := model.api_key_env or key_variable(model.name))})
+    return sorted({name for model in _models(file) if (name := model.api_key_env or key_variable(model.name))})
+
+
+def calls_this_machine(file: FundFile) -> bool:
+    """Whether a run may call a model that GitHub's runner could not reach."""
+    return any(
+        urlsplit(model.base_url).hostname in _LOOPBACK if model.base_url else is_local(model.name)
+        for model in _models(file)
+    )
+
+
+def _models(file: FundFile) -> list[Model]:
+    return [model for role in (*ROLES, LETTER) for model in file.models.route(role)]

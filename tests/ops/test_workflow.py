@@ -171,6 +171,20 @@ def test_init_adds_only_the_workflow_to_a_fund_and_never_replaces_a_working_one(
     assert paperfund(*words).code == 2
 
 
+@pytest.mark.parametrize(
+    ("models", "warned"),
+    [
+        ({"default": "openai/mine", "base_url": "http://127.0.0.1:8080/v1"}, True),
+        ({"default": "rules", "manager": "ollama_chat/qwen3"}, True),
+        ({"default": "ollama_chat/qwen3", "base_url": "https://example.invalid"}, False),
+        ({"default": "openai/gpt-5"}, False),
+    ],
+)
+def test_init_warns_of_any_model_that_github_cannot_reach(tmp_path, models, warned):
+    result = paperfund("init", Fund(tmp_path, models=models).folder, "--github", "--from-git", f"{ADDRESS}@v1")
+    assert (result.code, "GitHub cannot reach a model" in result.out) == (0, warned)
+
+
 def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
     assert paperfund("init", tmp_path, "--github", "--from-git", "https://a/${{ b }}").code == 2
     assert not list(tmp_path.iterdir())
