@@ -34,7 +34,10 @@ def find_pin(given: str | None) -> Pin:
         return installed
     pin = _parse(given)
     if not pin.address:
-        raise BadInput("--from-git is not a git address. Write it as https://HOST/OWNER/paperfund.git@COMMIT.")
+        raise BadInput(
+            "--from-git must be an address that GitHub can fetch, which a folder on this machine is not. "
+            "Write it as https://HOST/OWNER/paperfund.git@COMMIT."
+        )
     if not (commit := pin.commit or installed.commit):
         raise BadInput(f"This paperfund does not know its own commit. Name one: --from-git {pin.address}@COMMIT.")
     return Pin(pin.address, commit)

@@ -187,6 +187,7 @@ def test_init_warns_of_any_model_that_github_cannot_reach(tmp_path, models, warn
 
 def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
     assert paperfund("init", tmp_path, "--github", "--from-git", "https://a/${{ b }}").code == 2
+    assert "GitHub can fetch" in paperfund("init", tmp_path, "--github", "--from-git", "git+file:///src/paperfund").err
     assert not list(tmp_path.iterdir())
 
 
