@@ -6,6 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
+from paperfund.cli.spending import unbilled
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, spaced, text
 from paperfund.fund.decisions import RULES, Decision, Note, Passage
@@ -41,6 +42,11 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     if day.decision:
         _print_decision(day.decision)
     _print_orders(day)
+    _print_ending(day)
+
+
+def _print_ending(day: Day) -> None:
+    run = day.run
     say()
     if run.error:
         say(f"Failed: {run.error}", "red")
@@ -51,6 +57,8 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
         tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
         cost = sum(attempt.cost_micros for attempt in day.attempts) / 1e6
         say(f"{plural(len(day.attempts), 'model request')}, {tokens:,} tokens, ${cost:.4f}", "dim")
+    if remark := unbilled(day.attempts):
+        say(remark, "yellow")
     if run.digest:
         say(f"Digest {run.digest}", "dim")
 

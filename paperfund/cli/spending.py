@@ -1,10 +1,12 @@
 """Prints what the models have cost."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from paperfund.cli.terminal import plural, print_json, say, table
 from paperfund.fund.money import plain_dollars
+from paperfund.stores.calls import Attempt
 from paperfund.stores.record import Record
 from paperfund.stores.spending import GROUPINGS, Total, total, totals_by
 
@@ -39,8 +41,13 @@ def print_costs(record: Record, as_json: bool) -> None:
         table((grouping.title(), ">Requests", ">Tokens in", ">Cached", ">Tokens out", ">Cost"), rows[-_DAYS_SHOWN:])
         if len(rows) > _DAYS_SHOWN:
             say(f"  The last {_DAYS_SHOWN} of {len(rows):,}; --json has them all.", "dim")
-    if unknown := sum(1 for a in attempts if a.cost_micros and not a.input_tokens):
-        say(f"\n{plural(unknown, 'request')} ended with no bill, and stayed charged at the worst case.", "yellow")
+    if remark := unbilled(attempts):
+        say(f"\n{remark}", "yellow")
+
+
+def unbilled(attempts: Iterable[Attempt]) -> str:
+    count = sum(1 for a in attempts if a.cost_micros and not a.input_tokens)
+    return f"{plural(count, 'request')} ended with no bill, and stayed charged at the worst case." if count else ""
 
 
 def _as_json(figures: Total) -> dict[str, Any]:

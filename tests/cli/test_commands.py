@@ -7,6 +7,7 @@ from paperfund.fund.errors import FundError
 from paperfund.market.files import FileSource
 from paperfund.settings import FundFile, load_settings
 from tests.support.funds import Fund, flat, paperfund
+from tests.support.model_server import Reply
 from tests.support.recompute import recompute
 
 
@@ -110,3 +111,11 @@ def test_a_key_is_read_from_dotenv(tmp_path, desk):
     fund.write(".env", "\ufeffANTHROPIC_API_KEY='sk-from-the-file'\r\n")
     fund.run("2024-06-03")
     assert desk.requests[0].headers["authorization"] == "Bearer sk-from-the-file"
+
+
+def test_a_day_explains_the_charge_for_a_request_that_was_cut_off(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    assert "no bill" not in fund("run", "--date", "2024-06-03").out
+    desk.script["manager"] = Reply(hang_up=True)
+    fund("run", "--date", "2024-06-04")
+    assert all("1 request ended with no bill" in fund(command).out for command in ("show", "costs"))
