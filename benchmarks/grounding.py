@@ -18,11 +18,12 @@ _PARAGRAPH = (
 
 def main() -> None:
     tickers = [f"Q{first}{second}" for first in "ABCDE" for second in "ABCDEFGHIJ"]
-    gate = Gate(fact for t in tickers for fact in number_facts(t, t, _VALUES, date(2024, 6, 3), ""))
+    facts = [fact for t in tickers for fact in number_facts(t, t, _VALUES, date(2024, 6, 3), "")]
     for paragraphs in (5, 50):
         text = "".join(_PARAGRAPH.format(ticker) for ticker in tickers[:paragraphs])
-        assert gate.check(text).supported
-        seconds = median(repeat(lambda text=text: gate.check(text), number=1, repeat=21))
+        assert Gate(facts).check(text).supported
+        # A new gate each time, since one remembers its verdicts.
+        seconds = median(repeat(lambda text=text: Gate(facts).check(text), number=1, repeat=21))
         print(f"gate, {len(text.split()):,} words against 500 facts: {seconds * 1000:.1f} ms")
 
 

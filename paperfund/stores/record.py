@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.stores import schema
@@ -21,6 +21,8 @@ from paperfund.stores.runs import Runs, Steps
 from paperfund.stores.tables import flags
 
 DATABASE_FILE = "fund.db"
+
+_FLAG = select(flags.c.value).where(flags.c.name == bindparam("name"))
 
 Clock = Callable[[], datetime]
 Flag = Literal["backtest", "halted", "training_cutoffs"]
@@ -43,7 +45,7 @@ class Record:
         self.calls = Calls(database, clock)
 
     def flag(self, name: Flag) -> str:
-        rows = self.database.execute(select(flags.c.value).where(flags.c.name == name))
+        rows = self.database.execute(_FLAG, {"name": name})
         return rows[0][0] if rows else ""
 
     def set_flag(self, name: Flag, value: str) -> None:

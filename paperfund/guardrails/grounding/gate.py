@@ -45,12 +45,18 @@ class Gate:
         units = {fact.metric: fact.unit for fact in self._sheet.by_id.values()}
         self._metrics = {name: metrics.get(name) or metric_for(name, unit) for name, unit in units.items()}
         self._currency = currency
+        self._verdicts: dict[tuple[str, str | None], Verdict] = {}
         self._reader = Reader(self._sheet)
         self._events = Events(self._sheet, self._reader)
         self._quotable = {str(f.value).rstrip("."): f for each in self._sheet.headlines.values() for f in each}
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
         """`subject` is who the text is about until it names someone."""
+        if (text, subject) not in self._verdicts:  # roles repeat one another
+            self._verdicts[text, subject] = self._check(text, subject)
+        return self._verdicts[text, subject]
+
+    def _check(self, text: str, subject: str | None) -> Verdict:
         if len(text) > MAX_LENGTH:
             problem = Problem(0, len(text), "too_long", f"a text may have at most {MAX_LENGTH:,} characters")
             return Verdict(text, (), (problem,))

@@ -62,17 +62,16 @@ class FileSource:
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
         found = []
         for ticker in sorted(set(tickers)):
-            news = self._headlines.get(values.ticker(ticker), [])
-            start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
-            found += [_spelled(ticker, headline) for headline in news[start:end]]
+            if news := self._headlines.get(values.ticker(ticker)):
+                start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
+                found += [_spelled(ticker, headline) for headline in news[start:end]]
         return found
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         found = []
         for ticker in sorted(set(tickers)):
-            filings = self._filings.get(values.ticker(ticker), [])
-            end = bisect_left(filings, before, key=_FILED)
-            found += [_spelled(ticker, filing) for filing in filings[:end]]
+            if filings := self._filings.get(values.ticker(ticker)):
+                found += [_spelled(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]]
         return found
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:

@@ -116,6 +116,7 @@ def visible_text(cell: str) -> str:
     raise ValueError("has no visible text. Fill it in, or delete the line.")
 
 
+@lru_cache(maxsize=2**12)  # asked for every stock, several times a day
 def ticker(cell: str) -> str:
     """The spelling under which tickers are matched. London's "BP." is also written "BP"."""
     return unicodedata.normalize("NFKC", text(cell)).upper().rstrip(".")
