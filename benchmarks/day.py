@@ -1,11 +1,13 @@
 """A model's day: its calls, their size, its wall time, and what it adds to the database. The replies are scripted."""
 
 import shutil
+import time
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.setting import REPEATS, made_up_fund, middle, timed
+from benchmarks.setting import REPEATS, against, made_up_fund, middle, timed
 from tests.support.desk_server import DeskServer, role_of, shortlist_of, target
 from tests.support.funds import Fund
 from tests.support.model_server import Reply, Request
@@ -27,13 +29,23 @@ def _full_reply(server: DeskServer, request: Request) -> dict[str, Any]:
 
 
 def _wall_time(fund: Fund, server: DeskServer, spare: Path) -> None:
-    server.reply = lambda request: Reply(_full_reply(server, request), delay=5)
-    measures = []
+    arrivals, measures = [], []
+
+    def reply(request: Request) -> Reply:
+        arrivals.append(time.monotonic())
+        return Reply(_full_reply(server, request), delay=5)
+
+    server.reply = reply
     for _ in range(REPEATS):
         shutil.copy(spare, fund.folder / "fund.db")
         measures.append(timed("run", "--date", _DAY, "--fund", fund.folder))
     seconds = middle(measures).seconds
-    print(f"  at 5 s a call, the whole command takes {seconds:.1f} s: {seconds / 15:.2f} times the waiting")
+    depth = 1 + sum(later - earlier > 4 for earlier, later in pairwise(arrivals[-len(arrivals) // REPEATS :]))
+    print(f"  calls deep: {depth}", against(depth == 3, "3"))
+    print(
+        f"  at 5 s a call, the whole command takes {seconds:.1f} s: {seconds / 15:.2f} times the waiting",
+        against(seconds / 15 < 1.4, "under 1.4"),
+    )
 
 
 def main() -> None:
@@ -49,7 +61,8 @@ def main() -> None:
             characters = sum(len(request.raw.decode()) for request in server.requests)
             stored = ((folder / "fund.db").stat().st_size - spare.stat().st_size) / 1000
             print(
-                f"{stocks} stocks: {len(server.requests)} calls, {characters:,} characters sent, {stored:.0f} kB stored"
+                f"{stocks} stocks: {len(server.requests)} calls, {characters:,} characters, {stored:.0f} kB stored",
+                against(len(server.requests) == 6 and characters < 100_000, "6 calls and under 100,000"),
             )
             if stocks == 48:
                 _wall_time(fund, server, spare)

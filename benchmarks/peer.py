@@ -41,7 +41,8 @@ def main(prices: str, first: str, last: str) -> None:
     cerebro.broker.set_slippage_perc(0.0005)
     cerebro.addstrategy(Trend)
     cerebro.run()
-    print(round(cerebro.broker.getvalue()))
+    if sum(order.status == order.Completed for order in cerebro.broker.orders) < 100:
+        raise SystemExit("It hardly traded, so its time is no comparison.")
 
 
 if __name__ == "__main__":

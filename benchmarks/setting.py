@@ -1,9 +1,7 @@
 """Made-up markets, and a stopwatch for whole commands."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -12,6 +10,13 @@ from typing import Any, NamedTuple
 from tests.support.funds import Fund, trading_days, wandering
 
 REPEATS = 3
+# A child's peak memory starts at its parent's, so the parent has to be small.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Measure(NamedTuple):
@@ -39,14 +44,13 @@ def made_up_fund(folder: Path, stocks: int, first: str, last: str, **sections: A
 
 def timed(*arguments: object, module: str = "paperfund") -> Measure:
     """A new process, from its start to its exit."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"This failed: {process.args}")
-    return Measure(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", module, *map(str, arguments)]
+    seconds, kilobytes = subprocess.run(command, capture_output=True, check=True).stdout.split()
+    return Measure(float(seconds), int(kilobytes) / 1024)
+
+
+def against(met: bool, target: str) -> str:
+    return f"({'meets' if met else 'MISSES'} {target})"
 
 
 def middle(measures: Sequence[Measure]) -> Measure:

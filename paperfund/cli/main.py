@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -54,7 +54,12 @@ def _paperfund(
 
 @cache
 def _parser() -> Callable[..., object]:
-    return typer.main.get_command(app)
+    group: Any = typer.main.get_command(app)
+    for command in (group, *group.commands.values()):
+        for parameter in command.get_params(typer.Context(command)):
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""  # or help would show "<bool>" beside it, as if it took a value
+    return cast(Callable[..., object], group)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

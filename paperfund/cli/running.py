@@ -27,7 +27,9 @@ def run(
 
 
 def resume(
-    run_id: Annotated[str, typer.Argument(help="The run's date.")], fund: Fund = HERE, as_json: Json = False
+    run_id: Annotated[str, typer.Argument(metavar="RUN_ID", help="The run's date.")],
+    fund: Fund = HERE,
+    as_json: Json = False,
 ) -> None:
     """Finish a run that was killed or failed. Nothing that it had done is done again."""
     from paperfund.cli.reading import find_run
@@ -152,3 +154,5 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
             raise FundError(f"The dry run failed. {ended.error}")
     elif ended.status == "failed":
         raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {again(ended)}")
+    elif publisher.settings.site and not publisher.is_behind(ended):
+        note(f"Its site is at {fund / publisher.settings.site / 'index.html'}.")
