@@ -1,7 +1,10 @@
 """Commands that make a fund."""
 
+import shlex
+import shutil
+import sys
 from dataclasses import asdict
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,15 +28,24 @@ def demo(
     """Watch a fund trade through 2022 on bundled real prices. Needs no key and no network."""
     from paperfund.ops.demo import FIRST_DAY, prepare_demo
 
-    finish_backtest(prepare_demo(out), command("demo", HERE) + f" --out {out}", as_json)
+    finish_backtest(prepare_demo(out), command(f"demo --out {shlex.quote(str(out))}", HERE), as_json)
     if not as_json:
         say("\nThis is simulated, and no model took part: fixed rules made every decision.")
         say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")
+        _say_how_to_reach_the_command()
         say("\nTry next", "bold")
         say(f"  {command(f'show {FIRST_DAY}', out)}   # one day's meeting")
         say(f"  {command('score', out)}   # was it luck?")
         say(f"  {command('verify', out)}   # replay the year")
         say("  paperfund init my-fund --tickers AAPL,MSFT,JPM,XOM,JNJ   # your own, run by a model")
+
+
+def _say_how_to_reach_the_command() -> None:
+    """`make demo` runs in a virtual environment that the user's shell has not entered."""
+    script = Path(sys.prefix, "bin", "activate")
+    if script.is_file() and not shutil.which("paperfund"):
+        shown = script.relative_to(Path.cwd()) if script.is_relative_to(Path.cwd()) else script
+        say(f"\nTo put paperfund on your path: source {shlex.quote(str(shown))}")
 
 
 class InitCommand(TyperCommand):
@@ -50,10 +62,10 @@ class InitCommand(TyperCommand):
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Its folder.", show_default="this one")] = HERE,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its folder.", show_default="this one")] = HERE,
     tickers: Annotated[list[str] | None, typer.Option(metavar="A,B,…", help="The stocks that it may hold.")] = None,
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder of price files to use.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Use DIR/prices/*.csv, not Yahoo.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
     github: Annotated[bool, typer.Option("--github", help="Add the GitHub Actions workflow that runs it.")] = False,
     from_git: Annotated[
@@ -130,6 +142,10 @@ def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
     if settings.file.data.source == "yahoo":
         steps.append(f"For company filings from the SEC, add SEC_CONTACT=your-email to {folder / '.env'}.")
     steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
+    steps.append(f"{command('doctor', folder)}   # checks it all, and spends nothing")
+    if last_day:
+        week = f"backtest --from {last_day - timedelta(days=6)} --to {last_day}"
+        steps.append(f"{command(week, folder)}   # a trial, in a folder of its own")
     steps.append(command(f"run --date {last_day}" if last_day else "run", folder))
     say("\nNext", "bold")
     for number, step in enumerate(steps, start=1):

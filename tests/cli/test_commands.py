@@ -3,8 +3,11 @@ import shlex
 
 import pytest
 
+from paperfund.fund.errors import FundError
+from paperfund.market.files import FileSource
 from paperfund.settings import FundFile, load_settings
 from tests.support.funds import Fund, flat, paperfund
+from tests.support.model_server import Reply
 from tests.support.recompute import recompute
 
 
@@ -22,6 +25,29 @@ def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, mo
     assert [paperfund(*words[1:]).code for words in suggested if words[1] != "verify"] == [0] * 3
 
 
+def test_a_demo_that_fails_says_how_to_go_on_in_words_that_a_shell_takes(tmp_path, monkeypatch):
+    def fail(*_):
+        raise FundError("No prices.")
+
+    monkeypatch.setattr(FileSource, "companies", fail)
+    hint = paperfund("demo", "--out", tmp_path / "my demo").err.partition("Go on from there with: ")[2]
+    assert shlex.split(hint) == ["paperfund", "demo", "--out", str(tmp_path / "my demo")]
+
+
+def test_the_demo_says_how_to_reach_paperfund_only_if_it_is_not_on_the_path(tmp_path, monkeypatch):
+    programs = tmp_path / ".venv/bin"
+    programs.mkdir(parents=True)
+    (programs / "activate").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setattr("sys.prefix", str(programs.parent))
+    monkeypatch.setattr("paperfund.ops.demo.prepare_demo", lambda _: None)
+    monkeypatch.setattr("paperfund.cli.starting.finish_backtest", lambda *_: None)
+    assert "source .venv/bin/activate\n" in paperfund("demo").out
+    (programs / "paperfund").touch(mode=0o755)
+    assert "activate" not in paperfund("demo").out
+
+
 def test_the_demo_leaves_another_folder_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert paperfund("demo", "--out", tmp_path).code == 2
@@ -36,6 +62,15 @@ def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, ti
     defaults = FundFile(fund={"universe": ["AAPL", "MSFT"]})
     assert file.model_dump() == defaults.model_dump()
     assert ".env" in (tmp_path / "new/.gitignore").read_text().split()
+
+
+def test_inits_next_steps_work_as_printed_and_try_a_past_week(tmp_path):
+    data, folder = Fund(tmp_path).folder / "data", tmp_path / "my fund"
+    out = paperfund("init", folder, "--data", data, "--model", "rules").out
+    steps = [shlex.split(line.partition(". paperfund ")[2], comments=True) for line in out.splitlines()]
+    ended = [(words[0], paperfund(*words).code) for words in steps if words]
+    assert ended == [("doctor", 0), ("backtest", 0), ("run", 0)]
+    assert len(paperfund("export", "--fund", folder / "backtests/2024-07-25_2024-07-31").json["nav"]) == 5
 
 
 def test_init_counts_stocks_with_no_sector_as_one(tmp_path):
@@ -76,3 +111,11 @@ def test_a_key_is_read_from_dotenv(tmp_path, desk):
     fund.write(".env", "\ufeffANTHROPIC_API_KEY='sk-from-the-file'\r\n")
     fund.run("2024-06-03")
     assert desk.requests[0].headers["authorization"] == "Bearer sk-from-the-file"
+
+
+def test_a_day_explains_the_charge_for_a_request_that_was_cut_off(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    assert "no bill" not in fund("run", "--date", "2024-06-03").out
+    desk.script["manager"] = Reply(hang_up=True)
+    fund("run", "--date", "2024-06-04")
+    assert all("1 request ended with no bill" in fund(command).out for command in ("show", "costs"))
