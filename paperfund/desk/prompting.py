@@ -45,14 +45,17 @@ def letter_repair_prompt(week: Briefing, unsupported: Mapping[str, Verdict]) -> 
 
 
 def _repair(mandate: Mandate, shown: str, unsupported: Mapping[str, Verdict]) -> Prompt:
+    return Prompt(_house_rules(mandate), repair_task(shown, unsupported))
+
+
+def repair_task(shown: str, unsupported: Mapping[str, Verdict]) -> str:
     lines = []
     for name, verdict in unsupported.items():
         lines.append(f"{name}: {_quoted(verdict.text)}")
         for problem in verdict.problems[:_PROBLEMS_NAMED]:
             lines.append(f"- {_quoted(verdict.text[problem.start : problem.end])}: {problem.message}")
     faults = "\n".join(lines)
-    task = f"{shown}\n\n# Your job\n\n{_file('repair')}\n\n{faults}"
-    return Prompt(_house_rules(mandate), task)
+    return f"{shown}\n\n# Your job\n\n{_file('repair')}\n\n{faults}"
 
 
 def _house_rules(mandate: Mandate) -> str:

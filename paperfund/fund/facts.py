@@ -10,6 +10,7 @@ from paperfund.fund.metrics import METRICS, Metric, Unit
 from paperfund.fund.money import show_money
 
 FUND = "FUND"
+STATED = "you"  # the source of a figure that the user gave
 _SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 
@@ -47,7 +48,7 @@ def number_facts(subject: str, name: str, values: Mapping[str, float], as_of: da
 
 def show_value(value: float | str, metric: Metric, currency: str) -> str:
     if isinstance(value, str):
-        return f"“{value}”"
+        return value if metric.display == "words" else f"“{value}”"
     match metric.display:
         case "percent" | "change":
             # A small move keeps a second decimal, so that it does not read as no move.
@@ -65,6 +66,6 @@ def show_value(value: float | str, metric: Metric, currency: str) -> str:
         case "figure":
             return f"{value:,.0f}" if abs(value) >= 1000 else f"{Decimal(f'{value:.4g}'):f}"
         case "count":
-            return f"{value:,.0f}"
+            return f"{value:,.8f}".rstrip("0").removesuffix(".")
         case _:
             return f"{value:,.1f}"

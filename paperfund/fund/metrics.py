@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
-Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote"]
+Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote", "words"]
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",
@@ -17,6 +17,7 @@ _UNITS: dict[Display, Unit] = {
     "score": "number",
     "figure": "number",
     "quote": "text",
+    "words": "text",  # written by our own code, so set without quotation marks
 }
 RETURN_DAYS = (1, 5, 20, 60, 252)
 EXCESS_RETURN_DAYS = (20, 60)

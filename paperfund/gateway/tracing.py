@@ -15,6 +15,10 @@ class Span:
     def answered(self, outcome: Outcome) -> None:
         """For a generation: how the attempt ended."""
 
+    @property
+    def trace_id(self) -> str | None:
+        return None
+
 
 class Tracer:
     """Spans nest as the calls do, across threads too. This one records nothing."""
@@ -26,6 +30,9 @@ class Tracer:
 
     def score(self, name: str, value: float, comment: str = "") -> None:
         """Attach a score to the current span."""
+
+    def score_trace(self, trace_id: str, name: str, value: float, comment: str = "") -> None:
+        """Score a trace that has ended. A later score of the same name replaces it."""
 
     def close(self) -> None:
         """Send what is waiting, within a few seconds."""

@@ -20,6 +20,10 @@ class _Observation(Span):
     def __init__(self, observation: LangfuseSpan | LangfuseGeneration) -> None:
         self._observation = observation
 
+    @property
+    def trace_id(self) -> str | None:
+        return self._observation.trace_id
+
     def fail(self, message: str) -> None:
         self._observation.update(level="ERROR", status_message=message)
 
@@ -65,6 +69,11 @@ class LangfuseTracer(Tracer):
 
     def score(self, name: str, value: float, comment: str = "") -> None:
         self._client.score_current_span(name=name, value=value, data_type="NUMERIC", comment=comment or None)
+
+    def score_trace(self, trace_id: str, name: str, value: float, comment: str = "") -> None:
+        self._client.create_score(
+            score_id=f"{trace_id}-{name}", trace_id=trace_id, name=name, value=value, comment=comment or None
+        )
 
     def close(self) -> None:
         sending = Thread(target=self._client.flush, daemon=True)

@@ -13,10 +13,12 @@ from pydantic import (
     ConfigDict,
     Field,
     StrictBool,
+    ValidationError,
     model_validator,
 )
 
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES
+from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
 from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
@@ -161,6 +163,16 @@ class ModelsSection(_Section):
         group = "analyst" if role in ANALYSTS else "debate" if role in DEBATERS else role
         first = getattr(self, group, None) or self.default
         return [] if first.name == RULES else [self._model(entry) for entry in (first, *self.fallback)]
+
+    def for_role(self, role: str, name: str) -> "ModelsSection":
+        """With the model that `--model` names in one role. If fund.toml has that model, its entry is used."""
+        listed = (self.manager, self.default, self.debate, self.analyst, self.letter, self.ask, *self.fallback)
+        try:
+            entry = next((entry for entry in listed if entry and entry.name == name), None) or ModelEntry(name=name)
+        except ValidationError:
+            raise BadInput(f'--model is not a model\'s name. Write "provider/model", such as {DEFAULT_MODEL}.') from None
+        # base_url stays with the default model's provider, so that no key goes to another provider's server.
+        return self.model_copy(update={"default": entry if self.default.name == RULES else self.default, role: entry})
 
     def policy(self) -> Policy:
         return Policy(self.retries, self.concurrency)

@@ -33,8 +33,9 @@ class Attempt:
 
 
 class Calls:
-    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
-        self._database, self._clock = database, clock
+    def __init__(self, database: Database, clock: Callable[[], datetime], *, with_words: bool = True) -> None:
+        """Without words it keeps the spend alone, which is enough where no call is resumed or replayed."""
+        self._database, self._clock, self._with_words = database, clock, with_words
 
     def accepted(self, key: CallKey) -> Answer[str] | None:
         query = select(attempts.c.reply, attempts.c.model).where(*_is(key), attempts.c.status == "accepted")
@@ -44,13 +45,13 @@ class Calls:
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         with self._database.transaction():
             number: int = self._database.execute(select(func.count() + 1).where(*_is(key)))[0][0]
-            row = to_row(key, number=number, model=model, request=request, cost_micros=cost_micros)
+            row = to_row(key, number=number, model=model, request=self._kept(request), cost_micros=cost_micros)
             row |= to_row(Usage(), status="reserved", problem="", reply="", seconds=0, started_at=self._clock())
             self._database.insert(attempts, [row])
         return number
 
     def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
-        changes = to_row(outcome) | to_row(outcome.usage)
+        changes = to_row(outcome, reply=self._kept(outcome.reply)) | to_row(outcome.usage)
         del changes["usage"]
         self._database.execute(attempts.update().where(*_is(key), attempts.c.number == attempt), changes)
 
@@ -69,6 +70,9 @@ class Calls:
     def models_that_answered(self, except_role: str) -> set[str]:
         query = select(attempts.c.model).where(attempts.c.status == "accepted", attempts.c.role != except_role)
         return {row.model for row in self._database.execute(query.distinct())}
+
+    def _kept(self, words: str) -> str:
+        return words if self._with_words else ""
 
     def _total(self, *conditions: ColumnElement[bool]) -> int:
         return self._database.execute(select(func.sum(attempts.c.cost_micros)).where(*conditions))[0][0] or 0

@@ -34,22 +34,8 @@ def load_candidate(name: str, budget: Decimal, fund: Path | None) -> Candidate:
     """Raises, having sent nothing, if the model could not be called."""
     models = load_settings(fund).file.models if fund else ModelsSection()
     secrets = load_secrets(fund) if fund else {variable: value for variable, value in os.environ.items() if value}
-    entry = _entry(name, models)
-    # base_url stays with the default model's provider, so that no key goes to another provider's server.
-    default = entry if models.default.name == RULES else models.default
     # Without fallbacks, whose answers would be scored as this model's.
-    (model,) = models.model_copy(update={"default": default, "manager": entry, "fallback": []}).route("manager")
+    (model,) = models.for_role("manager", name).model_copy(update={"fallback": []}).route("manager")
     endpoint = resolve(model, secrets)
     endpoint.require_key()
     return Candidate(model, models.policy(), int(budget * 1_000_000), endpoint.url is not None, secrets)
-
-
-def _entry(name: str, models: ModelsSection) -> ModelEntry:
-    entries = (models.manager, models.default, models.debate, models.analyst, models.letter, models.ask)
-    for entry in (*entries, *models.fallback):
-        if entry and entry.name == name:
-            return entry
-    try:
-        return ModelEntry(name=name)
-    except ValidationError:
-        raise BadInput(f'--model is not a model\'s name. Write "provider/model", such as {DEFAULT_MODEL}.') from None

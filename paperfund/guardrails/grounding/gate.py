@@ -17,6 +17,7 @@ from paperfund.guardrails.grounding.findings import Findings
 from paperfund.guardrails.grounding.holdings import check_count
 from paperfund.guardrails.grounding.layout import plain, sentences
 from paperfund.guardrails.grounding.limits import check_limit, check_stop
+from paperfund.guardrails.grounding.loose import loosely_worded
 from paperfund.guardrails.grounding.mentions import Mention, Reader
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.sheet import Sheet
@@ -32,7 +33,10 @@ _QUOTED = re.compile(r"[\"“]([^\"“”\n]{10,400}?)[.,]?[\"”]")
 
 
 class Gate:
-    """Indexes the facts once, and then checks any number of texts, from any thread."""
+    """Indexes the facts once, and then checks any number of texts, from any thread.
+
+    A `strict` gate lets no figure pass as a forecast, since an answer's projections come from calculators.
+    """
 
     def __init__(
         self,
@@ -40,7 +44,10 @@ class Gate:
         metrics: Mapping[str, Metric] = METRICS,
         currency: str = "USD",
         benchmark: str | None = None,
+        *,
+        strict: bool = False,
     ) -> None:
+        self._strict = strict
         self._sheet = Sheet(facts, metrics, benchmark)
         units = {fact.metric: fact.unit for fact in self._sheet.by_id.values()}
         self._metrics = {name: metrics.get(name) or metric_for(name, unit) for name, unit in units.items()}
@@ -89,6 +96,8 @@ class Gate:
     ) -> list[Claim]:
         """Each check marks the mentions that it has used, so the most particular come first."""
         findings.relied_on, findings.stated = [], findings.stated[-_REMEMBERED:]
+        for mention in (m for clause in clauses for m in clause.mentions if m.quantity) if self._strict else ():
+            mention.is_fact = True
         comparisons = Comparisons(clauses, self._sheet, findings, spoken_of)
         for clause in clauses:
             for check in _PARTICULAR_CHECKS:
@@ -113,6 +122,9 @@ class Gate:
         if values and not _is_denied(figure, claim.clause):
             findings.support(figure, (fact for value in values for fact in value.facts))
             findings.stated += [(claim.quantity.unit, value) for value in values]
+            figure.used = True
+        elif self._strict and (fact := loosely_worded(claim, clauses, self._sheet)):
+            findings.support(figure, [fact])
             figure.used = True
         elif headline := self._events.source_of(claim, clauses):
             findings.support(figure, [headline])

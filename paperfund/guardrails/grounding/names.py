@@ -26,7 +26,7 @@ def aliases(subject: str, name: str) -> frozenset[tuple[str, ...]]:
     if len(words) > 2 and words[1] == "&":
         found.add((f"{words[0][0]}&{words[2][0]}",))
     # A name that is only the ticker must be written as the ticker, or "All" and "Now" would be stocks.
-    return frozenset() if name == subject and subject.isupper() else frozenset(filter(None, found))
+    return frozenset() if name == subject and subject.isupper() and len(words) < 2 else frozenset(filter(None, found))
 
 
 @lru_cache(maxsize=64)

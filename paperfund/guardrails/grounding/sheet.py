@@ -7,8 +7,8 @@ from functools import lru_cache
 from math import isfinite
 
 from paperfund.fund.facts import FUND, Fact
-from paperfund.fund.metrics import Metric
-from paperfund.guardrails.grounding.vocabulary import vocabulary
+from paperfund.fund.metrics import Metric, metric_for
+from paperfund.guardrails.grounding.vocabulary import vocabulary, words_of
 
 CASH = "FUND cash"  # prose treats cash as one more holding
 
@@ -83,13 +83,23 @@ class Sheet:
 
         self.measures = dict(vocabulary().measures)
 
-        # The words for each metric that the vocabulary lacks: its label, its own words, and its name.
-        self.own_topics: dict[str, tuple[str, ...]] = {}
+        self.own_topics: dict[str, tuple[str, ...]] = {}  # the words for each topic that the vocabulary lacks
+        self.topics_of: dict[str, list[str]] = {}  # for each metric that it lacks
         for metric, unit in units.items():
             if not _has_a_topic(metric):
-                defined = metrics.get(metric)
-                self.own_topics[metric] = (metric, *((defined.label, *defined.words) if defined else ()))
-                self.measures[metric] = dict.fromkeys(_UNITS[unit], (metric,))
+                self._add_topics(metrics.get(metric) or metric_for(metric, unit))
+
+    def _add_topics(self, metric: Metric) -> None:
+        """Metrics that share a word share its topic. A further word that is already known keeps its meanings."""
+        for phrase in dict.fromkeys((metric.name, metric.label, *metric.words)):
+            known = vocabulary().phrases.get(*words_of(phrase))
+            topic = known.get("topic") or ("move" if "move" in known else "")
+            if topic in ("", "unknown") or phrase not in metric.words:
+                topic = "own " + " ".join(words_of(phrase))
+                self.own_topics[topic] = (phrase,)
+            measured = self.measures.get(topic, {})
+            self.measures[topic] = {**measured} | {u: (*measured.get(u, ()), metric.name) for u in _UNITS[metric.unit]}
+            self.topics_of.setdefault(metric.name, []).append(topic)
 
     def value(self, subject: str, metric: str, depth: int = 3) -> Value | None:
         if (subject, metric) in _STANDS_FOR:
@@ -115,6 +125,8 @@ class Sheet:
                 yield "return_since_inception"
             if "{}" in pattern:
                 yield from (pattern.format(days) for days in period.split() or _PERIODS)
+            elif pattern in self.topics_of:
+                yield pattern
             elif not (topic == "move" and period) and not (topic in ("high", "low") and period not in ("", "252")):
                 yield pattern
 

@@ -1,0 +1,79 @@
+"""An answer, as every face gives it."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+DISCLAIMER = "This is information, and not financial, tax or legal advice."
+
+Status = Literal["answered", "partial", "question", "unanswered"]
+
+
+class Source(BaseModel):
+    """A fact that the answer relies on."""
+
+    id: str
+    name: str = Field(description="What the fact is about")
+    label: str
+    value: float | str
+    shown: str
+    unit: str
+    as_of: date
+    source: str
+    formula: str
+
+
+class Span(BaseModel):
+    """A figure or quotation in a paragraph. Offsets count Unicode code points."""
+
+    start: int
+    end: int
+    fact_ids: list[str]
+
+
+class Paragraph(BaseModel):
+    text: str
+    spans: list[Span]
+
+
+class ToolUse(BaseModel):
+    name: str
+    ok: bool
+    seconds: float
+
+
+class Proposal(BaseModel):
+    """A change that is made only if the user confirms this id."""
+
+    id: str
+    description: str
+
+
+class Answer(BaseModel):
+    trace_id: str = Field(description="Also what feedback names")
+    conversation: str
+    status: Status
+    text: str
+    paragraphs: list[Paragraph]
+    citations: list[Source]
+    confidence: float
+    warnings: list[str]
+    claims_blocked: int
+    disclaimer: str = DISCLAIMER
+    tools: list[ToolUse]
+    proposal: Proposal | None
+    model: str = Field(description='Who worded it: a model, or "rules" for none')
+    input_tokens: int
+    output_tokens: int
+    cost: Decimal = Field(description="Dollars")
+    seconds: float
+
+
+class Step(BaseModel):
+    """Progress. It holds nothing that a model wrote."""
+
+    step: Literal["reason", "act", "observe", "verify"]
+    tool: str | None = None
+    ok: bool | None = None

@@ -1,0 +1,138 @@
+"""The agent's loop: reason, act and observe until there is an answer, and then verify it.
+
+Only `verify` leads to the end, and only what it has checked is ever shown.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langsmith import tracing_context
+
+from paperfund.ask.answers import Step
+from paperfund.ask.evidence import Evidence
+from paperfund.ask.reasoning import Inquiry, Reasoner
+from paperfund.ask.routing import own_wording
+from paperfund.ask.verifying import AnswerGate
+from paperfund.desk.review import review
+from paperfund.fund.decisions import RULES, Passage
+from paperfund.gateway.errors import ModelError
+from paperfund.gateway.tool_loop import Turn
+from paperfund.gateway.tools import Observation, Toolbox
+from paperfund.gateway.tracing import Tracer
+from paperfund.guardrails.grounding.verdicts import Verdict
+
+MAX_TURNS = 6
+_CALLS_PER_TURN = 6
+_MAX_PARAGRAPHS = 60
+_LONGEST_PARAGRAPH = 4000
+
+
+@dataclass(frozen=True)
+class Handles:
+    reasoner: Reasoner
+    toolbox: Toolbox[Evidence]
+    tracer: Tracer
+    on_step: Callable[[Step], None]
+
+
+@dataclass(frozen=True)
+class Checked:
+    gate: AnswerGate
+    author: str
+    passages: list[Passage]  # those that passed
+    withheld: list[Passage] = field(default_factory=list)
+    claims_blocked: int = 0
+
+
+class State(TypedDict, total=False):
+    inquiry: Inquiry
+    turns: int
+    turn: Turn
+    author: str
+    acted: list[Observation[Evidence]]  # in the latest turn
+    seen: list[Observation[Evidence]]
+    trouble: str  # why the reasoner did not finish
+    checked: Checked
+
+
+def deliberate(inquiry: Inquiry, handles: Handles) -> State:
+    with tracing_context(enabled=False):  # LangSmith would upload every state, holdings and all
+        start = State(inquiry=inquiry, turns=0, seen=[], trouble="")
+        return State(**loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
+
+
+@cache
+def loop() -> CompiledStateGraph[State, Handles, State, State]:
+    graph = StateGraph(State, context_schema=Handles)
+    for node in (reason, act, observe, verify):
+        graph.add_node(node)
+    graph.add_edge(START, "reason")
+    graph.add_conditional_edges("reason", lambda state: "act" if state["turn"].calls else "verify", ["act", "verify"])
+    graph.add_edge("act", "observe")
+    graph.add_edge("observe", "reason")
+    graph.add_edge("verify", END)
+    return graph.compile()
+
+
+def reason(state: State, runtime: Runtime[Handles]) -> State:
+    handles, number = runtime.context, state["turns"] + 1
+    handles.on_step(Step(step="reason"))
+    try:
+        answer = handles.reasoner.turn(state["inquiry"], number, state["seen"], is_last=number == MAX_TURNS)
+    except ModelError as error:
+        return {"turn": Turn(), "author": RULES, "trouble": str(error)}
+    if number == MAX_TURNS and answer.value.calls:
+        return {"turn": Turn(), "author": RULES, "trouble": f"The model was stopped after {MAX_TURNS} steps."}
+    return {"turns": number, "turn": answer.value, "author": answer.model}
+
+
+def act(state: State, runtime: Runtime[Handles]) -> State:
+    handles, acted = runtime.context, list[Observation[Evidence]]()
+    for call in state["turn"].calls[:_CALLS_PER_TURN]:
+        if not any((each.tool, each.arguments) == (call.tool, call.values) for each in (*state["seen"], *acted)):
+            name = call.tool if call.tool in handles.toolbox.tools else None
+            handles.on_step(Step(step="act", tool=name))
+            with handles.tracer.span(f"tool {name}") as span:
+                acted.append(handles.toolbox.call(call.tool, call.values))
+                if acted[-1].error:
+                    span.fail("The tool failed.")  # its own message may name a holding
+    return {"acted": acted}
+
+
+def observe(state: State, runtime: Runtime[Handles]) -> State:
+    for each in state["acted"]:
+        runtime.context.on_step(Step(step="observe", tool=each.tool, ok=not each.error))
+    return {"seen": [*state["seen"], *state["acted"]]}
+
+
+def verify(state: State, runtime: Runtime[Handles]) -> State:
+    """If nothing of a model's is left, the tools' own sentences stand in, and are checked in their turn."""
+    handles, inquiry, seen, turn = runtime.context, state["inquiry"], state["seen"], state["turn"]
+    handles.on_step(Step(step="verify"))
+    evidence = [inquiry.stated, *(each.result for each in seen if each.result)]
+    gate = AnswerGate(evidence, inquiry.questions, inquiry.stated.currency)
+
+    def repair(unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+        try:
+            return handles.reasoner.repair(inquiry, seen, unsupported)
+        except ModelError:
+            return {}
+
+    with handles.tracer.span("verify"):
+        passages, faults = review(_numbered([*turn.answer, turn.question]), gate, repair)
+        kept, author = [passage for passage in passages.values() if passage.text], state["author"]
+        if not kept:
+            stand_ins, _ = review(_numbered(own_wording(seen)), gate, lambda unsupported: {})
+            kept, author = [passage for passage in stand_ins.values() if passage.text], RULES
+        handles.tracer.score("claims_blocked", len(faults))
+    return {"checked": Checked(gate, author, kept, [p for p in passages.values() if p.withheld], len(faults))}
+
+
+def _numbered(texts: list[str]) -> dict[str, str]:
+    whole = [text for text in texts if text.strip() and len(text) <= _LONGEST_PARAGRAPH][:_MAX_PARAGRAPHS]
+    return {f"paragraph_{number}": text for number, text in enumerate(whole, start=1)}

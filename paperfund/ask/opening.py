@@ -1,0 +1,148 @@
+"""Wires an agent from a fund's folder, a person's portfolio, or both."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from paperfund.ask.agent import Agent
+from paperfund.ask.evidence import Evidence
+from paperfund.ask.markets import open_prices
+from paperfund.ask.reasoning import ASK, ModelReasoner, Reasoner
+from paperfund.ask.routing import Router
+from paperfund.ask.tools.base import tool
+from paperfund.ask.tools.flows import FlowTools
+from paperfund.ask.tools.markets import MarketTools
+from paperfund.ask.tools.record import RecordTools
+from paperfund.ask.tools.standing import StandingTools
+from paperfund.ask.tools.writing import WritingTools
+from paperfund.fund.decisions import RULES
+from paperfund.fund.errors import BadInput, FundError
+from paperfund.gateway.door import Gateway
+from paperfund.gateway.tool_loop import ToolLoop
+from paperfund.gateway.tools import Tool, Toolbox
+from paperfund.gateway.tracing import open_tracer
+from paperfund.household.book import FundBook
+from paperfund.household.ghostfolio import Ghostfolio
+from paperfund.household.opening import open_portfolio
+from paperfund.household.portfolio import Portfolio
+from paperfund.settings import SETTINGS_FILE, ModelEntry, ModelsSection, load_secrets, load_settings
+from paperfund.stores.private import Private, open_private, private_path
+from paperfund.stores.record import Clock, utc_now
+
+TOOL_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Options:
+    fund: Path | None = None
+    portfolio: str | None = None  # a file or an address. With one, the fund only lends its model and its prices
+    prices: Path | None = None
+    no_prices: bool = False
+    currency: str | None = None
+    model: str | None = None
+    allow_writes: bool = False
+    allow_traces: bool = False
+
+
+@dataclass(frozen=True)
+class Topic:
+    """What is asked about."""
+
+    name: str
+    tools: list[Tool[Evidence]]
+    names: Callable[[], Mapping[str, str]]
+    currency: Callable[[], str]
+    today: Callable[[], date]
+    writers: Mapping[str, Callable[[str], str]]
+
+
+@contextmanager
+def open_agent(options: Options, clock: Clock = utc_now) -> Iterator[Agent]:
+    secrets = load_secrets(options.fund) if options.fund else {k: v for k, v in os.environ.items() if v}
+    models = load_settings(options.fund).file.models if options.fund else ModelsSection(default=ModelEntry(name=RULES))
+    models = models.for_role(ASK, options.model) if options.model else models
+    topic = _topic(options, secrets, clock)
+    where = Path(options.portfolio or options.fund or "").resolve()
+    target = sha256(f"{where}|{secrets.get('GHOSTFOLIO_TOKEN')}".encode()).hexdigest()[:16]
+    is_traced = options.allow_traces or not options.portfolio
+    with (
+        open_private(private_path(secrets), clock) as private,
+        assemble(topic, models, secrets, private, clock, target, is_traced=is_traced) as agent,
+    ):
+        yield agent
+
+
+@contextmanager
+def assemble(
+    topic: Topic,
+    models: ModelsSection,
+    secrets: Mapping[str, str],
+    private: Private,
+    clock: Clock,
+    target: str = "",
+    *,
+    is_traced: bool = False,
+) -> Iterator[Agent]:
+    toolbox, route = Toolbox(topic.tools, FundError, TOOL_SECONDS), models.route(ASK)
+    with (
+        closing(open_tracer(secrets if is_traced else {})) as tracer,
+        closing(Gateway({ASK: route}, models.policy(), models.budget(), private.calls, secrets, tracer)) as gateway,
+    ):
+        reasoner: Reasoner = Router(toolbox.tools, topic.names)
+        if route:
+            gateway.check()
+            reasoner = ModelReasoner(ToolLoop(gateway, toolbox, Evidence.for_a_model), topic.name)
+        model = route[0].name if route else RULES
+        yield Agent(
+            topic.name, model, toolbox, reasoner, private, tracer, topic.currency, topic.today, clock, topic.writers, target
+        )
+
+
+def fund_topic(folder: Path) -> Topic:
+    book, record = FundBook(folder), RecordTools(folder)
+    currency = load_settings(folder).terms.mandate.currency
+    own = [tool(run) for run in (record.decision, record.history, record.scorecard, record.memory)]
+    tools = [*_portfolio_tools(book, record.today, record.names), *own]
+    return Topic("the paper fund", tools, record.names, lambda: currency, record.today, {})
+
+
+def portfolio_topic(portfolio: Portfolio, today: Callable[[], date], *, allow_writes: bool = False) -> Topic:
+    def names() -> dict[str, str]:
+        traded = {each.symbol: each.name for each in portfolio.activities() if each.kind in ("buy", "sell", "dividend")}
+        return traded | {held.symbol: held.name for held in portfolio.snapshot().holdings}
+
+    tools, writers = _portfolio_tools(portfolio, today, names), {}
+    if allow_writes and isinstance(portfolio, Ghostfolio):
+        writing = WritingTools(portfolio)
+        tools.append(tool(writing.record_activity, read_only=False))
+        writers["record_activity"] = writing.carry_out
+    return Topic("your portfolio", tools, names, lambda: portfolio.currency, today, writers)
+
+
+def _topic(options: Options, secrets: Mapping[str, str], clock: Clock) -> Topic:
+    if options.allow_writes and "://" not in (options.portfolio or ""):
+        raise BadInput("--allow-writes is for a running Ghostfolio. Pass its address as --portfolio, or leave it out.")
+    if options.portfolio:
+        prices = open_prices(options.fund, options.prices, secrets, no_prices=options.no_prices)
+        portfolio = open_portfolio(options.portfolio, prices, secrets, currency=options.currency)
+        return portfolio_topic(portfolio, lambda: clock().date(), allow_writes=options.allow_writes)
+    if options.prices or options.no_prices or options.currency:
+        raise BadInput("--prices, --no-prices and --currency are for a portfolio of your own. Add --portfolio FILE.")
+    if not options.fund:
+        raise BadInput(f"There is no {SETTINGS_FILE} here. Pass --fund DIR, or --portfolio FILE_OR_URL for your own.")
+    return fund_topic(options.fund)
+
+
+def _portfolio_tools(
+    portfolio: Portfolio, today: Callable[[], date], names: Callable[[], Mapping[str, str]]
+) -> list[Tool[Evidence]]:
+    given = portfolio, today, names
+    standing, flows, markets = StandingTools(*given), FlowTools(*given), MarketTools(*given)
+    runs: list[Callable[[Any], Evidence]] = [standing.summary, standing.holdings, standing.accounts, standing.risk]
+    runs += [flows.performance, flows.activities, flows.dividends, markets.quote, markets.exchange_rate, markets.news]
+    return list(map(tool, runs))

@@ -1,0 +1,125 @@
+"""Tools on what happened in a portfolio over a period: performance, activities and dividends."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject
+from paperfund.ask.periods import Period, days_of, over, period_words
+from paperfund.ask.symbols import Symbol, called, resolve, subject_for
+from paperfund.ask.tools.base import Arguments, PortfolioTools
+from paperfund.fund.money import show_money
+from paperfund.household.portfolio import Activity, ActivityKind
+
+_LISTED = 10
+_TOTALS: dict[ActivityKind, tuple[str, ...]] = {
+    "buy": ("total_purchases", "purchases", "bought"),
+    "sell": ("total_sales", "sales", "sold"),
+    "dividend": ("dividends", "dividend", "dividend income"),
+    "interest": ("interest",),
+    "liability": ("new_debts",),
+    "fee": ("fees", "fee", "commissions"),
+}
+
+
+class When(Arguments):
+    period: Period = "max"
+
+
+class WhenAndWhich(When):
+    symbol: Symbol | None = None
+
+
+class Selection(WhenAndWhich):
+    category: ActivityKind | None = None
+
+
+class FlowTools(PortfolioTools):
+    def performance(self, asked: When) -> Evidence:
+        """The whole portfolio's gain and return over a period, with and without dividends, and the method."""
+        period, result = asked.period, self.portfolio.performance(asked.period)
+        found = Evidence(self.portfolio.source, result.last, self.portfolio.currency, is_current=not period.isdigit())
+        found.warnings += result.warnings
+        when, method = period_words(period), result.method
+        for prefix, gain, rate in (
+            ("", result.gain, result.rate),
+            ("total ", result.gain_with_dividends, result.rate_with_dividends),
+        ):
+            counted = "with dividends" if prefix else "without dividends"
+            name = prefix.replace(" ", "_")
+            rates = over(period, f"{name}period_return", "change", f"{method}, {counted}", f"return {counted}", "return", "up")
+            gains = over(period, f"{name}period_result", "amount", f"after fees, {counted}", f"result {counted}", "up", "profit")
+            found.say(f"The portfolio's return {counted} {when} is {{}}.", found.figure(PORTFOLIO, rates, rate))
+            found.say(f"The portfolio's result {counted} {when} is {{}}.", found.figure(PORTFOLIO, gains, gain))
+        span = f"The method is {method}, from {result.first} to {result.last}."
+        found.say("{}", found.words(PORTFOLIO, f"method_{period}", span))
+        return found
+
+    def activities(self, asked: Selection) -> Evidence:
+        """Totals by category (buy, sell, dividend, fee, interest, liability), and the latest entries."""
+        found, subject, chosen = self._select(asked)
+        for kind in [asked.category] if asked.category else _TOTALS:
+            if asked.category or any(each.kind == kind or (kind == "fee" and each.fee) for each in chosen):
+                _state_total(found, subject, kind, chosen, asked.period)
+        listed = [each for each in chosen if asked.category in (None, each.kind)]
+        count = over(asked.period, f"number_of_{asked.category or 'activity'}_entries", "count", "entries on record")
+        found.say(
+            f"The number of {asked.category or 'activity'} entries{_of(subject)} {period_words(asked.period)} is {{}}.",
+            found.figure(subject, count, len(listed)),
+        )
+        for number, each in list(enumerate(listed, start=1))[-_LISTED:]:
+            key = f"{asked.category or 'activity'}_{asked.period}_{number}"
+            found.say("{}", found.words(subject, key, _entry(each), each.day))
+            if each.comment:
+                found.quote(subject, f"{key}_comment", each.comment, each.day)
+        return found
+
+    def dividends(self, asked: WhenAndWhich) -> Evidence:
+        """Dividends received, before fees: in all and by payer."""
+        found, subject, chosen = self._select(asked)
+        _state_total(found, subject, "dividend", chosen, asked.period)
+        payers = defaultdict[Subject, list[Activity]](list)
+        for each in (each for each in chosen if each.kind == "dividend" and not asked.symbol):
+            payers[subject_for(each.symbol, each.name)].append(each)
+        for payer in sorted(payers, key=lambda p: -(_sum(e.amount_in_base for e in payers[p]) or 0))[:_LISTED]:
+            _state_total(found, payer, "dividend", payers[payer], asked.period)
+        return found
+
+    def _select(self, asked: WhenAndWhich) -> tuple[Evidence, Subject, list[Activity]]:
+        first, last = days_of(asked.period, self.today())
+        chosen, subject = [each for each in self.portfolio.activities() if first <= each.day <= last], PORTFOLIO
+        if asked.symbol:
+            names = self.names()
+            symbol = resolve(asked.symbol, names)
+            chosen, subject = [each for each in chosen if each.symbol == symbol], subject_for(symbol, names[symbol])
+        return Evidence(self.portfolio.source, min(last, self.today()), self.portfolio.currency), subject, chosen
+
+
+def _state_total(found: Evidence, subject: Subject, kind: ActivityKind, chosen: Sequence[Activity], period: str) -> None:
+    name, *words = _TOTALS[kind]
+    label = name.replace("_", " ")
+    total = _sum(e.fee_in_base if kind == "fee" else e.amount_in_base for e in chosen if kind in (e.kind, "fee"))
+    if total is None:
+        found.warnings.append(f"The {label}{_of(subject)} cannot be added up: an amount or a rate is unknown.")
+    metric = over(period, name, "amount", "each at its own day's exchange rate", *words)
+    found.say(f"The {label}{_of(subject)} {period_words(period)} come to {{}}.", found.figure(subject, metric, total))
+
+
+def _of(subject: Subject) -> str:
+    return "" if subject == PORTFOLIO else f" of {called(subject)}"
+
+
+def _sum(amounts: Iterable[Decimal | None]) -> Decimal | None:
+    listed = list(amounts)
+    return None if None in listed else sum(filter(None, listed), Decimal(0))
+
+
+def _entry(each: Activity) -> str:
+    name = called(subject_for(each.symbol, each.name))
+    if each.quantity is None or each.unit_price is None or each.fee is None:
+        return f"{each.day}: {each.kind} {name}, of an unknown amount."
+    if each.kind in ("buy", "sell"):
+        price = show_money(each.unit_price, each.currency, 2 if each.unit_price >= 1 else 4)
+        return f"{each.day}: {each.kind} {each.quantity.normalize():,f} {name} at {price}."
+    amount = each.fee if each.kind == "fee" else each.quantity * each.unit_price
+    return f"{each.day}: {each.kind} of {show_money(amount, each.currency)}, {name}."

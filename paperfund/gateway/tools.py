@@ -1,0 +1,91 @@
+"""Tools that a model may ask for: typed, time-limited, and never fatal."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from paperfund.gateway.waiting import Waiter
+
+T = TypeVar("T")
+
+UNKNOWN_TOOL = "unknown"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[T]):
+    name: str
+    description: str
+    parameters: type[BaseModel]
+    run: Callable[[Any], T]
+    read_only: bool = True
+
+    def manual(self) -> str:
+        fields = self.parameters.model_json_schema().get("properties", {})
+        required = {name for name, field in self.parameters.model_fields.items() if field.is_required()}
+        lines = (f"  - {name}{'*' * (name in required)}: {_meaning(field)}" for name, field in fields.items())
+        return "\n".join([f"{self.name}: {self.description}", *lines])
+
+
+@dataclass(frozen=True)
+class Observation(Generic[T]):
+    """A call's result, or why there is none. `tool` and `error` hold no word of the model's, so they can be shown."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    result: T | None
+    error: str
+    seconds: float
+    was_malformed: bool = False
+
+
+class Toolbox(Generic[T]):
+    def __init__(self, tools: Iterable[Tool[T]], explained: type[Exception], seconds: float) -> None:
+        """An error of the `explained` kind has a message that is fit for the user."""
+        self.tools = {tool.name: tool for tool in tools}
+        self._explained, self._seconds = explained, seconds
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Observation[T]:
+        started, result, error = time.monotonic(), None, ""
+        if not (tool := self.tools.get(name)):
+            return Observation(UNKNOWN_TOOL, arguments, None, "There is no such tool.", 0)
+        try:
+            parsed = tool.parameters.model_validate(arguments)
+            result = Waiter().run(lambda: tool.run(parsed), self._seconds)
+        except ValidationError as invalid:
+            return Observation(name, arguments, None, explain_arguments(invalid, tool.parameters), 0, True)
+        except TimeoutError:
+            error = f"It did not answer within {self._seconds:g} seconds. Try again."
+        except self._explained as explained:
+            error = str(explained)
+        except Exception as unforeseen:
+            _log.debug("The %s tool failed.", name, exc_info=True)
+            error = f"It hit an unexpected {type(unforeseen).__name__}. Ask again with --debug to see where."
+        return Observation(name, arguments, result, error, time.monotonic() - started)
+
+
+def explain_arguments(invalid: ValidationError, parameters: type[BaseModel]) -> str:
+    """By field, and without the values, which may be anyone's words."""
+    problems = []
+    for problem in invalid.errors()[:5]:
+        field = next((str(part) for part in problem["loc"][:1] if part in parameters.model_fields), "")
+        if problem["type"] == "extra_forbidden":
+            problems.append(f"It takes only: {', '.join(parameters.model_fields) or 'nothing'}.")
+        elif problem["type"] == "missing":
+            problems.append(f"It needs {field}.")
+        else:
+            message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+            problems.append(f"{field}: {message}." if field else f"{message}.")
+    return " ".join(dict.fromkeys(problems))
+
+
+def _meaning(field: Mapping[str, Any]) -> str:
+    choices = [str(choice) for option in field.get("anyOf", [field]) for choice in option.get("enum", ())]
+    default = field.get("default")
+    parts = [field.get("description", ""), "|".join(choices), "" if default in (None, "") else f"default {default}"]
+    return "; ".join(filter(None, parts))

@@ -1,0 +1,30 @@
+"""The private database's schema, besides the fund's table of attempts. A change here needs a new format."""
+
+from sqlalchemy import Boolean, Column, Float, Integer, MetaData, Table, Text
+
+from paperfund.stores.columns import Moment
+
+metadata = MetaData()
+
+exchanges = Table(
+    "exchanges",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("conversation", Text, nullable=False, index=True),
+    Column("asked_at", Moment, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("question", "answer", "status")),
+    *(Column(name, Float, nullable=False) for name in ("confidence", "seconds")),
+    *(Column(name, Integer, nullable=False) for name in ("tool_calls", "tool_failures", "claims_blocked")),
+    Column("traced", Boolean, nullable=False),
+    Column("helpful", Boolean),
+    Column("comment", Text, nullable=False, server_default=""),
+)
+
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("action", "target", "entry", "status")),
+    Column("proposed_at", Moment, nullable=False),
+)
