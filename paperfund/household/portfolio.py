@@ -76,6 +76,11 @@ class Performance:
     gain_with_dividends: Decimal | None
     rate_with_dividends: float | None
     warnings: tuple[str, ...] = ()
+    fees: Decimal | None = None  # those taken off the gain
+    dividends: Decimal | None = None
+    rate_by_days_elapsed: float | None = None  # with the last day left out of the average investment
+    gain_at_last_rates: Decimal | None = None  # as if exchange rates had always been those of the last day
+    rate_at_last_rates: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +98,7 @@ class Rate:
     value: Decimal  # of the second currency, for one of the first
     day: date
     source: str
+    warnings: tuple[str, ...] = ()
 
 
 class Portfolio(Protocol):

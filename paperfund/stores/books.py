@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
+from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Row, bindparam, select
 
 from paperfund.fund.ledger import Entry, Posting
 from paperfund.fund.money import Cents
@@ -63,10 +64,11 @@ class Books:
         rows = self._database.execute(
             select(postings).where(postings.c.run_id == run_id).order_by(*postings.primary_key)
         )
-        groups = groupby(rows, key=lambda row: (row.entry, row.kind, row.ticker))
-        return [
-            Entry(kind, ticker, tuple(from_row(Posting, row) for row in lines)) for (_, kind, ticker), lines in groups
-        ]
+        return [entry for _, entry in _dated_entries(rows)]
+
+    def ledger(self) -> list[tuple[date, Entry]]:
+        """Every entry, oldest first."""
+        return _dated_entries(self._database.execute(select(postings).order_by(*postings.primary_key)))
 
     def valuation(self, run_id: str) -> Valuation:
         row = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))[0]
@@ -83,3 +85,11 @@ class Books:
         """Oldest first."""
         rows = self._database.execute(select(valuations).order_by(valuations.c.run_id.desc()).limit(last))
         return [Valuation(date.fromisoformat(run_id), *rest) for run_id, *rest in reversed(rows)]
+
+
+def _dated_entries(rows: Sequence[Row[Any]]) -> list[tuple[date, Entry]]:
+    groups = groupby(rows, key=lambda row: (row.run_id, row.entry, row.kind, row.ticker))
+    return [
+        (date.fromisoformat(run_id), Entry(kind, ticker, tuple(from_row(Posting, row) for row in lines)))
+        for (run_id, _, kind, ticker), lines in groups
+    ]

@@ -13,6 +13,7 @@ from paperfund.fund.errors import BadInput
 from paperfund.fund.inputs import Bar
 from paperfund.market.files import values
 from paperfund.market.files.adjustments import ADJUSTED_CLOSE, undo_adjustments, without_unpriced
+from paperfund.market.files.currencies import meaning
 from paperfund.market.files.price_units import in_main_unit
 from paperfund.market.files.records import BadLine
 from paperfund.market.files.sheet import Column
@@ -73,6 +74,13 @@ class PriceFile:
             bars = without_unpriced(bars, unpriced)
             notes.append(f"Rows with no close were skipped: {len(unpriced)}, the first on {min(unpriced)}.")
         return History(bars, notes + adjustment_notes)
+
+    def currencies(self, ticker: str) -> tuple[str, ...]:
+        """Those that its prices may be in, likeliest first: several for a bare $, and none if the file is silent."""
+        rows, stated = self._rows_of(ticker), self._parsed["currency"]
+        marks = (cells[row] for cells in (stated, *self._sheet.units.values()) for row in rows)
+        mark = next(filter(None, marks), self._sheet.currency)
+        return meaning(mark).codes if mark else ()
 
     @cached_property
     def _parsed(self) -> dict[str, list[Any]]:

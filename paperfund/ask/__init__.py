@@ -1,0 +1,1 @@
+"""Answers questions about the fund or a person's own money, with checked figures."""

@@ -1,0 +1,1 @@
+"""A portfolio kept in a Ghostfolio export, or in a CSV file of activities."""
