@@ -23,8 +23,8 @@ _PRIVATE = ("SEC_CONTACT", "_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_API_BASE", 
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _stay_on_loopback():
-    """No test can spend a developer's key, or reach anything but this machine."""
+def _stay_on_loopback(tmp_path_factory):
+    """No test can spend a developer's key, touch their private database, or reach anything but this machine."""
     look_up = socket.getaddrinfo
 
     def loopback_only(host, *args, **kwargs):
@@ -34,8 +34,11 @@ def _stay_on_loopback():
 
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.upper().endswith(_PRIVATE) or name.startswith(("APPRISE_", "QDRANT_", "LANGFUSE_", "LANGSMITH_")):
+            if name.upper().endswith(_PRIVATE) or name.startswith(
+                ("APPRISE_", "GHOSTFOLIO_", "PAPERFUND_TOKEN", "QDRANT_", "LANGFUSE_", "LANGSMITH_")
+            ):
                 patch.delenv(name)
+        patch.setenv("PAPERFUND_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setattr(socket, "getaddrinfo", loopback_only)
         yield
 

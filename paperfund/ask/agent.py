@@ -54,21 +54,29 @@ class Agent:
         with self.tracer.span("question") as trace:
             inquiry = Inquiry(scope, question, earlier, stated, self.today())
             state = deliberate(inquiry, Handles(self.reasoner, self.toolbox, self.tracer, on_step))
-        checked, assessment, spend = state["checked"], assess(state, now.date()), total(self.private.calls.attempts(scope))
+        checked, assessment, spend = (
+            state["checked"],
+            assess(state, now.date()),
+            total(self.private.calls.attempts(scope)),
+        )
         answer = Answer(
             trace_id=trace.trace_id or uuid4().hex,
             conversation=conversation,
             status=assessment.status,
             text="\n".join(passage.text for passage in checked.passages),
             paragraphs=[
-                Paragraph(text=p.text, spans=[Span(start=c.start, end=c.end, fact_ids=list(c.fact_ids)) for c in p.citations])
+                Paragraph(
+                    text=p.text, spans=[Span(start=c.start, end=c.end, fact_ids=list(c.fact_ids)) for c in p.citations]
+                )
                 for p in checked.passages
             ],
             citations=_citations(checked, stated.currency),
             confidence=assessment.confidence,
             warnings=assessment.warnings,
             claims_blocked=checked.claims_blocked,
-            tools=[ToolUse(name=each.tool, ok=not each.error, seconds=round(each.seconds, 3)) for each in state["seen"]],
+            tools=[
+                ToolUse(name=each.tool, ok=not each.error, seconds=round(each.seconds, 3)) for each in state["seen"]
+            ],
             proposal=self._proposal(state),
             model=checked.author,
             input_tokens=spend.input_tokens,

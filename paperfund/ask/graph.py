@@ -5,8 +5,8 @@ Only `verify` leads to the end, and only what it has checked is ever shown.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
-from typing import TypedDict
+from functools import cache
+from typing import TypedDict, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -63,7 +63,7 @@ class State(TypedDict, total=False):
 def deliberate(inquiry: Inquiry, handles: Handles) -> State:
     with tracing_context(enabled=False):  # LangSmith would upload every state, holdings and all
         start = State(inquiry=inquiry, turns=0, seen=[], trouble="")
-        return State(**loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
+        return cast(State, loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
 
 
 @cache

@@ -1,6 +1,5 @@
 """Wires an agent from a fund's folder, a person's portfolio, or both."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -27,7 +26,7 @@ from paperfund.gateway.tool_loop import ToolLoop
 from paperfund.gateway.tools import Tool, Toolbox
 from paperfund.gateway.tracing import open_tracer
 from paperfund.household.book import FundBook
-from paperfund.household.ghostfolio import Ghostfolio
+from paperfund.household.ghostfolio.portfolio import Ghostfolio
 from paperfund.household.opening import open_portfolio
 from paperfund.household.portfolio import Portfolio
 from paperfund.settings import SETTINGS_FILE, ModelEntry, ModelsSection, load_secrets, load_settings
@@ -63,7 +62,7 @@ class Topic:
 
 @contextmanager
 def open_agent(options: Options, clock: Clock = utc_now) -> Iterator[Agent]:
-    secrets = load_secrets(options.fund) if options.fund else {k: v for k, v in os.environ.items() if v}
+    secrets = load_secrets(options.fund or Path())
     models = load_settings(options.fund).file.models if options.fund else ModelsSection(default=ModelEntry(name=RULES))
     models = models.for_role(ASK, options.model) if options.model else models
     topic = _topic(options, secrets, clock)
@@ -99,7 +98,17 @@ def assemble(
             reasoner = ModelReasoner(ToolLoop(gateway, toolbox, Evidence.for_a_model), topic.name)
         model = route[0].name if route else RULES
         yield Agent(
-            topic.name, model, toolbox, reasoner, private, tracer, topic.currency, topic.today, clock, topic.writers, target
+            topic.name,
+            model,
+            toolbox,
+            reasoner,
+            private,
+            tracer,
+            topic.currency,
+            topic.today,
+            clock,
+            topic.writers,
+            target,
         )
 
 

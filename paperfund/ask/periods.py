@@ -1,7 +1,6 @@
 """The periods that tools take, and the words for them."""
 
 import re
-from datetime import date, timedelta
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -16,7 +15,7 @@ _PERIODS = {
     "ytd": ("this year", r"this year|year[ -]to[ -]date|ytd"),
     "1y": ("over the past year", r"past year|the last year|(?:12|twelve)[ -]months?|(?:one|1)[ -]year|1y"),
     "5y": ("over five years", r"(?:five|5)[ -]years?|5y"),
-    "max": ("in all", r"in all|all[ -]time|overall|in total|since (?:the start|inception)|ever|altogether"),
+    "max": ("since the start", r"in all|all[ -]time|overall|in total|since (?:the start|inception)|ever|altogether"),
 }
 _YEAR = r"(?:19[7-9]|20\d)\d"
 _SUFFIX = re.compile(rf"_in_({'|'.join(_PERIODS)}|{_YEAR})$")
@@ -48,24 +47,10 @@ def periods_in(text: str) -> list[str]:
 def over(period: str, name: str, display: Display, formula: str, *words: str) -> Metric:
     """A metric of one period. Its name ends in the period, by which an answer's wording of that is checked."""
     label = name.replace("_", " ")
-    return Metric(f"{name}_in_{period}", f"{label} ({period})", display, f"{formula}, {period_words(period)}", (label, *words))
+    return Metric(
+        f"{name}_in_{period}", f"{label} ({period})", display, f"{formula}, {period_words(period)}", (label, *words)
+    )
 
 
 def period_of_metric(name: str) -> str | None:
     return match[1] if (match := _SUFFIX.search(name)) else None
-
-
-def days_of(period: str, today: date) -> tuple[date, date]:
-    """The first and the last, both included."""
-    if period not in _PERIODS:
-        return date(int(period), 1, 1), date(int(period), 12, 31)
-    if period in ("1y", "5y"):
-        leap_day = (today.month, today.day) == (2, 29)
-        return today.replace(year=today.year - int(period[0]), day=today.day - leap_day) + timedelta(days=1), today
-    starts = {
-        "1d": today,
-        "wtd": today - timedelta(days=today.weekday()),
-        "mtd": today.replace(day=1),
-        "ytd": today.replace(month=1, day=1),
-    }
-    return starts.get(period, date.min), today

@@ -58,7 +58,8 @@ class ModelReasoner:
     def _prompt(self, inquiry: Inquiry) -> Prompt:
         house = Template(files("paperfund.ask").joinpath("prompts", "house.md").read_text(encoding="utf-8"))
         earlier = "\n".join(
-            f"User: {_quoted(each.question)}\nYou: {_quoted(each.answer[:_REMEMBERED_LENGTH])}" for each in inquiry.earlier
+            f"User: {_quoted(each.question)}\nYou: {_quoted(each.answer[:_REMEMBERED_LENGTH])}"
+            for each in inquiry.earlier
         )
         sections = {
             "Earlier in this conversation (call a tool again for any figure of it)": earlier,

@@ -28,13 +28,16 @@ _KEYWORDS = {
     "exchange_rate": r"exchange rate|\bconvert|\bfx\b|(?-i:\b[A-Z]{3} ?(?:to|in|/) ?[A-Z]{3}\b)",
     "risk": r"concentrat|diversif|\brisk|exposure|exposed|\bsectors?\b|one basket",
     "dividends": r"(?<!with )(?<!without )dividend",
-    "performance": r"perform|\breturns?\b|\bgain|\bprofit|\blos[ts]\b|how (?:am|is|are|did|has|have) .*\bdo(?:ing|ne)?\b",
-    "activities": r"activit|transaction|\btrades\b|\bfees?\b|commission|\binterest\b|(?:did|have) .*\b(?:buy|bought|sell|sold)",
+    "performance": r"perform|\breturns?\b|\bgain|\bprofit|\blos[ts]\b"
+    r"|how (?:am|is|are|did|has|have) .*\bdo(?:ing|ne)?\b",
+    "activities": r"activit|transaction|\btrades\b|\bfees?\b|commission|\binterest\b"
+    r"|(?:did|have) .*\b(?:buy|bought|sell|sold)",
     "accounts": r"\baccounts?\b",
     "news": r"\bnews\b|headline",
     "quote": r"\bprice\b|\bquote|trading at",
     "holdings": r"\bhold|\bown\b|\bpositions?\b|\bshares\b|allocation|\bweight|invested in|what(?:'s| is) in\b",
-    "summary": r"\bworth\b|\bvalue\b|summar|overview|\bcash\b|\bnav\b|how much (?:money )?(?:do|have|is)|\bdebts?\b|\bowe\b",
+    "summary": r"\bworth\b|\bvalue\b|summar|overview|\bcash\b|\bnav\b"
+    r"|how much (?:money )?(?:do|have|is)|\bdebts?\b|\bowe\b",
 }
 # A route makes those after it needless, where the same words set off both.
 _COVERS = {
@@ -47,12 +50,18 @@ _COVERS = {
     "risk": ("holdings",),
     "dividends": ("activities",),
 }
-_CATEGORIES = {"fee": r"\bfees?\b|commission", "interest": "interest", "sell": r"sell|sold|sales", "buy": "buy|bought|purchas"}
+_CATEGORIES = {
+    "fee": r"\bfees?\b|commission",
+    "interest": "interest",
+    "sell": r"sell|sold|sales",
+    "buy": "buy|bought|purchas",
+}
 _ADVICE = r"\b(?:should|shall|ought|recommend|advi[cs]e|good time|worth (?:buying|selling)|what to (?:buy|sell))"
 _COMMAND = r"^\W*(?:please |now |can you |could you )*(?:buy|sell|record|log|delete|remove|transfer|place|add)\b"
 _ENTRY = re.compile(
     r"\b(?P<kind>buy|sell|dividend)\b(?: of)? (?P<quantity>[\d.]+) (?:shares (?:of )?)?(?P<symbol>[\w.=-]+) "
-    r"at (?P<unit_price>[\d.]*\d) (?P<currency>[A-Za-z]{3}) on (?P<day>\d{4}-\d\d-\d\d)(?:.*\bfee of (?P<fee>[\d.]*\d))?"
+    r"at (?P<unit_price>[\d.]*\d) (?P<currency>[A-Za-z]{3}) on (?P<day>\d{4}-\d\d-\d\d)"
+    r"(?:.*\bfee of (?P<fee>[\d.]*\d))?"
 )
 _HOW_TO_RECORD = "What is the exact entry? Write it as: record buy QUANTITY SYMBOL at PRICE CURRENCY on YYYY-MM-DD."
 _NOT_TICKERS = frozenset({"I", "A", "YTD", "MTD", "WTD", "NAV", "ETF", "US", "FX", "OK"})
@@ -85,7 +94,9 @@ class Router:
         if not symbols and inquiry.earlier and _has(r"\b(?:it|its|that stock|them)\b", question):
             symbols = self._symbols(inquiry.earlier[-1].question, routes)
         if symbols:  # the whole portfolio's figures would pass for the stock's
-            routes = list(dict.fromkeys("holdings" if r in ("summary", "performance") else r for r in routes or ["holdings"]))
+            routes = list(
+                dict.fromkeys("holdings" if r in ("summary", "performance") else r for r in routes or ["holdings"])
+            )
         elif _has(_ADVICE, question) and not routes:
             routes = ["risk"]
         if not symbols and {"history", "quote", "news"} & set(routes):
@@ -102,6 +113,7 @@ class Router:
         return [route for route in routes if not (route == "summary" and is_only_how_much)]
 
     def _symbols(self, question: str, routes: list[str]) -> list[str]:
+        question = re.sub(r"\b(?:Monday|(?:Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b", "", question)
         try:
             known = named_in(question, self.names())
         except FundError:
@@ -109,7 +121,8 @@ class Router:
         if "exchange_rate" in routes or question.isupper():
             return known
         typed = re.findall(r"\b[A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,3})?\b(?![a-z'&])", question)
-        return list(dict.fromkeys([*known, *(word for word in typed if word not in _NOT_TICKERS)]))
+        found = list(dict.fromkeys([*known, *(word for word in typed if word not in _NOT_TICKERS)]))
+        return found or re.findall(r"\b(?:sell|sold|buy|bought|own|hold|of|on|for) ([A-Z][a-z]+)\b", question)[:1]
 
     def _recording(self, question: str) -> Turn:
         if "record_activity" not in self.tools or not _has(r"\b(?:record|log)\b", question):
@@ -123,12 +136,12 @@ def own_wording(seen: Seen) -> list[str]:
     return list(dict.fromkeys(line for each in seen if each.result for line in each.result.lines))
 
 
-def _arguments(route: str, question: str, symbols: list[str], inquiry: Inquiry) -> Iterator[dict[str, str | None]]:
+def _arguments(route: str, question: str, symbols: list[str], inquiry: Inquiry) -> Iterator[Mapping[str, str | None]]:
     day = next(iter(re.findall(r"\d{4}-\d\d-\d\d", question)), None)
     last_year = [str(inquiry.today.year - 1)] if _has(r"(?<!the )\blast year", question) else []
     periods = [*periods_in(question), *last_year] or ["max"]
     category = next((name for name, pattern in _CATEGORIES.items() if _has(pattern, question)), None)
-    for symbol in symbols or [None]:
+    for symbol in symbols or [""]:
         if route in ("dividends", "activities"):
             chosen = {"category": category} if route == "activities" else {}
             yield from ({"symbol": symbol, "period": period} | chosen for period in periods)
@@ -138,8 +151,10 @@ def _arguments(route: str, question: str, symbols: list[str], inquiry: Inquiry) 
         yield from ({"period": period} for period in periods)
     elif route == "exchange_rate":
         yield dict(zip(("sell", "buy"), _currencies(question), strict=False)) | {"day": day}
-    elif route in ("summary", "accounts", "risk", "scorecard", "decision", "memory"):
-        yield {"decision": {"day": day}, "memory": {"query": question[:500]}}.get(route, {})
+    elif route == "memory":
+        yield {"query": question[:500]}
+    elif route in ("summary", "accounts", "risk", "scorecard", "decision"):
+        yield {"day": day} if route == "decision" else {}
 
 
 def _currencies(question: str) -> list[str]:

@@ -41,7 +41,9 @@ def named_in(text: str, names: Mapping[str, str]) -> list[str]:
         if symbol in written - {"A", "I"} or (name != symbol and words_of(tidy_name(name)) in phrases)
     ]
     covered = {word for symbol in exact for word in words_of(names[symbol])}
-    by_word = (s for s, name in names.items() if any(a[0] not in covered for a in aliases(s, tidy_name(name)) & phrases))
+    by_word = (
+        s for s, name in names.items() if any(a[0] not in covered for a in aliases(s, tidy_name(name)) & phrases)
+    )
     return list(dict.fromkeys([*exact, *by_word]))
 
 
@@ -51,6 +53,9 @@ def resolve(given: str, names: Mapping[str, str], *, or_any_ticker: bool = False
     found = [symbol for symbol in names if symbol.upper() == ticker] or named_in(given, names)
     if len(found) > 1:
         raise BadInput(f"That could be {' or '.join(called(subject_for(s, names[s])) for s in found[:6])}. Say which.")
-    if not found and not (or_any_ticker and TICKER.fullmatch(ticker)):
-        raise BadInput(f"The record has nothing on {ticker if TICKER.fullmatch(ticker) else 'that'}. Check its ticker.")
+    # "Tesla" is not taken for a ticker: it may be held as TSLA, by a file that knows no names.
+    if not found and not TICKER.fullmatch(given.strip()):
+        raise BadInput("No stock of that name is on record. Give its ticker, in capitals.")
+    if not found and not or_any_ticker:
+        raise BadInput(f"Nothing is on record for {ticker}. Check the ticker.")
     return found[0] if found else ticker

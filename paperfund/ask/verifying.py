@@ -11,8 +11,9 @@ from paperfund.guardrails.grounding.layout import plain, sentences
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 
 _TRADE = (
-    r"(?:buy|sell|trim|dump|short|exit|offload|unload|divest|rebalanc|liquidat|invest|reduc|purchas|accumulat|avoid"
-    r"|diversify|swap|switch|cut|add|hold|keep|get(?:ting)? (?:out|rid)|tak(?:e|ing) (?:some )?profits?|load(?:ing)? up)"
+    r"(?:buy|sell|trim|dump|short|exit|offload|unload|divest|rebalanc|liquidat|invest|reduc|purchas|accumulat"
+    r"|avoid|diversify|swap|switch|cut|add|hold|keep"
+    r"|get(?:ting)? (?:out|rid)|tak(?:e|ing) (?:some )?profits?|load(?:ing)? up)"
     r"(?:e|[mpt]?ing)?\b"
 )
 _ADVICE = re.compile(
@@ -22,14 +23,48 @@ _ADVICE = re.compile(
     rf"|^\W*(?:please |just |now |so |then |don't |do not )?{_TRADE}(?<!ing)(?! (?:of|is|was|were|are)\b)"
     r"|\b(?:is|are|as|looks? like) an? (?:(?:strong|good|great|clear) )?(?:buy|sell)\b"
     r"|\bshould be (?:sold|bought|trimmed|reduced|increased)\b"
-    r"|\b(?:buy|sell|trimm|reduc)ing\b[^.]{0,60}\b(?:would|is|could|might) (?:be )?(?:wise|prudent|sensible|best|a good)",
+    r"|\b(?:buy|sell|trimm|reduc)ing\b[^.]{0,60}"
+    r"\b(?:would|is|could|might) (?:be )?(?:wise|prudent|sensible|best|a good)",
     re.I,
 )
 _DECLINES = re.compile(r"\b(?:cannot|can't|do not|don't|won't|not able to) (?:tell|say|advise|give|recommend)", re.I)
 _CAPITALS = re.compile(r"\b[A-Z]{2,5}\b")
 _KNOWN_CAPITALS = frozenset(
-    "NAV ETF ETFS US USA UK EU ECB IRS SEC CSV JSON URL FAQ OK RSI EPS YTD ROAI ROI FX IRA HUD BEA FICA NIIT "
-    "USD EUR GBP CHF JPY CAD AUD".split()
+    [
+        "NAV",
+        "ETF",
+        "ETFS",
+        "US",
+        "USA",
+        "UK",
+        "EU",
+        "ECB",
+        "IRS",
+        "SEC",
+        "CSV",
+        "JSON",
+        "URL",
+        "FAQ",
+        "OK",
+        "RSI",
+        "EPS",
+        "YTD",
+        "ROAI",
+        "ROI",
+        "FX",
+        "IRA",
+        "HUD",
+        "BEA",
+        "FICA",
+        "NIIT",
+        "USD",
+        "EUR",
+        "GBP",
+        "CHF",
+        "JPY",
+        "CAD",
+        "AUD",
+    ]
 )
 
 

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paperfund.cli.options import HERE, Fund, Json
+from paperfund.cli.portfolio import BaseCurrency, PricesFolder, WithoutPrices
 from paperfund.cli.terminal import complain, note, paragraph, plural, print_json, say, table, text
 from paperfund.fund.decisions import RULES
-from paperfund.fund.errors import BadInput, FundError
+from paperfund.fund.errors import FundError
 
 if TYPE_CHECKING:
     from paperfund.ask.agent import Agent
@@ -31,8 +32,8 @@ def ask(
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]", help="Leave it out to converse.")] = None,
     portfolio: Portfolio = None,
     prices: PricesFolder = None,
-    no_prices: NoPrices = False,
-    currency: Currency = None,
+    no_prices: WithoutPrices = False,
+    currency: BaseCurrency = None,
     model: Model = None,
     allow_writes: AllowWrites = False,
     allow_traces: AllowTraces = False,

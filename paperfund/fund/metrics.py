@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
-Display = Literal["percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote", "words"]
+Display = Literal[
+    "percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote", "words"
+]
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",

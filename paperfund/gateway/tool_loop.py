@@ -38,9 +38,9 @@ class ToolCall(BaseModel):
 
 
 class Turn(BaseModel):
-    calls: list[ToolCall] = Field([], description="Tools to run now. Empty once you can answer")
-    answer: list[str] = Field([], description="Short paragraphs. Empty while you call tools")
-    question: str = Field("", description="In place of an answer: what you must know from the user")
+    calls: list[ToolCall] = Field(default=[], description="Tools to run now. Empty once you can answer")
+    answer: list[str] = Field(default=[], description="Short paragraphs. Empty while you call tools")
+    question: str = Field(default="", description="In place of an answer: what you must know from the user")
 
 
 @dataclass(frozen=True)

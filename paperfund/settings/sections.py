@@ -170,7 +170,9 @@ class ModelsSection(_Section):
         try:
             entry = next((entry for entry in listed if entry and entry.name == name), None) or ModelEntry(name=name)
         except ValidationError:
-            raise BadInput(f'--model is not a model\'s name. Write "provider/model", such as {DEFAULT_MODEL}.') from None
+            raise BadInput(
+                f'--model is not a model\'s name. Write "provider/model", such as {DEFAULT_MODEL}.'
+            ) from None
         # base_url stays with the default model's provider, so that no key goes to another provider's server.
         return self.model_copy(update={"default": entry if self.default.name == RULES else self.default, role: entry})
 

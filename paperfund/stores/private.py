@@ -51,7 +51,9 @@ def _prepare(database: Database) -> None:
             raise BadInput(f"{database.path} was written by a newer paperfund (format {found}). Upgrade to open it.")
         if not found:
             if database.execute(text("SELECT 1 FROM sqlite_master")):
-                raise BadInput(f"{database.path} is not paperfund's. Move it, or set {HOME_VARIABLE} to another folder.")
+                raise BadInput(
+                    f"{database.path} is not paperfund's. Move it, or set {HOME_VARIABLE} to another folder."
+                )
             private_tables.metadata.create_all(connection)
             attempts.create(connection)
             database.execute(text(f"PRAGMA user_version = {FORMAT}"))

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject
-from paperfund.ask.periods import Period, days_of, over, period_words
+from paperfund.ask.periods import Period, over, period_words
 from paperfund.ask.symbols import Symbol, called, resolve, subject_for
 from paperfund.ask.tools.base import Arguments, PortfolioTools
 from paperfund.fund.money import show_money
+from paperfund.household.periods import span
 from paperfund.household.portfolio import Activity, ActivityKind
 
 _LISTED = 10
@@ -47,12 +48,16 @@ class FlowTools(PortfolioTools):
         ):
             counted = "with dividends" if prefix else "without dividends"
             name = prefix.replace(" ", "_")
-            rates = over(period, f"{name}period_return", "change", f"{method}, {counted}", f"return {counted}", "return", "up")
-            gains = over(period, f"{name}period_result", "amount", f"after fees, {counted}", f"result {counted}", "up", "profit")
+            rates = over(
+                period, f"{name}period_return", "change", f"{method}, {counted}", f"return {counted}", "return", "up"
+            )
+            gains = over(
+                period, f"{name}period_result", "amount", f"after fees, {counted}", f"result {counted}", "up", "profit"
+            )
             found.say(f"The portfolio's return {counted} {when} is {{}}.", found.figure(PORTFOLIO, rates, rate))
             found.say(f"The portfolio's result {counted} {when} is {{}}.", found.figure(PORTFOLIO, gains, gain))
-        span = f"The method is {method}, from {result.first} to {result.last}."
-        found.say("{}", found.words(PORTFOLIO, f"method_{period}", span))
+        how = f"The method is {method}, from {result.first} to {result.last}."
+        found.say("{}", found.words(PORTFOLIO, f"method_{period}", how))
         return found
 
     def activities(self, asked: Selection) -> Evidence:
@@ -63,10 +68,11 @@ class FlowTools(PortfolioTools):
                 _state_total(found, subject, kind, chosen, asked.period)
         listed = [each for each in chosen if asked.category in (None, each.kind)]
         count = over(asked.period, f"number_of_{asked.category or 'activity'}_entries", "count", "entries on record")
-        found.say(
-            f"The number of {asked.category or 'activity'} entries{_of(subject)} {period_words(asked.period)} is {{}}.",
-            found.figure(subject, count, len(listed)),
-        )
+        if (reference := found.figure(subject, count, len(listed))) and listed:
+            found.say(
+                f"Number of {asked.category or 'activity'} entries{_of(subject)} {period_words(asked.period)}: {{}}.",
+                reference,
+            )
         for number, each in list(enumerate(listed, start=1))[-_LISTED:]:
             key = f"{asked.category or 'activity'}_{asked.period}_{number}"
             found.say("{}", found.words(subject, key, _entry(each), each.day))
@@ -86,23 +92,25 @@ class FlowTools(PortfolioTools):
         return found
 
     def _select(self, asked: WhenAndWhich) -> tuple[Evidence, Subject, list[Activity]]:
-        first, last = days_of(asked.period, self.today())
-        chosen, subject = [each for each in self.portfolio.activities() if first <= each.day <= last], PORTFOLIO
+        eve, last = span(asked.period, self.today())
+        chosen, subject = [each for each in self.portfolio.activities() if eve < each.day <= last], PORTFOLIO
         if asked.symbol:
             names = self.names()
             symbol = resolve(asked.symbol, names)
             chosen, subject = [each for each in chosen if each.symbol == symbol], subject_for(symbol, names[symbol])
-        return Evidence(self.portfolio.source, min(last, self.today()), self.portfolio.currency), subject, chosen
+        return Evidence(self.portfolio.source, last, self.portfolio.currency), subject, chosen
 
 
-def _state_total(found: Evidence, subject: Subject, kind: ActivityKind, chosen: Sequence[Activity], period: str) -> None:
+def _state_total(
+    found: Evidence, subject: Subject, kind: ActivityKind, chosen: Sequence[Activity], period: str
+) -> None:
     name, *words = _TOTALS[kind]
     label = name.replace("_", " ")
     total = _sum(e.fee_in_base if kind == "fee" else e.amount_in_base for e in chosen if kind in (e.kind, "fee"))
     if total is None:
         found.warnings.append(f"The {label}{_of(subject)} cannot be added up: an amount or a rate is unknown.")
     metric = over(period, name, "amount", "each at its own day's exchange rate", *words)
-    found.say(f"The {label}{_of(subject)} {period_words(period)} come to {{}}.", found.figure(subject, metric, total))
+    found.say(f"{label.capitalize()}{_of(subject)} {period_words(period)}: {{}}.", found.figure(subject, metric, total))
 
 
 def _of(subject: Subject) -> str:

@@ -62,7 +62,9 @@ class RecordTools:
         with read_record(self.folder) as record:
             last = _last(record)
             if not (run := record.runs.get(str(asked.day or record.runs.last_decision_day() or last.day))):
-                raise BadInput(f"The fund has no run on {asked.day}. It ran from {record.runs.first_day()} to {last.day}.")
+                raise BadInput(
+                    f"The fund has no run on {asked.day}. It ran from {record.runs.first_day()} to {last.day}."
+                )
             return _meeting(read_day(record, run), _names(record))
 
     def history(self, asked: OneStock) -> Evidence:
@@ -89,10 +91,15 @@ class RecordTools:
             found, card = _evidence(_last(record)), scorecard(record)
         found.is_current, benchmark = True, Subject(card.benchmark_ticker, f"{card.benchmark_ticker} index")
         found.say("{}", found.words(PORTFOLIO, "verdict", card.luck.sentence))
-        for subject, name, result in ((PORTFOLIO, "the fund", card.fund), (benchmark, "the benchmark", card.benchmark.performance)):
+        for subject, name, result in (
+            (PORTFOLIO, "The fund", card.fund),
+            (benchmark, "The benchmark", card.benchmark.performance),
+        ):
             reference = found.figure(subject, "return_since_inception", result.total_return)
-            found.say(f"The return of {name} since inception is {{}}.", reference)
-        worst = Metric("worst_drawdown", "worst drawdown", "change", "the deepest fall from a high", ("maximum drawdown",))
+            found.say(f"{name} has returned {{}} since inception.", reference)
+        worst = Metric(
+            "worst_drawdown", "worst drawdown", "change", "the deepest fall from a high", ("maximum drawdown",)
+        )
         sharpe = Metric("sharpe_ratio", "Sharpe ratio", "figure", "yearly, with no risk-free rate", ("sharpe",))
         found.say("The fund's worst drawdown is {}.", found.figure(PORTFOLIO, worst, card.fund.max_drawdown))
         found.say("The fund's Sharpe ratio is {}.", found.figure(PORTFOLIO, sharpe, card.fund.sharpe))
@@ -154,7 +161,9 @@ def _meeting(day: Day, names: dict[str, str]) -> Evidence:
         found.say("{} {}", wish, found.quote(subject, f"thesis_{stamp}", target.thesis.text))
         found.quote(subject, f"answer_{stamp}", target.answer.text)
     for note in (note for note in day.notes if note.role in DEBATERS and note.round == 1):
-        said = [found.quote(PORTFOLIO, f"{note.role}_{stamp}_{n}", p.text) for n, p in enumerate(note.passages) if p.text]
+        said = [
+            found.quote(PORTFOLIO, f"{note.role}_{stamp}_{n}", p.text) for n, p in enumerate(note.passages) if p.text
+        ]
         if said:
             found.say(f"The {note.role}: " + " ".join(["{}"] * len(said[:3])), *said[:3])
     return found
@@ -168,7 +177,9 @@ def _state_trade(found: Evidence, subject: Subject, fill: Fill, record: Record) 
         decision = record.steps.require(fill.run_id, DECIDE)
         # A stock may have changed its ticker between the order and the fill.
         thesis = next((t.thesis.text for t in decision.targets if t.ticker == fill.ticker), "(under its old ticker)")
-        said.append(found.quote(subject, f"{key}_thesis", thesis, date.fromisoformat(fill.run_id), _author(decision.author)))
+        said.append(
+            found.quote(subject, f"{key}_thesis", thesis, date.fromisoformat(fill.run_id), _author(decision.author))
+        )
     found.say(" ".join(["{}"] * len(said)), *said)
     found.figure(subject, f"{verb}_shares", fill.shares, fill.day)
     found.figure(subject, _PRICES[fill.side], fill.price, fill.day)

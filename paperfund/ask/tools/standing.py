@@ -1,5 +1,6 @@
 """Tools on how a portfolio stands: its summary, holdings, accounts and concentration."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -84,7 +85,9 @@ class StandingTools(PortfolioTools):
         if (fees := self._fee_ratio()) is not None:
             found.say("The fee ratio is {}.", found.figure(PORTFOLIO, _FEES, fees))
             over += [f"fees are over {_FEE_GUIDE:.0%} of what was traded"] * (fees > _FEE_GUIDE)
-        verdict = f"By rule of thumb, {', and '.join(over)}." if over else "No rule of thumb on concentration is broken."
+        verdict = (
+            f"By rule of thumb, {', and '.join(over)}." if over else "No rule of thumb on concentration is broken."
+        )
         found.lines.insert(0, found.words(PORTFOLIO, "risk_verdict", verdict if weighed else "No weights are known."))
         if any(held.sector == UNCLASSIFIED for held, _ in weighed):
             found.warnings.append("Holdings with no known sector are left out of the sector weights.")
@@ -143,7 +146,9 @@ def _sectors(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
 def _currencies(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
     totals = _totals((held.currency, weight) for held, weight in weighed if held.currency != found.currency)
     for currency, weight in totals.items():
-        metric = Metric(f"share_of_{currency.lower()}", f"{currency} share", "percent", f"holdings in {currency}", (currency,))
+        metric = Metric(
+            f"share_of_{currency.lower()}", f"{currency} share", "percent", f"holdings in {currency}", (currency,)
+        )
         found.say(f"The portfolio's {currency} share is {{}}.", found.figure(PORTFOLIO, metric, weight))
     return max(totals.values(), default=0)
 
@@ -167,5 +172,5 @@ def _totals(weights: Iterable[tuple[str, float]]) -> Mapping[str, float]:
 
 
 def _account(number: int, account: Account) -> Subject:
-    name = tidy_name(account.name) or "unnamed"
+    name = re.sub("^(?i:the|my) ", "", re.sub("^No account$", "unassigned", tidy_name(account.name))) or "unnamed"
     return Subject(f"account_{number}", name if name.lower().endswith("account") else f"{name} account")

@@ -1,11 +1,10 @@
 """The one write to a portfolio. The tool only prepares it."""
 
 from dataclasses import dataclass
-from datetime import date
 
 from paperfund.ask.evidence import PORTFOLIO, Change, Evidence
 from paperfund.household.entries import NewActivity
-from paperfund.household.ghostfolio import Ghostfolio
+from paperfund.household.ghostfolio.portfolio import Ghostfolio
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from paperfund.fund.decisions import RULES
-from paperfund.fund.errors import BadInput
 from paperfund.gateway.endpoint import resolve
 from paperfund.gateway.models import Model, Policy
-from paperfund.settings import DEFAULT_MODEL, ModelEntry, ModelsSection, load_secrets, load_settings
+from paperfund.settings import ModelsSection, load_secrets, load_settings
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from paperfund.guardrails.grounding.findings import Findings
 from paperfund.guardrails.grounding.holdings import check_count
 from paperfund.guardrails.grounding.layout import plain, sentences
 from paperfund.guardrails.grounding.limits import check_limit, check_stop
-from paperfund.guardrails.grounding.loose import loosely_worded
+from paperfund.guardrails.grounding.loose import assert_every_figure, loosely_worded
 from paperfund.guardrails.grounding.mentions import Mention, Reader
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.sheet import Sheet
@@ -96,8 +96,8 @@ class Gate:
     ) -> list[Claim]:
         """Each check marks the mentions that it has used, so the most particular come first."""
         findings.relied_on, findings.stated = [], findings.stated[-_REMEMBERED:]
-        for mention in (m for clause in clauses for m in clause.mentions if m.quantity) if self._strict else ():
-            mention.is_fact = True
+        if self._strict:
+            assert_every_figure(clauses)
         comparisons = Comparisons(clauses, self._sheet, findings, spoken_of)
         for clause in clauses:
             for check in _PARTICULAR_CHECKS:

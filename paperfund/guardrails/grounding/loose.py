@@ -7,6 +7,12 @@ from paperfund.guardrails.grounding.figures import agrees, has_readings
 from paperfund.guardrails.grounding.sheet import Sheet, Value
 
 
+def assert_every_figure(clauses: list[Clause]) -> None:
+    for clause in clauses:
+        for mention in clause.mentions:
+            mention.is_fact = mention.is_fact or mention.quantity is not None
+
+
 def loosely_worded(claim: Claim, clauses: list[Clause], sheet: Sheet) -> Fact | None:
     """The fact behind a figure whose nearest words point to no fact, if there is no doubt which it is."""
     cited = claim.figure.cited

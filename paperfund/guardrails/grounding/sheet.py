@@ -125,9 +125,9 @@ class Sheet:
                 yield "return_since_inception"
             if "{}" in pattern:
                 yield from (pattern.format(days) for days in period.split() or _PERIODS)
-            elif pattern in self.topics_of:
-                yield pattern
-            elif not (topic == "move" and period) and not (topic in ("high", "low") and period not in ("", "252")):
+            elif pattern in self.topics_of or (
+                not (topic == "move" and period) and not (topic in ("high", "low") and period not in ("", "252"))
+            ):
                 yield pattern
 
     def values(self, subject: str, topic: str, unit: str, period: str) -> list[Value]:
