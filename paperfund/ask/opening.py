@@ -28,6 +28,7 @@ from paperfund.gateway.tracing import open_tracer
 from paperfund.household.book import FundBook
 from paperfund.household.ghostfolio.portfolio import Ghostfolio
 from paperfund.household.opening import open_portfolio
+from paperfund.household.periods import local_today
 from paperfund.household.portfolio import Portfolio
 from paperfund.settings import SETTINGS_FILE, ModelEntry, ModelsSection, load_secrets, load_settings
 from paperfund.stores.private import Private, open_private, private_path
@@ -138,8 +139,9 @@ def _topic(options: Options, secrets: Mapping[str, str], clock: Clock) -> Topic:
         raise BadInput("--allow-writes is for a running Ghostfolio. Pass its address as --portfolio, or leave it out.")
     if options.portfolio:
         prices = open_prices(options.fund, options.prices, secrets, no_prices=options.no_prices)
-        portfolio = open_portfolio(options.portfolio, prices, secrets, currency=options.currency)
-        return portfolio_topic(portfolio, lambda: clock().date(), allow_writes=options.allow_writes)
+        fixed = None if clock is utc_now else clock().date()  # a server's today moves on
+        portfolio = open_portfolio(options.portfolio, prices, secrets, currency=options.currency, today=fixed)
+        return portfolio_topic(portfolio, lambda: fixed or local_today(), allow_writes=options.allow_writes)
     if options.prices or options.no_prices or options.currency:
         raise BadInput("--prices, --no-prices and --currency are for a portfolio of your own. Add --portfolio FILE.")
     if not options.fund:

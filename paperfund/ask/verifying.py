@@ -29,41 +29,62 @@ _ADVICE = re.compile(
 )
 _DECLINES = re.compile(r"\b(?:cannot|can't|do not|don't|won't|not able to) (?:tell|say|advise|give|recommend)", re.I)
 _CAPITALS = re.compile(r"\b[A-Z]{2,5}\b")
-_KNOWN_CAPITALS = frozenset(
+_ANY_NAME = re.compile(r"\b[A-Z]{2,5}\b|(?<=[\w,] )[A-Z][a-z]+\b")
+_OF_HOLDINGS = re.compile(r"\b(?:holdings?|positions?|stakes?|(?:portfolio|fund) (?:includes|contains|has))\b", re.I)
+_NO_STOCKS = frozenset(
     [
-        "NAV",
-        "ETF",
-        "ETFS",
-        "US",
-        "USA",
-        "UK",
-        "EU",
-        "ECB",
-        "IRS",
-        "SEC",
-        "CSV",
-        "JSON",
-        "URL",
-        "FAQ",
-        "OK",
-        "RSI",
-        "EPS",
-        "YTD",
-        "ROAI",
-        "ROI",
-        "FX",
-        "IRA",
-        "HUD",
-        "BEA",
-        "FICA",
-        "NIIT",
-        "USD",
-        "EUR",
-        "GBP",
-        "CHF",
-        "JPY",
-        "CAD",
-        "AUD",
+        "nav",
+        "etf",
+        "etfs",
+        "us",
+        "usa",
+        "uk",
+        "eu",
+        "ecb",
+        "irs",
+        "sec",
+        "csv",
+        "json",
+        "url",
+        "faq",
+        "ok",
+        "rsi",
+        "eps",
+        "ytd",
+        "roai",
+        "roi",
+        "fx",
+        "ira",
+        "hud",
+        "bea",
+        "fica",
+        "niit",
+        "usd",
+        "eur",
+        "gbp",
+        "chf",
+        "jpy",
+        "cad",
+        "aud",
+        "ghostfolio",
+        "yahoo",
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
     ]
 )
 
@@ -72,8 +93,9 @@ class AnswerGate(Gate):
     def __init__(self, evidence: Sequence[Evidence], questions: Sequence[str], currency: str) -> None:
         self.facts, self.metrics = merged(evidence)
         super().__init__(self.facts.values(), self.metrics, currency, strict=True)
-        words = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
-        self._names = {currency, *_CAPITALS.findall(" ".join([*words, *map(str.upper, questions)]))}
+        known = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
+        self._known = _NO_STOCKS | set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
+        self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
         verdict = super().check(text, subject or "FUND")
@@ -90,8 +112,10 @@ class AnswerGate(Gate):
         for part in re.split(r"\bbut\b|[;:]", sentence):
             if _ADVICE.search(part) and not _DECLINES.search(part):
                 yield Problem(start, end, "advice", "say how things stand, and never what to buy, sell or keep")
-        for name in _CAPITALS.finditer(sentence):
-            if name[0] not in self._names and name[0] not in _KNOWN_CAPITALS:
+        # A list of holdings can hide a stranger from the gate, and the user's naming it does not make it held.
+        is_of_holdings = _OF_HOLDINGS.search(sentence) and not re.search(r"\bno\b|\bnot\b|n't|\?", sentence)
+        for name in (_ANY_NAME if is_of_holdings else _CAPITALS).finditer(sentence):
+            if name[0].lower() not in self._known and (is_of_holdings or name[0].lower() not in self._asked):
                 yield Problem(start + name.start(), start + name.end(), "no_fact", "no tool gave this name")
         named = periods_in(sentence)
         for citation in (citation for citation in verdict.citations if start <= citation.start < end):

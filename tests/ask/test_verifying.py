@@ -35,6 +35,7 @@ The note on that purchase reads {FUND.activity_max_2_comment}.
 FALSE = """
 Your portfolio is worth $99,000.
 Your portfolio is worth {FUND.stated_2}.
+Your portfolio is $99,000.
 Your portfolio is worth $16,000.
 Your portfolio is worth {FUND.dividends_in_max}.
 You hold 40 shares of Tesla.
@@ -46,6 +47,8 @@ You also have a position in Nvidia.
 Birchwood is your largest holding.
 Birchwood is worth {AAA.market_value}.
 Birchwood paid you {AAA.dividends_in_max} in dividends.
+Your holdings include Cedarline.
+Birchwood paid you {FUND.dividends_in_max} in dividends.
 You don't own Alder.
 Birchwood has an unrealised gain of $500.
 You received $54 in dividends.
@@ -76,5 +79,4 @@ def test_true_sentences_pass_and_false_ones_do_not(mine):
     gate = AnswerGate([stated_figures([QUESTION], date(2024, 8, 1), "USD"), *evidence], [QUESTION], "USD")
     blocked = {text: gate.check(text).problems for text in TRUE.split("\n") if not gate.check(text).supported}
     passed = [text for text in FALSE.strip().split("\n") if gate.check(text).supported]
-    print(*blocked.items(), *passed, sep="\n")
     assert (blocked, passed) == ({}, [])

@@ -86,7 +86,10 @@ class Gate:
             if sentence.labels:  # a cell reads as one clause with its labels, whose own figures are checked apart
                 own = sentence.span[0]
                 mentions = [m for m in mentions if m.start >= own or not (m["joint"] or m.quantity or m.word in "%$")]
-            claims = self._check_sentence(discourse.clauses(mentions), discourse.recent, claims, findings)
+            clauses = discourse.clauses(mentions)
+            if self._strict:
+                assert_every_figure(clauses)
+            claims = self._check_sentence(clauses, discourse.recent, claims, findings)
 
         problems = sorted(dict.fromkeys(findings.problems), key=lambda problem: problem.start)
         return Verdict(rendered.text, tuple(sorted(findings.citations, key=lambda c: c.start)), tuple(problems))
@@ -96,8 +99,6 @@ class Gate:
     ) -> list[Claim]:
         """Each check marks the mentions that it has used, so the most particular come first."""
         findings.relied_on, findings.stated = [], findings.stated[-_REMEMBERED:]
-        if self._strict:
-            assert_every_figure(clauses)
         comparisons = Comparisons(clauses, self._sheet, findings, spoken_of)
         for clause in clauses:
             for check in _PARTICULAR_CHECKS:

@@ -1,8 +1,8 @@
 """Figures on matters that the vocabulary was not made for: a person's own, and a calculator's."""
 
-from paperfund.fund.facts import FUND, STATED, Fact
+from paperfund.fund.facts import STATED, Fact
 from paperfund.guardrails.grounding.claims import Claim
-from paperfund.guardrails.grounding.clauses import Clause
+from paperfund.guardrails.grounding.clauses import STRANGER, Clause
 from paperfund.guardrails.grounding.figures import agrees, has_readings
 from paperfund.guardrails.grounding.sheet import Sheet, Value
 
@@ -20,7 +20,10 @@ def loosely_worded(claim: Claim, clauses: list[Clause], sheet: Sheet) -> Fact | 
         return cited if _is_named(cited, claim, clauses, sheet) and _agrees(claim, cited) else None
     # What the user said never stands against what is known.
     stated = [cited] if cited else [fact for fact in sheet.by_id.values() if fact.source == STATED]
-    return None if has_readings(claim, sheet) else next((fact for fact in stated if _agrees(claim, fact)), None)
+    is_specific = claim.topic or any(m.subjects and m["refers_to"] != "we" for m in claim.clause.mentions)
+    if is_specific and has_readings(claim, sheet):
+        return None
+    return next((fact for fact in stated if _agrees(claim, fact)), None)
 
 
 def _is_named(fact: Fact, claim: Claim, clauses: list[Clause], sheet: Sheet) -> bool:
@@ -29,7 +32,7 @@ def _is_named(fact: Fact, claim: Claim, clauses: list[Clause], sheet: Sheet) -> 
     mentions = [mention for clause in clauses for mention in clause.mentions]
     is_anothers_topic = claim.topic not in topics and (claim.topic in sheet.own_topics or claim.topic == "unknown")
     is_anothers = fact.subject not in claim.subjects and any(
-        sheet.value(subject, fact.metric) for subject in claim.subjects if subject != FUND
+        subject in (STRANGER, *sheet.stocks) or sheet.value(subject, fact.metric) for subject in claim.subjects
     )
     return any(m["topic"] in topics for m in mentions) and not is_anothers_topic and not is_anothers
 
