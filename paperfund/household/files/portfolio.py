@@ -20,7 +20,7 @@ from paperfund.household.prices import COIN, Prices, asked_symbol, last_weeks_ne
 from paperfund.household.rates import Rates
 from paperfund.household.recent import Recent
 
-_SECONDS_KEPT = 15 * 60
+_SECONDS_KEPT = 5 * 60
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from paperfund.household.amounts import ZERO, fraction, known, or_unknown, sum_of_known
+from paperfund.household.amounts import UNKNOWN, ZERO, fraction, known, or_unknown, sum_of_known
 from paperfund.household.files.positions import Position
 from paperfund.household.files.statement import Cash, Statement
 from paperfund.household.lots import Lot
@@ -38,7 +38,7 @@ class Converter:
         rate = self._rates.find(currency, to, day)
         missing = f"A rate from {currency} to {to} is missing, so what needs it is unknown, and in no total."
         self._warnings.update(dict.fromkeys(rate.warnings if rate else [missing]))
-        return amount * or_unknown(rate and rate.value)
+        return amount * rate.value if rate else UNKNOWN
 
 
 def snapshot_of(statement: Statement, positions: Sequence[Position], convert: Converter, today: date) -> Snapshot:
