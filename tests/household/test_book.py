@@ -5,7 +5,7 @@ import pytest
 from paperfund.fund.errors import FundError
 from paperfund.household.book import FundBook
 from paperfund.stores.record import writer_lock
-from tests.support.funds import Fund, trading_days, wandering
+from tests.support.funds import Fund, flat, trading_days, wandering
 
 
 def test_a_fund_that_never_ran_says_so(tmp_path):
@@ -42,3 +42,24 @@ def test_the_book_agrees_with_the_export_and_sees_new_runs(tmp_path):
     assert [headline.text for headline in book.news("AAA")] == ["Later", "Earlier"]
     with pytest.raises(FundError, match="no price for ZZZ"):
         book.quote("ZZZ")
+
+
+def test_cost_stays_without_fees_through_a_split_and_a_trim(tmp_path):
+    days = trading_days("2023-05-01", "2024-06-03")
+    later = flat(100, trading_days("2024-06-04", "2024-06-10"), _2024_06_06={"open": 90, "close": 90, "split": 2})
+    rising = {
+        day: bar | {"open": 50 + n / 6, "close": 50 + n / 6} for n, (day, bar) in enumerate(flat(1, days).items())
+    }
+    fund = Fund(
+        tmp_path,
+        {"AAA": rising | later, "BBB": flat(100, (*days, *later))},
+        costs={"commission_per_share": 0.5},
+        limits={"take_profit": False, "drift_band": 0.01},
+    )
+    fund.run("2024-06-04", "2024-06-05")
+    fund("halt")
+    fund.run("2024-06-07")
+    buy, sale = (fill for fill in fund.export()["fills"] if fill["ticker"] == "AAA")
+    holding = next(each for each in FundBook(tmp_path).snapshot().holdings if each.symbol == "AAA")
+    assert holding.quantity == 2 * buy["shares"] - sale["shares"]
+    assert holding.cost == pytest.approx(holding.quantity * Decimal(buy["price"]) / 2, abs=Decimal("0.02"))

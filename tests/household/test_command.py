@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime
+from threading import Event
 
 import pytest
 
@@ -39,6 +40,15 @@ def test_without_yahoo_holdings_are_at_cost_and_it_is_soon_left_alone(tmp_path, 
     assert shown.json["value"] == "27000"
     assert "Yahoo could not be reached" in shown.json["warnings"][0]
     assert len(set(yahoo.asked("chart"))) < 10
+
+
+def test_a_yahoo_that_never_answers_is_not_waited_for(tmp_path, yahoo, monkeypatch):
+    released = Event()
+    monkeypatch.setattr("paperfund.household.yahoo_prices.fetch_chart", lambda *_: released.wait(30))
+    monkeypatch.setattr("paperfund.household.yahoo_prices._SECONDS_OF_SILENCE", 0.01)
+    shown = paperfund("portfolio", write_export(tmp_path, [BOUGHT]))
+    released.set()
+    assert (shown.code, "Yahoo could not be reached" in shown.err) == (0, True)
 
 
 def test_no_prices_tells_yahoo_nothing(tmp_path, yahoo):

@@ -35,7 +35,7 @@ def test_a_csv_as_people_save_it(tmp_path, text, encoding):
 
 
 def test_the_oldest_exports(tmp_path):
-    rows = [row("ITEM", 1, 900, "2021-02-01", "Oak table (1920)"), row("BUY", 1, 5, "2021-01-04")]
+    rows = [row("ITEM", 1, 900, "2021-02-01", "Oak table (1920)"), row("BUY", 1, 5, "2021-01-04", "ａａａ")]
     (tmp_path / "old.json").write_text(json.dumps({"orders": rows}), encoding="utf-16")
     found = [(each.kind, each.symbol) for each in opened(tmp_path / "old.json").activities()]
     assert found == [("buy", "AAA"), ("buy", "Oak table (1920)")]

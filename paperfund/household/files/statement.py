@@ -13,6 +13,7 @@ from paperfund.household.files.export import Export, OwnAsset, Row, SavedAccount
 from paperfund.household.portfolio import Activity, ActivityKind
 from paperfund.household.prices import Listed
 from paperfund.household.rates import Rates
+from paperfund.market.files import values
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def _activity(row: Row, day: date, asset: OwnAsset | None, account: str, base: s
     currency, per_unit = main_unit(row.currency or (asset and asset.currency) or base)
     price, fee, rate = row.unit_price / per_unit, row.fee / per_unit, rates.factor(currency, base, day)
     amount = row.quantity * price
-    symbol = row.symbol.upper() if row.origin == "YAHOO" else row.symbol
+    symbol = values.ticker(row.symbol) if row.origin == "YAHOO" else row.symbol
     return Activity(
         day,
         cast(ActivityKind, "buy" if row.type == "item" else row.type),
