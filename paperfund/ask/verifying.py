@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from paperfund.ask.evidence import Evidence, merged
 from paperfund.ask.periods import period_of_metric, periods_in
+from paperfund.fund.facts import FUND
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.guardrails.grounding.layout import plain, sentences
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
@@ -95,15 +96,18 @@ class AnswerGate(Gate):
         super().__init__(self.facts.values(), self.metrics, currency, strict=True)
         known = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
         self._known = _NO_STOCKS | set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
+        self._long_names = sorted({f.name for f in self.facts.values() if " " in f.name and f.subject != FUND})
         self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
-        verdict = super().check(text, subject or "FUND")
+        verdict = super().check(text, subject or FUND)
         own = list(plain(verdict.text))
         for citation in verdict.citations:
             if self.facts[citation.fact_ids[0]].unit == "text":  # somebody else's words, or our code's
                 own[citation.start : citation.end] = "…" * (citation.end - citation.start)
         prose = "".join(own)
+        for name in self._long_names:  # an asset may be called "Buy and Hold 2050"
+            prose = prose.replace(name, "…" * len(name))
         more = [p for sentence in sentences(prose) for p in self._problems(prose, *sentence.span, verdict)]
         return replace(verdict, problems=(*verdict.problems, *more))
 

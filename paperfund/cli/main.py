@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import sys
@@ -70,6 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # The libraries load millions of objects that live to the end, and looking them over often is a fifth of the time.
     gc.set_threshold(100_000, 20, 100)
     atexit.register(gc.freeze)  # nor need they be taken apart one by one at the exit, which takes seconds
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # cron's locale may be plain ASCII
     debug = "--debug" in given
     if debug:
         logging.basicConfig()

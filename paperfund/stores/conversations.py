@@ -63,14 +63,14 @@ class Conversations:
         return from_row(Exchange, rows[0]) if rows else None
 
     def ratings(self) -> dict[bool, int]:
-        query = select(exchanges.c.helpful, func.count()).group_by(exchanges.c.helpful)
-        counts = {row[0]: row[1] for row in self._database.execute(query)}
+        query = select(exchanges.c.helpful, func.count().label("ratings")).group_by(exchanges.c.helpful)
+        counts = {row.helpful: row.ratings for row in self._database.execute(query)}
         return {helpful: counts.get(helpful, 0) for helpful in (True, False)}
 
     def activity(self) -> list[Activity]:
         summed = ("seconds", "confidence", "tool_calls", "tool_failures", "claims_blocked")
-        query = select(exchanges.c.status, func.count(), *(func.sum(exchanges.c[name]) for name in summed))
-        return [Activity(*row) for row in self._database.execute(query.group_by(exchanges.c.status))]
+        query = select(exchanges.c.status, func.count(), *(func.sum(exchanges.c[name]).label(name) for name in summed))
+        return [Activity(*row._asdict().values()) for row in self._database.execute(query.group_by(exchanges.c.status))]
 
 
 class Proposals:

@@ -239,7 +239,7 @@ def test_a_piped_conversation_asks_back_and_goes_on(home, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["AT&T Inc.", "401k {FUND.nav} <b>", "Buy and Hold 2050", "Cash", "🏠", "Sell 50% Up", "3M"]
+    "name", ["AT&T Inc.", "401k {FUND.nav} <b>", "Buy and Hold 2050", "Cash", "🏠", "Sell 50% Up", "3M", "gold bar"]
 )
 def test_any_name_of_an_asset_or_account_can_be_said(home, mine, name):
     export = json.loads((home.folder / "mine.json").read_text())

@@ -75,7 +75,7 @@ class FlowTools(PortfolioTools):
             )
         for number, each in list(enumerate(listed, start=1))[-_LISTED:]:
             key = f"{asked.category or 'activity'}_{asked.period}_{number}"
-            found.say("{}", found.words(subject, key, _entry(each), each.day))
+            found.say("{}", found.words(subject, key, _entry(each, found.currency), each.day))
             if each.comment:
                 found.quote(subject, f"{key}_comment", each.comment, each.day)
         return found
@@ -122,10 +122,11 @@ def _sum(amounts: Iterable[Decimal | None]) -> Decimal | None:
     return None if None in listed else sum(filter(None, listed), Decimal(0))
 
 
-def _entry(each: Activity) -> str:
+def _entry(each: Activity, currency: str) -> str:
     name = called(subject_for(each.symbol, each.name))
     if each.quantity is None or each.unit_price is None or each.fee is None:
-        return f"{each.day}: {each.kind} {name}, of an unknown amount."
+        known = show_money(each.amount_in_base, currency) if each.amount_in_base else "an unknown amount"
+        return f"{each.day}: {each.kind} of {known}, {name}."
     if each.kind in ("buy", "sell"):
         price = show_money(each.unit_price, each.currency, 2 if each.unit_price >= 1 else 4)
         return f"{each.day}: {each.kind} {each.quantity.normalize():,f} {name} at {price}."

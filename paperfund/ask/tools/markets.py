@@ -44,6 +44,7 @@ class MarketTools(PortfolioTools):
         """How much of the `buy` currency one unit of the `sell` currency gives."""
         rate = self.portfolio.rate(asked.sell, asked.buy, asked.day)
         found = Evidence(rate.source, rate.day, self.portfolio.currency, is_current=not asked.day)
+        found.warnings += rate.warnings
         pair = f"{asked.sell} to {asked.buy}"
         name = f"rate_{asked.sell}_{asked.buy}_{rate.day:%Y%m%d}"
         metric = Metric(name, f"{pair} rate", "figure", f"{asked.buy} for one {asked.sell}", ("exchange rate", "rate"))
