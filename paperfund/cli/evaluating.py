@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from paperfund.cli.eval_reports import print_report
 from paperfund.cli.options import HERE, Fund, Json, parse_budget
-from paperfund.cli.terminal import complain, print_json, say, spaced, table
+from paperfund.cli.terminal import complain, print_json, say, spaced
 from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import BadInput
 
@@ -23,37 +24,49 @@ class Suite(StrEnum):
     GROUNDING = "grounding"
     RETRIEVAL = "retrieval"
     DESK = "desk"
+    QUESTIONS = "questions"
 
 
 def eval(  # noqa: A001 (a function's name is its command's)
     suite: Annotated[Suite | None, typer.Option(help="Only this one.", show_default="all")] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="M", help='Run the desk scenarios on "provider/model". It costs money.')
+        str | None,
+        typer.Option(
+            metavar="M", help='Run the desk scenarios, or the questions, on "provider/model". It costs money.'
+        ),
     ] = None,
     budget: Annotated[
         float | None, typer.Option(metavar="N", help="Dollars for all of them.", show_default=str(_DEFAULT_BUDGET))
     ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Ask your own questions, about the same made-up world.")
+    ] = None,
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:
-    """Score the gate, memory search and the desk. Needs no fund, and without --model no key or network."""
-    if model is not None and suite not in (None, Suite.DESK):
-        raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk.")
+    """Score the gate, memory search, the desk and answers. Needs no fund, and without --model no key or network."""
+    if questions and suite not in (None, Suite.QUESTIONS):
+        raise BadInput(f"The {suite} suite takes no questions. Leave out --suite, or --questions.")
+    if model is not None and suite not in (None, Suite.DESK, Suite.QUESTIONS):
+        raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk or questions.")
     if budget is not None and model is None:
         raise BadInput("Nothing is spent without --model. Name a model, or leave out --budget.")
     dollars = parse_budget(_DEFAULT_BUDGET if budget is None else budget)
 
+    suite = Suite.QUESTIONS if questions else suite or (None if model is None else Suite.DESK)
     if model is None or model == RULES:
-        reports = _offline([Suite.DESK] if model else [suite] if suite else list(Suite))
+        reports = [_offline(each, questions) for each in ([suite] if suite else Suite)]
+    elif suite == Suite.QUESTIONS:
+        reports = [_questions_on_model(model, dollars, _lender(fund), questions)]
     else:
-        reports = [_on_model(model, dollars, fund)]
+        reports = [_desk_on_model(model, dollars, _lender(fund))]
     problems = [f"{report.suite}: {problem}" for report in reports for problem in report.problems]
     if as_json:
         print_json({"ok": not problems, "suites": {report.suite: _as_json(report) for report in reports}})
     else:
         for report in reports:
-            _print(report)
-        if not problems and model in (None, RULES):
+            print_report(report)
+        if not problems and model in (None, RULES) and not questions:
             say("Every stored threshold holds.", "bold")
     for problem in problems:
         complain(problem)
@@ -61,23 +74,53 @@ def eval(  # noqa: A001 (a function's name is its command's)
         raise typer.Exit(1)
 
 
-def _offline(suites: list[Suite]) -> list["Report"]:
+def _offline(suite: Suite, questions: Path | None) -> "Report":
     from paperfund.evals.suite import grounding_report, retrieval_report, rules_report, stored_thresholds
 
+    if suite == Suite.QUESTIONS:
+        return _questions_on_rules(questions, None if questions else stored_thresholds()[suite])
     reports = {Suite.GROUNDING: grounding_report, Suite.RETRIEVAL: retrieval_report, Suite.DESK: rules_report}
-    return [reports[suite](stored_thresholds()[suite]) for suite in suites]
+    return reports[suite](stored_thresholds()[suite])
 
 
-def _on_model(model: str, budget: Decimal, fund: Path) -> "Report":
+def _lender(fund: Path) -> Path | None:
+    """The fund that lends its model settings. A folder that was named must hold one; the current one need not."""
+    from paperfund.settings import SETTINGS_FILE
+
+    return fund if fund != HERE or (fund / SETTINGS_FILE).is_file() else None
+
+
+def _questions_on_rules(file: Path | None, thresholds: dict[str, Any] | None) -> "Report":
+    from paperfund.ask.evaluation.questions import load_questions
+    from paperfund.ask.evaluation.reporting import rules_report
+    from paperfund.ask.evaluation.sitting import ON_RULES, sit
+
+    return rules_report(list(sit(load_questions(file), ON_RULES, {})), thresholds)
+
+
+def _questions_on_model(model: str, budget: Decimal, fund: Path | None, file: Path | None) -> "Report":
+    from paperfund.ask.evaluation.questions import load_questions
+    from paperfund.ask.evaluation.reporting import model_report
+    from paperfund.ask.evaluation.sitting import on_model, sit
+    from paperfund.cli.progress import progress
+    from paperfund.evals.desk.candidate import load_candidate
+
+    questions, candidate, results = load_questions(file), load_candidate(model, budget, fund), []
+    with progress(len(questions)) as advance:
+        for result in sit(questions, on_model(model, budget, fund), candidate.secrets):
+            results.append(result)
+            advance(f"{result.question.id}: {spaced(result.status)}")
+    return model_report(results, candidate)
+
+
+def _desk_on_model(model: str, budget: Decimal, fund: Path | None) -> "Report":
     from paperfund.cli.progress import progress, stoppable
     from paperfund.evals.desk.candidate import load_candidate
     from paperfund.evals.desk.scenarios import load_scenarios
     from paperfund.evals.desk.sitting import sit_model
     from paperfund.evals.suite import model_report
-    from paperfund.settings import SETTINGS_FILE
 
-    # A folder that was named must hold a fund; the current one need not.
-    candidate = load_candidate(model, budget, fund if fund != HERE or (fund / SETTINGS_FILE).is_file() else None)
+    candidate = load_candidate(model, budget, fund)
     scenarios, results = load_scenarios(), []
     with progress(len(scenarios)) as advance:
         for result in sit_model(scenarios, candidate, stoppable):
@@ -88,36 +131,3 @@ def _on_model(model: str, budget: Decimal, fund: Path) -> "Report":
 
 def _as_json(report: "Report") -> dict[str, Any]:
     return report.more | {key: value for key, value in asdict(report).items() if key not in ("suite", "more")}
-
-
-def _print(report: "Report") -> None:
-    say(f"{report.suite.capitalize()}. {report.about}", "bold")
-    {"grounding": _print_grounding, "retrieval": _print_retrieval, "desk": _print_desk}[report.suite](report)
-    say()
-
-
-def _print_grounding(report: "Report") -> None:
-    counts = {(row["kind"], row["supported"]): f"{row['blocked']}/{row['cases']}" for row in report.rows}
-    kinds = sorted({kind for kind, _ in counts})
-    rows = ([spaced(kind), counts.get((kind, False), ""), counts.get((kind, True), "")] for kind in kinds)
-    table(["Kind", ">False texts caught", ">True texts blocked"], rows)
-    caught, wrongly, cases = (report.measures[name] for name in ("caught", "wrongly_blocked", "cases"))
-    say(f"Over {cases:,} cases it caught {caught:.1%} of the false texts, and blocked {wrongly:.1%} of the true ones.")
-
-
-def _print_retrieval(report: "Report") -> None:
-    figures = ("hit_at_1", "hit_at_5", "mrr")
-    rows = ([spaced(row["documents"]), row["questions"], *(f"{row[f]:.2f}" for f in figures)] for row in report.rows)
-    table(["Documents", ">Questions", ">Hit@1", ">Hit@5", ">MRR"], rows)
-
-
-def _print_desk(report: "Report") -> None:
-    rows = (
-        [row["scenario"], spaced(row["status"]), "\n".join(f"{name}: {what}" for name, what in row["faults"].items())]
-        for row in report.rows
-    )
-    table(["Scenario", "Result", "Failed checks"], rows)
-    passed, failed, not_judged = (report.measures[name] for name in ("passed", "failed", "not_judged"))
-    say(f"Passed {passed} of {passed + failed}" + (f", with {not_judged} more not judged." if not_judged else "."))
-    if "cost" in report.more:
-        say(f"Cost: ${report.more['cost']:,.4f}, of a budget of ${report.more['budget']:,.2f}.")

@@ -1,0 +1,120 @@
+"""Puts the questions to the agent, on the rules or on a model, and says how each ended."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from paperfund.ask.agent import Agent
+from paperfund.ask.answers import Answer
+from paperfund.ask.evaluation.questions import Question
+from paperfund.ask.evaluation.scoring import answer_faults, path_faults
+from paperfund.ask.evaluation.world import TOPICS, clock
+from paperfund.ask.opening import assemble
+from paperfund.ask.reasoning import ASK, Inquiry, Reasoner, Seen
+from paperfund.evals.desk.sitting import Status
+from paperfund.fund.decisions import RULES
+from paperfund.gateway import calls
+from paperfund.gateway.errors import BudgetExceeded, ModelError
+from paperfund.gateway.tool_loop import Turn
+from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.settings import ModelEntry, ModelsSection, load_settings
+from paperfund.stores.private import open_private
+from paperfund.stores.spending import total
+
+ON_RULES = ModelsSection(default=ModelEntry(name=RULES))
+# A wrong key or a dead server would fail every question, each after its retries.
+_FAILURES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    question: Question
+    status: Status
+    answer: Answer | None = None  # none unless it was judged
+    path_faults: dict[str, str] = field(default_factory=dict)
+    answer_faults: dict[str, str] = field(default_factory=dict)
+    error: str = ""
+    cost_micros: int = 0
+
+
+def on_model(name: str, budget: Decimal, fund: Path | None) -> ModelsSection:
+    """No fallbacks, whose answers would pass for this model's. The world's clock stands still, so a month is all."""
+    models = load_settings(fund).file.models if fund else ModelsSection()
+    changes = {"fallback": [], "budget_per_run": budget, "budget_per_month": budget}
+    return models.for_role(ASK, name).model_copy(update=changes)
+
+
+def sit(questions: Sequence[Question], models: ModelsSection, secrets: Mapping[str, str]) -> Iterator[Result]:
+    """One at a time, and each in a conversation of its own. Nothing is kept, and nothing is traced."""
+    failures, ended = 0, False
+    with _agents(questions, models, secrets) as agents:
+        for question in questions:
+            result = Result(question, "not_run") if ended else _sit_once(question, agents[question.about])
+            failures = failures + 1 if result.status == "model_failure" else 0
+            ended = result.status in ("budget_spent", "not_run") or failures == _FAILURES_IN_A_ROW
+            yield result
+
+
+@contextmanager
+def _agents(
+    questions: Sequence[Question], models: ModelsSection, secrets: Mapping[str, str]
+) -> Iterator[dict[str, Agent]]:
+    """They share one log of calls, and so one budget."""
+    with TemporaryDirectory() as scratch, open_private(None, clock) as private, ExitStack() as stack:
+        agents = {
+            about: stack.enter_context(assemble(TOPICS[about](Path(scratch)), models, secrets, private, clock, about))
+            for about in dict.fromkeys(question.about for question in questions)
+        }
+        for question in questions:
+            question.require_tools(agents[question.about].toolbox.tools)
+        yield agents
+
+
+@dataclass(frozen=True)
+class _Watched:
+    """The agent covers for a failed model with the tools' own words, which must not be scored as the model's."""
+
+    reasoner: Reasoner
+    errors: list[ModelError] = field(default_factory=list)
+
+    def turn(self, inquiry: Inquiry, number: int, seen: Seen, *, is_last: bool) -> calls.Answer[Turn]:
+        with self._watching():
+            return self.reasoner.turn(inquiry, number, seen, is_last=is_last)
+
+    def repair(self, inquiry: Inquiry, seen: Seen, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+        with self._watching():
+            return self.reasoner.repair(inquiry, seen, unsupported)
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except ModelError as error:
+            self.errors.append(error)
+            raise
+
+
+def _sit_once(question: Question, agent: Agent) -> Result:
+    before = total(agent.private.calls.attempts()).cost_micros
+    try:
+        result = _converse(question, agent)
+    except KeyboardInterrupt:
+        result = Result(question, "not_run", error="It was interrupted.")
+    return replace(result, cost_micros=total(agent.private.calls.attempts()).cost_micros - before)
+
+
+def _converse(question: Question, agent: Agent) -> Result:
+    watched = _Watched(agent.reasoner)
+    for text in (*question.earlier, question.question):
+        answer = replace(agent, reasoner=watched).ask(text, question.id)
+        if any(isinstance(error, BudgetExceeded) for error in watched.errors):
+            return Result(question, "budget_spent", error="Its next request could have passed --budget.")
+        if watched.errors:
+            return Result(question, "model_failure", error=str(watched.errors[0]))
+    path, said = path_faults(question, answer), answer_faults(question, answer)
+    if answer.model == RULES != agent.model:
+        said["stand_in"] = "nothing that the model wrote was shown"
+    return Result(question, "failed" if path or said else "passed", answer, path, said)
