@@ -14,6 +14,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks.grounding
 	$(BIN)/python -m benchmarks.day
 	$(BIN)/python -m benchmarks.backtest
+	$(BIN)/python -m benchmarks.asking
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -45,15 +45,11 @@ def eval(  # noqa: A001 (a function's name is its command's)
     as_json: Json = False,
 ) -> None:
     """Score the gate, memory search, the desk and answers. Needs no fund, and without --model no key or network."""
-    if questions and suite not in (None, Suite.QUESTIONS):
-        raise BadInput(f"The {suite} suite takes no questions. Leave out --suite, or --questions.")
-    if model is not None and suite not in (None, Suite.DESK, Suite.QUESTIONS):
-        raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk or questions.")
+    suite = _chosen(suite, model, questions)
     if budget is not None and model is None:
         raise BadInput("Nothing is spent without --model. Name a model, or leave out --budget.")
     dollars = parse_budget(_DEFAULT_BUDGET if budget is None else budget)
 
-    suite = Suite.QUESTIONS if questions else suite or (None if model is None else Suite.DESK)
     if model is None or model == RULES:
         reports = [_offline(each, questions) for each in ([suite] if suite else Suite)]
     elif suite == Suite.QUESTIONS:
@@ -72,6 +68,15 @@ def eval(  # noqa: A001 (a function's name is its command's)
         complain(problem)
     if problems:
         raise typer.Exit(1)
+
+
+def _chosen(suite: Suite | None, model: str | None, questions: Path | None) -> Suite | None:
+    """None is all of them."""
+    if questions and suite not in (None, Suite.QUESTIONS):
+        raise BadInput(f"The {suite} suite takes no questions. Leave out --suite, or --questions.")
+    if model is not None and suite not in (None, Suite.DESK, Suite.QUESTIONS):
+        raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk or questions.")
+    return Suite.QUESTIONS if questions else suite or (None if model is None else Suite.DESK)
 
 
 def _offline(suite: Suite, questions: Path | None) -> "Report":

@@ -37,6 +37,7 @@ def test_the_offline_suites_hold_their_thresholds():
     assert (result.code, result.err) == (0, "")
     for words in ("model-labelled cases that it was built on", "chunked", "whole", "the rules desk", "threshold holds"):
         assert words in result.out
+    assert "the keyword router: rules, and no model" in " ".join(result.out.split())
 
 
 def test_a_drop_or_a_new_fault_is_named_and_exits_1(only, monkeypatch):
@@ -102,6 +103,9 @@ def test_a_failing_model_is_not_judged_nor_replaced_by_a_fallback_nor_asked_for_
     [
         (["--suite", "nonesuch"], "nonesuch"),
         (["--suite", "grounding", "--model", MODEL], "calls no model"),
+        (["--suite", "desk", "--questions", "mine.jsonl"], "takes no questions"),
+        (["--questions", "mine.jsonl"], "mine.jsonl"),
+        (["--suite", "questions", "--model", MODEL], "ANTHROPIC_API_KEY"),
         (["--budget", "1"], "without --model"),
         (["--model", MODEL, "--budget", "nan"], "not an amount"),
         (["--model", "sonnet"], "provider/model"),

@@ -27,7 +27,7 @@ PRICED = [symbol for symbol in SYMBOLS if (WORLD / f"data/prices/{symbol}.csv").
 
 
 def worked(name):
-    """ "dividends ytd AMBG" is `dividends("ytd", "AMBG")`."""
+    """A figure's name is a function below and its arguments, such as `dividends ytd AMBG`."""
     function, *arguments = name.split()
     return globals()[function](*arguments)
 
@@ -197,4 +197,5 @@ def fund_return():
 
 
 def benchmark_return():
-    return close("MKT") / float(_bar("MKT", DECIDED)["close"]) - 1
+    """From the first open at which the fund itself could buy."""
+    return close("MKT") / fund_bought_at("MKT") - 1
