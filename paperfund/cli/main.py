@@ -12,6 +12,7 @@ from typing import Annotated, Any, cast
 import typer
 
 from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting
+from paperfund.cli.experimenting import experiment
 from paperfund.cli.letters import letter
 from paperfund.cli.prices import prices
 from paperfund.cli.scheduling import pull, push, schedule
@@ -29,6 +30,7 @@ for panel, commands in {
     "Start": (starting.demo, starting.init, keeping.doctor),
     "Run": (running.run, running.resume, running.backtest, schedule, keeping.halt, keeping.unhalt, pull, push),
     "Read": (reading.status, reading.show, remembering.recall, reading.costs, score, reading.export, prices),
+    "Research": (experiment,),
     "Publish": (site, letter),
     "Audit": (keeping.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
 }.items():

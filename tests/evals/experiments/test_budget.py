@@ -1,0 +1,51 @@
+import shutil
+from datetime import date
+from decimal import Decimal
+
+from tests.evals.experiments.lab import Lab, variants_of, with_manager
+from tests.support.model_server import Reply
+
+# A call costs a cent, and could have cost two.
+PRICES = {"anthropic/claude-sonnet-5-5": {"input": 0, "output": 10}}
+
+
+def priced(desk):
+    desk.script["manager"] = lambda request: Reply(desk.usual(request), output_tokens=1000)
+    return with_manager(desk, prices=PRICES, max_output_tokens=2000)
+
+
+def test_one_budget_holds_over_variants_resumes_and_deletions(tmp_path, desk):
+    lab = Lab(tmp_path)
+    variants, period = {"a": priced(desk), "b": priced(desk), "rules": {}}, {"to": date(2024, 6, 5)}
+    lab.write(variants, budget=0.05, **period)
+    result = lab.run()
+    assert result.code == 1
+    assert result.err.startswith("Estimated cost: about $0.1")
+    assert "likely to stop at the budget" in result.err
+    assert [variant["status"] for variant in variants_of(result).values()] == ["completed", "stopped", "completed"]
+    assert len(desk.requests) == 4  # a fifth could have passed the budget
+
+    shutil.rmtree(lab.out / "backtests" / "b.1")
+    assert (lab.run().code, len(desk.requests)) == (1, 4)
+
+    lab.write(variants, budget=0.08, **period)
+    report = lab.run().json
+    assert (len(desk.requests), Decimal(report["spent"])) == (7, Decimal("0.07"))
+
+
+def test_a_failed_variant_is_reported_and_can_be_mended(tmp_path, desk, monkeypatch):
+    lab = Lab(tmp_path)
+    lab.write(
+        {"keyless": {"models": {"default": "anthropic/claude-sonnet-5-5"}}, "down": with_manager(desk), "rules": {}}
+    )
+    desk.script["manager"] = Reply("Overloaded", status=500)
+    result = lab.run()
+    found = variants_of(result)
+    assert (result.code, [variant["status"] for variant in found.values()]) == (1, ["failed", "failed", "completed"])
+    assert "ANTHROPIC_API_KEY" in found["keyless"]["repeats"][0]["error"]
+    assert found["down"]["total_return"] is None
+    assert "down failed" in (lab.out / "report.html").read_text(encoding="utf-8")
+
+    desk.script.clear()
+    lab.write({"keyless": {}, "down": with_manager(desk), "rules": {}})
+    assert lab.run().code == 0
