@@ -3,6 +3,7 @@
 import os
 import shlex
 from dataclasses import asdict
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -50,6 +51,8 @@ def experiment(
         with dask_executor(scheduler, lambda warning: None):
             note("The cluster answers. Its workers need paperfund, the fund's folder and this one, and the keys.")
     with open_experiment(plan, folder) as opened:
+        if plan.base.file.data.source == "yahoo":
+            note("Yahoo keeps no old news: the snapshot has only what the fund has stored, or is in news.jsonl.")
         _show_estimate(opened, as_json and estimate)
         if estimate:
             return
@@ -75,7 +78,8 @@ def _show_estimate(opened: "Experiment", as_json: bool) -> None:
         for variant in plan.variants
         if opened.day_costs[variant.name] is not None
     }
-    whole, left = sum(costs.values(), from_micros(0)), max(plan.budget - from_micros(spent_micros(opened)), 0)
+    whole = sum(costs.values(), Decimal(0))
+    left = max(plan.budget - from_micros(spent_micros(opened)), Decimal(0))
     each = {variant.name: costs.get(variant.name) for variant in plan.variants}
     if as_json:
         print_json({"estimate": whole, "budget_left": left, "variants": each})

@@ -127,7 +127,7 @@ def _flips(report: Report) -> Section:
         "Over each pair of repeats: the days on which they differed on what to buy or sell, and the trades that only "
         "one made. Sizes are ignored."
         if rows
-        else "This takes two finished repeats of a variant. Set `repeats` to 2 or more."
+        else "This takes two finished repeats of a variant. Set repeats to 2 or more."
     )
     return Section("How often a repeat flips a decision", ("Variant", ">Days", ">Trades"), rows, [note])
 

@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from hashlib import sha256
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from paperfund.memory.notes import _note_names
 
 SNAPSHOT_FOLDER = "snapshot"
 
-_BAR_COLUMNS = ("date", "close", "open", "high", "low", "volume", "dividend", "split")  # in Bar's order
+_BAR_COLUMNS = ("date", "open", "high", "low", "close", "volume", "dividend", "split")
 
 
 def tickers_of(plan: Plan) -> list[str]:
@@ -83,8 +84,9 @@ def take_snapshot(plan: Plan, wiring: Wiring, days: Sequence[date], folder: Path
 
     shutil.rmtree(folder, ignore_errors=True)  # what a kill left half written
     (folder / "prices").mkdir(parents=True)
-    for ticker, history in groupby(bars, lambda bar: bar.ticker):
-        rows = ([getattr(bar, field.name) for field in fields(bar)[1:]] for bar in history)
+    histories = {ticker: list(history) for ticker, history in groupby(bars, attrgetter("ticker"))}
+    for ticker in tickers:  # one with no bars has a file too, or it would be taken for a misspelling
+        rows = map(attrgetter("day", *_BAR_COLUMNS[1:]), histories.get(ticker, ()))
         _write_csv(folder / "prices" / f"{ticker}.csv", _BAR_COLUMNS, rows)
     for name, kind, items in (("sectors.csv", Company, companies), ("fundamentals.csv", Filing, filings)):
         if items:

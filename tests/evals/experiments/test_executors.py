@@ -75,7 +75,9 @@ def test_a_killed_experiment_resumes_without_asking_twice(tmp_path, desk):
 
 def test_a_variant_that_kills_its_process_takes_no_other_with_it(tmp_path):
     lab = Lab(tmp_path)
-    code = "import os\nfrom paperfund import Signal\nsignals = [Signal('doom', lambda closes: os._exit(1))]\n"
+    code = (
+        "import os\nfrom paperfund import Signal\nsignals = [Signal('doom', lambda closes: os._exit(1), 'the end')]\n"
+    )
     lab.fund.write("doom.py", code)
     lab.write({"doomed": {"python": {"file": "doom.py"}}, "base": {}})
     result = lab.run("--workers", 2, "--json")

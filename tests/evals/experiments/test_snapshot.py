@@ -23,3 +23,32 @@ def test_a_variant_is_the_backtest_that_the_fund_would_have_had(tmp_path):
     folder = lab.out / "backtests" / "base.1"
     for command in (["status"], ["show"], ["verify"], ["site", "--out", tmp_path / "site"]):
         assert paperfund(*command, "--fund", folder).code == 0
+
+
+OWN_SOURCE = """
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from paperfund import Bar, MarketSource
+
+class Mine(MarketSource):
+    def bars(self, ticker, first, last):
+        with Path(__file__).with_name("asked").open("a") as log:
+            log.write(ticker)
+        days = (last - timedelta(days=back) for back in range(10))
+        return [] if ticker == "CCC" else [Bar(ticker, day, Decimal("1E+2")) for day in days if day.weekday() < 5]
+
+source = Mine()
+"""
+
+
+def test_no_variant_asks_the_owners_source(tmp_path):
+    lab = Lab(tmp_path, data={"source": "python"}, python={"file": "mine.py"})
+    lab.fund.write("mine.py", OWN_SOURCE)
+    lab.fund.configure(fund={"universe": ["CCC", *(f"T{number}" for number in range(9))]})
+    lab.write({"base": {}, "quiet": {"desk": {"debate_rounds": 0}}})
+    assert lab.run("--estimate", "--json").json["variants"].keys() == {"base", "quiet"}
+    (lab.fund.folder / "asked").unlink()
+    result = lab.run()
+    assert result.code == 0, result.err
+    assert not (lab.fund.folder / "asked").exists()
