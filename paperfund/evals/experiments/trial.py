@@ -30,6 +30,9 @@ class Ending:
     error: str = ""
 
 
+_INTERRUPTED = Ending("failed", "It was interrupted. Run it again.")
+
+
 @dataclass(frozen=True)
 class Trial:
     """All that is sent to a worker. It reads the settings, the keys and its cap from the shared folders."""
@@ -79,8 +82,8 @@ def run_trial(trial: Trial) -> Ending:
         if trial.engine != engine_id():
             raise FundError("The worker has another version of paperfund. Install the same one everywhere.")
         with spending_lock(trial.experiment, trial.name):
-            manifest = read_manifest(trial.experiment)
-            return _backtest(trial, manifest) if manifest else Ending("failed", "Its folder was deleted.")
+            manifest = read_manifest(trial.experiment)  # again, since the caps may have changed during the wait
+            return _backtest(trial, manifest) if manifest and not _is_asked_to_stop(trial) else _INTERRUPTED
     except (FundError, ModelError, ModelSetupError) as error:
         return Ending("failed", str(error))
     except OSError as error:
@@ -104,6 +107,10 @@ def _backtest(trial: Trial, manifest: Manifest) -> Ending:
                 return Ending("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
             if not run.digest:
                 return Ending("failed", f"{run.run_id} failed. {run.error}")
-            if (trial.experiment / STOP_FILE).exists():
-                return Ending("failed", "It was interrupted. Run it again.")
+            if _is_asked_to_stop(trial):
+                return _INTERRUPTED
     return Ending("completed")
+
+
+def _is_asked_to_stop(trial: Trial) -> bool:
+    return (trial.experiment / STOP_FILE).exists()

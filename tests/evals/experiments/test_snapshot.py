@@ -1,7 +1,9 @@
 import shutil
+from datetime import UTC, datetime
 
 from tests.evals.experiments.lab import Lab
-from tests.support.funds import paperfund
+from tests.support.fake_yahoo import FakeYahoo
+from tests.support.funds import paperfund, trading_days, wandering
 
 
 def test_a_variant_is_the_backtest_that_the_fund_would_have_had(tmp_path):
@@ -23,6 +25,20 @@ def test_a_variant_is_the_backtest_that_the_fund_would_have_had(tmp_path):
     folder = lab.out / "backtests" / "base.1"
     for command in (["status"], ["show"], ["verify"], ["site", "--out", tmp_path / "site"]):
         assert paperfund(*command, "--fund", folder).code == 0
+
+
+def test_yahoo_is_needed_only_for_the_snapshot(tmp_path):
+    lab = Lab(tmp_path, data={"source": "yahoo", "path": "nothing"})
+    days = trading_days("2023-05-01", "2024-07-31")
+    prices = {ticker: wandering(seed, days, splits=0) for seed, ticker in enumerate(("AAA", "BBB", "CCC", "SPY"))}
+    lab.write({"base": {}})
+    with FakeYahoo(prices, datetime(2024, 8, 1, tzinfo=UTC)):
+        assert lab.run("--estimate").code == 0
+        assert lab.fund("backtest", "--from", "2024-06-03", "--to", "2024-06-04", "--out", tmp_path / "plain").code == 0
+    assert lab.run().code == 0
+    ours, plain = lab.read("base.1", "export"), paperfund("export", "--fund", tmp_path / "plain").json
+    assert ours["fills"]
+    assert (ours["fills"], ours["nav"]) == (plain["fills"], plain["nav"])
 
 
 OWN_SOURCE = """
