@@ -31,7 +31,7 @@ def read_notes(folder: Path, undated: date | None) -> tuple[list[Memory], list[s
     """The chunks of every note, and a notice for each file left out. A note with no date is known from `undated`."""
     notes: list[Memory] = []
     notices: list[str] = []
-    for name in _note_names(folder):
+    for name in note_names(folder):
         try:
             notes += _read_note(folder, name, undated)
         except _LeftOut as reason:
@@ -39,7 +39,7 @@ def read_notes(folder: Path, undated: date | None) -> tuple[list[Memory], list[s
     return list(dict.fromkeys(notes)), notices
 
 
-def _note_names(folder: Path) -> list[str]:
+def note_names(folder: Path) -> list[str]:
     root = Path(os.path.realpath(folder))
     names = []
     for parent, folders, files in os.walk(root):

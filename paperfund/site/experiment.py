@@ -5,14 +5,14 @@ from pathlib import Path
 
 from paperfund.evals.experiments.report import Report
 from paperfund.evals.experiments.sections import sections, summary
-from paperfund.site.pages import _environment
+from paperfund.site.pages import template_environment
 
 REPORT_PAGE = "report.html"
 
 
 def write_report_page(report: Report, folder: Path) -> Path:
     style = files(__package__).joinpath("static", "site.css").read_text(encoding="utf-8")
-    template = _environment().get_template("experiment.html")
+    template = template_environment().get_template("experiment.html")
     page = template.render(report=report, summary=summary(report), sections=list(sections(report)), style=style)
     (folder / REPORT_PAGE).write_text(page, encoding="utf-8")
     return folder / REPORT_PAGE

@@ -42,7 +42,7 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
 
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
         root = "../" * path.count("/")
-        return path, _environment().get_template(template).render(shared | values, root=root, path=path)
+        return path, template_environment().get_template(template).render(shared | values, root=root, path=path)
 
     journal, latest = [], None
     for previous, run, following in zip([None, *runs], runs, [*runs[1:], None], strict=False):
@@ -106,7 +106,7 @@ def _long_date(day: date) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def template_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("paperfund.site"),
         autoescape=True,

@@ -23,7 +23,7 @@ from paperfund.graph.intake import WARM_UP
 from paperfund.graph.wiring import Wiring
 from paperfund.market.files.listing import Listing
 from paperfund.market.files.signals import SIGNALS_FILE
-from paperfund.memory.notes import _note_names
+from paperfund.memory.notes import note_names
 
 SNAPSHOT_FOLDER = "snapshot"
 
@@ -102,7 +102,7 @@ def take_snapshot(plan: Plan, wiring: Wiring, days: Sequence[date], folder: Path
 
 
 def _copy_notes(notes: Path, copy: Path) -> None:
-    names = _note_names(notes)
+    names = note_names(notes)
     copy.mkdir()
     for name in names:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
