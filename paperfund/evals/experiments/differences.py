@@ -72,7 +72,7 @@ def brier_difference(
     daily = np.array([sum(gaps) for gaps in by_day.values()]) * len(by_day) / len(common)
     if len(daily) < DAYS_FOR_A_BRIER_INTERVAL:
         return Difference(figure(daily.mean()))
-    return Difference(*map(figure, mean_interval(daily, comparisons)))
+    return Difference(*map(figure, overlapping_interval(daily, comparisons)))
 
 
 def mean_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
@@ -83,6 +83,27 @@ def mean_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]
     reach = float(np.log1p(excess_interval(level, np.ones(len(level))).high)) * spread
     reach *= _critical_value(comparisons) / _critical_value(1)
     return mean, mean - reach, mean + reach
+
+
+def overlapping_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
+    """As `mean_interval`, for values that each span a forecast's days. Newey-West's is far too narrow for those.
+
+    It is a t interval from the slowest cosines, one for each span that the record holds. Under full overlap a cosine
+    varies less than the mean does, so each is scaled up by that ratio.
+    """
+    days, terms = len(daily), len(daily) // FORECAST_DAYS
+    waves = np.cos(np.pi * np.outer(np.arange(terms + 1), np.arange(days) + 0.5) / days)  # the first is level
+    spreads = np.array([np.linalg.norm(np.convolve(wave, np.ones(FORECAST_DAYS))) for wave in waves])
+    error = np.sqrt(np.mean((waves[1:] @ daily * spreads[0] / spreads[1:]) ** 2)) / days
+    mean, reach = float(daily.mean()), float(error) * _student(terms, SIGNIFICANCE / comparisons)
+    return mean, mean - reach, mean + reach
+
+
+def _student(freedom: int, tails: float) -> float:
+    """The t that is passed, either way, with that chance. Its arctangent's density is a power of the cosine."""
+    angles = np.linspace(np.pi / 2, 0, 20_001)
+    beyond = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1))
+    return float(np.sqrt(freedom) * np.tan(np.interp(tails, beyond / beyond[-1], angles[1:])))
 
 
 def _critical_value(comparisons: int) -> float:

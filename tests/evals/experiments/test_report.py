@@ -1,11 +1,12 @@
 from collections import Counter
-from datetime import date
+from datetime import date, timedelta
 from statistics import fmean
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from paperfund.evals.experiments.differences import mean_interval
+from paperfund.evals.experiments.differences import brier_difference, mean_interval, overlapping_interval
 from paperfund.evals.scoring.interval import excess_interval
 from tests.evals.experiments.lab import Lab, variants_of, with_manager
 from tests.support.desk_server import day_of, shortlist_of, target
@@ -91,3 +92,24 @@ def test_among_variants_that_do_not_differ_one_seldom_seems_to(days):
 
     assert false_alarms(1) > 0.25
     assert false_alarms(8) < 0.07
+
+
+@pytest.mark.parametrize(("days", "comparisons"), [(60, 1), (60, 4), (250, 4)])
+def test_forecasts_that_share_their_outcome_seldom_seem_to_differ(days, comparisons):
+    shocks = np.random.default_rng(3).normal(size=(600, days + 19))
+    intervals = [overlapping_interval(np.convolve(each, np.ones(20), "valid"), comparisons) for each in shocks]
+    assert 0.02 < comparisons * fmean(low > 0 or high < 0 for _, low, high in intervals) < 0.08
+
+
+def test_a_steadily_better_forecaster_is_told_from_luck_after_sixty_days():
+    questions = [(date(2024, 1, 1) + timedelta(day), "AAA", "SPY") for day in range(60)]
+
+    def scoring(errors):
+        outcomes = {q: SimpleNamespace(squared_error=e) for q, e in zip(questions, errors, strict=True)}
+        return [SimpleNamespace(outcomes=outcomes)]
+
+    sharp, coin = scoring(np.random.default_rng(4).uniform(0.1, 0.2, 60)), scoring([0.25] * 60)
+    found = brier_difference(sharp, coin, questions, 2)
+    assert -0.2 < found.low < found.estimate < found.high < 0
+    assert found.estimate == pytest.approx(-0.1, abs=0.01)
+    assert brier_difference(sharp, coin, questions[1:], 2).low is None
