@@ -34,7 +34,6 @@ class Manifest(BaseModel):
     tickers: list[str] = []
     fingerprints: dict[str, dict[str, str]] = {}  # by variant
     caps: dict[str, int] = {}  # micro-dollars that each backtest may have spent, in all
-    spent: dict[str, int] = {}  # as last seen, so that deleting a backtest does not refund it
     discarded: int = 0  # spent by backtests that have been deleted
 
     def save(self, folder: Path) -> None:
@@ -54,9 +53,11 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def fingerprint(settings: Settings) -> dict[str, str]:
     """A short hash of each thing that can change a result, by key."""
+    tables = settings.file.model_dump()
+    tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # for their mendable keys
     values = {
         key: value
-        for key, value in dotted(settings.file.model_dump())
+        for key, value in dotted(tables)
         if not key.startswith(_MENDABLE_TABLES) and not key.endswith(_MENDABLE_KEYS)
     }
     values |= {f"prompts/{role}": text for role, text in settings.terms.prompts.items()}

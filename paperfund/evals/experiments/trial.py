@@ -20,6 +20,7 @@ from paperfund.stores.record import DATABASE_FILE, read_record
 
 BACKTESTS_FOLDER = "backtests"
 STOP_FILE = ".stop"  # asks workers, which a signal cannot reach, to stop after their day
+_SPENT_FOLDER = ".spent"
 
 Status = Literal["completed", "stopped", "failed"]  # "stopped" is by the budget
 
@@ -75,6 +76,18 @@ def spending_lock(experiment: Path, name: str) -> BaseFileLock:
     return FileLock(experiment / ".locks" / name)
 
 
+def spending_notes(experiment: Path) -> dict[str, int]:
+    """What each backtest had spent when last seen. It is kept apart, so that deleting one does not refund it."""
+    return {path.name: int(path.read_text()) for path in (experiment / _SPENT_FOLDER).glob("[!.]*")}
+
+
+def note_spending(experiment: Path, name: str, micros: int) -> None:
+    draft = experiment / _SPENT_FOLDER / f".{name}"
+    draft.parent.mkdir(exist_ok=True)
+    draft.write_text(str(micros))
+    draft.replace(draft.with_name(name))
+
+
 def run_trial(trial: Trial) -> Ending:
     try:
         if not (read_manifest(trial.experiment) and (trial.fund / SETTINGS_FILE).is_file()):
@@ -103,6 +116,9 @@ def _backtest(trial: Trial, manifest: Manifest) -> Ending:
     test = Backtest(settings, manifest.first, manifest.last, trial.folder, cap)
     with test.open() as context:
         for run in test.run(context):
+            if test.wiring.routes:
+                spent = context.record.calls.spend("", this_month=False).period_micros
+                note_spending(trial.experiment, trial.name, spent)
             if "--budget" in run.error:
                 return Ending("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
             if not run.digest:

@@ -2,6 +2,8 @@ import shutil
 from datetime import date
 from decimal import Decimal
 
+from paperfund.evals.experiments.manifest import changed_keys, fingerprint
+from paperfund.settings import load_settings
 from tests.evals.experiments.lab import Lab, variants_of, with_manager
 from tests.support.model_server import Reply
 
@@ -49,3 +51,26 @@ def test_a_failed_variant_is_reported_and_can_be_mended(tmp_path, desk, monkeypa
     desk.script.clear()
     lab.write({"keyless": {}, "down": with_manager(desk), "rules": {}})
     assert lab.run().code == 0
+
+
+def test_a_backtest_that_is_interrupted_and_then_deleted_still_counts(tmp_path, desk, monkeypatch):
+    def interrupt(trial, ending):
+        raise KeyboardInterrupt
+
+    lab = Lab(tmp_path)
+    lab.write({"a": priced(desk)}, budget=1, to=date(2024, 6, 3))
+    with monkeypatch.context() as patch:
+        patch.setattr("paperfund.cli.experimenting._show_ending", interrupt)
+        assert lab.run().code != 0
+    shutil.rmtree(lab.out / "backtests" / "a.1")
+    assert (Decimal(lab.run().json["spent"]), len(desk.requests)) == (Decimal("0.02"), 2)
+
+
+def test_a_fallbacks_address_can_be_mended_but_not_its_name(tmp_path):
+    def with_fallback(**entry):
+        return fingerprint(load_settings(tmp_path / "fund").changed({"models": {"fallback": [entry]}}, "test"))
+
+    Lab(tmp_path)
+    first = with_fallback(name="openai/a", base_url="http://127.0.0.1:1/v1")
+    assert changed_keys(first, with_fallback(name="openai/a", base_url="http://127.0.0.1:2/v1")) == []
+    assert changed_keys(first, with_fallback(name="openai/b")) == ["models.fallback.1.name"]
