@@ -11,10 +11,12 @@ from datetime import date
 from hashlib import sha256
 
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.decisions import Decision, Note, Passage, own_author
+from paperfund.fund.errors import FundError
 from paperfund.fund.facts import FUND, Fact
 from paperfund.fund.inputs import Company
 from paperfund.guardrails.grounding.names import aliases
+from paperfund.guardrails.grounding.vocabulary import vocabulary
 
 MASKED_DAY = date(2100, 1, 4)
 
@@ -23,10 +25,18 @@ _BENCHMARK = "BENCH"
 _SIZES = ("amount", "scaled", "count")  # a company's volume or revenue would give it away
 _SHARES = ("shares_held", "bought_shares", "sold_shares")
 _OF_THE_BOOK = (*_SHARES, "market_value", "unrealized_pnl")
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_YEAR, _DAY = r"(?:19|20)\d\d", r"\d\d?(?:st|nd|rd|th)?"
+_AND_YEAR = rf"[-/., ]{{1,2}}(?:of )?(?:{_YEAR}|['\u2019]\d\d)"
 _DATE = re.compile(
-    rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d?(?:st|nd|rd|th)? {_MONTH})\b"
-    r"|(?<![\d.,])(?:19|20)\d\d(?![\d%])"
+    rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_YEAR}(?:[-/]\d\d|[01]\d[0-3]\d)"
+    r"|(?:Q[1-4]|[1-4]Q|H[12]|FY) ?['\u2019]?\d\d"
+    rf"|(?:{_DAY}(?: of |[- ])?{_MONTH}|{_MONTH}\.?[- ]{_DAY})(?:{_AND_YEAR}|-\d\d)?|{_MONTH}{_AND_YEAR})\b(?!%)"
+    rf"|(?<![\d.]){_YEAR}(?![\d%])",
+    re.IGNORECASE,
 )
 # With a currency, or with cents.
 _AMOUNT = re.compile(
@@ -50,6 +60,13 @@ class Mask:
 
     def briefing(self) -> Briefing:
         real, alias = self._real, self._aliases
+        # These are not replaced, since the owner's code looks them up.
+        for name in (*(metric.name for metric in real.signals), *real.mandate.own_analysts):
+            if self.prose(words := _as_prose(name)) != words:
+                raise FundError(
+                    f"The signal or analyst {name} has a stock or a date in its name, which a blind run must not "
+                    "send. Rename it, and begin again in another folder."
+                )
         mandate = replace(
             real.mandate,
             universe=tuple(sorted(alias[ticker] for ticker in real.mandate.universe)),
@@ -83,14 +100,14 @@ class Mask:
         ]
 
     def prose(self, text: str) -> str:
-        """The owner's own words. A company that the fund does not watch cannot be recognised."""
-        for ticker, alias in self._aliases.items() if text else ():
-            text = re.sub(rf"(?<![\w&.]){re.escape(ticker)}(?![\w&])", alias, text)
-            for words in sorted(aliases(ticker, self._names.get(ticker, ticker)), key=lambda w: (-len(w), w)):
-                text = re.sub(r"(?<!\w)" + r"[\s-]*".join(map(re.escape, words)) + r"(?!\w)", alias, text, flags=re.I)
-        return _AMOUNT.sub("[an amount]", _DATE.sub("[a date]", text))
+        """The owner's own words. A company that the fund has never watched cannot be recognised."""
+        return _AMOUNT.sub("[an amount]", self._without_names_or_dates(text))
 
     def hide(self, note: Note) -> Note:
+        """A model's words are left alone: replacing a name that it had guessed would tell it the alias."""
+        if note.author.startswith(own_author("")):
+            points = tuple(replace(point, passage=self._hidden(point.passage)) for point in note.points)
+            note = replace(note, summary=self._hidden(note.summary), points=points)
         return _with_tickers(note, self._aliases)
 
     def reveal(self, note: Note) -> Note:
@@ -106,12 +123,34 @@ class Mask:
             unforecast=tuple(sorted(real[ticker] for ticker in decision.unforecast)),
         )
 
+    def _hidden(self, passage: Passage) -> Passage:
+        text = self._without_names_or_dates(passage.text)
+        return passage if text == passage.text else Passage(text)
+
+    def _without_names_or_dates(self, text: str) -> str:
+        events = self._real.mandate.events
+        gone = {*self._names, *(event.ticker for event in events)} - self._aliases.keys()
+        renamed = {event.ticker: self._aliases[event.to] for event in events if event.to in self._aliases}
+        stand_ins = self._aliases | {ticker: renamed.get(ticker, "[a stock]") for ticker in sorted(gone)}
+        lowered = text.lower()
+        found = [
+            (pattern, stand_in)
+            for ticker, stand_in in (stand_ins.items() if text else ())
+            for pattern in _spellings(ticker, self._names.get(ticker, ticker), lowered)
+        ]
+        # The longest first, or "General" in General Motors would be taken for General Electric.
+        for pattern, stand_in in sorted(found, key=lambda each: (-len(each[0]), each)):
+            text = re.sub(pattern, stand_in, text)
+        return _DATE.sub("[a date]", text)
+
     def _masked_facts(self) -> Iterator[Fact]:
+        not_stocks = {FUND, *(company.sector for company in self._real.shortlist)}
         for fact in self._facts:
             if isinstance(fact.value, str):
                 continue
             if fact.subject == FUND or not (alias := self._aliases.get(fact.subject)):
-                yield fact._replace(source=_MASKED)
+                if fact.subject in not_stocks:
+                    yield fact._replace(source=_MASKED)
                 continue
             display, value = self._real.metrics[fact.metric].display, fact.value
             if display in _SIZES and fact.metric not in _OF_THE_BOOK:
@@ -128,6 +167,25 @@ class Mask:
             f.value for f in self._facts if f.subject == ticker and self._real.metrics[f.metric].display == "price"
         )
         return 100 / abs(float(self._real.number(ticker, "close") or next(filter(None, prices), 100)))
+
+
+def _as_prose(name: str) -> str:
+    """With capitals for each word that is not known to be an ordinary one, since it may be a ticker."""
+    known = vocabulary()
+    words = name.split("_")
+    return " ".join(w if len(w) < 3 or known.phrases.get(w) or w in known.generic else w.upper() for w in words)
+
+
+def _spellings(ticker: str, name: str, lowered: str) -> Iterator[str]:
+    """Patterns for the stock, of those that the text could hold. Compiling them all would take seconds."""
+    parts = re.findall(r"[^\W_]+", ticker)
+    if parts and parts[0].lower() in lowered:
+        # BRK-B is also written BRK.B, and VOD.L just VOD. In lower case, TECH and KEY are only words.
+        forms = ["[-./ ]?".join(parts), *([parts[0]] if len(parts) > 1 and len(parts[0]) > 2 else [])]
+        yield from (rf"(?<![\w&])(?<!\b[A-Z]\.)\^?{form}(?![\w&])" for form in forms)
+    for words in aliases(ticker, name):
+        if words[0].removesuffix("'s") in lowered:
+            yield r"(?i)(?<!\w)" + r"[\s-]*".join(map(re.escape, words)) + r"(?!\w)"
 
 
 def _with_tickers(note: Note, tickers: Mapping[str, str]) -> Note:

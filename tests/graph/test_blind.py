@@ -3,6 +3,11 @@ from datetime import date
 
 import pytest
 
+import paperfund as pf
+from paperfund.desk.blind import Mask
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.events import Event
+from paperfund.fund.mandate import Mandate
 from tests.support.desk_server import role_of, shortlist_of, target
 from tests.support.funds import NAMES, Fund, paperfund, trading_days, wandering
 
@@ -58,7 +63,8 @@ def test_nothing_real_is_sent_and_the_book_is_that_of_an_open_run(tmp_path, desk
     levels = {bar[name] for bars in prices.values() for bar in bars.values() for name in ("open", "close")}
     real = [*NAMES, *NAMES.values(), "birchwood", "SPY", "2023", "2024", "June", "Monday", "secret", "contract"]
     real += ["812.5", "913.25", "41.37", "9.12 billion", *(f"${level:,.2f}" for level in levels)]
-    assert [word for word in real if re.search(rf"(?<![\w,.]){re.escape(word)}(?![\w,])", sent)] == []
+    present = [word for word in real if word in sent]  # a pattern for each of the prices would take half a minute
+    assert [word for word in present if re.search(rf"(?<![\w,.]){re.escape(word)}(?![\w,])", sent)] == []
 
     open_, blind = (paperfund("export", "--fund", tmp_path / name).json for name in ("open", "blind"))
     assert {fill["side"] for fill in blind["fills"]} == {"buy", "sell"}
@@ -67,6 +73,44 @@ def test_nothing_real_is_sent_and_the_book_is_that_of_an_open_run(tmp_path, desk
     assert sorted(map(str, blind["forecasts"])) == sorted(map(str, open_["forecasts"]))
     assert paperfund("verify", "--fund", tmp_path / "blind").code == 0
     assert re.search(r"STK0\d \(AAA\)", (tmp_path / "blind/public/days/2024-06-03.html").read_text())
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [
+        ("Like FB, not TWTR or Twitter.", "Like {META}, not [a stock] or [a stock]."),
+        ("BRK.B, META, VOD and GSPC", "{BRK-B}, {META}, {VOD} and BENCH"),
+        ("General Motors or General Electric", "{GM} or {GE}"),
+        ("March 2020, june 3,2024, the 3rd of May", "[a date], [a date], the [a date]"),
+        ("Q3 '22, 20220301, 2022-03, 3-Jun-24, 2008", "[a date], [a date], [a date], [a date], [a date]"),
+        ("Margins 10% up; at most 5 Decisions; all may 2x.", "Margins 10% up; at most 5 Decisions; all may 2x."),
+    ],
+)
+def test_the_owners_words_are_masked(written, sent):
+    events = (
+        Event("rename", "FB", date(2022, 6, 9), to="META"),
+        Event("takeover", "TWTR", date(2022, 10, 28)),
+    )
+    mandate = Mandate(("META", "BRK-B", "VOD.L", "GM", "GE", "ALL"), benchmark="^GSPC", events=events)
+    names = {"TWTR": "Twitter", "GM": "General Motors", "GE": "General Electric"}
+    mask = Mask(Briefing(date(2024, 6, 3), mandate, (), (), (), {}), names)
+    alias = {ticker.removesuffix(".L"): mask.prose(ticker) for ticker in mandate.universe}
+    assert len({*alias.values()} - {*mandate.universe}) == 6
+    assert mask.prose(written) == sent.format_map(alias)
+
+
+def test_own_code_sends_no_name_to_a_model(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    desk.script["manager"] = {"summary": "", "forecasts": [], "targets": []}
+    fan = pf.Analyst("fan", write=lambda seat: pf.NoteReply(summary="I like Alder.", points=[]))
+    pf.open_fund(fund.folder, analysts=[fan]).backtest("2024-06-03", "2024-06-03", blind=True).verify()
+    assert re.search(r"Fan analyst: I like STK0\d\.", desk.asked("manager")[0].task)
+
+    desk.requests.clear()
+    beta = pf.Signal("beta_to_spy", lambda closes: closes.iloc[-1] * 0, "beta")
+    with pytest.raises(pf.FundError, match="beta_to_spy has a stock or a date in its name"):
+        pf.open_fund(fund.folder, signals=[beta]).backtest("2024-06-04", "2024-06-04", blind=True)
+    assert desk.requests == []
 
 
 @pytest.mark.parametrize(
