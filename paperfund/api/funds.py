@@ -119,7 +119,8 @@ class Fund:
 
 def _sealed(run: Run, context: Context) -> Run:
     if not run.digest:
-        raise FundError(f"{run.run_id} failed. {run.error} Call again to go on from there.") from context.cause
+        error = run.error.replace(" Resume with --debug to see where.", "")  # here the traceback shows where
+        raise FundError(f"{run.run_id} failed. {error} Call again to go on from there.") from context.cause
     return run
 
 

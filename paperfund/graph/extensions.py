@@ -96,8 +96,11 @@ class Extensions:
         if not isinstance(self.desk, Desk | None) or not isinstance(self.source, MarketSource | None):
             raise BadInput("`desk` must be a paperfund.Desk, and `source` an instance of a paperfund.MarketSource.")
 
-    def terms(self, terms: Terms) -> Terms:
+    def terms(self, settings: Settings) -> Terms:
+        terms = settings.terms
         names = [f"signal {signal.name}" for signal in self.signals] + [f"analyst {a.name}" for a in self.analysts]
+        if self.source and settings.file.data.source == "python":
+            names.append(f"source {self.source.name}")
         return Terms(
             replace(terms.mandate, own_analysts=tuple(analyst.name for analyst in self.analysts)),
             terms.prompts | {analyst.name: analyst.prompt.strip() for analyst in self.analysts if not analyst.write},

@@ -13,8 +13,8 @@ from paperfund.market.files.signals import SIGNALS_FILE, SignalFile
 
 
 class Signaller:
-    def __init__(self, data_folder: Path, computed: Sequence[Signal]) -> None:
-        self._file, self._computed = SignalFile(data_folder), computed
+    def __init__(self, data_folder: Path, currency: str, computed: Sequence[Signal]) -> None:
+        self._file, self._computed = SignalFile(data_folder, currency), computed
         self.metrics = (*self._file.metrics, *(signal.metric for signal in computed))
         if both := sorted({metric.name for metric in self._file.metrics} & {signal.name for signal in computed}):
             raise BadInput(f"The signal {both[0]} is both in {SIGNALS_FILE} and in Python. Rename one.")
@@ -36,6 +36,8 @@ def _compute(signal: Signal, market: MarketDay, days: Sequence[date], tickers: S
         values = {ticker: float(value) for ticker, value in given.items() if not pd.isna(value)}
     except (AttributeError, TypeError, ValueError) as error:
         raise FundError(f"The signal {signal.name} must return a Series or a dict of numbers, by ticker.") from error
+    if not all(isinstance(key, str) for key in values):
+        raise FundError(f"The signal {signal.name} gave values by date or position. Give one for each ticker.")
     for ticker in tickers:
         # A stock with no bar today has no current figures.
         if ticker in market.bars and ticker in values and isfinite(values[ticker]):

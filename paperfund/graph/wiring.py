@@ -47,7 +47,7 @@ class Wiring:
         extensions: Extensions | None = None,
     ) -> None:
         self.extensions = own = load_extensions(settings, extensions)
-        self.settings = settings = replace(settings, terms=own.terms(settings.terms))
+        self.settings = settings = replace(settings, terms=own.terms(settings))
         self.clock = clock
         self.secrets = load_secrets(settings.folder)
         today = clock().date()
@@ -74,7 +74,7 @@ class Wiring:
 
     @cached_property
     def signaller(self) -> Signaller | None:
-        signaller = Signaller(self.settings.data_folder, self.extensions.signals)
+        signaller = Signaller(self.settings.data_folder, self.settings.terms.mandate.currency, self.extensions.signals)
         return signaller if signaller.metrics else None
 
     def latest_day(self) -> date:

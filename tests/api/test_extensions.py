@@ -3,6 +3,7 @@ import sys
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import paperfund as pf
@@ -126,6 +127,30 @@ def test_an_own_source_cannot_show_the_future(fund):
     assert fund.export()["fills"][0]["price"] == "73.1000"
     assert set(opened.frame("facts").query("metric == 'close'").source) == {"my database"}
     opened.verify()
+
+
+def test_a_source_may_give_a_frames_numbers_and_is_not_taken_for_another(fund):
+    class FromAFrame(pf.MarketSource):
+        def bars(self, ticker, first, last):
+            days = map(date.fromisoformat, trading_days())
+            return [pf.Bar(ticker, day, np.float32(50.1), np.nan, volume=np.int64(9), split=np.nan) for day in days]
+
+    result = pf.open_fund(fund.folder, source=FromAFrame()).backtest(DAYS[0], DAYS[0])
+    assert set(result.frame("facts").query("metric in ('close', 'volume')").value) == {50.1, 9}
+    with pytest.raises(pf.BadInput, match="other dates, settings, models or data"):
+        pf.open_fund(fund.folder, source=Everything()).backtest(DAYS[0], DAYS[0])
+
+
+def test_a_source_that_raises_and_a_signal_by_date_are_named(fund):
+    class Broken(pf.MarketSource):
+        def bars(self, ticker, first, last):
+            yield 1 / 0
+
+    with pytest.raises(pf.FundError, match="own source failed with ZeroDivisionError") as raised:
+        pf.open_fund(fund.folder, source=Broken()).backtest(DAYS[0], DAYS[0])
+    assert isinstance(raised.value.__cause__, ZeroDivisionError)
+    with pytest.raises(pf.FundError, match="one for each ticker"):
+        pf.open_fund(fund.folder, signals=[pf.Signal("mean", lambda closes: closes.mean(axis=1), "")]).run(DAYS[0])
 
 
 def test_the_command_line_loads_a_named_file_but_verify_does_not(fund):

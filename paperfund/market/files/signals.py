@@ -5,34 +5,53 @@ import reprlib
 from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import date
+from decimal import Decimal
 from operator import attrgetter
 from pathlib import Path
+from typing import Literal
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.metrics import Metric
 from paperfund.fund.signals import MAX_SIGNALS, Reading, Signals, name_problem
-from paperfund.market.files import headings, values
+from paperfund.market.files import currencies, headings, values
 from paperfund.market.files.listing import Listing
 from paperfund.market.files.numbers import MISSING
 from paperfund.market.files.sheet import Column, Sheet
-from paperfund.market.files.table import read_sheet, records, without_repeats
+from paperfund.market.files.table import Record, read_sheet, records, without_repeats
 
 SIGNALS_FILE = "signals.csv"
 
+_LARGEST_PRICE = 1_000_000
+_TIME_OF_DAY = re.compile(r"[T ](?!00:?00(?::?00(?:\.0+)?)?(?:Z|[-+]|$))")  # exports give a bare date as midnight
+
+
+def _known_on(cell: str) -> date:
+    day = values.day(cell)
+    if _TIME_OF_DAY.search(cell):
+        raise ValueError("has a time, which may be after the close. Write just the day by whose close it was known.")
+    return day
+
+
+def _number(cell: str) -> Decimal:
+    if not any(map(str.isdigit, cell)):
+        raise ValueError("is not a number. Leave an unknown one blank, and remove a column of words.")
+    return values.number(cell)
+
+
 _KEYS = {
     "ticker": Column(values.ticker, aliases="symbol", required=True),
-    "date": Column(values.day, "date", aliases="known dateknown knownon asof", required=True),
+    "date": Column(_known_on, "date", aliases="known dateknown knownon asof", required=True),
 }
 
 
 class SignalFile:
     """A value stands from its date until a later row gives another."""
 
-    def __init__(self, data_folder: Path) -> None:
+    def __init__(self, data_folder: Path, currency: str) -> None:
         self.metrics: tuple[Metric, ...] = ()
         self._readings: dict[tuple[str, str], list[Reading]] = {}
         if data_folder.is_dir() and (path := Listing(data_folder).find(SIGNALS_FILE)):
-            self._read(path)
+            self._read(path, currency)
 
     def known_on(self, day: date, tickers: Iterable[str]) -> Signals:
         latest = []
@@ -43,16 +62,22 @@ class SignalFile:
                     latest.append(readings[count - 1]._replace(ticker=ticker))
         return Signals(self.metrics, tuple(latest))
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, currency: str) -> None:
         named = _signal_names(path, read_sheet(path, _KEYS).unused_as_written)
-        columns = _KEYS | {name: Column(values.number, "number", headings.key(named[name])) for name in named}
+        columns = _KEYS | {name: Column(_number, "number", headings.key(named[name])) for name in named}
         sheet = read_sheet(path, columns)
         percents = {name for name, heading in named.items() if _take_percent_signs(sheet, name, heading)}
+        rows = without_repeats(path, records(sheet, columns), *_KEYS)
         self.metrics = tuple(
-            Metric(name, name.replace("_", " "), "percent" if name in percents else "figure", "as the owner gave it")
+            Metric(
+                name,
+                name.replace("_", " "),
+                "percent" if name in percents else _shown_as(sheet, rows, name, currency),
+                "as the owner gave it",
+            )
             for name in named
         )
-        for _, row in without_repeats(path, records(sheet, columns), *_KEYS):
+        for _, row in rows:
             for name in (name for name in named if row[name] is not None):
                 value = float(row[name] / 100 if name in percents else row[name])
                 reading = Reading(row["ticker"], name, value, row["date"], SIGNALS_FILE)
@@ -71,6 +96,14 @@ def _signal_names(path: Path, written: list[str]) -> dict[str, str]:
     if not 0 < len(named) <= MAX_SIGNALS:
         raise BadInput(f"{path} has {len(named)} columns besides ticker and date. Give it from 1 to {MAX_SIGNALS}.")
     return named
+
+
+def _shown_as(sheet: Sheet, rows: list[Record], name: str, currency: str) -> Literal["figure", "price", "amount"]:
+    """A column that is marked as the fund's money is shown as such, and so a blind run masks it."""
+    marks = [currencies.meaning(mark) for mark in set(sheet.units.get(name, ())) if mark]
+    if not marks or any(currency not in mark.codes or mark.hundredths for mark in marks):
+        return "figure"
+    return "price" if all(abs(row[name] or 0) < _LARGEST_PRICE for _, row in rows) else "amount"
 
 
 def _take_percent_signs(sheet: Sheet, name: str, heading: str) -> bool:

@@ -9,7 +9,7 @@ from tests.support.funds import Fund
 
 def known(folder, text, day="2024-06-05"):
     (folder / "signals.csv").write_text(text, encoding="utf-8")
-    signals = SignalFile(folder).known_on(date.fromisoformat(day), ["AAA"])
+    signals = SignalFile(folder, "USD").known_on(date.fromisoformat(day), ["AAA"])
     return {reading.metric: (reading.value, str(reading.known)) for reading in signals.readings}
 
 
@@ -24,15 +24,22 @@ def test_a_european_spreadsheet(tmp_path):
     assert known(tmp_path, text) == {"yield": (0.035, "2024-05-31")}
 
 
+def test_a_column_in_the_funds_money_is_shown_as_money(tmp_path):
+    known(tmp_path, "ticker,date,target,Fair (USD),sales,abroad,tone\nAAA,2024-06-03,$190,180,$9.1B,€5,3\n")
+    shown = [metric.display for metric in SignalFile(tmp_path, "USD").metrics]
+    assert shown == ["price", "price", "amount", "figure", "figure"]
+
+
 @pytest.mark.parametrize(
     ("text", "named"),
     [
         ("ticker,date\nAAA,2024-06-03\n", "0 columns"),
         ("ticker,date,close\nAAA,2024-06-03,1\n", "built-in metric"),
         ("ticker,date,tone,Tone\nAAA,2024-06-03,1,2\n", "twice"),
-        ("ticker,date,tone\nAAA,2024-06-03,buy now\n", "line 2.*not a number"),
+        ("ticker,date,tone\nAAA,2024-06-03,buy now\n", "line 2.*not a number.*remove a column"),
         ("ticker,date,tone\nAAA,2024-06-03,1\nAAA,2024-06-03,2\n", "other values"),
         ("ticker,date,tone\nAAA,2024-06-03,1%\nAAA,2024-06-04,2\n", "no % sign"),
+        ("ticker,date,tone\nAAA,2024-06-03 00:00:00,1\nAAA,2024-06-04 18:30,1\n", "line 3.*after the close"),
         ("ticker,tone\nAAA,1\n", "no date column"),
     ],
 )
