@@ -20,7 +20,7 @@ from paperfund.guardrails.grounding.vocabulary import vocabulary
 
 MASKED_DAY = date(2100, 1, 4)
 
-_MASKED = "masked for a blind run"
+MASKED = "masked for a blind run"
 _BENCHMARK = "BENCH"
 _SIZES = ("amount", "scaled", "count")  # a company's volume or revenue would give it away
 _SHARES = ("shares_held", "bought_shares", "sold_shares")
@@ -50,7 +50,7 @@ class Mask:
         """`names` has every company that the owner's prose might mention, by ticker."""
         mandate = real.mandate
         self._real, self._names = real, names
-        self._facts = [fact for fact in real.facts if fact.source != _MASKED]
+        self._facts = [fact for fact in real.facts if fact.source != MASKED]
         stocks = {*mandate.universe, *real.tickers, *(f.subject for f in self._facts if f.metric == "shares_held")}
         # Not in the alphabet's order, which would tell.
         shuffled = sorted(stocks - {mandate.benchmark}, key=lambda ticker: sha256(ticker.encode()).digest())
@@ -150,7 +150,7 @@ class Mask:
                 continue
             if fact.subject == FUND or not (alias := self._aliases.get(fact.subject)):
                 if fact.subject in not_stocks:
-                    yield fact._replace(source=_MASKED)
+                    yield fact._replace(source=MASKED)
                 continue
             display, value = self._real.metrics[fact.metric].display, fact.value
             if display in _SIZES and fact.metric not in _OF_THE_BOOK:
@@ -159,7 +159,7 @@ class Mask:
                 value = round(value * self._scale(fact.subject), 6)
             elif fact.metric in _SHARES and value:
                 value = max(round(value / self._scale(fact.subject), 0), 1.0)
-            yield Fact(f"{alias}.{fact.metric}", alias, alias, fact.metric, value, fact.unit, fact.as_of, _MASKED)
+            yield Fact(f"{alias}.{fact.metric}", alias, alias, fact.metric, value, fact.unit, fact.as_of, MASKED)
 
     def _scale(self, ticker: str) -> float:
         """A stock with no close today is scaled by another of its prices."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from paperfund.desk.blind import MASKED
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Note, Passage, Rejection, Target, is_analyst
 from paperfund.fund.hindsight import memory_facts
@@ -32,6 +33,7 @@ class Meeting:
     rejected: tuple[Rejection, ...]
     other_cuts: tuple[Cut, ...]
     sources: list[Source]
+    aliases: list[str]  # in a blind run, each with the stock that it stood for
 
     @property
     def models(self) -> list[str]:
@@ -56,6 +58,7 @@ def meeting(record: Record, day: Day) -> Meeting:
         decision.rejected if decision else (),
         (day.settlement.cuts if day.settlement else ()) + (day.protection.cuts if day.protection else ()),
         sources(_passages(day), facts, day.run.terms.mandate.currency, briefing.metrics if briefing else METRICS),
+        sorted({fact.name for fact in facts.values() if fact.source == MASKED}),
     )
 
 

@@ -72,7 +72,9 @@ def test_nothing_real_is_sent_and_the_book_is_that_of_an_open_run(tmp_path, desk
         assert blind[table] == open_[table]
     assert sorted(map(str, blind["forecasts"])) == sorted(map(str, open_["forecasts"]))
     assert paperfund("verify", "--fund", tmp_path / "blind").code == 0
-    assert re.search(r"STK0\d \(AAA\)", (tmp_path / "blind/public/days/2024-06-03.html").read_text())
+    assert re.search(
+        r"only as BENCH \(SPY\), .*STK0\d \(AAA\)", (tmp_path / "blind/public/days/2024-06-03.html").read_text()
+    )
 
 
 @pytest.mark.parametrize(
