@@ -48,13 +48,17 @@ def test_a_filing_is_cut_at_its_items(tmp_path):
         ("2024-03-01-a.md", "Text", date(2024, 3, 1)),
         ("20240301 a.txt", "Text", date(2024, 3, 1)),
         ("2024-03-01.md", '---\r\ntitle: A\r\ndate: "2024-04-05T10:00"\r\n---\r\nText', date(2024, 4, 5)),
-        ("2024-03-01.md", "---\ndate: soon\n---\nText", date(2024, 3, 1)),
         ("2024-13-45.md", "Text", TODAY),
         ("a-2024-03-01.md", "Text", TODAY),
     ],
 )
 def test_when_a_note_is_known(tmp_path, name, text, known):
     assert [(note.known, note.text) for note in read(tmp_path, name, text)[0]] == [(known, "Text")]
+
+
+def test_an_unreadable_date_is_not_replaced_by_an_earlier_one(tmp_path):
+    notes, [notice] = read(tmp_path, "2024-03-01.md", "---\ndate: soon\n---\nText")
+    assert (notes, "its date cannot be read" in notice) == ([], True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])

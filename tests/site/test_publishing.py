@@ -14,6 +14,7 @@ def builds(monkeypatch):
     def build_site(record, folder, publish):
         last = record.runs.last()
         seen.append((folder, publish.url, last.run_id, last.status))
+        return folder / "index.html"
 
     monkeypatch.setitem(sys.modules, "paperfund.site.build", SimpleNamespace(build_site=build_site))
     return seen
