@@ -1,0 +1,1 @@
+"""The agent over HTTP, and its chat page."""
