@@ -40,6 +40,7 @@ class Agent:
     today: Callable[[], date]  # of what is asked about: a fund's is its last day
     clock: Clock
     writers: Mapping[str, Callable[[str], str]]  # each carries out a confirmed entry, and says what it did
+    is_a_backtest: bool  # which has ended, so its figures do not grow old
     target: str  # identifies where writes go, so that an entry is confirmed only where it was proposed
 
     def ask(
@@ -56,7 +57,7 @@ class Agent:
             state = deliberate(inquiry, Handles(self.reasoner, self.toolbox, self.tracer, on_step))
         checked, assessment, spend = (
             state["checked"],
-            assess(state, now.date()),
+            assess(state, inquiry.today if self.is_a_backtest else now.date()),
             total(self.private.calls.attempts(scope)),
         )
         answer = Answer(

@@ -32,7 +32,7 @@ from paperfund.household.periods import local_today
 from paperfund.household.portfolio import Portfolio
 from paperfund.settings import SETTINGS_FILE, ModelEntry, ModelsSection, load_secrets, load_settings
 from paperfund.stores.private import Private, open_private, private_path
-from paperfund.stores.record import Clock, utc_now
+from paperfund.stores.record import Clock, read_record, utc_now
 
 TOOL_SECONDS = 60
 
@@ -59,6 +59,7 @@ class Topic:
     currency: Callable[[], str]
     today: Callable[[], date]
     writers: Mapping[str, Callable[[str], str]]
+    is_a_backtest: bool = False
 
 
 @contextmanager
@@ -109,6 +110,7 @@ def assemble(
             topic.today,
             clock,
             topic.writers,
+            topic.is_a_backtest,
             target,
         )
 
@@ -118,7 +120,10 @@ def fund_topic(folder: Path) -> Topic:
     currency = load_settings(folder).terms.mandate.currency
     own = [tool(run) for run in (record.decision, record.history, record.scorecard, record.memory)]
     tools = [*_portfolio_tools(book, record.today, record.names), *own]
-    return Topic("the paper fund", tools, record.names, lambda: currency, record.today, {})
+    with read_record(folder) as stored:
+        is_a_backtest = bool(stored.flag("backtest"))
+    name = "the paper fund's backtest" if is_a_backtest else "the paper fund"
+    return Topic(name, tools, record.names, lambda: currency, record.today, {}, is_a_backtest)
 
 
 def portfolio_topic(portfolio: Portfolio, today: Callable[[], date], *, allow_writes: bool = False) -> Topic:

@@ -144,6 +144,11 @@ def test_confidence_falls_with_age(tmp_path, days, confidence):
     assert any("Confidence is low" in warning for warning in answer.warnings) == (confidence < 0.7)
 
 
+def test_a_backtest_does_not_grow_old(tmp_path):
+    Fund(tmp_path)("backtest", "--from", "2024-06-03", "--to", "2024-06-03", "--out", tmp_path / "b")
+    assert paperfund("ask", "What is it worth?", "--fund", tmp_path / "b", "--json").json["confidence"] == 1
+
+
 def test_a_conversation_is_bounded_and_keeps_the_users_figures(home, mine, model):
     home.configure(models=model.settings)
     model.turns = [saying("You said that you have $25,000 in savings.")]

@@ -84,6 +84,8 @@ class FlowTools(PortfolioTools):
         """Dividends received, before fees: in all and by payer."""
         found, subject, chosen = self._select(asked)
         _state_total(found, subject, "dividend", chosen, asked.period)
+        if not any(each.kind == "dividend" for each in self.portfolio.activities()):
+            found.warnings.append("No dividend at all is on record: none was entered, or the prices include them.")
         payers = defaultdict[Subject, list[Activity]](list)
         for each in (each for each in chosen if each.kind == "dividend" and not asked.symbol):
             payers[subject_for(each.symbol, each.name)].append(each)
