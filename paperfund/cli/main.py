@@ -14,11 +14,13 @@ import typer
 
 from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting
 from paperfund.cli.asking import ask
+from paperfund.cli.experimenting import experiment
 from paperfund.cli.letters import letter
 from paperfund.cli.portfolio import portfolio
 from paperfund.cli.prices import prices
 from paperfund.cli.scheduling import pull, push, schedule
 from paperfund.cli.scoring import score
+from paperfund.cli.serving import mcp, serve
 from paperfund.cli.terminal import complain
 from paperfund.cli.website import site
 from paperfund.fund.errors import BadInput, FundError
@@ -32,7 +34,8 @@ for panel, commands in {
     "Start": (starting.demo, starting.init, keeping.doctor),
     "Run": (running.run, running.resume, running.backtest, schedule, keeping.halt, keeping.unhalt, pull, push),
     "Read": (reading.status, reading.show, remembering.recall, reading.costs, score, reading.export, prices),
-    "Ask": (ask, portfolio),
+    "Ask": (ask, serve, mcp, portfolio),
+    "Research": (experiment,),
     "Publish": (site, letter),
     "Audit": (keeping.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
 }.items():
