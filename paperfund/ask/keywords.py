@@ -33,7 +33,7 @@ _KEYWORDS = {
     "scorecard": r"\bluck|scorecard|\bskill|benchmark|beat(?:ing|en)? the|outperform|sharpe|drawdown|forecast"
     r"|\bbrier|hit rate",
     "memory": r"remember|\blessons?\b|\blearn|\bmemor|\brecall|\bnotes?\b",
-    "exchange_rate": r"exchange rate|\bconvert|\bfx\b|(?-i:\b[A-Z]{3} ?(?:to|/) ?[A-Z]{3}\b)"
+    "exchange_rate": r"exchange rate|\bconvert|\bfx\b|(?-i:\b[A-Z]{3} ?(?:to|in|/) ?[A-Z]{3}\b)"
     rf"|{_CURRENCY_WORD}(?: ?/ ?| (?:to|in|per|against) (?:the |an? )?){_CURRENCY_WORD}"
     rf"|how many {_CURRENCY_WORD}.*{_CURRENCY_WORD}",
     "risk": r"concentrat|diversif|\brisk|exposure|exposed|\bsectors?\b|one basket"

@@ -50,9 +50,10 @@ class Router:
         if has(keywords.COMMAND, question):
             return self._recording(question)
         routes = keywords.routes_in(question, self.tools)
-        if not routes and earlier and earlier[-1].status == "question":  # it replies to ours
-            question = f"{question} {earlier[-1].question}"
-            routes = keywords.routes_in(question, self.tools)
+        if earlier and earlier[-1].status == "question":
+            waiting = keywords.routes_in(earlier[-1].question, self.tools)
+            if set(routes) <= set(waiting):  # it replies to our question, and has not moved on
+                question, routes = f"{question} {earlier[-1].question}", waiting
         if not routes and has(keywords.FOLLOW_UP, question):
             routes = next(filter(None, (keywords.routes_in(e.question, self.tools) for e in reversed(earlier))), [])
         symbols = self._symbols(question, routes)
