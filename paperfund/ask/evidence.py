@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from paperfund.fund.facts import FUND, Fact, show_value
 from paperfund.fund.metrics import METRICS, Metric
+from paperfund.fund.money import show_money
 
 _LONGEST_QUOTE = 600
 
@@ -95,6 +96,11 @@ def merged(evidence: Sequence[Evidence]) -> tuple[dict[str, Fact], dict[str, Met
     """A later fact replaces an earlier one with the same id."""
     facts = {fact_id: fact for each in evidence for fact_id, fact in each.facts.items()}
     return facts, METRICS | {name: metric for each in evidence for name, metric in each.metrics.items()}
+
+
+def show_price(price: Decimal, currency: str) -> str:
+    """Pence and small coins need more than two places."""
+    return show_money(price, currency, 4 if price < 100 and price != round(price, 2) else 2)
 
 
 def one_line(text: str) -> str:

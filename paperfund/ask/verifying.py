@@ -32,61 +32,10 @@ _DECLINES = re.compile(r"\b(?:cannot|can't|do not|don't|won't|not able to) (?:te
 _CAPITALS = re.compile(r"\b[A-Z]{2,5}\b")
 _ANY_NAME = re.compile(r"\b[A-Z]{2,5}\b|(?<=[\w,] )[A-Z][a-z]+\b")
 _OF_HOLDINGS = re.compile(r"\b(?:holdings?|positions?|stakes?|(?:portfolio|fund) (?:includes|contains|has))\b", re.I)
-_NO_STOCKS = frozenset(
-    [
-        "nav",
-        "etf",
-        "etfs",
-        "us",
-        "usa",
-        "uk",
-        "eu",
-        "ecb",
-        "irs",
-        "sec",
-        "csv",
-        "json",
-        "url",
-        "faq",
-        "ok",
-        "rsi",
-        "eps",
-        "ytd",
-        "roai",
-        "roi",
-        "fx",
-        "ira",
-        "hud",
-        "bea",
-        "fica",
-        "niit",
-        "usd",
-        "eur",
-        "gbp",
-        "chf",
-        "jpy",
-        "cad",
-        "aud",
-        "ghostfolio",
-        "yahoo",
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-        "monday",
-        "tuesday",
-        "wednesday",
-        "thursday",
-        "friday",
-    ]
+_NO_STOCK = re.compile(
+    "nav|etfs?|usa?|uk|eu|ecb|irs|sec|csv|json|url|faq|ok|rsi|eps|ytd|roa?i|fx|ira|hud|bea|fica|niit|yyyy|mm|dd"
+    "|usd|eur|gbp|chf|jpy|cad|aud|ghostfolio|yahoo|(mon|tues|wednes|thurs|fri)day|(jan|febr)uary|march|april|may|ju(ne|ly)|august"
+    "|(septem|octo|novem|decem)ber"
 )
 
 
@@ -95,7 +44,7 @@ class AnswerGate(Gate):
         self.facts, self.metrics = merged(evidence)
         super().__init__(self.facts.values(), self.metrics, currency, strict=True)
         known = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
-        self._known = _NO_STOCKS | set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
+        self._known = set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
         self._long_names = sorted({f.name for f in self.facts.values() if " " in f.name and f.subject != FUND})
         self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
 
@@ -119,7 +68,8 @@ class AnswerGate(Gate):
         # A list of holdings can hide a stranger from the gate, and the user's naming it does not make it held.
         is_of_holdings = _OF_HOLDINGS.search(sentence) and not re.search(r"\bno\b|\bnot\b|n't|\?", sentence)
         for name in (_ANY_NAME if is_of_holdings else _CAPITALS).finditer(sentence):
-            if name[0].lower() not in self._known and (is_of_holdings or name[0].lower() not in self._asked):
+            word = name[0].lower()
+            if not (word in self._known or _NO_STOCK.fullmatch(word) or (word in self._asked and not is_of_holdings)):
                 yield Problem(start + name.start(), start + name.end(), "no_fact", "no tool gave this name")
         named = periods_in(sentence)
         for citation in (citation for citation in verdict.citations if start <= citation.start < end):

@@ -76,6 +76,8 @@ def explain_arguments(invalid: ValidationError, parameters: type[BaseModel]) -> 
         field = next((str(part) for part in problem["loc"][:1] if part in parameters.model_fields), "")
         if problem["type"] == "extra_forbidden":
             problems.append(f"It takes only: {', '.join(parameters.model_fields) or 'nothing'}.")
+        elif problem["type"].startswith("date"):
+            problems.append(f"{field} is not a real date. Write it like 2024-01-31.")
         elif problem["type"] == "missing":
             problems.append(f"It needs {field}.")
         else:

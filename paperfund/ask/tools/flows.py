@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject
+from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject, show_price
 from paperfund.ask.periods import Period, over, period_words
 from paperfund.ask.symbols import Symbol, called, resolve, subject_for
 from paperfund.ask.tools.base import Arguments, PortfolioTools
@@ -66,7 +66,7 @@ class FlowTools(PortfolioTools):
         for kind in [asked.category] if asked.category else _TOTALS:
             if asked.category or any(each.kind == kind or (kind == "fee" and each.fee) for each in chosen):
                 _state_total(found, subject, kind, chosen, asked.period)
-        listed = [each for each in chosen if asked.category in (None, each.kind)]
+        listed = [each for each in chosen if asked.category in (None, each.kind, "fee" if each.fee else None)]
         count = over(asked.period, f"number_of_{asked.category or 'activity'}_entries", "count", "entries on record")
         if (reference := found.figure(subject, count, len(listed))) and listed:
             found.say(
@@ -129,8 +129,9 @@ def _entry(each: Activity, currency: str) -> str:
     if each.quantity is None or each.unit_price is None or each.fee is None:
         known = show_money(each.amount_in_base, currency) if each.amount_in_base else "an unknown amount"
         return f"{each.day}: {each.kind} of {known}, {name}."
+    fee = f", with a fee of {show_money(each.fee, each.currency)}" if each.fee and each.kind != "fee" else ""
     if each.kind in ("buy", "sell"):
-        price = show_money(each.unit_price, each.currency, 2 if each.unit_price >= 1 else 4)
-        return f"{each.day}: {each.kind} {each.quantity.normalize():,f} {name} at {price}."
+        price = show_price(each.unit_price, each.currency)
+        return f"{each.day}: {each.kind} {each.quantity.normalize():,f} {name} at {price}{fee}."
     amount = each.fee if each.kind == "fee" else each.quantity * each.unit_price
-    return f"{each.day}: {each.kind} of {show_money(amount, each.currency)}, {name}."
+    return f"{each.day}: {each.kind} of {show_money(amount, each.currency)}, {name}{fee}."

@@ -5,11 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from paperfund.ask.evidence import PORTFOLIO, Evidence
+from paperfund.ask.evidence import PORTFOLIO, Evidence, show_price
 from paperfund.ask.symbols import Symbol, called, resolve, subject_for
 from paperfund.ask.tools.base import Arguments, PortfolioTools
 from paperfund.fund.metrics import Metric
-from paperfund.fund.money import show_money
 
 _HEADLINES = 5
 
@@ -35,7 +34,7 @@ class MarketTools(PortfolioTools):
         if quote.currency == found.currency:
             found.say(f"The price of {called(subject)} is {{}}.", found.figure(subject, "close", quote.price))
         else:  # the gate knows one currency at a time
-            price = show_money(quote.price, quote.currency, 2 if quote.price >= 1 else 4)
+            price = show_price(quote.price, quote.currency)
             found.say("{}", found.words(subject, "price", f"The price of {called(subject)} is {price}."))
         found.say("{}", found.words(subject, "price_date", f"That is as of {quote.day}."))
         return found
