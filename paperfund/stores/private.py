@@ -13,6 +13,7 @@ from paperfund.stores import private_tables
 from paperfund.stores.calls import Calls
 from paperfund.stores.conversations import Conversations, Proposals
 from paperfund.stores.database import Database
+from paperfund.stores.properties import Properties
 from paperfund.stores.record import Clock, utc_now
 from paperfund.stores.tables import attempts
 
@@ -27,6 +28,7 @@ class Private:
         self.calls = Calls(database, clock, with_words=False)
         self.conversations = Conversations(database)
         self.proposals = Proposals(database, clock)
+        self.properties = Properties(database, clock)
 
 
 def private_path(environment: Mapping[str, str] = os.environ) -> Path:

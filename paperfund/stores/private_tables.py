@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Float, Integer, MetaData, Table, Text
 
-from paperfund.stores.columns import Moment
+from paperfund.stores.columns import ExactDecimal, Moment
 
 metadata = MetaData()
 
@@ -27,4 +27,15 @@ proposals = Table(
     Column("id", Text, primary_key=True),
     *(Column(name, Text, nullable=False) for name in ("action", "target", "entry", "status")),
     Column("proposed_at", Moment, nullable=False),
+)
+
+properties = Table(
+    "properties",
+    metadata,
+    Column("key", Text, primary_key=True),  # the name without its case, which SQLite folds only for ASCII
+    *(Column(name, Text, nullable=False) for name in ("name", "linked_holding", "linked_liability")),
+    *(Column(name, ExactDecimal, nullable=False) for name in ("value", "mortgage")),
+    *(Column(name, ExactDecimal) for name in ("rate", "monthly_rent")),
+    Column("years_left", Integer),
+    Column("changed_at", Moment, nullable=False),
 )
