@@ -44,6 +44,7 @@ class Holding:
     value: Decimal | None  # at cost if there is no price
     weight: float | None  # of the holdings and cash together
     sector: str = UNCLASSIFIED
+    is_own: bool = False  # an asset that its owner values, such as a flat
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,7 +85,7 @@ def _holding(position: Position, convert: Converter, today: date) -> Holding | N
     else:
         value = convert(own.cost, currency, today)
     figures = (quantity, currency, known(own.cost), known(in_base.cost), price, priced_on, known(value))
-    return Holding(position.symbol, position.name, *figures, None, position.sector)
+    return Holding(position.symbol, position.name, *figures, None, position.sector, is_own=position.is_own)
 
 
 def _notes(position: Position, holding: Holding, today: date) -> Iterator[str]:

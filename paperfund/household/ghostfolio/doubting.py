@@ -103,7 +103,8 @@ def _holding(
     sector = next((sector.name for sector in profile.sectors or () if sector.weight == 1), UNCLASSIFIED)
     figures = (position.quantity, currency, cost, cost_in_base, price, today if price else None)
     name, weight = profile.name or profile.symbol, position.allocation_in_percentage
-    holding = Holding(profile.symbol, name, *figures, None if no_rate else value, weight, sector)
+    is_own = profile.data_source == "MANUAL"
+    holding = Holding(profile.symbol, name, *figures, None if no_rate else value, weight, sector, is_own=is_own)
     return holding, [_NO_PRICE] * unpriced + [NO_RATE] * no_rate
 
 

@@ -1,0 +1,83 @@
+"""What the portfolio adds to a person's worth, and how much of it a projection can start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from paperfund.fund.errors import BadInput, FundError
+from paperfund.household.amounts import UNKNOWN, ZERO, known, or_unknown, sum_of_known
+from paperfund.household.planning.compounding import cents
+from paperfund.household.planning.household import Household
+from paperfund.household.planning.overlaps import Item, sort_holdings, sort_liabilities
+from paperfund.household.planning.plans import Given
+from paperfund.household.portfolio import Activity, Portfolio
+from paperfund.household.wording import listed
+from paperfund.stores.properties import Property
+
+
+@dataclass(frozen=True)
+class Balances:
+    """Without what the property records already count. None is unknown."""
+
+    holdings: Decimal | None = None
+    cash: Decimal | None = None
+    liabilities: Decimal | None = None
+    source: str = ""
+    doubles: Sequence[Item] = ()
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Savings:
+    amount: Decimal
+    given: Sequence[Given] = ()
+    warnings: Sequence[str] = ()
+
+
+def balances_of(portfolio: Portfolio, properties: Sequence[Property]) -> Balances:
+    snapshot = portfolio.snapshot()
+    held = sort_holdings(snapshot.holdings, properties)
+    loans = [each for each in portfolio.activities() if each.kind == "liability"] if properties else []
+    owed = sort_liabilities([Item(each.symbol, each.name, _owed(each, portfolio)) for each in loans], properties)
+    holdings = sum_of_known(item.amount for item in held.kept) if held.kept else ZERO
+    others = known(sum((or_unknown(item.amount) for item in owed.kept), ZERO))
+    amounts = (holdings, snapshot.cash, others if owed.doubles else snapshot.liabilities)
+    holdings, cash, liabilities = (None if amount is None else cents(amount) for amount in amounts)
+    source, warnings = f"{portfolio.source}, {snapshot.as_of}", (*snapshot.warnings, *held.warnings, *owed.warnings)
+    return Balances(holdings, cash, liabilities, source, (*held.doubles, *owed.doubles), warnings)
+
+
+def starting_savings(stated: Decimal | None, household: Household) -> Savings:
+    """What was stated, or else the portfolio's priced securities and cash."""
+    if stated is not None:
+        return Savings(cents(stated))
+    if household.portfolio is None:
+        raise BadInput("Give savings, the amount to start from, or a portfolio to take it from.")
+    snapshot = household.portfolio.snapshot()
+    homes = {item.symbol for item in sort_holdings(snapshot.holdings, household.properties).doubles}
+    others = [each for each in snapshot.holdings if each.symbol not in homes]
+    priced = [each for each in others if not each.is_own and each.price is not None and each.value is not None]
+    amount = sum_of_known([snapshot.cash, *(each.value for each in priced)])
+    # Beside holdings that have no price, an empty cash account is no sign that nothing is saved.
+    if amount is None or amount < 0 or (not amount and others):
+        raise BadInput("Give savings: the portfolio's priced securities and cash are unknown, or below zero.")
+    warnings = list(snapshot.warnings)
+    if left_out := listed(each.name for each in others if each not in priced):
+        warnings.append(f"{left_out}: left out of the savings, for want of a market value.")
+    if snapshot.liabilities:
+        warnings.append("The portfolio's liabilities are not taken off the savings.")
+    source = f"priced securities and cash in {household.portfolio.source}, {snapshot.as_of}"
+    return Savings(cents(amount), [Given("savings", cents(amount), "money", source, "savings")], warnings)
+
+
+def record_source(record: Property) -> str:
+    return "your property record" + (f", {record.changed_at.astimezone().date()}" if record.changed_at else "")
+
+
+def _owed(loan: Activity, portfolio: Portfolio) -> Decimal | None:
+    """At today's rate, as the snapshot has it."""
+    try:
+        rate = Decimal(1) if loan.currency == portfolio.currency else portfolio.rate(loan.currency, "USD").value
+    except FundError:
+        rate = UNKNOWN
+    return known(or_unknown(loan.quantity) * or_unknown(loan.unit_price) * rate)

@@ -1,0 +1,63 @@
+"""Growth and mortgages, a year at a time and in whole cents."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from paperfund.fund.money import from_cents, show_money, to_cents
+from paperfund.household.amounts import ZERO
+
+
+def cents(amount: Decimal) -> Decimal:
+    return from_cents(to_cents(amount))
+
+
+def dollars(amount: Decimal) -> str:
+    return show_money(amount, "USD", 0)
+
+
+def grown(amount: Decimal, growth: Decimal, years: int) -> Decimal:
+    return cents(amount * (1 + growth) ** years)
+
+
+def span(years: int) -> str:
+    return "1 year" if years == 1 else f"{years} years"
+
+
+@dataclass(frozen=True)
+class Mortgage:
+    """At a fixed rate, paid monthly. Its first year is year 1."""
+
+    principal: Decimal
+    rate: Decimal
+    years: int
+
+    @property
+    def monthly_payment(self) -> Decimal:
+        return cents(self._exact_payment())
+
+    def owed_after(self, year: int) -> Decimal:
+        return cents(self._exactly_owed(year))
+
+    def interest_in(self, year: int) -> Decimal:
+        if year > self.years or not self.rate:
+            return cents(ZERO)
+        return cents(12 * self._exact_payment() - self._exactly_owed(year - 1) + self._exactly_owed(year))
+
+    def paid_in(self, year: int) -> Decimal:
+        return self.interest_in(year) + self.owed_after(year - 1) - self.owed_after(year)
+
+    def _exact_payment(self) -> Decimal:
+        return self.principal / self._annuity(self.years)
+
+    def _exactly_owed(self, year: int) -> Decimal:
+        # From the payments still to come: worked forwards, a payment's rounding would compound.
+        if year >= self.years:
+            return ZERO
+        return self.principal * self._annuity(self.years - year) / self._annuity(self.years)
+
+    def _annuity(self, years: int) -> Decimal:
+        """The loan that a dollar a month pays off in that time."""
+        from pyxirr import pv
+
+        # Floats lose a rate that is all but zero.
+        return Decimal(str(pv(round(float(self.rate), 8) / 12, 12 * years, pmt=-1, fv=0)))
