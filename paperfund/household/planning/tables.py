@@ -1,0 +1,126 @@
+"""The public figures that calculators look up, and a user's own file on top of them."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from paperfund.fund.errors import BadInput
+from paperfund.household.planning.inputs import Place
+from paperfund.household.planning.table_rows import ByPlace, Parities, Rise, Row, Survey, TaxYear
+from paperfund.market.files.records import read_text
+
+Found = tuple[Decimal, ByPlace]  # a figure, and the table that has it
+
+
+class Tables(Row):
+    """The newest year holds, and of two tables of one year, the later."""
+
+    tax: tuple[TaxYear, ...] = ()
+    prices: tuple[Parities, ...] = ()
+    rents: tuple[ByPlace, ...] = ()
+    childcare: tuple[ByPlace, ...] = ()
+    childcare_rise: tuple[Rise, ...] = ()
+    net_worth: tuple[Survey, ...] = ()
+    other_names: dict[Place, tuple[Place, ...]] = {}  # noqa: RUF012 (pydantic copies it)
+
+    @property
+    def survey(self) -> Survey:
+        return max(reversed(self.net_worth), key=lambda survey: survey.year)
+
+    def tax_year(self, year: int) -> TaxYear:
+        years = {table.year: table for table in self.tax}
+        if year not in years:
+            raise BadInput(
+                f"The tables have no tax figures for that year. Give year as {' or '.join(map(str, sorted(years)))}, "
+                "or add that year's figures in a tables file of your own."
+            )
+        return years[year]
+
+    def by_year(self, tables: Sequence[ByPlace], place: str) -> dict[int, Found]:
+        return {
+            table.year: (figure, table)
+            for table in tables
+            for name, figure in table.places.items()
+            if self.is_same_place(name, place)
+        }
+
+    def latest(self, tables: Sequence[ByPlace], place: str) -> Found | None:
+        years = self.by_year(tables, place)
+        return years[max(years)] if years else None
+
+    def is_same_place(self, one: str, other: str) -> bool:
+        usual = {_letters(name): _letters(place) for place, names in self.other_names.items() for name in names}
+        one, other = _letters(one), _letters(other)
+        return usual.get(one, one) == usual.get(other, other)
+
+
+def load_tables(extra: Path | None = None) -> Tables:
+    shipped = _shipped()
+    if extra is None:
+        return shipped
+    own = _own(extra, shipped)
+    added = {name: getattr(shipped, name) + rows for name, rows in own if isinstance(rows, tuple)}
+    names = {place: shipped.other_names.get(place, ()) + names for place, names in own.other_names.items()}
+    return Tables(**added, other_names=shipped.other_names | names)
+
+
+@cache
+def _shipped() -> Tables:
+    text = files("paperfund.household.planning").joinpath("tables.toml").read_text(encoding="utf-8")
+    return Tables.model_validate(tomllib.loads(text, parse_float=Decimal))
+
+
+def _own(path: Path, shipped: Tables) -> Tables:
+    try:
+        document = tomllib.loads(read_text(path), parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}. Write numbers as 1850 or 1_850, and quote text.") from None
+    for name, rows in document.items():
+        # [rents] for [[rents]] can mean only one thing.
+        if name != "other_names" and isinstance(rows, dict):
+            document[name] = [rows]
+    if isinstance(document.get("tax"), list):
+        document["tax"] = [_on_top_of_its_year(row, shipped) for row in document["tax"]]
+    try:
+        return Tables.model_validate(document)
+    except ValidationError as error:
+        faults = "; ".join(f"{_key(each['loc'])}: {_fault(each['type'], each['msg'])}" for each in error.errors()[:5])
+        raise BadInput(f"{path} cannot be used. {faults}. docs/tax.md describes the tables.") from None
+
+
+def _on_top_of_its_year(row: Any, shipped: Tables) -> Any:
+    """A year that is shipped needs only what differs. A new year takes nothing from another."""
+    base = next(
+        (each for each in shipped.tax if isinstance(row, dict) and str(each.year) == str(row.get("year"))), None
+    )
+    if base is None or not isinstance(row.get("source"), str) or not row["source"].strip():
+        return row if base is None else base.model_dump(exclude={"source"}) | row
+    merged = base.model_dump() | row | {"source": f"{row['source'][:100]}, and otherwise {base.source}"}
+    for status, schedule in base.schedules.items():
+        if isinstance(row.get(status), dict):
+            merged[status] = schedule.model_dump() | row[status]
+    return merged
+
+
+def _key(location: Sequence[int | str]) -> str:
+    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
+
+
+def _fault(kind: str, message: str) -> str:
+    plain = {
+        "missing": "it is missing",
+        "extra_forbidden": "there is no such key",
+        "string_pattern_mismatch": "a place's name is up to 40 letters from A to Z, spaces and punctuation",
+    }
+    return plain.get(kind) or message.removeprefix("Value error, ").replace("Input", "it")
+
+
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
