@@ -14,8 +14,9 @@ from paperfund.fund.money import Cents, from_cents, pro_rata, to_cents
 from paperfund.fund.observation import NEWS_WINDOW
 from paperfund.fund.runs import FETCH
 from paperfund.household.amounts import ZERO, fraction
+from paperfund.household.deals import deals_of_ledger
 from paperfund.household.periods import DAY, span
-from paperfund.household.portfolio import Account, Activity, Holding, Performance, Quote, Rate, Snapshot
+from paperfund.household.portfolio import Account, Activity, Deal, Holding, Performance, Quote, Rate, Snapshot
 from paperfund.household.prices import asked_symbol
 from paperfund.household.rates import Rates
 from paperfund.household.wording import grouped
@@ -56,6 +57,10 @@ class FundBook:
     def activities(self) -> Sequence[Activity]:
         with self._read() as (record, _):
             return self._activities(record)
+
+    def deals(self) -> Sequence[Deal]:
+        with self._read() as (record, _):
+            return deals_of_ledger(record.books.ledger(), _ACCOUNT)
 
     def performance(self, period: str) -> Performance:
         with self._read() as (record, standing):

@@ -32,6 +32,18 @@ class Activity:
 
 
 @dataclass(frozen=True, slots=True)
+class Deal:
+    """A purchase or a sale, as tax sees it."""
+
+    day: date
+    symbol: str
+    account: str
+    shares: Decimal | None  # today's, as far as splits are known; negative for a sale
+    amount: Decimal | None  # paid with the fee, or received after it, at that day's rate
+    is_own: bool = False  # an asset of the owner's own, such as a flat
+
+
+@dataclass(frozen=True, slots=True)
 class Holding:
     symbol: str
     name: str
@@ -115,6 +127,9 @@ class Portfolio(Protocol):
 
     def activities(self) -> Sequence[Activity]:
         """Oldest first, without drafts, excluded ones and those of the future."""
+
+    def deals(self) -> Sequence[Deal]:
+        """Oldest first."""
 
     def performance(self, period: str) -> Performance:
         """`period` is 1d, wtd, mtd, ytd, 1y, 5y, max, or a year."""

@@ -9,13 +9,14 @@ from pathlib import Path
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Headline
 from paperfund.household.amounts import main_unit
+from paperfund.household.deals import deal_of
 from paperfund.household.files.positions import Position, positions_of
 from paperfund.household.files.reading import read_export
 from paperfund.household.files.returns import performance_of
 from paperfund.household.files.statement import renamed, statement_of
 from paperfund.household.files.valuing import Converter, snapshot_of
 from paperfund.household.periods import STALE_AFTER, local_today, span
-from paperfund.household.portfolio import Activity, Performance, Quote, Rate, Snapshot
+from paperfund.household.portfolio import Activity, Deal, Performance, Quote, Rate, Snapshot
 from paperfund.household.prices import COIN, Prices, asked_symbol, last_weeks_news
 from paperfund.household.rates import Rates
 from paperfund.household.recent import Recent
@@ -53,6 +54,11 @@ class FilePortfolio:
 
     def activities(self) -> Sequence[Activity]:
         return self._valued().activities
+
+    def deals(self) -> Sequence[Deal]:
+        positions = self._valued().positions
+        found = (deal_of(trade.activity, trade.shares, each.is_own) for each in positions for trade in each.trades)
+        return sorted(found, key=lambda deal: deal.day)
 
     def performance(self, period: str) -> Performance:
         valued = self._valued()

@@ -8,13 +8,14 @@ from urllib.parse import quote as escaped
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.inputs import Headline
 from paperfund.household.amounts import ZERO, fraction, known, main_unit, or_unknown
+from paperfund.household.deals import deal_of
 from paperfund.household.entries import NewActivity
 from paperfund.household.fields import day_of
 from paperfund.household.ghostfolio import replies
 from paperfund.household.ghostfolio.client import Client, NotFound, Reply
 from paperfund.household.ghostfolio.doubting import HIDDEN, NO_RATE, activities_of, snapshot_of
 from paperfund.household.periods import DAY, local_today, span
-from paperfund.household.portfolio import Activity, Performance, Quote, Rate, Snapshot
+from paperfund.household.portfolio import Activity, Deal, Performance, Quote, Rate, Snapshot
 from paperfund.household.prices import Prices, asked_symbol, last_weeks_news
 from paperfund.household.rates import asked_unit
 from paperfund.household.recent import Recent
@@ -48,6 +49,12 @@ class Ghostfolio:
             "activities",
             lambda: tuple(activities_of(self._orders()[1], self._accounts(), self.currency, self._today())),
         )
+
+    def deals(self) -> Sequence[Deal]:
+        """In shares as they were entered, since Ghostfolio does not list splits."""
+        own = {order.profile.symbol for order in self._orders()[1] if order.profile.data_source == "MANUAL"}
+        trades = (each for each in self.activities() if each.kind in ("buy", "sell") and each.quantity != 0)
+        return [deal_of(each, each.quantity, each.symbol in own) for each in trades]
 
     def performance(self, period: str) -> Performance:
         start, end = span(period, self._today())

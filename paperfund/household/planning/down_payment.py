@@ -1,0 +1,132 @@
+"""The home that savings buy, and the one that an income carries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+from paperfund.fund.errors import BadInput
+from paperfund.household.amounts import ZERO
+from paperfund.household.planning.down_payment_inputs import DownPaymentInputs
+from paperfund.household.planning.federal import Income
+from paperfund.household.planning.figuring import dollars, money, percent
+from paperfund.household.planning.household import Household
+from paperfund.household.planning.owning import Terms
+from paperfund.household.planning.plans import Figure, Given, Plan
+from paperfund.household.planning.saleable import Saleable, saleable
+from paperfund.household.planning.taxpayer import looked_up, rules_for, tax_notes, tax_warnings
+
+_ASSUMED_RATE = Given("mortgage rate", Decimal("0.065"), "percent", "our assumption, and not a quote", "mortgage_rate")
+_NOTES = (
+    "Home prices and mortgage rates are not in the tables. This is arithmetic on assumptions, and no lender's offer.",
+    "Investments are sold today, the same share of every lot, and taxed on top of the wages alone. Every account is "
+    "taken as taxable, and a loss is given no tax benefit.",
+    "Payments on other debts, utilities and the deduction for mortgage interest are left out.",
+)
+
+
+def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
+    """What home price the portfolio and cash reach after the tax on selling, and its monthly cost against take-home
+    pay. It can also test a given price."""
+    rules, pay = rules_for(asked, household, asked.state_rate), Income(asked.wages, asked.spouse_wages)
+    held, cash, given = _means(asked, household)
+    short, long, sold = (asked.sell_share * each for each in (held.short_gain, held.long_gain, held.value))
+    before, after = rules.bill(pay), rules.bill(replace(pay, short_gains=short, long_gains=long))
+    tax = max(after.total - before.total, ZERO)
+    left = sold + cash - tax - asked.reserve
+    savings, take_home = max(left, ZERO), before.take_home / 12
+    rate = Decimal(_ASSUMED_RATE.value) if asked.mortgage_rate is None else asked.mortgage_rate
+    terms = Terms(
+        asked.down_share, asked.closing_rate, rate, asked.loan_years, asked.mortgage_insurance_rate, asked.running_rate
+    )
+    budget = take_home * asked.housing_share
+    highest, carried = terms.price_from_savings(savings), terms.price_from_budget(budget)
+    both, price = terms.price_from_both(savings, budget), asked.price or highest
+    cost = terms.monthly_cost(price)
+    figures = [
+        money("amount_sold", sold, "investments times the share that is sold", "proceeds"),
+        money("gain_on_selling", short + long, "the amount sold less its basis", "gain"),
+        money("tax_on_selling", tax, "total tax with the gain, less without", "capital gains tax", "tax"),
+        money("cash_available", savings, "amount sold and cash, less tax and the reserve", "available", main=True),
+        money("highest_price", highest, "cash available over the down and closing shares", "home price", main=True),
+        money("monthly_take_home_pay", take_home, "a twelfth of wages after tax", "take-home pay"),
+        money("housing_budget", budget, "monthly take-home pay times the housing share", "budget"),
+        money("price_on_income", carried, "where the monthly cost meets the budget", "income carries", main=True),
+        money("price_within_both", both, "within the budget, with all the cash put down", "affordable", main=True),
+        *_purchase(asked, terms, price, take_home),
+    ]
+    verdict = (
+        f"The savings cover the down payment and closing costs on a home of up to {dollars(highest)}, at "
+        f"{dollars(cost)} a month. The income carries {dollars(carried)}, and the highest price within both limits "
+        f"is {dollars(both)}."
+    )
+    if asked.price:
+        spare = left - price * (asked.down_share + asked.closing_rate)
+        name = "cash_shortfall" if spare < 0 else "cash_to_spare"
+        figures.append(money(name, abs(spare), "savings after tax and the reserve, against the cash needed", main=True))
+        verdict = (
+            f"For a home of {dollars(price)}, the savings {'fall short by' if spare < 0 else 'suffice, with'} "
+            f"{dollars(abs(spare))}{'' if spare < 0 else ' to spare'}. Its monthly cost of {dollars(cost)} is "
+            f"{'above' if cost > budget else 'within'} the housing budget of {dollars(budget)}."
+        )
+    elif not savings:
+        verdict = (
+            f"Nothing is left for a down payment after tax and the reserve. The income carries {dollars(carried)}."
+        )
+    rent, rent_given = _rent(asked, household)
+    if rent is not None:
+        name = "cost_above_rent" if cost >= rent else "cost_below_rent"
+        figures.append(money(name, abs(cost - rent), "the monthly cost, principal included, against the rent"))
+    given += [*[_ASSUMED_RATE] * (asked.mortgage_rate is None), *rent_given, *looked_up(asked, rules)]
+    notes = [*_NOTES, *tax_notes(asked.state_rate)]
+    return Plan(verdict, figures, given, notes, [*held.warnings, *tax_warnings(after)])
+
+
+def _means(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, Decimal, list[Given]]:
+    """The investments and the cash, each as stated or else from the portfolio."""
+    held, cash = Saleable(asked.investments or ZERO, ZERO, asked.investment_gain or ZERO), asked.cash
+    given, warnings, portfolio = [], [], household.portfolio
+    if asked.investments and asked.investment_gain is None:
+        warnings.append("No gain within the investments was given, so selling them is taken to cost no tax.")
+    if not portfolio and asked.investments is None and cash is None:
+        raise BadInput("There is no portfolio of your own to draw on. Give one, or state investments or cash.")
+    if portfolio and (asked.investments is None or cash is None):
+        snapshot = portfolio.snapshot()
+        source = f"{portfolio.source}, {snapshot.as_of}"
+        if asked.investments is None:
+            if snapshot.value is None:
+                raise BadInput("The portfolio's value is unknown. State investments and cash instead.")
+            held = saleable(portfolio, household.today)
+            given.append(Given("priced securities", held.value, "money", source, "investments"))
+        if cash is None and (cash := snapshot.cash) is not None:
+            given.append(Given("cash", cash, "money", source, "cash"))
+        elif cash is None:
+            warnings.append("The portfolio lists no cash, so none is counted.")
+        if snapshot.liabilities:
+            warnings.append("The portfolio lists debts, which are not taken off.")
+    return replace(held, warnings=(*held.warnings, *warnings)), cash or ZERO, given
+
+
+def _purchase(asked: DownPaymentInputs, terms: Terms, price: Decimal, take_home: Decimal) -> Iterator[Figure]:
+    at = "at the given price" if asked.price else "at the highest price"
+    down, closing, cost = price * asked.down_share, price * asked.closing_rate, terms.monthly_cost(price)
+    yield money("down_payment", down, f"the down share, {at}", "deposit")
+    yield money("closing_cost", closing, f"the closing rate, {at}", "closing costs")
+    yield money("cash_needed", down + closing, "down payment and closing costs")
+    yield money("loan", price - down, "price less the down payment", "mortgage")
+    yield money("mortgage_payment", terms.payment(price - down), "monthly interest and principal", "payment")
+    if insurance := terms.mortgage_insurance(price - down, asked.down_share):
+        yield money("mortgage_insurance", insurance, "a twelfth of its rate on the loan", "PMI")
+    yield money("property_tax", price * asked.property_tax_rate / 12, "a twelfth of its rate on the price")
+    yield money("home_insurance", price * asked.insurance_rate / 12, "a twelfth of its rate on the price", "insurance")
+    yield money("upkeep", price * asked.upkeep_rate / 12, "a twelfth of its rate on the price", "maintenance")
+    yield money("monthly_cost", cost, f"mortgage, property tax, insurance and upkeep, {at}", "a month", main=True)
+    if take_home:
+        yield percent("share_of_pay", cost / take_home, "monthly cost over monthly take-home pay", "of take-home pay")
+
+
+def _rent(asked: DownPaymentInputs, household: Household) -> tuple[Decimal | None, list[Given]]:
+    if asked.rent is not None or not asked.place:
+        return asked.rent, []
+    if not (found := household.tables.latest(household.tables.rents, asked.place)):
+        raise BadInput("The tables have no rent for that place. Give the monthly rent as rent, or leave place out.")
+    return found[0], [Given("two-bedroom rent", found[0], "money", found[1].cited, "rent")]

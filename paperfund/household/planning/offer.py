@@ -1,0 +1,98 @@
+"""A job offer against the present job, after tax and local prices."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from paperfund.household.amounts import ZERO
+from paperfund.household.planning.federal import Bill, Income, Rules
+from paperfund.household.planning.figuring import dollars, money, number, percent, rounded
+from paperfund.household.planning.household import Household
+from paperfund.household.planning.offer_inputs import OfferInputs, is_a_move, price_ratio
+from paperfund.household.planning.plans import Case, Figure, Given, Plan
+from paperfund.household.planning.taxpayer import looked_up, rules_for, tax_notes, tax_warnings
+
+_HIGHEST_SALARY, _NEAR_ENOUGH = Decimal(10**12), Decimal("0.00001")
+
+
+@dataclass(frozen=True)
+class _Job:
+    case: Case
+    bill: Bill
+    prices: Decimal  # against those of the current place
+    savings: Decimal
+
+
+def offer(asked: OfferInputs, household: Household) -> Plan:
+    """Whether a job offer or a move within the US is a real raise after tax and local prices, with the break-even
+    salary and the months that it takes to save a reserve."""
+    moves = is_a_move(asked, household.tables)
+    ratio, given = price_ratio(asked, household.tables)
+    here = rules_for(asked, household, asked.current_state_rate or ZERO)
+    unstated = ZERO if moves else here.state_rate
+    there = replace(here, state_rate=unstated if asked.offer_state_rate is None else asked.offer_state_rate)
+    names = (asked.current_place, asked.offer_place) if moves else (None, None)
+    before = here.bill(Income(asked.current_wages, asked.spouse_wages))
+    after = there.bill(Income(asked.offer_wages, asked.spouse_wages))
+    current = _Job(Case("current", names[0] or "Current job"), before, Decimal(1), asked.savings)
+    offered = _Job(Case("offer", names[1] or "New job"), after, ratio, asked.savings - asked.moving_cost)
+    real = after.take_home / ratio - before.take_home
+    even = _wages_for(before.take_home * ratio, there, asked.spouse_wages)
+    spending = before.take_home * asked.spending_share / 12 if asked.spending is None else asked.spending
+    figures = [
+        money("real_raise", real, "the change in take-home pay, at current prices", "raise", "real change", main=True),
+        money("salary_raise", asked.offer_wages - asked.current_wages, "the change in wages", "raise", "on paper"),
+        money("raise_after_tax", after.take_home - before.take_home, "the change in take-home pay", "raise"),
+        money("break_even_salary", even, "the offer at which the real raise is zero", "break-even", main=True),
+        percent("price_difference", ratio - 1, "the new price level over the current, less one", "cost of living"),
+        *_of_job(current, spending, asked.reserve_months),
+        *_of_job(offered, spending, asked.reserve_months),
+    ]
+    if before.take_home:
+        rate = real / before.take_home
+        figures.insert(1, percent("real_raise_rate", rate, "over current take-home pay", "raise", main=True))
+    outcome = f"a real {'raise' if real > 0 else 'cut'} of {dollars(abs(real))} a year" if rounded(real, 0) else "level"
+    verdict = (
+        f"After tax{' and local prices' if ratio != 1 else ''}, the offer is {outcome}. "
+        f"It breaks even at a salary of {dollars(even)}."
+    )
+    if asked.offer_state_rate is None and there.state_rate:
+        given.append(Given("offer state rate", there.state_rate, "percent", "as now", "offer_state_rate"))
+    notes = [
+        "Local prices, which include rent, apply to all take-home pay, saved or spent. Bonuses, equity and benefits "
+        "count only if they are in the wages. A spouse's wages are taken to stay the same.",
+        *tax_notes(here.state_rate, there.state_rate),
+    ]
+    warnings = [*_doubts(asked, moves, (current, offered), spending), *tax_warnings(before, after)]
+    return Plan(verdict, figures, [*given, *looked_up(asked, here)], notes, warnings)
+
+
+def _wages_for(take_home: Decimal, rules: Rules, spouse_wages: Decimal) -> Decimal:
+    """By halving, since more wages never lower take-home pay."""
+    low, high = ZERO, _HIGHEST_SALARY
+    while high - low > _NEAR_ENOUGH:
+        middle = (low + high) / 2
+        low, high = (middle, high) if rules.bill(Income(middle, spouse_wages)).take_home < take_home else (low, middle)
+    return high
+
+
+def _of_job(job: _Job, current_spending: Decimal, reserve_months: int) -> Iterator[Figure]:
+    case, bill, spending = job.case, job.bill, current_spending * job.prices
+    surplus, reserve = bill.take_home / 12 - spending, spending * reserve_months
+    yield money("total_tax", bill.total, "federal, payroll and state", "tax", case=case)
+    yield money("take_home_pay", bill.take_home, "wages less total tax", "take-home pay", case=case, main=True)
+    yield money("buying_power", bill.take_home / job.prices, "take-home pay at current prices", "real pay", case=case)
+    yield money("monthly_spending", spending, "current spending at local prices", "spending", case=case)
+    yield money("monthly_surplus", surplus, "monthly take-home pay less spending", "surplus", case=case)
+    yield money("reserve", reserve, "monthly spending times the reserve months", "emergency fund", case=case)
+    if reserve <= job.savings or surplus > 0:
+        months = (reserve - job.savings) / surplus if reserve > job.savings else ZERO
+        yield number("months_to_reserve", months, "what the reserve lacks, over the surplus", "months", case=case)
+
+
+def _doubts(asked: OfferInputs, moves: bool, jobs: tuple[_Job, _Job], spending: Decimal) -> Iterator[str]:
+    if moves and None in (asked.current_state_rate, asked.offer_state_rate):
+        yield "A state rate that was not given is taken as zero. Between states, income tax can change the result."
+    for job, which in zip(jobs, ("current", "offered"), strict=True):
+        if job.bill.take_home / 12 <= spending * job.prices:
+            yield f"Spending takes all of the {which} job's take-home pay, so it adds nothing to a reserve."
