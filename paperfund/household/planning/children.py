@@ -82,7 +82,8 @@ def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[Giv
     given = [Given("yearly price of infant care", price, "money", table.cited, "childcare")]
     said, year = f"The price of childcare is of {table.year}", table.year
     # Of two rises from one year, the longer is used, and then the later listed.
-    for rise in sorted(tables.childcare_rise[::-1], key=lambda rise: (rise.since, -rise.year)):
+    rises = {(rise.since, -rise.year): rise for rise in tables.childcare_rise}
+    for _, rise in sorted(rises.items()):
         if year <= rise.since:
             price, year = price * rise.factor, rise.year
             given.append(Given(f"rise in childcare prices since {rise.since}", rise.factor - 1, "percent", rise.cited))

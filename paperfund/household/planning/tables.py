@@ -79,7 +79,8 @@ def _shipped() -> Tables:
 
 def _own(path: Path, shipped: Tables) -> Tables:
     try:
-        document = tomllib.loads(read_text(path), parse_float=Decimal)
+        # Text pasted from a web page brings no-break spaces, which TOML refuses.
+        document = tomllib.loads(read_text(path).replace("\xa0", " "), parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}. Write numbers as 1850 or 1_850, and quote text.") from None
     for name, rows in document.items():

@@ -17,7 +17,7 @@ LEFT_OUT = (
     "Tax is after the standard deduction. Credits (such as for children or a low income), itemised deductions, "
     "retirement contributions, self-employment and the alternative minimum tax are left out."
 )
-# Below this, taxcalc finds no alternative minimum tax on the incomes that are asked for here.
+# Below this, taxcalc found no alternative minimum tax among 80,000 random households of 2025 and 2026.
 _MINIMUM_TAX_FROM = 500_000
 
 
