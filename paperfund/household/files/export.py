@@ -1,5 +1,6 @@
 """What an export holds. A CSV file is an export with nothing but activities."""
 
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import AliasChoices, AliasPath, Field, ValidationInfo, field_validator
@@ -21,6 +22,14 @@ class Row(Fields):
     comment: Text = ""
     tags: Tags = ()
     is_draft: bool | None = None
+
+    @field_validator("fee")
+    @classmethod
+    def _amount_of_a_fee(cls, fee: Decimal, about: ValidationInfo) -> Decimal:
+        """People write a fee of its own as they do interest, as one unit at a price."""
+        if fee or about.data.get("type") != "fee":
+            return fee
+        return Decimal(about.data.get("quantity") or 1) * Decimal(about.data.get("unit_price", 0))
 
     @field_validator("data_source")
     @classmethod
