@@ -49,7 +49,7 @@ class Rates:
 
     def _look_up(self, first: str, second: str, day: date) -> Rate | None:
         table = _table(self._file)
-        if not {first, second} <= table.currencies:
+        if not {first, second} <= table.currencies or day < table.bounds[first].first_date:
             return None
         latest = min(day, table.bounds[first].last_date, table.bounds[second].last_date)
         for back in range(STALE_AFTER.days + 1):
