@@ -6,6 +6,7 @@ from datetime import date
 from paperfund.ask.answers import Status
 from paperfund.ask.evidence import Evidence
 from paperfund.ask.graph import State
+from paperfund.fund.decisions import RULES
 from paperfund.gateway.tools import Observation
 
 LOW_CONFIDENCE = 0.7
@@ -53,6 +54,8 @@ def assess(state: State, today: date) -> Assessment:
         status = "question"
     elif not checked.passages or not (results or any(passage.citations for passage in checked.passages)):
         status = "unanswered"
+        if checked.passages and checked.author != RULES:
+            warnings.append("No tool gave anything for this answer, so it does not rest on the figures.")
     return Assessment(status, confidence, list(dict.fromkeys(warnings)))
 
 
