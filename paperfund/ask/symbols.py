@@ -53,6 +53,7 @@ def resolve(given: str, names: Mapping[str, str], *, or_any_ticker: bool = False
     """Its errors never repeat what was given unless that is a ticker, since a model may have written it."""
     ticker = given.strip().upper()
     found = [symbol for symbol in names if symbol.upper() == ticker] or named_in(given, names)
+    found = list({subject_for(symbol, names[symbol]).id: symbol for symbol in found}.values())
     if len(found) > 1:
         raise BadInput(f"That could be {' or '.join(called(subject_for(s, names[s])) for s in found[:6])}. Say which.")
     # "Tesla" is not taken for a ticker: it may be held as TSLA, by a file that knows no names.

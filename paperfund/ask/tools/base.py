@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from inspect import getdoc
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict
 
-from paperfund.ask.evidence import Evidence
+from paperfund.ask.evidence import Evidence, show_price
+from paperfund.fund.money import show_money
 from paperfund.gateway.tools import Tool
 from paperfund.household.portfolio import Portfolio, Snapshot
+
+TINY_PRICE = Decimal("0.01")
 
 
 class Arguments(BaseModel):
@@ -20,6 +24,11 @@ class Arguments(BaseModel):
 def tool(run: Callable[[Any], Evidence], *, read_only: bool = True) -> Tool[Evidence]:
     """From a function's name, its docstring, and the type of its `asked`."""
     return Tool(run.__name__, getdoc(run) or "", get_type_hints(run)["asked"], run, read_only)
+
+
+def price_in_full(price: Decimal, currency: str) -> str:
+    """Four places would show some coins as worth nothing."""
+    return show_money(price, currency, 3 - price.adjusted()) if 0 < price < TINY_PRICE else show_price(price, currency)
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject, show_price
+from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject
 from paperfund.ask.periods import Period, over, period_words
 from paperfund.ask.symbols import Symbol, called, resolve, subject_for
-from paperfund.ask.tools.base import Arguments, PortfolioTools
+from paperfund.ask.tools.base import Arguments, PortfolioTools, price_in_full
+from paperfund.fund.metrics import Metric
 from paperfund.fund.money import show_money
 from paperfund.household.periods import span
 from paperfund.household.portfolio import Activity, ActivityKind
 
 _LISTED = 10
+_TRADED = {"buy": "bought_shares", "sell": "sold_shares"}
 _TOTALS: dict[ActivityKind, tuple[str, ...]] = {
     "buy": ("total_purchases", "purchases", "bought"),
     "sell": ("total_sales", "sales", "sold"),
@@ -78,6 +80,8 @@ class FlowTools(PortfolioTools):
             found.say("{}", found.words(subject, key, _entry(each, found.currency), each.day))
             if each.comment:
                 found.quote(subject, f"{key}_comment", each.comment, each.day)
+        for latest in {(each.symbol, each.kind): each for each in listed[-_LISTED:] if each.kind in _TRADED}.values():
+            _state_trade(found, latest)
         return found
 
     def dividends(self, asked: WhenAndWhich) -> Evidence:
@@ -99,7 +103,9 @@ class FlowTools(PortfolioTools):
         if asked.symbol:
             names = self.names()
             symbol = resolve(asked.symbol, names)
-            chosen, subject = [each for each in chosen if each.symbol == symbol], subject_for(symbol, names[symbol])
+            subject = subject_for(symbol, names[symbol])
+            alike = {other for other, name in names.items() if subject_for(other, name).id == subject.id}
+            chosen = [each for each in chosen if each.symbol in alike]
         return Evidence(self.portfolio.source, last, self.portfolio.currency), subject, chosen
 
 
@@ -113,6 +119,15 @@ def _state_total(
         found.warnings.append(f"The {label}{_of(subject)} cannot be added up: an amount or a rate is unknown.")
     metric = over(period, name, "amount", "each at its own day's exchange rate", *words)
     found.say(f"{label.capitalize()}{_of(subject)} {period_words(period)}: {{}}.", found.figure(subject, metric, total))
+
+
+def _state_trade(found: Evidence, trade: Activity) -> None:
+    """The gate takes a trade that has no figure for one that was not made."""
+    subject = subject_for(trade.symbol, trade.name)
+    found.figure(subject, _TRADED[trade.kind], trade.quantity, trade.day)
+    if trade.currency == found.currency:
+        price = Metric(f"{trade.kind}_price", f"last {trade.kind} price", "price", "of the latest such trade listed")
+        found.figure(subject, price, trade.unit_price, trade.day)
 
 
 def _of(subject: Subject) -> str:
@@ -131,7 +146,7 @@ def _entry(each: Activity, currency: str) -> str:
         return f"{each.day}: {each.kind} of {known}, {name}."
     fee = f", with a fee of {show_money(each.fee, each.currency)}" if each.fee and each.kind != "fee" else ""
     if each.kind in ("buy", "sell"):
-        price = show_price(each.unit_price, each.currency)
+        price = price_in_full(each.unit_price, each.currency)
         return f"{each.day}: {each.kind} {each.quantity.normalize():,f} {name} at {price}{fee}."
     amount = each.fee if each.kind == "fee" else each.quantity * each.unit_price
     return f"{each.day}: {each.kind} of {show_money(amount, each.currency)}, {name}{fee}."

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from paperfund.ask.evidence import PORTFOLIO, Evidence, show_price
+from paperfund.ask.evidence import PORTFOLIO, Evidence
 from paperfund.ask.symbols import Symbol, called, resolve, subject_for
-from paperfund.ask.tools.base import Arguments, PortfolioTools
+from paperfund.ask.tools.base import TINY_PRICE, Arguments, PortfolioTools, price_in_full
 from paperfund.fund.metrics import Metric
 
 _HEADLINES = 5
@@ -31,10 +31,10 @@ class MarketTools(PortfolioTools):
         quote = self.portfolio.quote(resolve(asked.symbol, self.names(), or_any_ticker=True))
         found = Evidence(quote.source, quote.day, self.portfolio.currency, is_current=True)
         subject = subject_for(quote.symbol, quote.name)
-        if quote.currency == found.currency:
+        if quote.currency == found.currency and quote.price >= TINY_PRICE:
             found.say(f"The price of {called(subject)} is {{}}.", found.figure(subject, "close", quote.price))
-        else:  # the gate knows one currency at a time
-            price = show_price(quote.price, quote.currency)
+        else:  # the gate knows one currency at a time, and four places
+            price = price_in_full(quote.price, quote.currency)
             found.say("{}", found.words(subject, "price", f"The price of {called(subject)} is {price}."))
         found.say("{}", found.words(subject, "price_date", f"That is as of {quote.day}."))
         return found

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from decimal import Decimal
 
 from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject, tidy_name
@@ -10,6 +11,7 @@ from paperfund.ask.symbols import Symbol, called, resolve, subject_for
 from paperfund.ask.tools.base import Arguments, PortfolioTools
 from paperfund.fund.inputs import UNCLASSIFIED
 from paperfund.fund.metrics import Metric
+from paperfund.household.amounts import known, or_unknown
 from paperfund.household.portfolio import Account, Holding, Snapshot
 
 _LISTED = 25
@@ -43,12 +45,12 @@ class StandingTools(PortfolioTools):
     def holdings(self, asked: Which) -> Evidence:
         """Quantity, value, weight, cost and open gain of the largest holdings, or of one."""
         snapshot, found = self._now()
-        held = snapshot.holdings
+        held = _one_to_a_name(snapshot.holdings)
         if asked.symbol:
             names = self.names()
             symbol = resolve(asked.symbol, names, or_any_ticker=True)
-            if not (held := tuple(each for each in held if each.symbol == symbol)):
-                subject = subject_for(symbol, names.get(symbol, symbol))
+            subject = subject_for(symbol, names.get(symbol, symbol))
+            if not (held := [each for each in held if subject_for(each.symbol, each.name).id == subject.id]):
                 found.figure(subject, "shares_held", 0)
                 found.say(f"The portfolio does not hold {called(subject)}.")
                 return found
@@ -70,6 +72,8 @@ class StandingTools(PortfolioTools):
             found.say(f"The {subject.name} is worth {{}}.", found.figure(subject, "market_value", account.value))
             found.say(f"The cash held in the {subject.name} is {{}}.", found.figure(subject, _CASH, account.cash))
             found.figure(subject, "weight", account.weight)
+            if account.value is None:
+                found.warnings.append(f"The value of the {subject.name} is unknown.")
         if not found.lines:
             found.say("{}", found.words(PORTFOLIO, "no_accounts", "No account with a known value is on record."))
         return found
@@ -77,7 +81,7 @@ class StandingTools(PortfolioTools):
     def risk(self, asked: Arguments) -> Evidence:
         """Concentration by holding, sector, currency and account, and fees, each beside a rule of thumb."""
         snapshot, found = self._now()
-        weighed = [(held, held.weight) for held in snapshot.holdings if held.weight is not None]
+        weighed = [(held, held.weight) for held in _one_to_a_name(snapshot.holdings) if held.weight is not None]
         largest = {"holding": _holdings(found, weighed), "sector": _sectors(found, weighed)}
         largest["foreign currency"] = _currencies(found, weighed)
         largest["account"] = _accounts(found, snapshot)
@@ -100,6 +104,24 @@ class StandingTools(PortfolioTools):
         if None in fees or None in traded or not any(traded):
             return None
         return sum(filter(None, fees), Decimal(0)) / sum(filter(None, traded))
+
+
+def _one_to_a_name(holdings: Iterable[Holding]) -> list[Holding]:
+    """Ghostfolio gives a free-text asset a new symbol at each purchase, and one fact would replace the other."""
+    merged: dict[str, Holding] = {}
+    for held in holdings:
+        key = subject_for(held.symbol, held.name).id
+        first = merged.get(key)
+        merged[key] = held
+        if first:
+            merged[key] = replace(
+                first,
+                quantity=known(or_unknown(first.quantity) + or_unknown(held.quantity)),
+                cost_in_base=known(or_unknown(first.cost_in_base) + or_unknown(held.cost_in_base)),
+                value=known(or_unknown(first.value) + or_unknown(held.value)),
+                weight=None if first.weight is None or held.weight is None else first.weight + held.weight,
+            )
+    return sorted(merged.values(), key=lambda held: -abs(held.weight or 0))
 
 
 def _state_holding(found: Evidence, held: Holding, in_full: bool) -> None:
@@ -127,7 +149,8 @@ def _holdings(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
         subject = subject_for(held.symbol, held.name)
         reference = found.figure(subject, "weight", weight)
         if not place:
-            found.say(f"{called(subject)} has the largest weight, at {{}}.", reference)
+            leads = len(ranked) > 1 and weight > ranked[1][1]  # the gate wants a rival for a superlative
+            found.say(f"{called(subject)} has {'the largest weight, at' if leads else 'a weight of'} {{}}.", reference)
     if len(ranked) > 5:
         found.say("The top five share is {}.", found.figure(PORTFOLIO, _TOP, sum(weight for _, weight in ranked[:5])))
     return ranked[0][1] if ranked else 0
