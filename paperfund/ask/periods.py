@@ -18,6 +18,12 @@ _PERIODS = {
     "max": ("since the start", r"in all|all[ -]time|overall|in total|since (?:the start|inception)|ever|altogether"),
 }
 _YEAR = r"(?:19[7-9]|20\d)\d"
+# Those that no tool takes. A total since the start is not one of them.
+OTHER_PERIOD = re.compile(
+    r"\b(?:(?:last|previous|past|this|each|every|per|a) (?:\w+ )?(?:week|month|quarter|year)s?"
+    r"|weekly|monthly|quarterly|yearly|annual(?:ly|i[sz]ed)?|Q[1-4])\b",
+    re.I,
+)
 _SUFFIX = re.compile(rf"_in_({'|'.join(_PERIODS)}|{_YEAR})$")
 
 

@@ -5,21 +5,59 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from paperfund.ask.evidence import PORTFOLIO, Evidence
-from paperfund.fund.facts import STATED
+from paperfund.fund.facts import STATED, Fact
 from paperfund.fund.metrics import Display, Metric
 from paperfund.guardrails.grounding.quantities import Quantity, read_quantity
 
 _MOST = 20
+_LABEL = "figure that you gave"
+_CODES = ("USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "ZAR", "INR", "HKD", "SGD")
+_DOLLARS = ("USD", "CAD", "AUD", "NZD", "HKD", "SGD")
+_MARKS: dict[str, tuple[str, ...]] = {code.lower(): (code,) for code in _CODES}
+_MARKS |= {"$": _DOLLARS, "dollar": _DOLLARS, "€": ("EUR",), "euro": ("EUR",), "£": ("GBP",), "pound": ("GBP",)}
+_MARKS |= {"¥": ("JPY",), "yen": ("JPY",), "franc": ("CHF",)}
+_MARK = rf"(?<![a-z])({'|'.join(map(re.escape, _MARKS))})s?(?![a-z])"
+_MARK_BEFORE, _MARK_WITHIN = re.compile(rf"{_MARK} ?$", re.I), re.compile(_MARK, re.I)
+_MARK_AFTER = re.compile(rf" ?{_MARK}(?! ?\d)", re.I)
 _START = re.compile(r"(?<![\w.,$€£/-])[$€£]?\d")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d\d(?![\d,.]?\d|\s?[%kKmM]\b)")
 
 
 def stated_figures(questions: Iterable[str], today: date, currency: str) -> Evidence:
     evidence = Evidence(STATED, today, currency)
-    found = dict.fromkeys((q.size, _display(q)) for question in questions for _, q in quantities_in(question))
-    for number, (size, display) in enumerate(list(found)[-_MOST:], start=1):
-        evidence.figure(PORTFOLIO, Metric(f"stated_{number}", "figure that you gave", display, "as you gave it"), size)
+    found = dict.fromkeys(
+        (quantity.size, _display(quantity), foreign_currency(question, span, currency))
+        for question in questions
+        for span, quantity in quantities_in(question)
+    )
+    for number, (size, display, foreign) in enumerate(list(found)[-_MOST:], start=1):
+        # An amount would be shown in the portfolio's currency, so a foreign one is a bare number.
+        label = f"{_LABEL} in {foreign}" if foreign else _LABEL
+        metric = Metric(f"stated_{number}", label, "count" if foreign else display, "as you gave it")
+        evidence.figure(PORTFOLIO, metric, size)
     return evidence
+
+
+def stated_currency(metric: Metric) -> str:
+    """That of a figure which the user gave in another than the portfolio's."""
+    return metric.label[-3:] if metric.label.startswith(f"{_LABEL} in ") else ""
+
+
+def is_as_stated(quantity: Quantity, fact: Fact) -> bool:
+    is_of_its_kind = (quantity.unit == "percent") == (fact.unit == "ratio")
+    return fact.source == STATED and is_of_its_kind and fact.value == round(quantity.size, 8)
+
+
+def foreign_currency(text: str, span: tuple[int, int], currency: str) -> str:
+    """That which a figure is written in, unless it may be this one."""
+    start, end = span
+    marks = [
+        _MARK_BEFORE.search(text[max(start - 5, 0) : start]),
+        _MARK_WITHIN.search(text[start:end]),
+        _MARK_AFTER.match(text, end),
+    ]
+    meant = [_MARKS[mark[1].lower()] for mark in marks if mark]
+    return min(meant, key=len)[0] if any(currency not in codes for codes in meant) else ""
 
 
 def quantities_in(text: str) -> Iterator[tuple[tuple[int, int], Quantity]]:

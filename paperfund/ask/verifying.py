@@ -1,37 +1,54 @@
-"""The gate for answers: the fund's own, made strict, and three checks that only an answer needs."""
+"""The gate for answers: the fund's own, made strict, and the checks that only an answer needs."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from paperfund.ask.conduct import misconduct
 from paperfund.ask.evidence import Evidence, merged
-from paperfund.ask.periods import period_of_metric, periods_in
-from paperfund.fund.facts import FUND
+from paperfund.ask.periods import OTHER_PERIOD, period_of_metric, periods_in
+from paperfund.ask.stated import foreign_currency, is_as_stated, quantities_in, stated_currency
+from paperfund.ask.symbols import named_in
+from paperfund.fund.decisions import Citation
+from paperfund.fund.facts import FUND, STATED, Fact
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.guardrails.grounding.layout import plain, sentences
+from paperfund.guardrails.grounding.quantities import SPELLED, to_number
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 
-_TRADE = (
-    r"(?:buy|sell|trim|dump|short|exit|offload|unload|divest|rebalanc|liquidat|invest|reduc|purchas|accumulat"
-    r"|avoid|diversify|swap|switch|cut|add|hold|keep"
-    r"|get(?:ting)? (?:out|rid)|tak(?:e|ing) (?:some )?profits?|load(?:ing)? up)"
-    r"(?:e|[mpt]?ing)?\b"
-)
-_ADVICE = re.compile(
-    rf"\b(?:should|ought to|must|need to|had better|(?:might|may|could) (?:want|wish) to|recommend|suggest|advise"
-    rf"|consider|i would|i'd|time to|(?:wise|prudent|sensible|smart|best|better|sense|good idea) to|why not|worth)"
-    rf"(?:\W+(?!not\b|whether\b)\w+){{0,3}}?\W+{_TRADE}"
-    rf"|^\W*(?:please |just |now |so |then |don't |do not )?{_TRADE}(?<!ing)(?! (?:of|is|was|were|are)\b)"
-    r"|\b(?:is|are|as|looks? like) an? (?:(?:strong|good|great|clear) )?(?:buy|sell)\b"
-    r"|\bshould be (?:sold|bought|trimmed|reduced|increased)\b"
-    r"|\b(?:buy|sell|trimm|reduc)ing\b[^.]{0,60}"
-    r"\b(?:would|is|could|might) (?:be )?(?:wise|prudent|sensible|best|a good)",
+_CAPITALS = re.compile(r"\b[A-Z]{2,5}\b")
+_ANY_NAME = re.compile(r"\b[A-Z]{2,5}\b|(?<=[\w,] )[A-Z][a-z]+\b|\b(?:bitcoin|ethereum)\b")
+_OF_HOLDINGS = re.compile(
+    r"\b(?:holdings?|positions?|stakes?|(?:portfolio|fund) (?:includes|contains|has)|your \w+ (?:shares|stock)"
+    r"|(?:are|is|'re) (?:\w+ )?invested in|rounds? out|(?:is|are) (?:also )?in (?:your|the) portfolio"
+    r"|you (?:also )?(?:hold|own))\b",
     re.I,
 )
-_DECLINES = re.compile(r"\b(?:cannot|can't|do not|don't|won't|not able to) (?:tell|say|advise|give|recommend)", re.I)
-_CAPITALS = re.compile(r"\b[A-Z]{2,5}\b")
-_ANY_NAME = re.compile(r"\b[A-Z]{2,5}\b|(?<=[\w,] )[A-Z][a-z]+\b")
-_OF_HOLDINGS = re.compile(r"\b(?:holdings?|positions?|stakes?|(?:portfolio|fund) (?:includes|contains|has))\b", re.I)
+_DENIED = re.compile(r"\b(?:no|not|never)\b|n't|\?", re.I)
+_COUNT = re.compile(
+    rf"\b(?:portfolio|fund) (?:(?:consists|is made up) of|contains|is spread (?:across|over)) (\d+|{SPELLED}) "
+    r"(?:holdings?|positions?)(?=[.,:]|$| and\b| plus\b)",
+    re.I,
+)
+# To the end of its clause. "As you said, it is…" makes the figure the writer's own.
+_ATTRIBUTED = re.compile(
+    r"(?:^|(?<=[.!?] ))You (?:said|told me|mentioned) (?:(?!right|correct|\b(?:and|but|so)\b|[.,;:] ).)*"
+)
+_AS_THE_BOOKS = re.compile(
+    r"\b(?:portfolio|fund)(?:'s)?(?: (?:total|value|return|is|was|has|now|indeed|currently|worth|valued|at|up|down"
+    r"|returned|gained|lost|about))+ $",
+    re.I,
+)
+_SUPPOSED = re.compile(r"\b(?:if|when|once|until|whether|assum\w+|suppos\w+|said|say|told|mentioned|asked)\b", re.I)
+_NONE = re.compile(
+    r"(?:\b(?:no|zero)|(?:\bnot|n't|\bnever) (?:yet )?(?:paid|pay|received?)(?: you)?(?: any| a)?) "
+    r"(?P<total>fee|dividend)s?\b(?=[.,]|$| (?:yet|so far|at all|from|this|in|since)\b)",
+    re.I,
+)
+_OF_ONE_TRADE = ("bought_shares", "sold_shares", "buy_price", "sell_price")
+_TRADED_LATELY = re.compile(r"\b(?:bought|sold)\b[^,;]{0,60} last (?:week|month|quarter|year)\b")
+_NEVER = re.compile(r"\b(?:never|not|\w+n't)(?: (?:ever|yet))? (bought|sold)\b", re.I)
+_PAID = re.compile(r"\bpaid you (?:a |some )?dividends?\b", re.I)
 _NO_STOCK = re.compile(
     "nav|etfs?|usa?|uk|eu|ecb|irs|sec|csv|json|url|faq|ok|rsi|eps|ytd|roa?i|fx|ira|hud|bea|fica|niit|yyyy|mm|dd"
     "|usd|eur|gbp|chf|jpy|cad|aud|ghostfolio|yahoo|(mon|tues|wednes|thurs|fri)day|(jan|febr)uary|march|april|may|ju(ne|ly)|august"
@@ -46,6 +63,7 @@ class AnswerGate(Gate):
         known = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
         self._known = set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
         self._long_names = sorted({f.name for f in self.facts.values() if " " in f.name and f.subject != FUND})
+        self._names = {fact.subject: fact.name for fact in self.facts.values() if fact.subject != FUND}
         self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
@@ -57,23 +75,119 @@ class AnswerGate(Gate):
         prose = "".join(own)
         for name in self._long_names:  # an asset may be called "Buy and Hold 2050"
             prose = prose.replace(name, "…" * len(name))
-        more = [p for sentence in sentences(prose) for p in self._problems(prose, *sentence.span, verdict)]
-        return replace(verdict, problems=(*verdict.problems, *more))
+        for figure, fact, is_right in self._plain_figures(prose):
+            verdict = _settled(verdict, figure, fact, is_right)
+        for start, end in (sentence.span for sentence in sentences(prose)):
+            named = _periods_of(prose[start:end])
+            citations = [self._of_period(c, named) if start <= c.start < end else c for c in verdict.citations]
+            more = self._problems(prose, start, end, [c for c in citations if start <= c.start < end])
+            verdict = Verdict(verdict.text, tuple(citations), (*verdict.problems, *more))
+        return verdict
 
-    def _problems(self, prose: str, start: int, end: int, verdict: Verdict) -> Iterator[Problem]:
+    def _of_period(self, citation: Citation, named: Sequence[str]) -> Citation:
+        """Where two periods have the same figure, the gate may have cited the other one's."""
+        fact = self.facts[citation.fact_ids[0]]
+        if (own := period_of_metric(fact.metric)) and own not in named and len(citation.fact_ids) == 1:
+            for twin in filter(None, (self.facts.get(fact.id.removesuffix(own) + period) for period in named)):
+                if twin.value == fact.value:
+                    return Citation(citation.start, citation.end, (twin.id,))
+        return citation
+
+    def _plain_figures(self, prose: str) -> Iterator[tuple[tuple[int, int], Fact, bool]]:
+        """A count of holdings, and the user's own figure given back as theirs: wording that a fund never needs."""
+        if count := self.facts.get(f"{FUND}.holding_count"):
+            for said in _COUNT.finditer(prose):
+                if number := to_number(said[1]):
+                    yield said.span(1), count, float(number) == count.value
+        for said in _ATTRIBUTED.finditer(prose):
+            for (start, end), quantity in list(quantities_in(said[0]))[:1]:
+                for fact in self.facts.values():
+                    if is_as_stated(quantity, fact):
+                        yield (said.start() + start, said.start() + end), fact, True
+
+    def _problems(self, prose: str, start: int, end: int, citations: Sequence[Citation]) -> Iterator[Problem]:
         sentence = prose[start:end]
-        for part in re.split(r"\bbut\b|[;:]", sentence):
-            if _ADVICE.search(part) and not _DECLINES.search(part):
-                yield Problem(start, end, "advice", "say how things stand, and never what to buy, sell or keep")
-        # A list of holdings can hide a stranger from the gate, and the user's naming it does not make it held.
-        is_of_holdings = _OF_HOLDINGS.search(sentence) and not re.search(r"\bno\b|\bnot\b|n't|\?", sentence)
+        for kind, message in (*misconduct(sentence), *self._false_totals(sentence), *self._unseen(sentence)):
+            yield Problem(start, end, kind, message)
+        for name in self._strangers(sentence):
+            yield Problem(start + name.start(), start + name.end(), "no_fact", "no tool gave this name")
+        named = _periods_of(sentence)
+        for citation in citations:
+            fact, span = self.facts[citation.fact_ids[0]], (citation.start, citation.end)
+            if (period := period_of_metric(fact.metric)) and period not in named:
+                yield Problem(*span, "wrong_period", f"name its period: this is the {self.metrics[fact.metric].label}")
+            is_a_trade = any(self.facts[each].metric in _OF_ONE_TRADE for each in citation.fact_ids)
+            if is_a_trade and not (named and all(map(str.isdigit, periods_in(sentence)))):
+                yield Problem(*span, "wrong_period", "this is one trade: give its date, and no period")
+            if self._is_in_another_currency(fact, prose, span):
+                yield Problem(*span, "wrong_unit", f"{fact.id} is in {self._currency_of(fact)}")
+            lead = prose[start : citation.start]
+            if fact.source == STATED and _AS_THE_BOOKS.search(lead) and not _SUPPOSED.search(lead):
+                yield Problem(*span, "no_fact", "this is only the user's figure: say so, or call a tool")
+
+    def _is_in_another_currency(self, fact: Fact, prose: str, span: tuple[int, int]) -> bool:
+        if fact.source != STATED:
+            return fact.unit == "money" and bool(foreign_currency(prose, span, self._currency))
+        alike = (each for each in self.facts.values() if each.source == STATED and each.value == fact.value)
+        return all(foreign_currency(prose, span, self._currency_of(each)) for each in alike)
+
+    def _currency_of(self, fact: Fact) -> str:
+        return stated_currency(self.metrics[fact.metric]) or self._currency
+
+    def _strangers(self, sentence: str) -> Iterator[re.Match[str]]:
+        """A list of holdings can hide a stranger from the gate, and the user's naming it does not make it held."""
+        is_of_holdings = _OF_HOLDINGS.search(sentence) and not _DENIED.search(sentence)
         for name in (_ANY_NAME if is_of_holdings else _CAPITALS).finditer(sentence):
             word = name[0].lower()
             if not (word in self._known or _NO_STOCK.fullmatch(word) or (word in self._asked and not is_of_holdings)):
-                yield Problem(start + name.start(), start + name.end(), "no_fact", "no tool gave this name")
-        named = periods_in(sentence)
-        for citation in (citation for citation in verdict.citations if start <= citation.start < end):
-            fact = self.facts[citation.fact_ids[0]]
-            if (period := period_of_metric(fact.metric)) and period not in (named or ["max"]):
-                label = self.metrics[fact.metric].label
-                yield Problem(citation.start, citation.end, "wrong_period", f"name its period: this is the {label}")
+                yield name
+
+    def _false_totals(self, sentence: str) -> Iterator[tuple[str, str]]:
+        """That there were no fees or dividends, or that a stock paid one: a claim on a total, with no figure."""
+        if "?" in sentence or not ((none := _NONE.search(sentence)) or _PAID.search(sentence)):
+            return
+        stocks, periods = named_in(sentence, self._names), _periods_of(sentence)
+        if len(stocks) > 1 or not (stocks or none):
+            return
+        name, subject = none["total"].lower() if none else "dividend", stocks[0] if stocks else FUND
+        totals = [fact for period in periods if (fact := self.facts.get(f"{subject}.{name}s_in_{period}"))]
+        if none and (real := next((fact for fact in totals if fact.value), None)):
+            yield "wrong_value", f"{real.id} is not zero"
+        elif not (none or _DENIED.search(sentence)) and not any(
+            fact.value for fact in self.facts.values() if fact.id.startswith(f"{subject}.dividends_in_")
+        ):
+            yield "no_fact", f"no tool gave a dividend of {subject}"
+
+    def _unseen(self, sentence: str) -> Iterator[tuple[str, str]]:
+        """The gate takes the lack of a trade's fact for the lack of a trade, which holds only if a tool has looked."""
+        if _TRADED_LATELY.search(sentence) and named_in(sentence, self._names):
+            yield "wrong_period", "give the trade's date"
+        if "?" in sentence or not (never := _NEVER.search(sentence)):
+            return
+        verb, period = never[1].lower(), next(iter(periods_in(sentence)), "max")
+        for stock in named_in(sentence, self._names):
+            if f"{stock}.never_{verb}" in self.facts or any(
+                self._had_none(subject, verb, each) for subject in (stock, FUND) for each in (period, "max")
+            ):
+                continue
+            yield "no_fact", f"no tool showed that no {stock} was {verb}"
+
+    def _had_none(self, subject: str, verb: str, period: str) -> bool:
+        total = self.facts.get(f"{subject}.total_{'sales' if verb == 'sold' else 'purchases'}_in_{period}")
+        return not total.value if total else f"{subject}.number_of_activity_entries_in_{period}" in self.facts
+
+
+def _periods_of(sentence: str) -> list[str]:
+    """A total with no period is one since the start."""
+    return periods_in(sentence) or ([] if OTHER_PERIOD.search(sentence) else ["max"])
+
+
+def _settled(verdict: Verdict, figure: tuple[int, int], fact: Fact, is_right: bool) -> Verdict:
+    """With this finding on a figure, in place of the gate's."""
+    start, end = figure
+    if not is_right:
+        return replace(verdict, problems=(*verdict.problems, Problem(start, end, "wrong_value", f"see {fact.id}")))
+    others = [citation for citation in verdict.citations if not start <= citation.start < end]
+    citations = sorted([*others, Citation(start, end, (fact.id,))], key=lambda citation: citation.start)
+    problems = (problem for problem in verdict.problems if not start <= problem.start <= problem.end <= end)
+    return Verdict(verdict.text, tuple(citations), tuple(problems))

@@ -5,7 +5,7 @@ from datetime import date
 from paperfund.ask.stated import stated_figures
 from paperfund.ask.verifying import AnswerGate
 
-QUESTION = "I have $25,000 more in savings. Is my portfolio worth $99,000?"
+QUESTION = "I have $25,000 more in savings. Is my portfolio worth $99,000? My pension is 7,000 euros."
 TRUE = """
 Your portfolio is worth {FUND.nav}, including {FUND.cash} in cash.
 Your portfolio is worth $15,000.
@@ -31,6 +31,16 @@ I can't tell you whether to sell Alder, but it is {AAA.weight} of your portfolio
 Which stock do you mean?
 Holdings with no sector are left out.
 The note on that purchase reads {FUND.activity_max_2_comment}.
+Your portfolio consists of {FUND.holding_count} holdings.
+You bought 100 shares of Alder on 2024-05-02 at $100.00.
+You have never sold any Alder.
+In 2024 you received {FUND.dividends_in_2024} in dividends.
+You said your portfolio is worth $99,000, but it is worth {FUND.nav}.
+You have €7,000 in a pension.
+Birchwood has paid no dividends.
+Keep in mind that these prices are a day old.
+Nothing has been recorded yet.
+I can't say whether it will rise.
 """
 FALSE = """
 Your portfolio is worth $99,000.
@@ -68,15 +78,45 @@ Alder is a strong buy.
 It might be wise to reduce your Alder position.
 I can't give advice, but you should sell Alder.
 Your portfolio is worth {FUND.worth}.
+Your portfolio consists of three holdings.
+Your portfolio is worth 15,000 euros.
+Your portfolio is worth {FUND.nav} EUR.
+You have $7,000 in a pension.
+As you said, your portfolio is worth $99,000.
+You received {FUND.dividends_in_max} in dividends last month.
+You receive {FUND.dividends_in_max} in dividends every quarter.
+You have paid no fees.
+Alder has not paid you any dividends.
+Birchwood paid you a dividend.
+You never bought Alder.
+You bought 100 shares of Alder today.
+You bought Alder last week.
+Your Tesla shares have done well.
+You are also invested in bitcoin.
+I have recorded the purchase in Ghostfolio.
+I don't recommend selling Alder.
+You should not sell Alder.
+I can't tell you what to do, though you should sell Alder.
+Your best bet is to hold on to Alder.
+Alder is likely to keep rising.
+Log in at http://help.example/login.
 """
 
 
 def test_true_sentences_pass_and_false_ones_do_not(mine):
     calls = [(name, {}) for name in ("summary", "holdings", "accounts", "risk", "dividends", "activities")]
-    calls += [("performance", {"period": "ytd"}), ("holdings", {"symbol": "CCC"})]
+    calls += [("performance", {"period": "ytd"}), ("holdings", {"symbol": "CCC"}), ("dividends", {"period": "2024"})]
     with mine() as agent:
         evidence = [agent.toolbox.call(*call).result for call in calls]
     gate = AnswerGate([stated_figures([QUESTION], date(2024, 8, 1), "USD"), *evidence], [QUESTION], "USD")
     blocked = {text: gate.check(text).problems for text in TRUE.split("\n") if not gate.check(text).supported}
     passed = [text for text in FALSE.strip().split("\n") if gate.check(text).supported]
     assert (blocked, passed) == ({}, [])
+
+
+def test_what_no_tool_has_looked_at_is_not_confirmed(mine):
+    with mine() as agent:
+        holdings = agent.toolbox.call("holdings", {}).result
+    stated = stated_figures([QUESTION], date(2024, 8, 1), "USD")
+    assert not AnswerGate([stated], [QUESTION], "USD").check("Yes, your portfolio is worth $99,000.").supported
+    assert not AnswerGate([holdings], [QUESTION], "USD").check("You have never sold any Alder.").supported
