@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paperfund.fund.money import from_cents, show_money, to_cents
+from paperfund.fund.money import from_cents, to_cents
 from paperfund.household.amounts import ZERO
 
 
 def cents(amount: Decimal) -> Decimal:
     return from_cents(to_cents(amount))
-
-
-def dollars(amount: Decimal) -> str:
-    return show_money(amount, "USD", 0)
 
 
 def grown(amount: Decimal, growth: Decimal, years: int) -> Decimal:

@@ -7,7 +7,8 @@ from decimal import Decimal
 from pydantic import Field
 
 from paperfund.household.amounts import ZERO
-from paperfund.household.planning.compounding import Mortgage, cents, dollars, grown, span
+from paperfund.household.planning.compounding import Mortgage, cents, grown, span
+from paperfund.household.planning.figuring import dollars
 from paperfund.household.planning.homes import Home, HomeInputs, home_of
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Money, Rate

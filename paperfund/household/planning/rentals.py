@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from paperfund.household.amounts import ZERO
 from paperfund.household.planning.balances import starting_savings
-from paperfund.household.planning.compounding import cents, dollars, span
+from paperfund.household.planning.compounding import cents, span
+from paperfund.household.planning.figuring import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.landlord import RentalInputs, Year, purchase_in, years_of
 from paperfund.household.planning.letting import GUESSED_RENT, default_rent

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from paperfund.household.amounts import ZERO
 from paperfund.household.planning.balances import starting_savings
-from paperfund.household.planning.compounding import cents, dollars
+from paperfund.household.planning.compounding import cents
+from paperfund.household.planning.figuring import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Growth, Inputs, Money, Rate
 from paperfund.household.planning.plans import Case, Figure, Plan, Projection

@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from paperfund.fund.errors import BadInput
 from paperfund.household.amounts import ZERO, sum_of_known
 from paperfund.household.planning.balances import Balances, balances_of, record_source
-from paperfund.household.planning.compounding import cents, dollars
+from paperfund.household.planning.compounding import cents
+from paperfund.household.planning.figuring import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Inputs, Money
 from paperfund.household.planning.plans import Figure, Given, Plan
