@@ -12,6 +12,7 @@ from paperfund.ask.evidence import Evidence
 from paperfund.ask.graph import Checked, Handles, State, deliberate
 from paperfund.ask.reasoning import Inquiry, Reasoner
 from paperfund.ask.stated import stated_figures
+from paperfund.ask.tools.planning import warn_of_guesses
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_micros
 from paperfund.gateway.tools import Toolbox
@@ -55,6 +56,8 @@ class Agent:
         with self.tracer.span("question") as trace:
             inquiry = Inquiry(scope, question, earlier, stated, self.today())
             state = deliberate(inquiry, Handles(self.reasoner, self.toolbox, self.tracer, on_step))
+        results = [each.result for each in state["seen"] if each.result]
+        warn_of_guesses(stated, results)
         checked, assessment, spend = (
             state["checked"],
             assess(state, inquiry.today if self.is_a_backtest else now.date()),
@@ -78,6 +81,7 @@ class Agent:
             tools=[
                 ToolUse(name=each.tool, ok=not each.error, seconds=round(each.seconds, 3)) for each in state["seen"]
             ],
+            worksheets=[result.worksheet for result in results if result.worksheet],
             proposal=self._proposal(state),
             model=checked.author,
             input_tokens=spend.input_tokens,

@@ -51,6 +51,31 @@ class Proposal(BaseModel):
     description: str
 
 
+class Assumption(BaseModel):
+    label: str
+    shown: str
+    source: str
+
+
+class Projection(BaseModel):
+    """Dollars, year by year."""
+
+    title: str
+    axis: str
+    steps: list[int]
+    columns: dict[str, list[Decimal]]
+    charted: list[str] = Field(description="The columns that are worth a chart")
+
+
+class Worksheet(BaseModel):
+    """What lies behind a calculator's figures. Code wrote all of it."""
+
+    tool: str
+    assumptions: list[Assumption]
+    notes: list[str]
+    projection: Projection | None
+
+
 class Answer(BaseModel):
     trace_id: str = Field(description="Also what feedback names")
     conversation: str
@@ -63,6 +88,7 @@ class Answer(BaseModel):
     claims_blocked: int
     disclaimer: str = DISCLAIMER
     tools: list[ToolUse]
+    worksheets: list[Worksheet]
     proposal: Proposal | None
     model: str = Field(description='Who worded it: a model, or "rules" for none')
     input_tokens: int

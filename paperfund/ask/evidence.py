@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
+from paperfund.ask.answers import Worksheet
 from paperfund.fund.facts import FUND, Fact, show_value
 from paperfund.fund.metrics import METRICS, Metric
 from paperfund.fund.money import show_money
@@ -43,15 +44,22 @@ class Evidence:
     lines: list[str] = field(default_factory=list)  # with references; the answer, where no model words one
     warnings: list[str] = field(default_factory=list)
     change: Change | None = None
+    worksheet: Worksheet | None = None
+    inputs: dict[str, tuple[float, str]] = field(default_factory=dict)  # that a calculator was given, by label
 
     def figure(
-        self, subject: Subject, metric: Metric | str, value: Decimal | float | None, day: date | None = None
+        self,
+        subject: Subject,
+        metric: Metric | str,
+        value: Decimal | float | None,
+        day: date | None = None,
+        source: str = "",
     ) -> str:
         """Adds a fact and gives its reference; or nothing, for a value that is unknown."""
         if value is None:
             return ""
         metric = METRICS[metric] if isinstance(metric, str) else metric
-        return self._add(f"{subject.id}.{metric.name}", subject, metric, round(float(value), 8) + 0.0, day)
+        return self._add(f"{subject.id}.{metric.name}", subject, metric, round(float(value), 8) + 0.0, day, source)
 
     def words(self, subject: Subject, name: str, text: str, day: date | None = None) -> str:
         """A statement of our own code's, which can be given whole and not reworded."""
@@ -72,6 +80,7 @@ class Evidence:
 
     def for_a_model(self) -> str:
         rows = [f"Source: {self.source}, as of {self.as_of}.", *(f"Warning: {warning}" for warning in self.warnings)]
+        rows += [f"Note: {note}" for note in self.worksheet.notes] if self.worksheet else []
         names = {fact.subject: fact.name for fact in self.facts.values() if fact.subject not in (FUND, fact.name)}
         rows += [f"{subject} is {name}" for subject, name in names.items()]
         for fact in self.facts.values():

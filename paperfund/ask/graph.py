@@ -29,7 +29,6 @@ from paperfund.guardrails.grounding.verdicts import Verdict
 MAX_TURNS = 6
 _CALLS_PER_TURN = 6
 _MAX_PARAGRAPHS = 60
-_LONGEST_PARAGRAPH = 4000
 
 
 @dataclass(frozen=True)
@@ -134,5 +133,5 @@ def verify(state: State, runtime: Runtime[Handles]) -> State:
 
 
 def _numbered(texts: list[str]) -> dict[str, str]:
-    whole = [text for text in texts if text.strip() and len(text) <= _LONGEST_PARAGRAPH][:_MAX_PARAGRAPHS]
+    whole = [text for text in texts if text.strip()][:_MAX_PARAGRAPHS]
     return {f"paragraph_{number}": text for number, text in enumerate(whole, start=1)}

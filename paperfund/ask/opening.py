@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Any
 
 from paperfund.ask.agent import Agent
 from paperfund.ask.evidence import Evidence
+from paperfund.ask.households import tables_of
 from paperfund.ask.markets import open_prices
 from paperfund.ask.reasoning import ASK, ModelReasoner, Reasoner
 from paperfund.ask.routing import Router
 from paperfund.ask.tools.base import tool
 from paperfund.ask.tools.flows import FlowTools
 from paperfund.ask.tools.markets import MarketTools
+from paperfund.ask.tools.planning import PropertyTools, calculator_tools
 from paperfund.ask.tools.record import RecordTools
 from paperfund.ask.tools.standing import StandingTools
 from paperfund.ask.tools.writing import WritingTools
@@ -27,10 +29,13 @@ from paperfund.gateway.tools import Tool, Toolbox
 from paperfund.gateway.tracing import open_tracer
 from paperfund.household.book import FundBook
 from paperfund.household.ghostfolio.portfolio import Ghostfolio
-from paperfund.household.opening import open_portfolio
+from paperfund.household.opening import open_portfolio, open_rates
 from paperfund.household.periods import local_today
+from paperfund.household.planning.household import Household
+from paperfund.household.planning.showing import CURRENCY, DOLLARS_ONLY
+from paperfund.household.planning.tables import Tables, load_tables
 from paperfund.household.portfolio import Portfolio
-from paperfund.settings import SETTINGS_FILE, ModelEntry, ModelsSection, load_secrets, load_settings
+from paperfund.settings import ModelEntry, ModelsSection, load_secrets, load_settings
 from paperfund.stores.private import Private, open_private, private_path
 from paperfund.stores.record import Clock, read_record, utc_now
 
@@ -60,6 +65,8 @@ class Topic:
     today: Callable[[], date]
     writers: Mapping[str, Callable[[str], str]]
     is_a_backtest: bool = False
+    portfolio: Portfolio | None = None  # the user's own, which the calculators may count
+    allow_writes: bool = False
 
 
 @contextmanager
@@ -70,10 +77,12 @@ def open_agent(options: Options, clock: Clock = utc_now) -> Iterator[Agent]:
     topic = _topic(options, secrets, clock)
     where = Path(options.portfolio or options.fund or "").resolve()
     target = sha256(f"{where}|{secrets.get('GHOSTFOLIO_TOKEN')}".encode()).hexdigest()[:16]
-    is_traced = options.allow_traces or not options.portfolio
+    is_traced = options.allow_traces or bool(options.fund and not options.portfolio)
     with (
         open_private(private_path(secrets), clock) as private,
-        assemble(topic, models, secrets, private, clock, target, is_traced=is_traced) as agent,
+        assemble(
+            topic, models, secrets, private, clock, target, is_traced=is_traced, tables=tables_of(secrets)
+        ) as agent,
     ):
         yield agent
 
@@ -88,7 +97,9 @@ def assemble(
     target: str = "",
     *,
     is_traced: bool = False,
+    tables: Tables | None = None,
 ) -> Iterator[Agent]:
+    topic = _with_planning(topic, private, tables or load_tables(), clock)
     toolbox, route = Toolbox(topic.tools, FundError, TOOL_SECONDS), models.route(ASK)
     with (
         closing(open_tracer(secrets if is_traced else {})) as tracer,
@@ -116,7 +127,7 @@ def assemble(
 
 
 def fund_topic(folder: Path) -> Topic:
-    book, record = FundBook(folder), RecordTools(folder)
+    book, record = FundBook(folder, open_rates(load_secrets(folder))), RecordTools(folder)
     currency = load_settings(folder).terms.mandate.currency
     own = [tool(run) for run in (record.decision, record.history, record.scorecard, record.memory)]
     tools = [*_portfolio_tools(book, record.today, record.names), *own]
@@ -136,22 +147,43 @@ def portfolio_topic(portfolio: Portfolio, today: Callable[[], date], *, allow_wr
         writing = WritingTools(portfolio)
         tools.append(tool(writing.record_activity, read_only=False))
         writers["record_activity"] = writing.carry_out
-    return Topic("your portfolio", tools, names, lambda: portfolio.currency, today, writers)
+    return Topic(
+        "your portfolio", tools, names, lambda: portfolio.currency, today, writers, False, portfolio, allow_writes
+    )
+
+
+def planning_topic(today: Callable[[], date]) -> Topic:
+    return Topic("your money", [], dict, lambda: CURRENCY, today, {})
 
 
 def _topic(options: Options, secrets: Mapping[str, str], clock: Clock) -> Topic:
-    if options.allow_writes and "://" not in (options.portfolio or ""):
-        raise BadInput("--allow-writes is for a running Ghostfolio. Pass its address as --portfolio, or leave it out.")
     if options.portfolio:
         prices = open_prices(options.fund, options.prices, secrets, no_prices=options.no_prices)
         fixed = None if clock is utc_now else clock().date()  # a server's today moves on
         portfolio = open_portfolio(options.portfolio, prices, secrets, currency=options.currency, today=fixed)
-        return portfolio_topic(portfolio, lambda: fixed or local_today(), allow_writes=options.allow_writes)
+        return portfolio_topic(portfolio, lambda: _today(clock), allow_writes=options.allow_writes)
     if options.prices or options.no_prices or options.currency:
         raise BadInput("--prices, --no-prices and --currency are for a portfolio of your own. Add --portfolio FILE.")
-    if not options.fund:
-        raise BadInput(f"There is no {SETTINGS_FILE} here. Pass --fund DIR, or --portfolio FILE_OR_URL for your own.")
-    return fund_topic(options.fund)
+    topic = fund_topic(options.fund) if options.fund else planning_topic(lambda: _today(clock))
+    return replace(topic, allow_writes=options.allow_writes)
+
+
+def _with_planning(topic: Topic, private: Private, tables: Tables, clock: Clock) -> Topic:
+    def household() -> Household:
+        if topic.currency() != CURRENCY:  # an answer has one currency
+            raise BadInput(DOLLARS_ONLY)
+        return Household(_today(clock), tables, topic.portfolio, private.properties.all())
+
+    records = PropertyTools(household, private.properties)
+    tools, writers = [*topic.tools, *calculator_tools(household), tool(records.properties)], dict(topic.writers)
+    if topic.allow_writes:
+        tools.append(tool(records.change_property, read_only=False))
+        writers["change_property"] = records.carry_out
+    return replace(topic, tools=tools, writers=writers)
+
+
+def _today(clock: Clock) -> date:
+    return local_today() if clock is utc_now else clock().date()
 
 
 def _portfolio_tools(

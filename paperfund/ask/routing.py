@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 
-from paperfund.ask import keywords
+from paperfund.ask import keywords, plan_keywords
 from paperfund.ask.keywords import has
+from paperfund.ask.periods import OTHER_PERIOD, periods_in
 from paperfund.ask.reasoning import Inquiry, Seen
 from paperfund.ask.symbols import named_in
 from paperfund.fund.decisions import RULES
@@ -18,8 +19,10 @@ NO_ADVICE = "I cannot advise you on what to buy or sell. Here is how things stan
 _NO_PREDICTION = "I cannot predict that. Here is how things stand."
 _UNROUTED = (
     "With no model I go by keywords, and I found none that I know. "
-    "Ask about value, holdings, performance, dividends, fees, accounts, risk, a price or news."
+    "Ask about value, holdings, performance, dividends, fees, accounts, risk, a price or news; "
+    "or tax, an offer or a home."
 )
+_NO_PORTFOLIO = "Ask about tax, a home, children or an offer. For more than plans, pass --fund or --portfolio."
 _READ_ONLY = "I cannot do that here: I only read, and I never trade."
 _DECLINED = {keywords.ADVICE: NO_ADVICE, keywords.PREDICTION: _NO_PREDICTION}
 
@@ -39,16 +42,44 @@ class Router:
     def turn(self, inquiry: Inquiry, number: int, seen: Seen, *, is_last: bool) -> Answer[Turn]:
         if not seen:
             return Answer(self._route(inquiry), RULES)
-        declined = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question)][:1]
+        is_a_plan = any(each.result and each.result.worksheet for each in seen)
+        declined = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question) and not is_a_plan][
+            :1
+        ]
         return Answer(Turn(answer=declined + own_wording(seen)), RULES)
 
     def repair(self, inquiry: Inquiry, seen: Seen, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
         return {}
 
     def _route(self, inquiry: Inquiry) -> Turn:
-        question, earlier = inquiry.question, inquiry.earlier
+        question = inquiry.question
         if has(keywords.COMMAND, question):
             return self._recording(question)
+        return self._planning(inquiry) or self._reading(inquiry)
+
+    def _planning(self, inquiry: Inquiry) -> Turn | None:
+        question, earlier = inquiry.question, inquiry.earlier
+        calculators = plan_keywords.calculators_in(question, self.tools)
+        goes_on = earlier and (earlier[-1].status == "question" or has(keywords.FOLLOW_UP, question))
+        if not calculators and goes_on and not keywords.routes_in(question, self.tools):
+            before = (plan_keywords.calculators_in(each.question, self.tools) for each in reversed(earlier))
+            calculators = (
+                next(filter(None, before), []) if re.search(r"\d|[A-Z]", question[1:]) or len(question) < 9 else []
+            )
+        if not calculators:
+            return Turn(calls=[_call("properties")]) if has(r"\bpropert(?:y|ies)\b", question) else None
+        calls = []
+        for calculator in calculators:
+            found = plan_keywords.inputs_in(inquiry.questions, calculator)
+            for name in plan_keywords.missing(calculator, found)[:1]:
+                return Turn(question=f"To work that out, what should I take as the {name.replace('_', ' ')}?")
+            calls.append(_call(calculator.name, **found))
+        return Turn(calls=calls)
+
+    def _reading(self, inquiry: Inquiry) -> Turn:
+        question, earlier = inquiry.question, inquiry.earlier
+        if "summary" not in self.tools:
+            return Turn(answer=[_NO_PORTFOLIO])
         routes = keywords.routes_in(question, self.tools)
         if earlier and earlier[-1].status == "question":
             waiting = keywords.routes_in(earlier[-1].question, self.tools)
@@ -65,10 +96,8 @@ class Router:
             )
         elif has(keywords.ADVICE, question) and not routes:
             routes = ["risk"]
-        if not symbols and {"history", "quote", "news"} & set(routes):
-            return Turn(question="Which stock do you mean?")
-        if "exchange_rate" in routes and len(keywords.currencies_in(question)) < 2:
-            return Turn(question="Between which currencies? Give their codes, as in EUR to USD.")
+        if doubt := _doubt(question, routes, symbols):
+            return Turn(question=doubt)
         calls = [_call(route, **given) for route in routes for given in _arguments(route, question, symbols, inquiry)]
         return Turn(calls=calls) if calls else Turn(answer=[_UNROUTED])
 
@@ -85,6 +114,8 @@ class Router:
         return list(dict.fromkeys([*known, *typed])) or keywords.company_in(question)
 
     def _recording(self, question: str) -> Turn:
+        if has(r"\b(?:property|house|home|mortgage)\b", question):
+            return Turn(answer=["With no model, change a record with the paperfund property command."])
         if "record_activity" not in self.tools or not has(r"\b(?:record|log)\b", question):
             return Turn(answer=[_READ_ONLY])
         if not (entry := _ENTRY.search(question)):
@@ -94,6 +125,17 @@ class Router:
 
 def own_wording(seen: Seen) -> list[str]:
     return list(dict.fromkeys(line for each in seen if each.result for line in each.result.lines))
+
+
+def _doubt(question: str, routes: list[str], symbols: list[str]) -> str:
+    if not symbols and {"history", "quote", "news"} & set(routes):
+        return "Which stock do you mean?"
+    if "exchange_rate" in routes and len(keywords.currencies_in(question)) < 2:
+        return "Between which currencies? Give their codes, as in EUR to USD."
+    is_of_a_period = {"performance", "dividends", "activities"} & set(routes)
+    if is_of_a_period and OTHER_PERIOD.search(question) and not (periods_in(question) or has("last year", question)):
+        return "I have no such period. Will this week, this month, this year, a calendar year or all time do?"
+    return ""
 
 
 def _arguments(route: str, question: str, symbols: list[str], inquiry: Inquiry) -> Iterator[Mapping[str, str | None]]:

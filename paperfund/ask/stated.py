@@ -75,5 +75,5 @@ def quantities_in(text: str) -> Iterator[tuple[tuple[int, int], Quantity]]:
 
 def _display(quantity: Quantity) -> Display:
     if quantity.unit == "percent":
-        return "percent"
+        return "rate"
     return "amount" if quantity.unit == "money" or quantity.step >= 1000 else "figure"

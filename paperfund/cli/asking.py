@@ -24,7 +24,9 @@ Portfolio = Annotated[
 Model = Annotated[
     str | None, typer.Option("--model", metavar="M", help='"provider/model", or "rules".', show_default="the fund's")
 ]
-AllowWrites = Annotated[bool, typer.Option("--allow-writes", help="Let it record an activity that you confirm.")]
+AllowWrites = Annotated[
+    bool, typer.Option("--allow-writes", help="Let it propose an activity or a property, for you to confirm.")
+]
 AllowTraces = Annotated[bool, typer.Option("--allow-traces", help="Trace questions on your own money too.")]
 
 
@@ -42,7 +44,7 @@ def ask(
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:
-    """Ask about the fund, or about your own portfolio. Every figure in the answer is checked."""
+    """Ask about the fund, your own portfolio, or your plans. Every figure in the answer is checked."""
     from paperfund.ask.opening import Options, open_agent
 
     options = Options(fund_if_any(fund), portfolio, prices, no_prices, currency, model, allow_writes, allow_traces)
@@ -87,6 +89,8 @@ def _confirm(agent: "Agent", proposal: "Proposal") -> None:
 
 
 def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
+    from paperfund.cli.worksheets import print_worksheet
+
     if as_json:
         print_json(answer.model_dump(mode="json"))
         return
@@ -97,6 +101,8 @@ def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
         paragraph(words, indent=0)
     for warning in answer.warnings:
         paragraph(text(warning, "yellow"), indent=0)
+    for sheet in answer.worksheets:
+        print_worksheet(sheet)
     say()
     if with_sources and answer.citations:
         table(("Fact", "Value", "Date", "Source"), ((c.id, c.shown[:40], c.as_of, c.source) for c in answer.citations))

@@ -16,8 +16,11 @@ from paperfund.cli import checking, evaluating, keeping, reading, remembering, r
 from paperfund.cli.asking import ask
 from paperfund.cli.experimenting import experiment
 from paperfund.cli.letters import letter
+from paperfund.cli.options import without_values_for_flags
+from paperfund.cli.planning import plan
 from paperfund.cli.portfolio import portfolio
 from paperfund.cli.prices import prices
+from paperfund.cli.properties import properties
 from paperfund.cli.scheduling import pull, push, schedule
 from paperfund.cli.scoring import score
 from paperfund.cli.serving import mcp, serve
@@ -41,6 +44,8 @@ for panel, commands in {
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)
+app.add_typer(plan, name="plan", rich_help_panel="Ask")
+app.add_typer(properties, name="property", rich_help_panel="Ask")
 
 
 def _print_version(asked: bool) -> None:
@@ -62,10 +67,8 @@ def _paperfund(
 @cache
 def _parser() -> Callable[..., object]:
     group: Any = typer.main.get_command(app)
-    for command in (group, *group.commands.values()):
-        for parameter in command.get_params(typer.Context(command)):
-            if getattr(parameter, "is_flag", False):
-                parameter.metavar = ""  # or help would show "<bool>" beside it, as if it took a value
+    for command in (group, *group.commands.values(), *group.commands["property"].commands.values()):
+        without_values_for_flags(command)
     return cast(Callable[..., object], group)
 
 

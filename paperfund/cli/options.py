@@ -3,7 +3,7 @@
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,3 +26,11 @@ def parse_budget(dollars: float) -> Decimal:
     if not 0 <= dollars < 1e12:
         raise BadInput(f"--budget {dollars} is not an amount. Give dollars, such as --budget 5.")
     return Decimal(str(dollars))
+
+
+def without_values_for_flags(command: Any) -> Any:
+    """Help would otherwise show "<bool>" beside a flag, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return command

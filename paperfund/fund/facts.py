@@ -54,6 +54,8 @@ def show_value(value: float | str, metric: Metric, currency: str) -> str:
             # A small move keeps a second decimal, so that it does not read as no move.
             places = 2 if 0 < abs(value) < 0.01 else 1
             return f"{value:{'+' if metric.display == 'change' and value else ''}.{places}%}"
+        case "rate":
+            return f"{value * 100:.3f}".rstrip("0").removesuffix(".") + "%"
         case "price":
             return show_money(value, currency, 2 if abs(value) >= 1 else 4)
         case "amount":

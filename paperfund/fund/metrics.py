@@ -5,12 +5,13 @@ from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
 Display = Literal[
-    "percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "quote", "words"
+    "percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "rate", "quote", "words"
 ]
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",
     "change": "ratio",
+    "rate": "ratio",
     "price": "money",
     "amount": "money",
     "scaled": "money",

@@ -29,8 +29,8 @@ _ACCOUNT = "The fund"
 class FundBook:
     source = "the fund's book"
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._rates = folder, Rates()
+    def __init__(self, folder: Path, rates: Rates | None = None) -> None:
+        self._folder, self._rates = folder, rates or Rates()
 
     @cached_property
     def currency(self) -> str:

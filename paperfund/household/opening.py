@@ -20,8 +20,11 @@ def open_portfolio(
 
     from paperfund.household.files.portfolio import FilePortfolio
 
-    rates = Rates(Path(secrets[RATES_VARIABLE]) if RATES_VARIABLE in secrets else None)
-    return FilePortfolio(Path(where).expanduser(), prices, rates, base, today)
+    return FilePortfolio(Path(where).expanduser(), prices, open_rates(secrets), base, today)
+
+
+def open_rates(secrets: Mapping[str, str]) -> Rates:
+    return Rates(Path(secrets[RATES_VARIABLE]) if RATES_VARIABLE in secrets else None)
 
 
 def _open_ghostfolio(

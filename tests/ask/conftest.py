@@ -10,6 +10,14 @@ from tests.support.model_server import ModelServer
 NOW = datetime(2024, 8, 1, 12, tzinfo=UTC)
 
 
+def calling(tool, **arguments):
+    return {"calls": [{"tool": tool, "arguments": [{"name": k, "value": v} for k, v in arguments.items()]}]}
+
+
+def saying(*paragraphs):
+    return {"answer": list(paragraphs)}
+
+
 def activity(day, kind, symbol, quantity, price, fee=0, **more):
     fields = {"date": f"{day}T12:00:00Z", "type": kind, "symbol": symbol, "quantity": quantity, "unitPrice": price}
     return fields | {"fee": fee, "currency": "USD", "dataSource": "YAHOO"} | more

@@ -14,7 +14,7 @@ from paperfund.ask.tools.base import Arguments
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.tools import Tool, Toolbox
 from paperfund.stores.record import write_record
-from tests.ask.conftest import NOW
+from tests.ask.conftest import NOW, calling, saying
 from tests.support.collector import Collector
 from tests.support.fake_ghostfolio import TOKEN, FakeGhostfolio
 from tests.support.funds import Fund, flat, paperfund
@@ -29,14 +29,6 @@ ENTRY = {
     "day": "2024-07-01",
 }
 RECORD = "Record a buy of 2 MSFT at 410.5 USD on 2024-07-01"
-
-
-def calling(tool, **arguments):
-    return {"calls": [{"tool": tool, "arguments": [{"name": k, "value": v} for k, v in arguments.items()]}]}
-
-
-def saying(*paragraphs):
-    return {"answer": list(paragraphs)}
 
 
 @pytest.fixture
@@ -261,9 +253,8 @@ def test_any_name_of_an_asset_or_account_can_be_said(home, mine, name):
 def test_bad_usage_is_refused(home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for arguments, named in [
-        (("hello",), "--portfolio FILE_OR_URL"),
+        (("hello", "--no-prices"), "Add --portfolio"),
         (("x" * 2001, "--fund", home.folder), "2,000 characters"),
-        (("hello", "--fund", home.folder, "--allow-writes"), "running Ghostfolio"),
         (("hello", "--fund", home.folder, "--model", "anthropic/claude-sonnet-5-5"), "ANTHROPIC_API_KEY"),
     ]:
         refused = paperfund("ask", *arguments)

@@ -93,6 +93,19 @@ def test_on_a_dark_phone_the_exact_entry_is_recorded_only_on_confirm(page, home)
     assert len(ghostfolio.writes) == 1
 
 
+def test_a_projection_is_a_chart_with_its_table_and_assumptions(page, mine):
+    page.set_viewport_size({"width": 360, "height": 700})
+    with serving(mine()) as client:
+        page.goto(str(client.base_url))
+        ask(page, "I'm 58 with 100k of savings. Can I retire at 60?")
+        expect(page.locator(".projection polyline")).to_have_count(3)
+        for summary in page.locator("summary").all():
+            summary.click()
+        expect(page.locator(".worksheet").first.locator("tr").last).to_contain_text("$108,160")
+        expect(page.locator(".worksheet").last).to_contain_text("our default")
+        assert_usable(page)
+
+
 def test_the_page_asks_for_the_token_answers_an_example_and_keeps_a_refused_question(page, mine):
     with serving(mine(), Access("0.0.0.0", TOKEN), requests_a_minute=2) as client:
         page.goto(str(client.base_url))

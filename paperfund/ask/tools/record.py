@@ -18,6 +18,7 @@ from paperfund.fund.metrics import Metric
 from paperfund.fund.money import show_money
 from paperfund.fund.orders import Fill
 from paperfund.fund.runs import DECIDE, Run
+from paperfund.household.periods import local_today
 from paperfund.stores.journal import Day, read_day
 from paperfund.stores.record import Record, read_record
 
@@ -55,7 +56,7 @@ class RecordTools:
 
     def today(self) -> date:
         with read_record(self.folder) as record:
-            return next((valuation.day for valuation in record.books.valuations(last=1)), None) or _last(record).day
+            return next((valuation.day for valuation in record.books.valuations(last=1)), None) or local_today()
 
     def decision(self, asked: OneDay) -> Evidence:
         """What the fund's manager decided on a day and why, and what the bull and the bear argued."""

@@ -4,13 +4,23 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from inspect import getdoc
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic.fields import FieldInfo
 
+from paperfund.household.planning.children import children
+from paperfund.household.planning.down_payment import down_payment
+from paperfund.household.planning.equity import equity
+from paperfund.household.planning.gains import gains
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Inputs, Kind, Shown
+from paperfund.household.planning.offer import offer
 from paperfund.household.planning.plans import Given, Plan
+from paperfund.household.planning.rentals import rentals
+from paperfund.household.planning.retirement import retirement
+from paperfund.household.planning.standing import standing
+from paperfund.household.planning.tax import tax
+from paperfund.household.planning.worth import net_worth
 
 GIVEN, DEFAULT = "as given", "our default"
 
@@ -47,15 +57,31 @@ def kind_of(field: FieldInfo) -> Kind | None:
     return next((each.kind for each in (*field.metadata, *optional) if isinstance(each, Shown)), None)
 
 
+def choices_of(field: FieldInfo) -> list[str]:
+    options = (field.annotation, *get_args(field.annotation))
+    return [str(choice) for option in options if get_origin(option) is Literal for choice in get_args(option)]
+
+
 def _inputs(asked: Inputs) -> Iterator[Given]:
     for name, field in type(asked).model_fields.items():
         value, source = getattr(asked, name), GIVEN if name in asked.model_fields_set else DEFAULT
         if isinstance(value, bool):
             yield Given(name.replace("_", " "), "yes" if value else "no", "text", source, name)
-        elif isinstance(value, int | Decimal):
+        elif isinstance(value, int | Decimal) and name != "year":
             yield Given(name.replace("_", " "), Decimal(value), kind_of(field) or "number", source, name)
         elif value is not None:
             yield Given(name.replace("_", " "), str(value), "text", source, name)
 
 
-CALCULATORS: tuple[Calculator, ...] = ()
+CALCULATORS = (
+    Calculator(net_worth),
+    Calculator(tax),
+    Calculator(gains),
+    Calculator(offer),
+    Calculator(down_payment),
+    Calculator(equity),
+    Calculator(rentals),
+    Calculator(children),
+    Calculator(standing),
+    Calculator(retirement),
+)

@@ -29,7 +29,7 @@ class Mortgage:
 
     @property
     def monthly_payment(self) -> Decimal:
-        return cents(self._exact_payment())
+        return cents(self.exact_payment())
 
     def owed_after(self, year: int) -> Decimal:
         return cents(self._exactly_owed(year))
@@ -37,12 +37,12 @@ class Mortgage:
     def interest_in(self, year: int) -> Decimal:
         if year > self.years or not self.rate:
             return cents(ZERO)
-        return cents(12 * self._exact_payment() - self._exactly_owed(year - 1) + self._exactly_owed(year))
+        return cents(12 * self.exact_payment() - self._exactly_owed(year - 1) + self._exactly_owed(year))
 
     def paid_in(self, year: int) -> Decimal:
         return self.interest_in(year) + self.owed_after(year - 1) - self.owed_after(year)
 
-    def _exact_payment(self) -> Decimal:
+    def exact_payment(self) -> Decimal:
         return self.principal / self._annuity(self.years)
 
     def _exactly_owed(self, year: int) -> Decimal:

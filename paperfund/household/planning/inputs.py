@@ -44,7 +44,7 @@ Money = Annotated[Decimal, BeforeValidator(_amount), Field(ge=0, le=10**10), Sho
 Rate = Annotated[Decimal, BeforeValidator(_rate), Field(ge=0, le=1), Shown("percent")]
 Growth = Annotated[Decimal, BeforeValidator(_rate), Field(ge=Decimal("-0.2"), le=Decimal("0.3")), Shown("percent")]
 # A model may have written it, and it is shown: so it has room for a name, and none for a figure.
-Place = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z .,'-]{0,39}$")]
+Place = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z .,'-]{0,39}$"), Shown("text")]
 
 
 class Inputs(BaseModel):

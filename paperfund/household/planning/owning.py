@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from paperfund.household.amounts import ZERO
+from paperfund.household.planning.compounding import Mortgage
 
 _INSURED_BELOW = Decimal("0.2")
 
@@ -20,9 +21,7 @@ class Terms:
     running_rate: Decimal  # of the price: property tax, insurance and upkeep
 
     def payment(self, loan: Decimal) -> Decimal:
-        from pyxirr import pmt
-
-        return loan * Decimal(str(pmt(float(self.mortgage_rate) / 12, self.years * 12, -1)))
+        return Mortgage(loan, self.mortgage_rate, self.years).exact_payment()
 
     def mortgage_insurance(self, loan: Decimal, down_share: Decimal) -> Decimal:
         return loan * self.mortgage_insurance_rate / 12 if down_share < _INSURED_BELOW else ZERO

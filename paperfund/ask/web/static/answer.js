@@ -2,9 +2,10 @@
 import * as api from "./api.js";
 import { author, element, fromTemplate, spaced, terms } from "./dom.js";
 import { prose } from "./figures.js";
+import { worksheets } from "./worksheets.js";
 
 export function answerParts(answer) {
-  return [prose, warnings, proposal, workings, closing].flatMap((part) => part(answer));
+  return [prose, warnings, worksheets, proposal, workings, closing].flatMap((part) => part(answer));
 }
 
 function warnings(answer) {

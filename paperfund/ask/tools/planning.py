@@ -1,0 +1,128 @@
+"""The calculators and the property records, as tools."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from hashlib import sha256
+
+from paperfund.ask.answers import Assumption, Projection, Worksheet
+from paperfund.ask.evidence import PORTFOLIO, Change, Evidence, Subject, tidy_name
+from paperfund.ask.tools.base import Arguments
+from paperfund.fund.metrics import Display, Metric
+from paperfund.gateway.tools import Tool
+from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
+from paperfund.household.planning.household import Household
+from paperfund.household.planning.inputs import Inputs, Kind
+from paperfund.household.planning.plans import Figure
+from paperfund.household.planning.showing import CURRENCY, shown
+from paperfund.household.properties import PropertyChange, apply, describe
+from paperfund.stores.properties import Properties
+
+_DISPLAYS: dict[Kind, Display] = {"money": "amount", "percent": "rate", "number": "figure"}
+_RECORDS = "your property records"
+
+
+def calculator_tools(household: Callable[[], Household]) -> list[Tool[Evidence]]:
+    return [Tool(c.name, c.description, c.inputs, partial(_calculate, c, household)) for c in CALCULATORS]
+
+
+def warn_of_guesses(stated: Evidence, results: Sequence[Evidence]) -> None:
+    """A calculator must not turn a figure that a model made up into a checked one, unseen."""
+    known = [fact.value for fact in stated.facts.values()]
+    for result in results:
+        guessed = [
+            f"{label} {written}"
+            for label, (value, written) in result.inputs.items()
+            if value and not any(_is_near(value, each) for each in known)
+        ]
+        if guessed:
+            result.warnings.append(
+                f"The model chose these, and neither you nor a tool gave them: {', '.join(guessed)}."
+            )
+        known += [fact.value for fact in result.facts.values() if fact.source != GIVEN]
+
+
+@dataclass(frozen=True)
+class PropertyTools:
+    household: Callable[[], Household]
+    store: Properties
+
+    def properties(self, asked: Arguments) -> Evidence:
+        """The user's recorded properties: value, mortgage, rate and rent."""
+        household = self.household()
+        found = Evidence(_RECORDS, household.today, CURRENCY)
+        for each in household.properties:
+            subject, day = _subject(each.name), each.changed_at.date() if each.changed_at else None
+            figures: dict[str, tuple[Decimal | None, Display]] = {
+                "property value": (each.value, "amount"),
+                "mortgage balance": (each.mortgage, "amount"),
+                "mortgage rate": (each.rate if each.mortgage else None, "rate"),
+                "monthly rent": (each.monthly_rent or None, "amount"),
+            }
+            for label, (value, display) in figures.items():
+                metric = Metric(label.replace(" ", "_"), label, display, "as you recorded it", tuple(label.split()))
+                found.say(f"{subject.name}: the {label} is {{}}.", found.figure(subject, metric, value, day))
+        if not household.properties:
+            found.say("{}", found.words(PORTFOLIO, "no_properties", "No property is on record."))
+        return found
+
+    def change_property(self, asked: PropertyChange) -> Evidence:
+        """Proposes to add, change or remove one of the user's property records."""
+        household = self.household()
+        found = Evidence("the proposed change", household.today, CURRENCY)
+        entry = asked.model_dump_json(exclude_unset=True)
+        found.change = Change("change_property", entry, describe(asked, household.properties))
+        found.say("{}", found.words(PORTFOLIO, "waiting", "Nothing is changed until you confirm it."))
+        return found
+
+    def carry_out(self, entry: str) -> str:
+        return apply(PropertyChange.model_validate_json(entry), self.store)
+
+
+def _calculate(calculator: Calculator, household: Callable[[], Household], asked: Inputs) -> Evidence:
+    known = household()
+    plan = calculator.run(asked, known)
+    found = Evidence(f"the {calculator.name.replace('_', ' ')} calculator", known.today, CURRENCY)
+    found.warnings += plan.warnings
+    # Two calls of one calculator, as for two salaries, must not share their facts.
+    tag = sha256(f"{calculator.name}{asked.model_dump_json()}".encode()).hexdigest()[:4]
+    found.say("{}", found.words(PORTFOLIO, f"verdict_{tag}", plan.verdict))
+    for figure in plan.figures:
+        _state(found, figure, tag)
+    assumed = assumptions(asked, plan)
+    for each in (each for each in assumed if not isinstance(each.value, str)):
+        name = "_".join(re.findall(r"[a-z]+", each.label.lower()))
+        metric = Metric(f"assumed_{name}_{tag}", each.label, _DISPLAYS[each.kind], "an assumption")
+        found.figure(PORTFOLIO, metric, Decimal(each.value), source=each.source)
+        if each.source == GIVEN and each.value != type(asked).model_fields[each.option].default:
+            found.inputs[each.label] = float(each.value), shown(each.value, each.kind)
+    found.worksheet = Worksheet(
+        tool=calculator.name,
+        assumptions=[Assumption(label=a.label, shown=shown(a.value, a.kind), source=a.source) for a in assumed],
+        notes=list(plan.notes),
+        projection=Projection.model_validate(plan.projection, from_attributes=True) if plan.projection else None,
+    )
+    return found
+
+
+def _state(found: Evidence, figure: Figure, tag: str) -> None:
+    label, subject = figure.name.replace("_", " "), _subject(figure.case.name) if figure.case else PORTFOLIO
+    metric = Metric(f"{figure.name}_{tag}", label, _DISPLAYS[figure.kind], figure.formula, figure.words)
+    reference = found.figure(subject, metric, figure.value)
+    if figure.is_main:
+        found.say(f"{subject.name}: the {label} is {{}}." if figure.case else f"The {label} is {{}}.", reference)
+
+
+def _subject(name: str) -> Subject:
+    """In lower case, so that the gate does not take a city or a house for a stock."""
+    name = tidy_name(name) or "Unnamed"
+    return Subject("of_" + "_".join(re.findall(r"\w+", name.lower())), name[0].upper() + name[1:])
+
+
+def _is_near(value: float, other: float | str) -> bool:
+    """A monthly figure may be given for a year, or the other way round."""
+    return not isinstance(other, str) and any(
+        abs(value - other * times) <= abs(value) / 200 for times in (1, 12, 1 / 12)
+    )
