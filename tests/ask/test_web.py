@@ -62,7 +62,7 @@ def test_every_example_is_answered_with_no_model(home):
     with serving(open_agent(Options(home.folder))) as client:
         examples = client.get("/about").json()["examples"]
         used = [client.post("/chat", json={"question": each}).json()["tools"] for each in examples]
-    expected = ["decision", "scorecard", "holdings", "risk", "performance", "dividends"]
+    expected = ["decision", "scorecard", "holdings", "risk", "performance", "dividends", "offer", "retirement"]
     assert [[(use["name"], use["ok"]) for use in uses] for uses in used] == [[(name, True)] for name in expected]
 
 

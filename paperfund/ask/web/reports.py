@@ -19,7 +19,7 @@ _EXAMPLES = {
     "risk": "How concentrated is the portfolio?",
     "performance": "What is the return this year?",
     "dividends": "How much came in dividends?",
-    "offer": "Is an offer of 180k in Seattle a raise against 140k in Austin?",
+    "offer": "Is an offer of 180k in Seattle a raise against 140k in Austin, for 2026?",
     "retirement": "I'm 40, have 150k of savings and save 18k a year. Am I on track?",
 }
 _SUMS = {
