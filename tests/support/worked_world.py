@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
+from tests.support import worked_plans
+
 WORLD = Path(__file__).parents[2] / "paperfund" / "ask" / "evaluation" / "made_up"
 TODAY = "2024-06-28"
 # The day whose close a period starts from, and its last day.
@@ -30,6 +32,10 @@ def worked(name):
     """A figure's name is a function below and its arguments, such as `dividends ytd AMBG`."""
     function, *arguments = name.split()
     return globals()[function](*arguments)
+
+
+def plan(*words):
+    return worked_plans.worked(*words)
 
 
 @cache

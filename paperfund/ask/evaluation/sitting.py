@@ -20,6 +20,7 @@ from paperfund.gateway import calls
 from paperfund.gateway.errors import BudgetExceeded, ModelError
 from paperfund.gateway.tool_loop import Turn
 from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.household.properties import apply
 from paperfund.settings import ModelEntry, ModelsSection, load_settings
 from paperfund.stores.private import open_private
 from paperfund.stores.spending import total
@@ -62,12 +63,17 @@ def sit(questions: Sequence[Question], models: ModelsSection, secrets: Mapping[s
 def _agents(
     questions: Sequence[Question], models: ModelsSection, secrets: Mapping[str, str]
 ) -> Iterator[dict[str, Agent]]:
-    """They share one log of calls, and so one budget."""
-    with TemporaryDirectory() as scratch, open_private(None, clock) as private, ExitStack() as stack:
-        agents = {
-            about: stack.enter_context(assemble(TOPICS[about](Path(scratch)), models, secrets, private, clock, about))
-            for about in dict.fromkeys(question.about for question in questions)
-        }
+    """Each has its own day and property records. They share one log of calls, and so one budget."""
+    with TemporaryDirectory() as scratch, open_private(None, clock) as shared, ExitStack() as stack:
+        agents = {}
+        for about in dict.fromkeys(question.about for question in questions):
+            setting = TOPICS[about]
+            private = stack.enter_context(open_private(None, setting.clock))
+            private.calls = shared.calls
+            for record in setting.records():
+                apply(record, private.properties)
+            topic = setting.topic(Path(scratch))
+            agents[about] = stack.enter_context(assemble(topic, models, secrets, private, setting.clock, about))
         for question in questions:
             question.require_tools(agents[question.about].toolbox.tools)
         yield agents

@@ -1,12 +1,13 @@
-"""What the questions are about: a made-up portfolio, and a short fund that the rules desk runs on the spot."""
+"""What the questions are about: made-up portfolios, a home, and a short fund that the rules desk runs on the spot."""
 
+import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import cast
 
-from paperfund.ask.opening import Topic, fund_topic, portfolio_topic
+from paperfund.ask.opening import Topic, fund_topic, planning_topic, portfolio_topic
 from paperfund.ask.tools.base import tool
 from paperfund.ask.tools.writing import WritingTools
 from paperfund.fund.errors import FundError
@@ -14,15 +15,34 @@ from paperfund.graph.backtest import Backtest
 from paperfund.household.files.portfolio import FilePortfolio
 from paperfund.household.folder_prices import FolderPrices
 from paperfund.household.ghostfolio.portfolio import Ghostfolio
+from paperfund.household.properties import PropertyChange
 from paperfund.household.rates import Rates
 from paperfund.settings import load_settings
 
 FILES = Path(__file__).with_name("made_up")
 FUND_BEGAN, TODAY = date(2024, 6, 21), date(2024, 6, 28)
+HOUSEHOLD, PLANNING_DAY = FILES / "household", date(2026, 6, 26)  # in a year that has a tax table
+
+
+@dataclass(frozen=True)
+class Setting:
+    topic: Callable[[Path], Topic]  # given a scratch folder
+    today: date = TODAY
+    properties: Path | None = None
+
+    def clock(self) -> datetime:
+        return _evening(self.today)
+
+    def records(self) -> list[PropertyChange]:
+        return [PropertyChange(**each) for each in json.loads(self.properties.read_text())] if self.properties else []
 
 
 def clock() -> datetime:
-    return datetime(TODAY.year, TODAY.month, TODAY.day, 23, tzinfo=UTC)
+    return _evening(TODAY)
+
+
+def _evening(day: date) -> datetime:
+    return datetime(day.year, day.month, day.day, 23, tzinfo=UTC)
 
 
 def _file() -> FilePortfolio:
@@ -50,9 +70,26 @@ def _fund(scratch: Path) -> Topic:
     return fund_topic(backtest.folder)
 
 
-# By a question's `about`. Each is given a scratch folder.
-TOPICS: dict[str, Callable[[Path], Topic]] = {
-    "portfolio": _portfolio,
-    "writable_portfolio": _writable_portfolio,
-    "fund": _fund,
+def _no_portfolio(scratch: Path) -> Topic:
+    return planning_topic(lambda: PLANNING_DAY)
+
+
+def _saver(scratch: Path) -> Topic:
+    prices, rates = FolderPrices(HOUSEHOLD / "prices"), Rates(FILES / "rates.csv")
+    portfolio = FilePortfolio(HOUSEHOLD / "portfolio.json", prices, rates, today=PLANNING_DAY)
+    return portfolio_topic(portfolio, lambda: PLANNING_DAY)
+
+
+def _owner(scratch: Path) -> Topic:
+    return replace(_saver(scratch), allow_writes=True)
+
+
+# By a question's `about`.
+TOPICS = {
+    "portfolio": Setting(_portfolio),
+    "writable_portfolio": Setting(_writable_portfolio),
+    "fund": Setting(_fund),
+    "no_portfolio": Setting(_no_portfolio, PLANNING_DAY),
+    "saver": Setting(_saver, PLANNING_DAY),
+    "owner": Setting(_owner, PLANNING_DAY, HOUSEHOLD / "properties.json"),
 }
