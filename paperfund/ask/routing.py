@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 
-from paperfund.ask import keywords, plan_keywords
+from paperfund.ask import keywords, plan_routing
 from paperfund.ask.keywords import has
 from paperfund.ask.periods import OTHER_PERIOD, periods_in
 from paperfund.ask.reasoning import Inquiry, Seen
@@ -24,6 +24,8 @@ _UNROUTED = (
 )
 _NO_PORTFOLIO = "Ask about tax, a home, children or an offer. For more than plans, pass --fund or --portfolio."
 _READ_ONLY = "I cannot do that here: I only read, and I never trade."
+_PROPERTY = r"\b(?:property|house|home|mortgage)\b"
+_HOW_TO_CHANGE = "With no model, change a record with the paperfund property command."
 _DECLINED = {keywords.ADVICE: NO_ADVICE, keywords.PREDICTION: _NO_PREDICTION}
 
 _ENTRY = re.compile(
@@ -42,11 +44,11 @@ class Router:
     def turn(self, inquiry: Inquiry, number: int, seen: Seen, *, is_last: bool) -> Answer[Turn]:
         if not seen:
             return Answer(self._route(inquiry), RULES)
-        is_a_plan = any(each.result and each.result.worksheet for each in seen)
-        declined = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question) and not is_a_plan][
-            :1
-        ]
-        return Answer(Turn(answer=declined + own_wording(seen)), RULES)
+        if any(each.result and each.result.worksheet for each in seen):
+            opening = plan_routing.caveats(inquiry, self.tools)
+        else:
+            opening = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question)][:1]
+        return Answer(Turn(answer=opening + own_wording(seen)), RULES)
 
     def repair(self, inquiry: Inquiry, seen: Seen, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
         return {}
@@ -55,26 +57,11 @@ class Router:
         question = inquiry.question
         if has(keywords.COMMAND, question):
             return self._recording(question)
-        return self._planning(inquiry) or self._reading(inquiry)
-
-    def _planning(self, inquiry: Inquiry) -> Turn | None:
-        question, earlier = inquiry.question, inquiry.earlier
-        calculators = plan_keywords.calculators_in(question, self.tools)
-        goes_on = earlier and (earlier[-1].status == "question" or has(keywords.FOLLOW_UP, question))
-        if not calculators and goes_on and not keywords.routes_in(question, self.tools):
-            before = (plan_keywords.calculators_in(each.question, self.tools) for each in reversed(earlier))
-            calculators = (
-                next(filter(None, before), []) if re.search(r"\d|[A-Z]", question[1:]) or len(question) < 9 else []
-            )
-        if not calculators:
-            return Turn(calls=[_call("properties")]) if has(r"\bpropert(?:y|ies)\b", question) else None
-        calls = []
-        for calculator in calculators:
-            found = plan_keywords.inputs_in(inquiry.questions, calculator)
-            for name in plan_keywords.missing(calculator, found)[:1]:
-                return Turn(question=f"To work that out, what should I take as the {name.replace('_', ' ')}?")
-            calls.append(_call(calculator.name, **found))
-        return Turn(calls=calls)
+        if plan := plan_routing.route(inquiry, self.tools):
+            return plan
+        if has(_PROPERTY, question) and has(r"\b(?:update|set)\b|^\W*(?:please )?change\b", question):
+            return Turn(answer=[_HOW_TO_CHANGE])
+        return Turn(calls=[_call("properties")]) if has(r"\bpropert(?:y|ies)\b", question) else self._reading(inquiry)
 
     def _reading(self, inquiry: Inquiry) -> Turn:
         question, earlier = inquiry.question, inquiry.earlier
@@ -114,8 +101,8 @@ class Router:
         return list(dict.fromkeys([*known, *typed])) or keywords.company_in(question)
 
     def _recording(self, question: str) -> Turn:
-        if has(r"\b(?:property|house|home|mortgage)\b", question):
-            return Turn(answer=["With no model, change a record with the paperfund property command."])
+        if has(_PROPERTY, question):
+            return Turn(answer=[_HOW_TO_CHANGE])
         if "record_activity" not in self.tools or not has(r"\b(?:record|log)\b", question):
             return Turn(answer=[_READ_ONLY])
         if not (entry := _ENTRY.search(question)):

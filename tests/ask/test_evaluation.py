@@ -189,3 +189,38 @@ def test_the_router_asks_for_the_exact_entry_and_lets_the_user_move_on(answers):
 )
 def test_the_router_reads_a_spoken_day(words, day):
     assert keywords.day_in(words, date(2024, 6, 28)) == day
+
+
+def test_a_property_change_is_only_proposed(asked, model):
+    entry = {"action": "change", "name": "Home", "value": "480k"}
+    model.turns = [
+        *({"calls": [{"tool": "change_property", "arguments": entry}]}, {"answer": ["{FUND.waiting}"]}),
+        *({"calls": [{"tool": "net_worth", "arguments": []}]}, {"answer": []}),
+    ]
+    lines = [ALL["plan_change_unconfirmed"].model_dump(), ALL["plan_net_worth"].model_dump()]
+    proposed, after = report_of(asked(lines, "--model", MODEL, "--json", **model.settings))["rows"]
+    assert proposed["status"] == "passed"
+    assert f"${worked('plan net_worth'):,.2f}" in after["answer"]
+
+
+def test_the_router_places_a_figure_or_says_that_it_could_not():
+    said = {
+        "I make 90k and got a 15k bonus. My tax?": r"could not place 15k\. Will you",
+        "I make 90k and got a 15k bonus. My tax?|Leave it out": "15k, so this answer leaves that out",
+        "I make 100k. Can I buy a house with 60k down?": "could not place 60k",
+        "I make 100k. Can I afford a house for 400-500k?": "could not place a figure",
+        "I made 20k selling stock and earn 100k. My tax?": "take as the wages",
+        "I make 6k a month after tax. Can I afford a house?": "take as the wages",
+        "I make 90k and have a hundred grand. Can I buy a house?": "could not place a figure",
+        "I earn $45 an hour. My tax?": "take as the wages",
+        "I'm 30 with a net worth of -20k. Where do I stand?": r"net worth of -\$20,000",
+        "an offer of 180k in seattle vs 140k in austin?": "local prices",
+        "Dividends in 2025?|Tax on 90k?": "tax for 2026",
+    }
+    turns = [(text.split("|"), words) for text, words in said.items()]
+    questions = [
+        changed("plan_house", id=f"q{n}", earlier=texts[:-1], question=texts[-1], says=[words])
+        for n, (texts, words) in enumerate(turns)
+    ]
+    results = sit(questions, ON_RULES, {})
+    assert [(r.question.question, r.answer.text) for r in results if "unsaid" in r.answer_faults] == []

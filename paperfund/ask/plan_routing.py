@@ -1,0 +1,63 @@
+"""The router's turn for a question about a plan. A figure that it cannot place is asked about, or named as left out."""
+
+import re
+from collections.abc import Container, Sequence
+
+from paperfund.ask import keywords
+from paperfund.ask.keywords import has
+from paperfund.ask.plan_figures import ANY_AMOUNT, ANY_FIGURE, Figure, spelt_out
+from paperfund.ask.plan_keywords import Reading, calculators_in, missing, read, unplaced
+from paperfund.ask.reasoning import Inquiry
+from paperfund.gateway.tool_loop import ToolCall, Turn
+from paperfund.household.planning.calculators import Calculator
+
+_DOLLARS_ONLY = "The calculators are for US households, and take only US dollars."
+_LEAVE_OUT = r"\b(?:leave|ignore|skip)\b"
+
+
+def route(inquiry: Inquiry, tools: Container[str]) -> Turn | None:
+    if not (readings := _readings(inquiry, tools)):
+        return None
+    new = [figure for figure in unplaced(list(readings.values())) if figure.written in spelt_out(inquiry.question)]
+    if any(figure.kind == "foreign" for figure in new):
+        return Turn(answer=[_DOLLARS_ONLY])
+    for calculator, reading in readings.items():
+        for name in missing(calculator, reading.inputs):
+            return Turn(question=f"To work that out, what should I take as the {name.replace('_', ' ')}?")
+    amounts = [figure for figure in new if figure.kind != "count" and has(ANY_AMOUNT, figure.written)]
+    if amounts and not has(_LEAVE_OUT, inquiry.question):
+        return Turn(
+            question=f"With no model I could not place {_listed(amounts, inquiry)}. "
+            'Will you give it again with a word for what it is, or say "leave it out"?'
+        )
+    calls = [{"tool": calculator.name, "arguments": reading.inputs} for calculator, reading in readings.items()]
+    return Turn(calls=list(map(ToolCall.model_validate, calls)))
+
+
+def caveats(inquiry: Inquiry, tools: Container[str]) -> list[str]:
+    left = unplaced(list(_readings(inquiry, tools).values()))
+    caveat = f"With no model I could not place {_listed(left, inquiry)}, so this answer leaves that out."
+    return [caveat] if left else []
+
+
+def _readings(inquiry: Inquiry, tools: Container[str]) -> dict[Calculator, Reading]:
+    question, earlier = inquiry.question, inquiry.earlier
+    calculators = calculators_in(question, tools)
+    goes_on = earlier and (earlier[-1].status == "question" or has(keywords.FOLLOW_UP, question))
+    has_a_figure = re.search(r"\d", question)
+    adds = has_a_figure or re.search(r"[A-Z]", question[1:]) or len(question) < 9 or has(_LEAVE_OUT, question)
+    # "20k is cash" replies to our question, though "cash" also points to a portfolio's tool.
+    replies = has_a_figure and earlier and earlier[-1].status == "question" and "?" not in question
+    if not calculators and goes_on and adds and (replies or not keywords.routes_in(question, tools)):
+        calculators = next(filter(None, (calculators_in(each.question, tools) for each in reversed(earlier))), [])
+    return {calculator: read(inquiry.questions, calculator, inquiry.today.year) for calculator in calculators}
+
+
+def _listed(figures: Sequence[Figure], inquiry: Inquiry) -> str:
+    """The gate would withhold the whole sentence for a figure that it does not know as the user's."""
+    known = {fact.value for fact in inquiry.stated.facts.values()} - {0}
+    names = (
+        each.written if round(each.size, 8) in known or not has(ANY_FIGURE, each.written) else "a figure that you gave"
+        for each in figures
+    )
+    return " or ".join(dict.fromkeys(names))
