@@ -11,7 +11,7 @@ from paperfund.household.planning.household import Household
 STILL = dict.fromkeys(
     (
         *("investment_return", "home_growth", "rent_growth", "vacancy", "management"),
-        *("upkeep", "tax_and_insurance", "closing_costs"),
+        *("property_tax_rate", "insurance_rate", "upkeep_rate", "closing_rate"),
     ),
     0,
 )

@@ -36,7 +36,12 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     savings, take_home = max(left, ZERO), before.take_home / 12
     rate = Decimal(_ASSUMED_RATE.value) if asked.mortgage_rate is None else asked.mortgage_rate
     terms = Terms(
-        asked.down_share, asked.closing_rate, rate, asked.loan_years, asked.mortgage_insurance_rate, asked.running_rate
+        asked.down_share,
+        asked.closing_rate,
+        rate,
+        asked.mortgage_years,
+        asked.mortgage_insurance_rate,
+        asked.running_rate,
     )
     budget = take_home * asked.housing_share
     highest, carried = terms.price_from_savings(savings), terms.price_from_budget(budget)

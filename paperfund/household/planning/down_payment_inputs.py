@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from paperfund.household.amounts import ZERO
 from paperfund.household.planning.inputs import Money, Place, Rate, SignedMoney
+from paperfund.household.planning.owning import CLOSING, INSURANCE, PROPERTY_TAX, UPKEEP
 from paperfund.household.planning.taxpayer import StateRate, Taxpayer
 
 _LEAST_DOWN = Decimal("0.01")
@@ -23,12 +24,12 @@ class DownPaymentInputs(Taxpayer):
     sell_share: Rate = Field(Decimal(1), description="Share of the investments that is sold")
     reserve: Money = Field(Decimal(15_000), description="Cash kept back for emergencies")
     down_share: Rate = Field(Decimal("0.2"), description="Down payment, as a share of the price")
-    closing_rate: Rate = Field(Decimal("0.03"), description="Closing costs, as a share of the price")
+    closing_rate: Rate = Field(CLOSING, description="Closing costs, as a share of the price")
     mortgage_rate: Rate | None = Field(None, description="Yearly mortgage rate. If left out, 6.5% is assumed")
-    loan_years: int = Field(30, ge=1, le=50, description="Length of the mortgage")
-    property_tax_rate: Rate = Field(Decimal("0.011"), description="Yearly property tax, as a share of the price")
-    insurance_rate: Rate = Field(Decimal("0.005"), description="Yearly home insurance, as a share of the price")
-    upkeep_rate: Rate = Field(Decimal("0.01"), description="Yearly upkeep and dues, as a share of the price")
+    mortgage_years: int = Field(30, ge=1, le=50, description="Length of the mortgage")
+    property_tax_rate: Rate = Field(PROPERTY_TAX, description="Yearly property tax, as a share of the price")
+    insurance_rate: Rate = Field(INSURANCE, description="Yearly home insurance, as a share of the price")
+    upkeep_rate: Rate = Field(UPKEEP, description="Yearly upkeep and dues, as a share of the price")
     mortgage_insurance_rate: Rate = Field(Decimal("0.006"), description="Yearly share of the loan, below 20% down")
     housing_share: Rate = Field(Decimal("0.35"), description="The most of take-home pay that goes on the home")
     state_rate: StateRate = Field(ZERO, description="State and local income tax, as a flat share of income")

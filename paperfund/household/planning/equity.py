@@ -85,7 +85,7 @@ def equity(asked: EquityInputs, household: Household) -> Plan:
 
 
 def _refinanced(asked: EquityInputs, home: Home) -> _Option | None:
-    cap, owed, after_costs = cents(home.value * asked.loan_cap), home.mortgage.principal, 1 - asked.closing_costs
+    cap, owed, after_costs = cents(home.value * asked.loan_cap), home.mortgage.principal, 1 - asked.closing_rate
     loan, proceeds = cap, cents(cap * after_costs) - owed
     if asked.cash_out and cents(asked.cash_out) < proceeds:
         proceeds = cents(asked.cash_out)

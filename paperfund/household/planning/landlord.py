@@ -20,11 +20,11 @@ class _Purchases(Inputs):
     every_years: int = Field(3, ge=1, le=50, description="Years between purchases. The first is now.")
     most_rentals: int | None = Field(None, ge=1, le=50, description="Stop buying at this many.")
     years: int = Field(20, ge=1, le=50, description="How many years to look ahead.")
-    down_payment: Rate = Field(Decimal("0.25"), description="The share of the price paid in cash.")
+    down_share: Rate = Field(Decimal("0.25"), description="The share of the price paid in cash.")
     mortgage_rate: Rate = Field(Decimal("0.07"), le=Decimal("0.3"), description="Each mortgage's interest rate.")
     mortgage_years: int = Field(30, ge=1, le=50, description="Each mortgage's term in years.")
     reserve: Money = Field(ZERO, description="Cash that a purchase must leave untouched.")
-    selling_costs: Rate = Field(Decimal("0.06"), description="The cost of selling, as a share of the price.")
+    selling_rate: Rate = Field(Decimal("0.06"), description="The cost of selling, as a share of the price.")
 
 
 class RentalInputs(OwningInputs, _Purchases):
@@ -61,8 +61,8 @@ class Year:
 
 def purchase_in(year: int, asked: RentalInputs) -> Purchase:
     price = grown(asked.price, asked.home_growth, year - 1)
-    mortgage = Mortgage(price - cents(price * asked.down_payment), asked.mortgage_rate, asked.mortgage_years)
-    return Purchase(year, price, cents(price * asked.closing_costs), mortgage)
+    mortgage = Mortgage(price - cents(price * asked.down_share), asked.mortgage_rate, asked.mortgage_years)
+    return Purchase(year, price, cents(price * asked.closing_rate), mortgage)
 
 
 def years_of(asked: RentalInputs, cash: Decimal, monthly_rent: Decimal) -> Iterator[Year]:

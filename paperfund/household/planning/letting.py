@@ -6,6 +6,7 @@ from pydantic import Field
 
 from paperfund.household.planning.compounding import cents, grown
 from paperfund.household.planning.inputs import Growth, Inputs, Rate
+from paperfund.household.planning.owning import CLOSING, INSURANCE, PROPERTY_TAX, UPKEEP
 from paperfund.household.planning.plans import Given
 
 _RENT_TO_VALUE = Decimal("0.006")
@@ -19,12 +20,11 @@ class OwningInputs(Inputs):
     rent_growth: Growth = Field(Decimal("0.03"), description="How much rents rise a year.")
     vacancy: Rate = Field(Decimal("0.05"), description="The share of the rent lost while a let home is empty.")
     management: Rate = Field(Decimal("0.08"), description="The share of the rent collected that goes to an agent.")
-    upkeep: Rate = Field(Decimal("0.01"), description="Repairs a year, as a share of the home's value.")
-    tax_and_insurance: Rate = Field(
-        Decimal("0.015"), description="Property tax and insurance a year, as a share of the home's value."
-    )
-    closing_costs: Rate = Field(
-        Decimal("0.03"), le=Decimal("0.2"), description="Fees, as a share of a purchase's price or of a refinancing."
+    property_tax_rate: Rate = Field(PROPERTY_TAX, description="Property tax a year, as a share of the home's value.")
+    insurance_rate: Rate = Field(INSURANCE, description="Home insurance a year, as a share of the home's value.")
+    upkeep_rate: Rate = Field(UPKEEP, description="Upkeep and dues a year, as a share of the home's value.")
+    closing_rate: Rate = Field(
+        CLOSING, le=Decimal("0.2"), description="Fees, as a share of a purchase's price or of a refinancing."
     )
 
     def rent_in(self, year: int, monthly_rent: Decimal) -> Decimal:
@@ -34,7 +34,8 @@ class OwningInputs(Inputs):
         return cents(self.rent_in(year, monthly_rent) * (1 - self.vacancy) * (1 - self.management))
 
     def running_costs_in(self, year: int, value_today: Decimal) -> Decimal:
-        return cents(grown(value_today, self.home_growth, year - 1) * (self.upkeep + self.tax_and_insurance))
+        rate = self.property_tax_rate + self.insurance_rate + self.upkeep_rate
+        return cents(grown(value_today, self.home_growth, year - 1) * rate)
 
 
 def default_rent(value: Decimal) -> tuple[Decimal, Given]:

@@ -6,6 +6,8 @@ from decimal import Decimal
 from paperfund.household.amounts import ZERO
 from paperfund.household.planning.compounding import Mortgage
 
+# Every calculator's defaults, as shares of a home's price. All but the last are yearly.
+PROPERTY_TAX, INSURANCE, UPKEEP, CLOSING = Decimal("0.011"), Decimal("0.005"), Decimal("0.01"), Decimal("0.03")
 _INSURED_BELOW = Decimal("0.2")
 
 

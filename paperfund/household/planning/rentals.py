@@ -37,7 +37,7 @@ def rentals(asked: RentalInputs, household: Household) -> Plan:
         earned = cents(invested[-1] * asked.investment_return)
         invested.append(invested[-1] + earned + cents(asked.yearly_saving) + year.shortfall)
         growth += earned
-    lead, selling = wealth[-1] - invested[-1], cents(years[-1].value * asked.selling_costs)
+    lead, selling = wealth[-1] - invested[-1], cents(years[-1].value * asked.selling_rate)
     figures = [
         Figure("final_wealth", wealth[-1], "money", "rentals less mortgages, plus cash", _BUYING, ("wealth",), True),
         Figure("final_wealth", invested[-1], "money", "the same money, invested", _INVESTING, ("wealth",), True),

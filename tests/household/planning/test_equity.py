@@ -15,7 +15,13 @@ BARN = Property("Barn", Decimal(100_000), Decimal(90_000))
 
 
 def test_the_three_options_worked_by_hand():
-    terms = {"investment_return": "10%", "home_growth": "5%", "upkeep": "1%", "vacancy": "10%", "closing_costs": "2%"}
+    terms = {
+        "investment_return": "10%",
+        "home_growth": "5%",
+        "upkeep_rate": "1%",
+        "vacancy": "10%",
+        "closing_rate": "2%",
+    }
     asked = EquityInputs(**STILL | terms, years=2, own_rent=500, loan_cap="50%", new_rate=0, new_years=10)
     plan = equity(asked, owner(HOME))
     # The home is worth 210,000 and then 220,500. Its upkeep is 2,000 and then 2,100.
@@ -32,7 +38,7 @@ def test_the_three_options_worked_by_hand():
 
 def test_the_loan_is_capped():
     def taking(cash):
-        return equity(EquityInputs(name="HOME", cash_out=cash, closing_costs="4%"), owner(BARN, HOME))
+        return equity(EquityInputs(name="HOME", cash_out=cash, closing_rate="4%"), owner(BARN, HOME))
 
     assert (taking("36k")["cash_out_new_loan"], taking("36k")["cash_out_cash_released"]) == (50_000, 36_000)
     assert taking("1m")["cash_out_new_loan"] == 160_000
@@ -63,7 +69,7 @@ def test_what_is_missing_is_asked_for(asked, properties, said):
         equity(EquityInputs(**asked), owner(*properties))
 
 
-@pytest.mark.parametrize(("name", "value"), [("closing_costs", "100%"), ("value", 0), ("rate", "65%"), ("cash_out", 0)])
+@pytest.mark.parametrize(("name", "value"), [("closing_rate", "100%"), ("value", 0), ("rate", "65%"), ("cash_out", 0)])
 def test_impossible_input_is_refused_by_name(name, value):
     with pytest.raises(ValidationError, match=name):
         EquityInputs(**{name: value})

@@ -7,7 +7,7 @@ from paperfund.household.planning.landlord import RentalInputs
 from paperfund.household.planning.rentals import rentals
 from tests.support.owners import STILL, TERMS, amounts, is_in_cents, owner, rates
 
-SIMPLE = STILL | {"price": "100k", "down_payment": "20%", "mortgage_rate": 0, "mortgage_years": 10, "every_years": 1}
+SIMPLE = STILL | {"price": "100k", "down_share": "20%", "mortgage_rate": 0, "mortgage_years": 10, "every_years": 1}
 
 
 def plan_of(**asked):
@@ -15,7 +15,8 @@ def plan_of(**asked):
 
 
 def test_three_years_worked_by_hand():
-    costs = {"vacancy": "10%", "management": "10%", "upkeep": "1%", "tax_and_insurance": "1%", "closing_costs": "5%"}
+    costs = {"vacancy": "10%", "management": "10%", "closing_rate": "5%"}
+    costs |= {"upkeep_rate": "1%", "property_tax_rate": "0.7%", "insurance_rate": "0.3%"}
     growth = {"investment_return": "10%", "home_growth": "10%"}
     plan = plan_of(**costs, **growth, monthly_rent=1_000, savings="30k", yearly_saving="12k", years=3)
     # Each rental brings 12,000 x 0.9 x 0.9 = 9,720 a year.
@@ -52,7 +53,7 @@ def test_a_purchase_needs_every_cent_and_leaves_the_reserve():
     st.fixed_dictionaries(
         TERMS
         | {"price": amounts(400_000, 1), "savings": amounts(400_000), "yearly_saving": amounts(30_000)}
-        | {"monthly_rent": amounts(4_000), "down_payment": rates(100), "mortgage_rate": rates(12)}
+        | {"monthly_rent": amounts(4_000), "down_share": rates(100), "mortgage_rate": rates(12)}
         | dict.fromkeys(("years", "every_years", "mortgage_years"), st.integers(1, 12))
     )
 )
