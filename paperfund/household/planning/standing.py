@@ -24,7 +24,7 @@ class StandingInputs(Inputs):
 
 def standing(asked: StandingInputs, household: Household) -> Plan:
     """Net worth against the median of US families of the same age, and its range of percentiles among all ages."""
-    worth = total_worth(household) if asked.net_worth is None else asked.net_worth
+    worth, warnings = total_worth(household) if asked.net_worth is None else (asked.net_worth, [])
     if worth is None:
         raise BadInput("No net worth is known from a portfolio or properties. Give it as net_worth.")
     survey, raised = household.tables.survey, 1 + asked.inflation_since
@@ -56,7 +56,6 @@ def standing(asked: StandingInputs, household: Household) -> Plan:
     ]
     if not asked.inflation_since:
         notes.append(f"The survey's figures are in dollars of {survey.year}, which flatters a net worth of today.")
-    warnings = []
     if asked.net_worth is None:
         given.append(Given("net worth on record", worth, "money", f"your records, {household.today}", "net_worth"))
         warnings.append("The net worth counts only the portfolio and properties on record.")

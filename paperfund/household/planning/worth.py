@@ -43,29 +43,37 @@ def net_worth(asked: WorthInputs, household: Household) -> Plan:
     balances = _balances(household)
     if not (figures := _figures(asked, household, balances)):
         raise BadInput("Nothing is known to add up. Give a portfolio, record a property, or give cash or other_assets.")
-    parts = {"holdings": balances.holdings, "cash": balances.cash, "liabilities": balances.liabilities}
-    if asked.cash_includes_portfolio:
-        del parts["cash"]
+    parts = _parts(asked, balances)
     given = [
         Given(f"portfolio {name}", part, "money", balances.source) for name, part in parts.items() if part is not None
     ]
     for record in household.properties:
         given.append(Given(f'value of "{record.name}"', record.value, "money", record_source(record)))
         given.append(Given(f'mortgage on "{record.name}"', record.mortgage, "money", record_source(record)))
+    once = [f'"{item.name}" in the portfolio is counted once, from its property record.' for item in balances.doubles]
+    verdict = f"As far as it is known, your net worth is {dollars(figures[0].value)}."
+    return Plan(verdict, figures, given, (*dict.fromkeys(once), *_NOTES), _warnings(asked, household, balances))
+
+
+def total_worth(household: Household) -> tuple[Decimal | None, list[str]]:
+    """From the portfolio and the property records alone, with what is doubtful in it. None if nothing is known."""
+    asked, balances = WorthInputs.model_validate({}), _balances(household)
+    figures = _figures(asked, household, balances)
+    return figures[0].value if figures else None, _warnings(asked, household, balances)
+
+
+def _parts(asked: WorthInputs, balances: Balances) -> dict[str, Decimal | None]:
+    parts = {"holdings": balances.holdings, "cash": balances.cash, "liabilities": balances.liabilities}
+    return {name: part for name, part in parts.items() if not (name == "cash" and asked.cash_includes_portfolio)}
+
+
+def _warnings(asked: WorthInputs, household: Household, balances: Balances) -> list[str]:
     warnings = [*balances.warnings, *_doubts(asked, household, balances)]
     if household.portfolio is None:
         warnings.append("No portfolio was given, so none is counted.")
-    elif unknown := [name for name, part in parts.items() if part is None]:
+    elif unknown := [name for name, part in _parts(asked, balances).items() if part is None]:
         warnings.append(f"Unknown in the portfolio, and so in no total: {', '.join(unknown)}.")
-    once = [f'"{item.name}" in the portfolio is counted once, from its property record.' for item in balances.doubles]
-    verdict = f"As far as it is known, your net worth is {dollars(figures[0].value)}."
-    return Plan(verdict, figures, given, (*dict.fromkeys(once), *_NOTES), warnings)
-
-
-def total_worth(household: Household) -> Decimal | None:
-    """From the portfolio and the property records alone. None if nothing is known."""
-    figures = _figures(WorthInputs.model_validate({}), household, _balances(household))
-    return figures[0].value if figures else None
+    return warnings
 
 
 def _balances(household: Household) -> Balances:

@@ -28,6 +28,8 @@ def test_the_ends_of_the_survey(age, worth, said):
 
 def test_net_worth_comes_from_the_records_or_is_asked_for(tmp_path):
     portfolio = portfolio_of(tmp_path, [row("BUY", 100, 400, TODAY)], {"AAA": {TODAY: 400}}, today=TODAY)
-    assert ask(standing, portfolio, age=30)["gap_to_median"] == 1000
+    plan = ask(standing, portfolio, age=30)
+    assert plan["gap_to_median"] == 1000
+    assert "Unknown in the portfolio, and so in no total: cash." in plan.warnings
     with pytest.raises(BadInput, match="net_worth"):
         ask(standing, age=30)

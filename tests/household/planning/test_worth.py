@@ -40,7 +40,7 @@ def test_net_worth_worked_by_hand(holding):
     assert plan["total_cash"] == 20_000 + 5_000
     assert plan["total_debt"] == 250_000 + 9_000 + 1_000
     assert plan["net_worth"] == 150_000 + 12_000 + 25_000 + 7_000 - 9_000 - 1_000 == 184_000
-    assert total_worth(owner(FLAT, portfolio=portfolio)) == 150_000 + 12_000 + 5_000 - 9_000
+    assert total_worth(owner(FLAT, portfolio=portfolio))[0] == 150_000 + 12_000 + 5_000 - 9_000
     assert {each.source[-10:] for each in plan.given} == {DAY, "2024-06-01"}
     assert set(portfolio.snapshot().warnings) < set(plan.warnings)
 
@@ -77,7 +77,7 @@ def test_unknown_is_never_zero(tmp_path):
     plan = worth(portfolio, FLAT)
     assert {"investment_value", "total_cash"}.isdisjoint(figure.key for figure in plan.figures)
     assert "holdings, cash" in plan.warnings[-1]
-    assert total_worth(owner(portfolio=portfolio)) is None
-    assert total_worth(owner()) is None
+    assert total_worth(owner(portfolio=portfolio))[0] is None
+    assert total_worth(owner())[0] is None
     with pytest.raises(BadInput, match="Nothing is known"):
         worth(None)
