@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from paperfund.household.planning.calculators import Calculator
     from paperfund.household.planning.inputs import Inputs
 
+_NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?=:)|(?<=\b[Gg]ive )[a-z]+\b|(?<= as )[a-z]+(?=[,.])")
 _ELSEWHERE = "Your own figures"
 _SHARED: dict[str, tuple[Any, Any]] = {
     "portfolio": (
@@ -87,7 +88,8 @@ def _option(name: str, field: "FieldInfo") -> tuple[Any, Any]:
         default = "yes" if field.default else "no"
         return Annotated[bool | None, typer.Option(help=field.description, show_default=default)], None
     kind, choices = kind_of(field), choices_of(field)
-    metavar = "|".join(choices) or {"money": "AMOUNT", "percent": "RATE", "text": "NAME"}.get(kind or "", "N")
+    plain = "NAME" if field.annotation == str | None else "N"
+    metavar = "|".join(choices) or {"money": "AMOUNT", "percent": "RATE", "text": "NAME"}.get(kind or "", plain)
     has_default = not field.is_required() and field.default is not None
     option = typer.Option(
         f"--{_dashed(name)}",
@@ -144,9 +146,7 @@ def _checked(calculator: "Calculator", given: dict[str, Any]) -> "Inputs":
 def _with_options(message: str, calculator: "Calculator") -> str:
     """A field's name, where it cannot be an ordinary word, is written as its option."""
     names = calculator.inputs.model_fields
-    return re.sub(
-        r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?=:)", lambda m: f"--{_dashed(m[0])}" if m[0] in names else m[0], message
-    )
+    return _NAME.sub(lambda m: f"--{_dashed(m[0])}" if m[0] in names else m[0], message)
 
 
 def _dashed(name: str) -> str:

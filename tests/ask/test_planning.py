@@ -133,4 +133,4 @@ def test_tax_as_scripts_read_it_and_impossible_input_by_name(home):
     assert paperfund(*asked, "--wages", "140000", "--long-gains", "1000").json["federal_income_tax"] == "22484.00"
     refused = paperfund(*asked, "--wages", "-5")
     assert (refused.code, refused.err.startswith("--wages")) == (2, True)
-    assert "2025 or 2026" in paperfund("plan", "tax", "--year", "2031", "--wages", "1").err
+    assert "for 2031. Give --year as 2025 or 2026" in paperfund("plan", "tax", "--year", "2031", "--wages", "1").err

@@ -8,12 +8,14 @@ from pydantic import Field, model_validator
 from paperfund.fund.errors import BadInput
 from paperfund.household.amounts import ZERO
 from paperfund.household.planning.federal import Income
-from paperfund.household.planning.figuring import dollars, money
+from paperfund.household.planning.figuring import dollars, money, rounded
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Money, Place, Rate
 from paperfund.household.planning.plans import Given, Plan
 from paperfund.household.planning.tables import Tables
 from paperfund.household.planning.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+
+_FROM_THE_TABLES = "a twelfth of the yearly price, with any rise"
 
 
 class ChildrenInputs(Taxpayer):
@@ -79,7 +81,7 @@ def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[Giv
     if not (found := tables.latest(tables.childcare, asked.place or "")):
         raise BadInput("The tables have no price of childcare for that place. Give the monthly price as childcare.")
     price, table = found
-    given = [Given("yearly price of infant care", price, "money", table.cited, "childcare")]
+    given = [Given("yearly price of infant care", price, "money", table.cited)]
     said, year = f"The price of childcare is of {table.year}", table.year
     # Of two rises from one year, the longer is used, and then the later listed.
     rises = {(rise.since, -rise.year): rise for rise in tables.childcare_rise}
@@ -88,4 +90,5 @@ def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[Giv
             price, year = price * rise.factor, rise.year
             given.append(Given(f"rise in childcare prices since {rise.since}", rise.factor - 1, "percent", rise.cited))
             said += f", raised only by the national rise from {rise.since} to {rise.year}"
+    given.append(Given("monthly price for each child", rounded(price / 12, 2), "money", _FROM_THE_TABLES, "childcare"))
     return price / 12, given, [f"{said}. Today's price may be well above it."] if year != table.year else []

@@ -61,8 +61,8 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     ]
     verdict = (
         f"The savings cover the down payment and closing costs on a home of up to {dollars(highest)}, at "
-        f"{dollars(cost)} a month. The income carries {dollars(carried)}, and the highest price within both limits "
-        f"is {dollars(both)}."
+        f"{dollars(cost)} a month. With that share down, the income carries {dollars(carried)}. With all the savings "
+        f"put down, the highest price within both limits is {dollars(both)}."
     )
     if asked.price:
         spare = left - price * (asked.down_share + asked.closing_rate)

@@ -11,6 +11,7 @@ Kind = Literal["money", "percent", "number", "text"]
 
 _AMOUNT = re.compile(r"(?P<sign>-?)\$?(?P<digits>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(?P<scale>[km]?)")
 _SCALES = {"": 1, "k": 1_000, "m": 1_000_000}
+_HALF_A_CENT = 0.005  # less is nothing: a share of it would have more digits than a Decimal holds
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,14 @@ class Shown:
 
 
 def _amount(given: object) -> object:
+    if isinstance(given, float) and abs(given) < _HALF_A_CENT:
+        return 0
     if not isinstance(given, str):
         return given
     if not (parts := _AMOUNT.fullmatch(given.strip().lower())):
         raise ValueError("it should be an amount in dollars, such as 85000 or 85k")
-    return Decimal(parts["sign"] + parts["digits"].replace(",", "")) * _SCALES[parts["scale"]]
+    amount = Decimal(parts["sign"] + parts["digits"].replace(",", "")) * _SCALES[parts["scale"]]
+    return 0 if abs(amount) < _HALF_A_CENT else amount
 
 
 def _rate(given: object) -> object:

@@ -38,8 +38,8 @@ class Tables(Row):
         years = {table.year: table for table in self.tax}
         if year not in years:
             raise BadInput(
-                f"The tables have no tax figures for that year. Give year as {' or '.join(map(str, sorted(years)))}, "
-                "or add that year's figures in a tables file of your own."
+                f"The tables have no tax figures for {year}. Give year as {' or '.join(map(str, sorted(years)))}, "
+                "or add that year's figures in a tables file of your own, as docs/tax.md describes."
             )
         return years[year]
 

@@ -15,6 +15,7 @@ def test_a_case_worked_by_hand():
         [care, lost, take_home / 12 - 9000 - care - lost + 200], abs=0.005
     )
     assert "of 2018, raised only by the national rise from 2018 to 2022" in plan.warnings[0]
+    assert [float(each.value) for each in plan.given if each.option == "childcare"] == [round(care / 2, 2)]
     assert plan.verdict.endswith("a shortfall of $296 a month.")
 
 

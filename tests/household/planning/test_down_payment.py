@@ -51,7 +51,7 @@ def test_a_price_is_tested_against_stated_savings_with_mortgage_insurance():
 
 
 def test_savings_below_the_reserve_buy_nothing():
-    plan = ask(down_payment, wages=0, cash=1000)
+    plan = ask(down_payment, wages=f"{1e-30:.30f}", cash=1000)
     assert figures(plan, "highest_price", "price_within_both") == [0, 0]
     assert plan.verdict.startswith("Nothing is left")
 
