@@ -62,4 +62,8 @@ def test_cost_stays_without_fees_through_a_split_and_a_trim(tmp_path):
     buy, sale = (fill for fill in fund.export()["fills"] if fill["ticker"] == "AAA")
     holding = next(each for each in FundBook(tmp_path).snapshot().holdings if each.symbol == "AAA")
     assert holding.quantity == 2 * buy["shares"] - sale["shares"]
+    assert [deal.shares for deal in FundBook(tmp_path).deals() if deal.symbol == "AAA"] == [
+        2 * buy["shares"],
+        -sale["shares"],
+    ]
     assert holding.cost == pytest.approx(holding.quantity * Decimal(buy["price"]) / 2, abs=Decimal("0.02"))

@@ -85,6 +85,20 @@ def test_a_running_ghostfolio_gives_its_lots():
         assert ask(down_payment, portfolio, wages=0)["gain_on_selling"] == held
 
 
+def test_a_running_ghostfolios_own_assets_and_unlisted_splits_are_left_out():
+    with FakeGhostfolio() as server:
+        listed, held = server._profile, server._positions
+        server._profile = lambda symbol: listed(symbol) | ({"dataSource": "MANUAL"} if symbol == "VOD.L" else {})
+        # Six shares are left by the trades, and twelve are held.
+        server._positions = lambda account=None: held(account) | {"MSFT": (12, 1_800, 4_800)}
+        server.activities.append(activity("SELL", "MSFT", 4, 350, "2024-06-03"))
+        portfolio = open_portfolio(server.url, NoPrices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
+        assert [each.symbol for each in portfolio.snapshot().holdings if each.is_own] == ["VOD.L"]
+        assert "do not add up" in ask(gains, portfolio, year=2024).warnings[0]
+        plan = ask(down_payment, portfolio, wages=0)
+    assert figures(plan, "amount_sold", "gain_on_selling") == [4_800 + 2_500, (4_800 - 1_800) + (2_500 - 2_005)]
+
+
 def test_the_funds_deals_follow_a_split_and_a_new_name():
     entries = [
         purchase_entry("OLD", 10, 100_000),
