@@ -69,6 +69,15 @@ def test_an_input_that_the_model_made_up_is_named(home, mine, model):
     assert "The model chose these, and neither you nor a tool gave them: price $325,000." in warnings
 
 
+def test_a_place_that_the_tables_lack_is_not_shown_as_the_model_wrote_it(home, mine, model):
+    home.configure(models=model.settings)
+    places = {"offer_place": "Sell Alder now", "offer_price_level": "90", "current_place": "Austin", "year": "2026"}
+    model.turns = [calling("offer", offer_wages="180k", current_wages="140k", **places), saying()]
+    with mine() as agent:
+        shown = agent.ask("Is 180k at prices of 90 a raise on 140k in Austin?").model_dump_json()
+    assert ("Offer job" in shown, "Austin" in shown, "Sell Alder" in shown) == (True, True, False)
+
+
 def test_two_calls_of_one_calculator_keep_their_own_figures(home, mine, model):
     home.configure(models=model.settings)
     both = [calling("tax", wages=wages, year="2026")["calls"][0] for wages in ("140k", "180k")]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from hashlib import sha256
@@ -15,7 +15,7 @@ from paperfund.gateway.tools import Tool
 from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.inputs import Inputs, Kind
-from paperfund.household.planning.plans import Figure
+from paperfund.household.planning.plans import Case, Figure
 from paperfund.household.planning.showing import CURRENCY, shown
 from paperfund.household.properties import PropertyChange, apply, describe
 from paperfund.stores.properties import Properties
@@ -53,8 +53,10 @@ class PropertyTools:
         """The user's recorded properties: value, mortgage, rate and rent."""
         household = self.household()
         found = Evidence(_RECORDS, household.today, CURRENCY)
-        for each in household.properties:
+        for number, each in enumerate(household.properties, 1):
             subject, day = _subject(each.name), each.changed_at.date() if each.changed_at else None
+            if any(fact.subject == subject.id for fact in found.facts.values()):  # as "Flat #1" is to "Flat 1"
+                subject = Subject(f"{subject.id}_{number}", subject.name)
             figures: dict[str, tuple[Decimal | None, Display]] = {
                 "property value": (each.value, "amount"),
                 "mortgage balance": (each.mortgage, "amount"),
@@ -89,11 +91,15 @@ def _calculate(calculator: Calculator, household: Callable[[], Household], asked
     # Two calls of one calculator, as for two salaries, must not share their facts.
     tag = sha256(f"{calculator.name}{asked.model_dump_json()}".encode()).hexdigest()[:4]
     found.say("{}", found.words(PORTFOLIO, f"verdict_{tag}", plan.verdict))
+    # A place that the tables lack is whatever a model wrote, and the gate reads no assumption and no name.
+    unchecked = {name: place for name, place in asked if name.endswith("place") and not known.tables.has(place or "")}
     for figure in plan.figures:
-        _state(found, figure, tag)
-    assumed = assumptions(asked, plan)
-    for each in (each for each in assumed if not isinstance(each.value, str)):
-        name = "_".join(re.findall(r"[a-z]+", each.label.lower()))
+        if (case := figure.case) and case.name in unchecked.values():
+            case = Case(case.key, f"{case.key.capitalize()} job")
+        _state(found, replace(figure, case=case), tag)
+    assumed = [each for each in assumptions(asked, plan) if each.option not in unchecked]
+    for number, each in enumerate(each for each in assumed if not isinstance(each.value, str)):
+        name = "_".join([*re.findall(r"[a-z]+", each.label.lower()), str(number)])  # "Flat 1" and "Flat 2" differ
         metric = Metric(f"assumed_{name}_{tag}", each.label, _DISPLAYS[each.kind], "an assumption")
         found.figure(PORTFOLIO, metric, Decimal(each.value), source=each.source)
         if each.source == GIVEN and each.value != type(asked).model_fields[each.option].default:

@@ -55,6 +55,9 @@ class Tables(Row):
         years = self.by_year(tables, place)
         return years[max(years)] if years else None
 
+    def has(self, place: str) -> bool:
+        return bool(self.by_year((*self.prices, *self.rents, *self.childcare), place))
+
     def is_same_place(self, one: str, other: str) -> bool:
         usual = {_letters(name): _letters(place) for place, names in self.other_names.items() for name in names}
         one, other = _letters(one), _letters(other)
