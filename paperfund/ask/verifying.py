@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from paperfund.ask.calculated import calculations
 from paperfund.ask.conduct import misconduct
 from paperfund.ask.evidence import Evidence, merged
 from paperfund.ask.periods import OTHER_PERIOD, period_of_metric, periods_in
@@ -65,14 +66,17 @@ class AnswerGate(Gate):
         self._long_names = sorted({f.name for f in self.facts.values() if " " in f.name and f.subject != FUND})
         self._names = {fact.subject: fact.name for fact in self.facts.values() if fact.subject != FUND}
         self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
+        self._calculations = calculations(evidence)
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
-        verdict = super().check(text, subject or FUND)
+        verdict = self._with_verdicts_whole(super().check(text, subject or FUND))
         own = list(plain(verdict.text))
         for citation in verdict.citations:
             if self.facts[citation.fact_ids[0]].unit == "text":  # somebody else's words, or our code's
                 own[citation.start : citation.end] = "…" * (citation.end - citation.start)
         prose = "".join(own)
+        for start, end in (sentence.span for sentence in sentences(prose)) if self._calculations else ():
+            verdict = self._as_calculated(verdict, prose[start:end], start)
         for name in self._long_names:  # an asset may be called "Buy and Hold 2050"
             prose = prose.replace(name, "…" * len(name))
         for figure, fact, is_right in self._plain_figures(prose):
@@ -83,6 +87,33 @@ class AnswerGate(Gate):
             more = self._problems(prose, start, end, [c for c in citations if start <= c.start < end])
             verdict = Verdict(verdict.text, tuple(citations), (*verdict.problems, *more))
         return verdict
+
+    def _with_verdicts_whole(self, verdict: Verdict) -> Verdict:
+        """The gate takes a figure from any text as from a headline, but a calculator's verdict has several."""
+        whole = {f.id: str(f.value) for each in self._calculations for f in each.facts if f.unit == "text"}
+        borrowed = [
+            c
+            for c in verdict.citations
+            if c.fact_ids[0] in whole and whole[c.fact_ids[0]].rstrip(".") not in verdict.text[c.start : c.end]
+        ]
+        problems = (Problem(c.start, c.end, "no_fact", "give this figure by its reference and label") for c in borrowed)
+        return Verdict(
+            verdict.text, tuple(c for c in verdict.citations if c not in borrowed), (*verdict.problems, *problems)
+        )
+
+    def _as_calculated(self, verdict: Verdict, sentence: str, start: int) -> Verdict:
+        for calculation in self._calculations:
+            for (first, last), fact in calculation.readings(sentence):
+                if any(start + first <= problem.start < start + last for problem in verdict.problems):
+                    verdict = _settled(verdict, (start + first, start + last), fact, True)
+        faults = (
+            Problem(c.start, c.end, *fault)
+            for c in verdict.citations
+            if start <= c.start < start + len(sentence)
+            for calculation in self._calculations
+            for fault in calculation.faults(self.facts[c.fact_ids[0]], sentence, (c.start - start, c.end - start))
+        )
+        return replace(verdict, problems=(*verdict.problems, *faults))
 
     def _of_period(self, citation: Citation, named: Sequence[str]) -> Citation:
         """Where two periods have the same figure, the gate may have cited the other one's."""

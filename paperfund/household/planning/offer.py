@@ -13,6 +13,7 @@ from paperfund.household.planning.plans import Case, Figure, Given, Plan
 from paperfund.household.planning.taxpayer import looked_up, rules_for, tax_notes, tax_warnings
 
 _HIGHEST_SALARY, _NEAR_ENOUGH = Decimal(10**12), Decimal("0.00001")
+_EVEN = ("break-even", "breaks even", "breaks even at a salary")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def offer(asked: OfferInputs, household: Household) -> Plan:
         money("real_raise", real, "the change in take-home pay, at current prices", "raise", "real change", main=True),
         money("salary_raise", asked.offer_wages - asked.current_wages, "the change in wages", "raise", "on paper"),
         money("raise_after_tax", after.take_home - before.take_home, "the change in take-home pay", "raise"),
-        money("break_even_salary", even, "the offer at which the real raise is zero", "break-even", main=True),
+        money("break_even_salary", even, "the offer at which the real raise is zero", *_EVEN, main=True),
         percent("price_difference", ratio - 1, "the new price level over the current, less one", "cost of living"),
         *_of_job(current, spending, asked.reserve_months),
         *_of_job(offered, spending, asked.reserve_months),

@@ -73,7 +73,7 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
     if asked.yearly_spending is not None:
         needed = cents(max(ZERO, asked.yearly_spending - asked.other_income) / asked.withdrawal_rate)
         formula = "spending less other income, over the withdrawal rate"
-        figures.append(Figure("amount_needed", needed, "money", formula, None, ("target", "goal")))
+        figures.append(Figure("amount_needed", needed, "money", formula, None, ("target", "goal", "need", "needed")))
         verdict += f", and {_REACHED[sum(end >= needed for end in (low, middle, high))]} the {dollars(needed)} needed"
     warnings = list(savings.warnings)
     if "yearly_saving" not in asked.model_fields_set and len(ages) > 1:
