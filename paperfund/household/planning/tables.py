@@ -38,8 +38,8 @@ class Tables(Row):
         years = {table.year: table for table in self.tax}
         if year not in years:
             raise BadInput(
-                f"The tables have no tax figures for that year. Give year as {' or '.join(map(str, sorted(years)))}, "
-                "or add that year's figures in a tables file of your own."
+                f"The tables have no tax figures for {year}. Give year as {' or '.join(map(str, sorted(years)))}, "
+                "or add that year's figures in a tables file of your own, as docs/tax.md describes."
             )
         return years[year]
 
@@ -54,6 +54,9 @@ class Tables(Row):
     def latest(self, tables: Sequence[ByPlace], place: str) -> Found | None:
         years = self.by_year(tables, place)
         return years[max(years)] if years else None
+
+    def has(self, place: str) -> bool:
+        return bool(self.by_year((*self.prices, *self.rents, *self.childcare), place))
 
     def is_same_place(self, one: str, other: str) -> bool:
         usual = {_letters(name): _letters(place) for place, names in self.other_names.items() for name in names}
