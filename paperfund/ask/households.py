@@ -1,6 +1,5 @@
 """Gathers what the calculators know of a person: their tables, portfolio and properties."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from paperfund.ask.markets import open_prices
@@ -16,8 +15,8 @@ from paperfund.stores.private import open_private, private_path
 OWN_TABLES = "tables.toml"
 
 
-def tables_of(secrets: Mapping[str, str], named: Path | None = None) -> Tables:
-    beside = private_path(secrets).with_name(OWN_TABLES)
+def tables_of(named: Path | None = None) -> Tables:
+    beside = private_path().with_name(OWN_TABLES)
     return load_tables(named or (beside if beside.is_file() else None))
 
 
@@ -29,6 +28,6 @@ def open_household(where: str | None, prices: Path | None, no_prices: bool, tabl
     if where:
         source = open_prices(None, prices, secrets, no_prices=no_prices)
         portfolio = open_portfolio(where, source, secrets, currency=CURRENCY)
-    path = private_path(secrets)
+    path = private_path()
     with open_private(path if path.exists() else None) as private:
-        return Household(local_today(), tables_of(secrets, tables), portfolio, private.properties.all())
+        return Household(local_today(), tables_of(tables), portfolio, private.properties.all())

@@ -79,10 +79,8 @@ def open_agent(options: Options, clock: Clock = utc_now) -> Iterator[Agent]:
     target = sha256(f"{where}|{secrets.get('GHOSTFOLIO_TOKEN')}".encode()).hexdigest()[:16]
     is_traced = options.allow_traces or bool(options.fund and not options.portfolio)
     with (
-        open_private(private_path(secrets), clock) as private,
-        assemble(
-            topic, models, secrets, private, clock, target, is_traced=is_traced, tables=tables_of(secrets)
-        ) as agent,
+        open_private(private_path(), clock) as private,
+        assemble(topic, models, secrets, private, clock, target, is_traced=is_traced, tables=tables_of()) as agent,
     ):
         yield agent
 

@@ -44,7 +44,7 @@ _CUES = {
     r"spend\w*": "spending yearly_spending",
     r"childcare|daycare": "childcare",
     r"debts?|loans?": "other_debts",
-    r"down": "down_share down_payment",
+    r"down": "down_share",
     r"state(?: income)?(?: tax)?(?: rate)?": "state_rate",
     r"cut|less|reduc\w+": "wage_cut",
 }

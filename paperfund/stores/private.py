@@ -1,7 +1,7 @@
 """A person's own database: their questions, what those cost, and what they have confirmed. No fund ever reads it."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -31,8 +31,9 @@ class Private:
         self.properties = Properties(database, clock)
 
 
-def private_path(environment: Mapping[str, str] = os.environ) -> Path:
-    return Path(environment.get(HOME_VARIABLE) or user_data_path("paperfund", appauthor=False)) / PRIVATE_FILE
+def private_path() -> Path:
+    """Never from a .env, which would give a person other records in each folder."""
+    return Path(os.environ.get(HOME_VARIABLE) or user_data_path("paperfund", appauthor=False)) / PRIVATE_FILE
 
 
 @contextmanager

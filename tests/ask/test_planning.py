@@ -101,6 +101,17 @@ def test_the_agent_changes_a_property_only_once_it_is_confirmed(home, model):
     assert "mortgage rate is 3.25%" in home("ask", "My properties?", "--model", "rules").out
 
 
+def test_properties_of_like_names_stay_apart_and_a_dotenv_does_not_move_them(home):
+    home.write(".env", f"PAPERFUND_HOME={home.folder / 'elsewhere'}\n")
+    for name, value in (("Flat 1", "100k"), ("Flat 2", "250k")):
+        paperfund("property", "add", name, "--value", value)
+    lines = home("ask", "My properties?", "--json").json["text"].splitlines()
+    assert [line for line in lines if "value" in line] == [
+        "Flat 1: the property value is $100,000.00.",
+        "Flat 2: the property value is $250,000.00.",
+    ]
+
+
 def test_with_no_fund_and_no_model_a_missing_input_is_asked_for(home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first, second = (

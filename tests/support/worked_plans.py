@@ -116,7 +116,7 @@ def net_worth(cash=0, debts=0):
 
 
 def rental_cash_flow(price, rent):
-    return rent * (1 - 0.05) * (1 - 0.08) - price * (0.01 + 0.015) / 12 - _payment(price * 0.75, 0.07)
+    return rent * (1 - 0.05) * (1 - 0.08) - price * (0.01 + 0.011 + 0.005) / 12 - _payment(price * 0.75, 0.07)
 
 
 def childcare(place):
