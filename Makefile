@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test bench lint format lock
+.PHONY: install demo test bench lint format lock
+
+install: $(READY)
 
 demo: $(READY)
 	$(BIN)/paperfund demo
