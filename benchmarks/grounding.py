@@ -19,7 +19,7 @@ _PARAGRAPH = (
 def main() -> None:
     tickers = [f"Q{first}{second}" for first in "ABCDE" for second in "ABCDEFGHIJ"]
     facts = [fact for t in tickers for fact in number_facts(t, t, _VALUES, date(2024, 6, 3), "")]
-    for paragraphs in (5, 50):
+    for paragraphs in (6, 50):
         text = "".join(_PARAGRAPH.format(ticker) for ticker in tickers[:paragraphs])
         assert Gate(facts).check(text).supported
         # A new gate each time, since one remembers its verdicts.

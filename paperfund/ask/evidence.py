@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from textwrap import shorten
 
 from paperfund.ask.answers import Worksheet
 from paperfund.fund.facts import FUND, Fact, show_value
 from paperfund.fund.metrics import METRICS, Metric
 from paperfund.fund.money import show_money
+from paperfund.market.files import values
 
 _LONGEST_QUOTE = 600
 
@@ -64,12 +66,12 @@ class Evidence:
     def words(self, subject: Subject, name: str, text: str, day: date | None = None) -> str:
         """A statement of our own code's, which can be given whole and not reworded."""
         metric = Metric("statement", "statement", "words", "written by code, from the source")
-        return self._add(f"{subject.id}.{name}", subject, metric, one_line(text), day)
+        return self._add(f"{subject.id}.{name}", subject, metric, values.text(text), day)
 
     def quote(self, subject: Subject, name: str, text: str, day: date | None = None, source: str = "") -> str:
         """Somebody else's words."""
-        text = one_line(text)
-        text = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…"
+        # Cut between words, since half a figure is another figure.
+        text = shorten(values.text(text), _LONGEST_QUOTE, placeholder="…", break_on_hyphens=False)
         metric = Metric("quotation", "quotation", "quote", "as written, and not checked")
         return self._add(f"{subject.id}.{name}", subject, metric, re.sub("[“”]", "'", text), day, source)
 
@@ -110,10 +112,6 @@ def merged(evidence: Sequence[Evidence]) -> tuple[dict[str, Fact], dict[str, Met
 def show_price(price: Decimal, currency: str) -> str:
     """Pence and small coins need more than two places."""
     return show_money(price, currency, 4 if price < 100 and price != round(price, 2) else 2)
-
-
-def one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def tidy_name(name: str) -> str:

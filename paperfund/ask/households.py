@@ -26,7 +26,7 @@ def open_household(where: str | None, prices: Path | None, no_prices: bool, tabl
         raise BadInput("--prices and --no-prices are for a portfolio. Add --portfolio FILE, or leave them out.")
     secrets, portfolio = load_secrets(Path()), None
     if where:
-        source = open_prices(None, prices, secrets, no_prices=no_prices)
+        source = open_prices(None, prices, no_prices=no_prices)
         portfolio = open_portfolio(where, source, secrets, currency=CURRENCY)
     path = private_path()
     with open_private(path if path.exists() else None) as private:

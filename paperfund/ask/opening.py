@@ -156,7 +156,7 @@ def planning_topic(today: Callable[[], date]) -> Topic:
 
 def _topic(options: Options, secrets: Mapping[str, str], clock: Clock) -> Topic:
     if options.portfolio:
-        prices = open_prices(options.fund, options.prices, secrets, no_prices=options.no_prices)
+        prices = open_prices(options.fund, options.prices, no_prices=options.no_prices)
         fixed = None if clock is utc_now else clock().date()  # a server's today moves on
         portfolio = open_portfolio(options.portfolio, prices, secrets, currency=options.currency, today=fixed)
         return portfolio_topic(portfolio, lambda: _today(clock), allow_writes=options.allow_writes)

@@ -60,3 +60,8 @@ def over(period: str, name: str, display: Display, formula: str, *words: str) ->
 
 def period_of_metric(name: str) -> str | None:
     return match[1] if (match := _SUFFIX.search(name)) else None
+
+
+def periods_meant(sentence: str) -> list[str]:
+    """A total with no period is one since the start."""
+    return periods_in(sentence) or ([] if OTHER_PERIOD.search(sentence) else ["max"])

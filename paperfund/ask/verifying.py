@@ -7,9 +7,9 @@ from dataclasses import replace
 from paperfund.ask.calculated import calculations
 from paperfund.ask.conduct import misconduct
 from paperfund.ask.evidence import Evidence, merged
-from paperfund.ask.periods import OTHER_PERIOD, period_of_metric, periods_in
+from paperfund.ask.periods import period_of_metric, periods_in, periods_meant
 from paperfund.ask.stated import foreign_currency, is_as_stated, quantities_in, stated_currency
-from paperfund.ask.symbols import named_in
+from paperfund.ask.totals import DENIED, Totals
 from paperfund.fund.decisions import Citation
 from paperfund.fund.facts import FUND, STATED, Fact
 from paperfund.guardrails.grounding.gate import Gate
@@ -25,7 +25,6 @@ _OF_HOLDINGS = re.compile(
     r"|you (?:also )?(?:hold|own))\b",
     re.I,
 )
-_DENIED = re.compile(r"\b(?:no|not|never)\b|n't|\?", re.I)
 _COUNT = re.compile(
     rf"\b(?:portfolio|fund) (?:(?:consists|is made up) of|contains|is spread (?:across|over)) (\d+|{SPELLED}) "
     r"(?:holdings?|positions?)(?=[.,:]|$| and\b| plus\b)",
@@ -41,18 +40,11 @@ _AS_THE_BOOKS = re.compile(
     re.I,
 )
 _SUPPOSED = re.compile(r"\b(?:if|when|once|until|whether|assum\w+|suppos\w+|said|say|told|mentioned|asked)\b", re.I)
-_NONE = re.compile(
-    r"(?:\b(?:no|zero)|(?:\bnot|n't|\bnever) (?:yet )?(?:paid|pay|received?)(?: you)?(?: any| a)?) "
-    r"(?P<total>fee|dividend)s?\b(?=[.,]|$| (?:yet|so far|at all|from|this|in|since)\b)",
-    re.I,
-)
 _OF_ONE_TRADE = ("bought_shares", "sold_shares", "buy_price", "sell_price")
-_TRADED_LATELY = re.compile(r"\b(?:bought|sold)\b[^,;]{0,60} last (?:week|month|quarter|year)\b")
-_NEVER = re.compile(r"\b(?:never|not|\w+n't)(?: (?:ever|yet))? (bought|sold)\b", re.I)
-_PAID = re.compile(r"\bpaid you (?:a |some )?dividends?\b", re.I)
 _NO_STOCK = re.compile(
     "nav|etfs?|usa?|uk|eu|ecb|irs|sec|csv|json|url|faq|ok|rsi|eps|ytd|roa?i|fx|ira|hud|bea|fica|niit|yyyy|mm|dd"
-    "|usd|eur|gbp|chf|jpy|cad|aud|ghostfolio|yahoo|(mon|tues|wednes|thurs|fri)day|(jan|febr)uary|march|april|may|ju(ne|ly)|august"
+    "|usd|eur|gbp|chf|jpy|cad|aud|ghostfolio|yahoo|(mon|tues|wednes|thurs|fri)day"
+    "|(jan|febr)uary|march|april|may|ju(ne|ly)|august"
     "|(septem|octo|novem|decem)ber"
 )
 
@@ -64,12 +56,12 @@ class AnswerGate(Gate):
         known = [f"{fact.subject} {fact.name} {self.metrics[fact.metric].label}" for fact in self.facts.values()]
         self._known = set(re.findall(r"[^\W_]+", " ".join([currency, *known]).lower()))
         self._long_names = sorted({f.name for f in self.facts.values() if " " in f.name and f.subject != FUND})
-        self._names = {fact.subject: fact.name for fact in self.facts.values() if fact.subject != FUND}
+        self._totals = Totals(self.facts)
         self._asked = set(re.findall(r"[^\W_]+", " ".join(questions).lower()))
         self._calculations = calculations(evidence)
 
     def check(self, text: str, subject: str | None = None) -> Verdict:
-        verdict = self._with_verdicts_whole(super().check(text, subject or FUND))
+        verdict = super().check(text, subject or FUND)
         own = list(plain(verdict.text))
         for citation in verdict.citations:
             if self.facts[citation.fact_ids[0]].unit == "text":  # somebody else's words, or our code's
@@ -82,24 +74,11 @@ class AnswerGate(Gate):
         for figure, fact, is_right in self._plain_figures(prose):
             verdict = _settled(verdict, figure, fact, is_right)
         for start, end in (sentence.span for sentence in sentences(prose)):
-            named = _periods_of(prose[start:end])
+            named = periods_meant(prose[start:end])
             citations = [self._of_period(c, named) if start <= c.start < end else c for c in verdict.citations]
             more = self._problems(prose, start, end, [c for c in citations if start <= c.start < end])
             verdict = Verdict(verdict.text, tuple(citations), (*verdict.problems, *more))
         return verdict
-
-    def _with_verdicts_whole(self, verdict: Verdict) -> Verdict:
-        """The gate takes a figure from any text as from a headline, but a calculator's verdict has several."""
-        whole = {f.id: str(f.value) for each in self._calculations for f in each.facts if f.unit == "text"}
-        borrowed = [
-            c
-            for c in verdict.citations
-            if c.fact_ids[0] in whole and whole[c.fact_ids[0]].rstrip(".") not in verdict.text[c.start : c.end]
-        ]
-        problems = (Problem(c.start, c.end, "no_fact", "give this figure by its reference and label") for c in borrowed)
-        return Verdict(
-            verdict.text, tuple(c for c in verdict.citations if c not in borrowed), (*verdict.problems, *problems)
-        )
 
     def _as_calculated(self, verdict: Verdict, sentence: str, start: int) -> Verdict:
         for calculation in self._calculations:
@@ -138,11 +117,11 @@ class AnswerGate(Gate):
 
     def _problems(self, prose: str, start: int, end: int, citations: Sequence[Citation]) -> Iterator[Problem]:
         sentence = prose[start:end]
-        for kind, message in (*misconduct(sentence), *self._false_totals(sentence), *self._unseen(sentence)):
+        for kind, message in (*misconduct(sentence), *self._totals.faults(sentence)):
             yield Problem(start, end, kind, message)
         for name in self._strangers(sentence):
             yield Problem(start + name.start(), start + name.end(), "no_fact", "no tool gave this name")
-        named = _periods_of(sentence)
+        named = periods_meant(sentence)
         for citation in citations:
             fact, span = self.facts[citation.fact_ids[0]], (citation.start, citation.end)
             if (period := period_of_metric(fact.metric)) and period not in named:
@@ -167,50 +146,11 @@ class AnswerGate(Gate):
 
     def _strangers(self, sentence: str) -> Iterator[re.Match[str]]:
         """A list of holdings can hide a stranger from the gate, and the user's naming it does not make it held."""
-        is_of_holdings = _OF_HOLDINGS.search(sentence) and not _DENIED.search(sentence)
+        is_of_holdings = _OF_HOLDINGS.search(sentence) and not DENIED.search(sentence)
         for name in (_ANY_NAME if is_of_holdings else _CAPITALS).finditer(sentence):
             word = name[0].lower()
             if not (word in self._known or _NO_STOCK.fullmatch(word) or (word in self._asked and not is_of_holdings)):
                 yield name
-
-    def _false_totals(self, sentence: str) -> Iterator[tuple[str, str]]:
-        """That there were no fees or dividends, or that a stock paid one: a claim on a total, with no figure."""
-        if "?" in sentence or not ((none := _NONE.search(sentence)) or _PAID.search(sentence)):
-            return
-        stocks, periods = named_in(sentence, self._names), _periods_of(sentence)
-        if len(stocks) > 1 or not (stocks or none):
-            return
-        name, subject = none["total"].lower() if none else "dividend", stocks[0] if stocks else FUND
-        totals = [fact for period in periods if (fact := self.facts.get(f"{subject}.{name}s_in_{period}"))]
-        if none and (real := next((fact for fact in totals if fact.value), None)):
-            yield "wrong_value", f"{real.id} is not zero"
-        elif not (none or _DENIED.search(sentence)) and not any(
-            fact.value for fact in self.facts.values() if fact.id.startswith(f"{subject}.dividends_in_")
-        ):
-            yield "no_fact", f"no tool gave a dividend of {subject}"
-
-    def _unseen(self, sentence: str) -> Iterator[tuple[str, str]]:
-        """The gate takes the lack of a trade's fact for the lack of a trade, which holds only if a tool has looked."""
-        if _TRADED_LATELY.search(sentence) and named_in(sentence, self._names):
-            yield "wrong_period", "give the trade's date"
-        if "?" in sentence or not (never := _NEVER.search(sentence)):
-            return
-        verb, period = never[1].lower(), next(iter(periods_in(sentence)), "max")
-        for stock in named_in(sentence, self._names):
-            if f"{stock}.never_{verb}" in self.facts or any(
-                self._had_none(subject, verb, each) for subject in (stock, FUND) for each in (period, "max")
-            ):
-                continue
-            yield "no_fact", f"no tool showed that no {stock} was {verb}"
-
-    def _had_none(self, subject: str, verb: str, period: str) -> bool:
-        total = self.facts.get(f"{subject}.total_{'sales' if verb == 'sold' else 'purchases'}_in_{period}")
-        return not total.value if total else f"{subject}.number_of_activity_entries_in_{period}" in self.facts
-
-
-def _periods_of(sentence: str) -> list[str]:
-    """A total with no period is one since the start."""
-    return periods_in(sentence) or ([] if OTHER_PERIOD.search(sentence) else ["max"])
 
 
 def _settled(verdict: Verdict, figure: tuple[int, int], fact: Fact, is_right: bool) -> Verdict:

@@ -2,15 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json
+from paperfund.cli.options import HERE, Fund, Json, fund_if_any
 from paperfund.cli.portfolio import BaseCurrency, PricesFolder, WithoutPrices
 from paperfund.cli.terminal import complain, note, paragraph, plural, print_json, say, table, text
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import byline
 from paperfund.fund.errors import FundError
 
 if TYPE_CHECKING:
@@ -64,11 +63,6 @@ def ask(
         raise typer.Exit(1)
 
 
-def fund_if_any(fund: Path) -> Path | None:
-    """A folder that was named must hold a fund; the current one need not."""
-    return fund if fund != HERE or (fund / "fund.toml").is_file() else None
-
-
 def _typed(agent: "Agent") -> Iterator[str]:
     if sys.stdin.isatty():
         note(f"Ask about {agent.subject}. End with an empty line.")
@@ -113,7 +107,7 @@ def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
     facts = [
         f"Confidence {answer.confidence:.2f}",
         ", ".join(dict.fromkeys(use.name for use in answer.tools)) or "no tool",
-        "rules, no model" if answer.model == RULES else answer.model,
+        byline(answer.model),
         *([tokens, f"${answer.cost:.4f}"] if answer.input_tokens or answer.cost else []),
         f"{answer.seconds:.1f} s",
     ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from paperfund.cli.eval_reports import print_report
-from paperfund.cli.options import HERE, Fund, Json, parse_budget
+from paperfund.cli.options import HERE, Fund, Json, fund_if_any, parse_budget
 from paperfund.cli.terminal import complain, print_json, say, spaced
 from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import BadInput
@@ -53,9 +53,9 @@ def eval(  # noqa: A001 (a function's name is its command's)
     if model is None or model == RULES:
         reports = [_offline(each, questions) for each in ([suite] if suite else Suite)]
     elif suite == Suite.QUESTIONS:
-        reports = [_questions_on_model(model, dollars, _lender(fund), questions)]
+        reports = [_questions_on_model(model, dollars, fund_if_any(fund), questions)]
     else:
-        reports = [_desk_on_model(model, dollars, _lender(fund))]
+        reports = [_desk_on_model(model, dollars, fund_if_any(fund))]
     problems = [f"{report.suite}: {problem}" for report in reports for problem in report.problems]
     if as_json:
         print_json({"ok": not problems, "suites": {report.suite: _as_json(report) for report in reports}})
@@ -86,13 +86,6 @@ def _offline(suite: Suite, questions: Path | None) -> "Report":
         return _questions_on_rules(questions, None if questions else stored_thresholds()[suite])
     reports = {Suite.GROUNDING: grounding_report, Suite.RETRIEVAL: retrieval_report, Suite.DESK: rules_report}
     return reports[suite](stored_thresholds()[suite])
-
-
-def _lender(fund: Path) -> Path | None:
-    """The fund that lends its model settings. A folder that was named must hold one; the current one need not."""
-    from paperfund.settings import SETTINGS_FILE
-
-    return fund if fund != HERE or (fund / SETTINGS_FILE).is_file() else None
 
 
 def _questions_on_rules(file: Path | None, thresholds: dict[str, Any] | None) -> "Report":

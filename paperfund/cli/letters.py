@@ -5,11 +5,11 @@ from pathlib import Path
 
 from paperfund.cli.options import HERE, Fund, Json
 from paperfund.cli.terminal import paragraph, print_json, say, spaced, text
+from paperfund.fund.decisions import byline
 
 
 def letter(fund: Fund = HERE, as_json: Json = False) -> None:
     """Print the latest weekly letter, writing it first if it is due."""
-    from paperfund.fund.decisions import RULES
     from paperfund.stores.record import read_record
 
     _write_if_due(fund)
@@ -24,7 +24,7 @@ def letter(fund: Fund = HERE, as_json: Json = False) -> None:
     elif as_json:
         print_json(asdict(latest) | {"mode": run.mode, "facts": [fact._asdict() for fact in latest.facts]})
     else:
-        author = "rules, with no model" if latest.author == RULES else latest.author
+        author = byline(latest.author)
         say(f"{run.terms.mandate.name}: the week to {latest.day} ({run.mode})", "bold")
         for passage in latest.paragraphs:
             say()

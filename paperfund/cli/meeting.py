@@ -9,7 +9,7 @@ from rich.text import Text
 from paperfund.cli.spending import unbilled
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, spaced, text
-from paperfund.fund.decisions import RULES, Decision, Note, Passage
+from paperfund.fund.decisions import Decision, Note, Passage, byline
 from paperfund.fund.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.orders import Cut, Fill
@@ -161,7 +161,7 @@ def _print_cuts(cuts: Iterable[Cut]) -> None:
 
 def _heading(title: str, author: str) -> None:
     say()
-    paragraph(text(title, "bold") + text(f" ({'rules, no model' if author == RULES else author})", "dim"), indent=0)
+    paragraph(text(title, "bold") + text(f" ({byline(author)})", "dim"), indent=0)
 
 
 def _passage(passage: Passage) -> Text:

@@ -15,6 +15,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 HERE = Path()
 
 
+def fund_if_any(fund: Path) -> Path | None:
+    """A folder that was named must hold a fund; the current one need not."""
+    return fund if fund != HERE or (fund / "fund.toml").is_file() else None
+
+
 def parse_day(text: str) -> date:
     try:
         return date.fromisoformat(text)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from paperfund.cli.options import HERE, Json
+from paperfund.cli.options import HERE, Json, fund_if_any
 from paperfund.cli.terminal import note, print_json, say, table
 from paperfund.fund.money import show_money
 from paperfund.household.portfolio import Holding, Snapshot
@@ -39,9 +39,9 @@ def portfolio(
     from paperfund.household.opening import open_portfolio
     from paperfund.settings import load_secrets
 
-    fund = fund or (HERE if (HERE / "fund.toml").is_file() else None)
+    fund = fund_if_any(fund or HERE)
     secrets = load_secrets(fund or HERE)
-    opened = open_portfolio(where, open_prices(fund, prices, secrets, no_prices=no_prices), secrets, currency=currency)
+    opened = open_portfolio(where, open_prices(fund, prices, no_prices=no_prices), secrets, currency=currency)
     snapshot = opened.snapshot()
     if as_json:
         print_json({"source": opened.source, "currency": opened.currency} | asdict(snapshot, dict_factory=_plainly))

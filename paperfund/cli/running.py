@@ -75,6 +75,7 @@ def backtest(
 def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
     from paperfund.cli.progress import progress, stoppable
     from paperfund.cli.standing import print_standing
+    from paperfund.gateway.budget import is_out_of_whole_budget
     from paperfund.settings import load_settings
     from paperfund.site.publishing import Publisher
 
@@ -94,7 +95,7 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
         last = context.record.runs.last()
         front_page = publisher.publish(context, last) if last else None
         if failure:
-            again += f" --budget {2 * test.budget + 1:g}" if "--budget" in failure.error else ""
+            again += f" --budget {2 * test.budget + 1:g}" if is_out_of_whole_budget(failure.error) else ""
             raise FundError(f"{failure.run_id} failed. {failure.error}\nGo on from there with: {again}")
         print_standing(context.record, test.folder, as_json)
     if front_page:

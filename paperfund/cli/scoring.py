@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from paperfund.cli.options import HERE, Fund, Json
 from paperfund.cli.terminal import command, paragraph, plural, print_json, say, spaced, table, text
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import byline
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import show_money
 
@@ -34,7 +34,7 @@ def score(fund: Fund = HERE, as_json: Json = False) -> None:
 
 def _heading(card: "Scorecard") -> None:
     kind = {0: "live", card.days: "simulated"}.get(card.simulated_days, f"live, after {card.simulated_days} simulated")
-    authors = ["rules, with no model" if author == RULES else author for author in card.decided_by]
+    authors = [byline(author) for author in card.decided_by]
     decided = f"decided by {' and '.join(authors)}" if authors else "no decision yet"
     say(f"{card.name} · {'backtest, ' if card.backtest else ''}{kind} · {decided}", "bold")
     lost = [

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli.asking import AllowTraces, AllowWrites, Model, Portfolio, fund_if_any
-from paperfund.cli.options import HERE, Fund
+from paperfund.cli.asking import AllowTraces, AllowWrites, Model, Portfolio
+from paperfund.cli.options import HERE, Fund, fund_if_any
 from paperfund.cli.portfolio import BaseCurrency, PricesFolder, WithoutPrices
 from paperfund.cli.terminal import say
 from paperfund.fund.decisions import RULES

@@ -6,7 +6,7 @@ from typing import Any
 
 from paperfund.cli.terminal import command, money, plural, print_json, say, spaced, table
 from paperfund.evals.scoring.cutoff import caveats, hindsight
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import byline
 from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
 from paperfund.ops.health import warnings
@@ -38,7 +38,7 @@ def _kind(record: Record, last: Run) -> str:
     kind: str = "backtest, simulated" if record.flag("backtest") else last.mode
     day = record.runs.last_decision_day()
     if day and (author := record.steps.require(day.isoformat(), DECIDE).author):
-        kind += " · decided by " + ("rules, with no model" if author == RULES else author)
+        kind += " · decided by " + byline(author)
     return kind
 
 

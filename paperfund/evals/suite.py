@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from importlib.resources import files
 from typing import Any
@@ -43,7 +43,7 @@ def grounding_report(thresholds: Mapping[str, Any]) -> Report:
         "wrongly_blocked": score.blocked_share(supported=True),
     }
     about = "The gate on the model-labelled cases that it was built on. Expect it to do worse on new text."
-    return Report("grounding", about, measures, rows, _drops(measures, thresholds))
+    return Report("grounding", about, measures, rows, drops(measures, thresholds))
 
 
 def retrieval_report(thresholds: Mapping[str, Any]) -> Report:
@@ -58,39 +58,33 @@ def retrieval_report(thresholds: Mapping[str, Any]) -> Report:
         "Memory search with the hashing embedder, on model-labelled questions. "
         "Chunked must find the right passage; the other two, only the right file."
     )
-    return Report("retrieval", about, measures, rows, _drops(measures, thresholds))
+    return Report("retrieval", about, measures, rows, drops(measures, thresholds))
 
 
 def rules_report(thresholds: Mapping[str, Any]) -> Report:
     results = list(sit_rules(load_scenarios()))
-    measures, known = _tally(results), thresholds["known_faults"]
-    # By name, or one scenario could break unseen while another was mended.
-    new_faults = [
-        f"{result.scenario} now fails {check}"
-        for result in results
-        for check in result.faults
-        if check not in known.get(result.scenario, ())
-    ]
+    measures, faults = _tally(results), new_faults({r.scenario: r.faults for r in results}, thresholds)
     about = "The scenarios on the rules desk: plain arithmetic, and no model."
-    return Report("desk", about, measures, _rows(results), _drops(measures, thresholds) + new_faults, {"desk": RULES})
+    return Report("desk", about, measures, _rows(results), drops(measures, thresholds) + faults, {"desk": RULES})
 
 
 def model_report(candidate: Candidate, results: Sequence[Result]) -> Report:
     """The thresholds are the rules desk's, so a model's failed check is a result and not a drop."""
     problems = [f"{result.scenario} was not judged. {result.error}" for result in results if result.error]
-    more = {
-        "desk": candidate.model.name,
-        "custom_base_url": candidate.custom_base_url,
-        "cost": from_micros(sum(result.cost_micros for result in results)),
-        "budget": from_micros(candidate.budget_micros),
-    }
+    more = {"desk": candidate.model.name} | candidate.spending(sum(result.cost_micros for result in results))
     return Report("desk", f"The scenarios on {candidate.label}.", _tally(results), _rows(results), problems, more)
 
 
-def _drops(measures: Mapping[str, float], thresholds: Mapping[str, Any]) -> list[str]:
+def drops(measures: Mapping[str, float], thresholds: Mapping[str, Any]) -> list[str]:
     floors, ceilings = thresholds.get("at_least", {}).items(), thresholds.get("at_most", {}).items()
     low = [f"{name} is {measures[name]:.4g}, under {floor}" for name, floor in floors if measures[name] < floor]
     return low + [f"{name} is {measures[name]:.4g}, over {most}" for name, most in ceilings if measures[name] > most]
+
+
+def new_faults(failed: Mapping[str, Iterable[str]], thresholds: Mapping[str, Any]) -> list[str]:
+    """By name, or one case could break unseen while another was mended."""
+    known = thresholds["known_faults"]
+    return [f"{name} now fails {c}" for name, checks in failed.items() for c in checks if c not in known.get(name, ())]
 
 
 def _tally(results: Sequence[Result]) -> dict[str, float]:

@@ -23,6 +23,11 @@ def role_title(role: Role) -> str:
     return role.replace("_", " ").capitalize() + (" analyst" if is_analyst(role) else "")
 
 
+def byline(author: str) -> str:
+    """So that the rules are never taken for a model."""
+    return "rules, no model" if author == RULES else author
+
+
 def own_author(name: str) -> str:
     """The author of what the owner's Python wrote. A model's name has no space, so the two cannot be confused."""
     return f"{_OWN_CODE}: {name}"

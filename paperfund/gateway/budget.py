@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from paperfund.gateway.calls import Spend
 
+_WHOLE_BUDGET = "--budget"
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -20,7 +22,9 @@ class Budget:
         if spend.period_micros + cost_micros > self.per_period_micros:
             spent, cap = spend.period_micros, self.per_period_micros
             whose, setting = (
-                ("this month's", "budget_per_month under [models]") if self.monthly else ("the backtest's", "--budget")
+                ("this month's", "budget_per_month under [models]")
+                if self.monthly
+                else ("the backtest's", _WHOLE_BUDGET)
             )
         elif spend.scope_micros + cost_micros > self.per_scope_micros:
             spent, cap = spend.scope_micros, self.per_scope_micros
@@ -31,6 +35,11 @@ class Budget:
             f"the next request could cost {_dollars(cost_micros)}, and {_dollars(spent)} of {whose} "
             f"{_dollars(cap)} is spent. Raise {setting}, or lower max_output_tokens."
         )
+
+
+def is_out_of_whole_budget(error: str) -> bool:
+    """Of a run's stored error, which is all that outlives the process."""
+    return f"Raise {_WHOLE_BUDGET}," in error
 
 
 def _dollars(micros: int) -> str:

@@ -28,13 +28,8 @@ def open_source(
     currency = settings.terms.mandate.currency
     if settings.file.data.source == "files":
         return FileSource(settings.data_folder, currency)
-    supplied = FileSource(settings.data_folder, currency) if settings.data_folder.is_dir() else None
     if settings.file.data.source == "python":
-        if not own:
-            raise BadInput(
-                '[data] source is "python", but none was handed in. Define `source` in the file named under [python].'
-            )
-        return Layered(OwnSource(own), supplied)
+        return open_own_source(settings, own)
 
     from paperfund.market.edgar import Edgar
     from paperfund.market.yahoo import YahooSource
@@ -44,4 +39,16 @@ def open_source(
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
     since = datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW if backtest_from else None
-    return Layered(live, supplied, record.inputs.headlines(since) if since else None)
+    return Layered(live, _supplied(settings), record.inputs.headlines(since) if since else None)
+
+
+def open_own_source(settings: Settings, own: MarketSource | None) -> Source:
+    if not own:
+        raise BadInput(
+            '[data] source is "python", but none was handed in. Define `source` in the file named under [python].'
+        )
+    return Layered(OwnSource(own), _supplied(settings))
+
+
+def _supplied(settings: Settings) -> Source | None:
+    return FileSource(settings.data_folder, settings.terms.mandate.currency) if settings.data_folder.is_dir() else None

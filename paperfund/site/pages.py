@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from paperfund.evals.scoring.cutoff import caveats
 from paperfund.evals.scoring.scorecard import scorecard
-from paperfund.fund.decisions import RULES, role_title
+from paperfund.fund.decisions import byline, role_title
 from paperfund.fund.money import from_cents, show_money
 from paperfund.settings import PublishSection
 from paperfund.site import overview
@@ -127,7 +127,7 @@ def template_environment() -> Environment:
         ),
         "cause": _public_cause,
         "words": lambda name: name.replace("_", " "),
-        "author": lambda name: "rules, no model" if name == RULES else name,
+        "author": byline,
         "role": role_title,
         "xml_text": lambda text: "".join(character for character in text if character.isprintable()),
     }

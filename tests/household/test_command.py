@@ -27,7 +27,7 @@ def test_yahoo_gives_prices_splits_names_and_news(tmp_path, yahoo):
     yahoo.news["AAA"] = [{"title": "Alder splits", "pubDate": "2024-06-27T12:00:00Z"}]
     own = row("BUY", 1, 5, DAYS[0], "Boat", dataSource="MANUAL")
     path = write_export(tmp_path, [BOUGHT, row("BUY", 100, 0.8, DAYS[0], "VOD.L", currency="GBP"), own], base="GBP")
-    portfolio = open_portfolio(str(path), open_prices(None, None, {}), {}, today=date(2024, 6, 28))
+    portfolio = open_portfolio(str(path), open_prices(None, None), {}, today=date(2024, 6, 28))
     alder, vodafone, _ = portfolio.snapshot().holdings
     assert (alder.name, alder.sector, alder.quantity, alder.price, vodafone.value) == ("Alder", "Energy", 20, 50, 90)
     assert [headline.text for headline in portfolio.news("AAA")] == ["Alder splits"]

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from paperfund.ask.evaluation.questions import Kind
 from paperfund.ask.evaluation.sitting import Result
 from paperfund.evals.desk.candidate import Candidate
-from paperfund.evals.suite import Report
+from paperfund.evals.suite import Report, drops, new_faults
 from paperfund.fund.decisions import RULES
 from paperfund.fund.money import from_micros
 
@@ -20,29 +20,13 @@ def rules_report(results: Sequence[Result], thresholds: Mapping[str, Any] | None
         return _report(f"Your questions on {_ROUTER}.", results, {"answered_by": RULES})
     about = f"Model-labelled questions on {_ROUTER}. It was built on them, so expect it to do worse on new ones."
     report = _report(about, results, {"answered_by": RULES})
-    drops = [
-        f"{name} is {report.measures[name]}, under {floor}"
-        for name, floor in thresholds["at_least"].items()
-        if report.measures[name] < floor
-    ]
-    # By name, or one question could break unseen while another was mended.
-    new_faults = [
-        f"{result.question.id} now fails {check}"
-        for result in results
-        for check in result.path_faults | result.answer_faults
-        if check not in thresholds["known_faults"].get(result.question.id, ())
-    ]
-    return replace(report, problems=report.problems + drops + new_faults)
+    faults = new_faults({r.question.id: r.path_faults | r.answer_faults for r in results}, thresholds)
+    return replace(report, problems=report.problems + drops(report.measures, thresholds) + faults)
 
 
 def model_report(results: Sequence[Result], candidate: Candidate) -> Report:
     """The thresholds are the router's, so a model's failed check is a result and not a drop."""
-    more = {
-        "answered_by": candidate.model.name,
-        "custom_base_url": candidate.custom_base_url,
-        "cost": from_micros(sum(result.cost_micros for result in results)),
-        "budget": from_micros(candidate.budget_micros),
-    }
+    more = {"answered_by": candidate.model.name} | candidate.spending(sum(result.cost_micros for result in results))
     return _report(f"The questions on {candidate.label}.", results, more)
 
 

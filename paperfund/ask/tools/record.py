@@ -12,7 +12,7 @@ from pydantic import Field
 from paperfund.ask.evidence import PORTFOLIO, Evidence, Subject
 from paperfund.ask.symbols import Symbol, resolve, subject_for
 from paperfund.ask.tools.base import Arguments
-from paperfund.fund.decisions import DEBATERS, RULES
+from paperfund.fund.decisions import DEBATERS, byline
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.metrics import Metric
 from paperfund.fund.money import show_money
@@ -145,16 +145,12 @@ def _evidence(run: Run) -> Evidence:
     return Evidence(_SOURCE, run.day, run.terms.mandate.currency)
 
 
-def _author(name: str) -> str:
-    return "rules, with no model" if name == RULES else name
-
-
 def _meeting(day: Day, names: dict[str, str]) -> Evidence:
     found, stamp = _evidence(day.run), f"{day.run.day:%Y%m%d}"
     if not (decision := day.decision):
         found.say("{}", found.words(PORTFOLIO, f"day_{stamp}", f"No decision was made on {day.run.day}."))
         return found
-    lead = found.words(PORTFOLIO, f"day_{stamp}", f"On {day.run.day} the manager ({_author(decision.author)}) wrote:")
+    lead = found.words(PORTFOLIO, f"day_{stamp}", f"On {day.run.day} the manager ({byline(decision.author)}) wrote:")
     found.say("{} {}", lead, found.quote(PORTFOLIO, f"summary_{stamp}", decision.summary.text or "(withheld)"))
     for target in decision.targets:
         subject = subject_for(target.ticker, names.get(target.ticker, target.ticker))
@@ -179,7 +175,7 @@ def _state_trade(found: Evidence, subject: Subject, fill: Fill, record: Record) 
         # A stock may have changed its ticker between the order and the fill.
         thesis = next((t.thesis.text for t in decision.targets if t.ticker == fill.ticker), "(under its old ticker)")
         said.append(
-            found.quote(subject, f"{key}_thesis", thesis, date.fromisoformat(fill.run_id), _author(decision.author))
+            found.quote(subject, f"{key}_thesis", thesis, date.fromisoformat(fill.run_id), byline(decision.author))
         )
     found.say(" ".join(["{}"] * len(said)), *said)
     found.figure(subject, f"{verb}_shares", fill.shares, fill.day)

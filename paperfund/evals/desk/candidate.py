@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
+from paperfund.fund.money import from_micros
 from paperfund.gateway.endpoint import resolve
 from paperfund.gateway.models import Model, Policy
 from paperfund.settings import ModelsSection, load_secrets, load_settings
@@ -24,6 +25,11 @@ class Candidate:
     def label(self) -> str:
         caveat = " at a custom base_url (whatever answers there, which may not be that model)"
         return self.model.name + (caveat if self.custom_base_url else "")
+
+    def spending(self, cost_micros: int) -> dict[str, object]:
+        """As a report gives it."""
+        spent = {"cost": from_micros(cost_micros), "budget": from_micros(self.budget_micros)}
+        return {"custom_base_url": self.custom_base_url, **spent}
 
 
 def load_candidate(name: str, budget: Decimal, fund: Path | None) -> Candidate:

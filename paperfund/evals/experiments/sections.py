@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from paperfund.evals.experiments.differences import DAYS_FOR_A_BRIER_INTERVAL, DAYS_FOR_A_RETURN_INTERVAL, Difference
 from paperfund.evals.experiments.report import Contrast, Report, VariantReport
 from paperfund.evals.scoring.cutoff import HINDSIGHT_WORDS
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import byline
 from paperfund.fund.mandate import FORECAST_DAYS
 
 MASKING_CAVEAT = (
@@ -52,7 +52,7 @@ def sections(report: Report) -> Iterator[Section]:
 
 
 def _authors(variant: VariantReport) -> str:
-    return " and ".join("rules, no model" if author == RULES else author for author in variant.decided_by) or "-"
+    return " and ".join(byline(author) for author in variant.decided_by) or "-"
 
 
 def _result(variant: VariantReport) -> tuple[str, ...]:

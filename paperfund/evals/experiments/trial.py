@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock
 from paperfund.evals.experiments.manifest import Manifest, changed_keys, fingerprint, read_manifest
 from paperfund.fund.errors import FundError
 from paperfund.fund.money import from_micros
+from paperfund.gateway.budget import is_out_of_whole_budget
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.backtest import Backtest
 from paperfund.graph.engine import engine_id
@@ -119,7 +120,7 @@ def _backtest(trial: Trial, manifest: Manifest) -> Ending:
             if test.wiring.routes:
                 spent = context.record.calls.spend("", this_month=False).period_micros
                 note_spending(trial.experiment, trial.name, spent)
-            if "--budget" in run.error:
+            if is_out_of_whole_budget(run.error):
                 return Ending("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
             if not run.digest:
                 return Ending("failed", f"{run.run_id} failed. {run.error}")

@@ -72,7 +72,9 @@ class Sheet:
         for fact in self.by_id.values():
             self.names.setdefault(fact.subject, fact.name)
             if isinstance(fact.value, str):
-                self.headlines.setdefault(fact.subject, []).append(fact)
+                # A statement of our own code's can only be given whole: its figures are not there to be borrowed.
+                if fact.metric not in metrics or metrics[fact.metric].display != "words":
+                    self.headlines.setdefault(fact.subject, []).append(fact)
             else:
                 self.numbers.setdefault(fact.subject, {}).setdefault(fact.metric, fact)
                 units[fact.metric] = fact.unit

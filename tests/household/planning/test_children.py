@@ -6,7 +6,7 @@ from paperfund.household.planning.children import children
 from tests.support.taxpayers import ask, figures
 
 
-def test_a_case_worked_by_hand():
+def test_a_case_worked_step_by_step():
     couple = {"status": "joint", "wages": "120k", "spouse_wages": "80k", "spending": 9000}
     plan = ask(children, **couple, place="Seattle", children=2, spouse_wage_cut="25%", yearly_credit=1200)
     take_home = 200_000 - (2_480 + 76_000 * 0.12 + (167_800 - 100_800) * 0.22) - 200_000 * 0.0765

@@ -14,7 +14,7 @@ TAKE_HOME = (100_000 - (1_240 + 4_560 + (83_900 - 50_400) * 0.22) - 7_650) / 12
 PAYMENT = 0.065 / 12 / (1 - (1 + 0.065 / 12) ** -360)  # a month, on a dollar
 
 
-def test_a_case_worked_by_hand(tmp_path):
+def test_a_case_worked_step_by_step(tmp_path):
     rows = [
         row("BUY", 1000, 50, "2023-01-10"),
         row("BUY", 200, 80, "2026-01-12"),

@@ -14,7 +14,7 @@ HOME = Property("Home", Decimal(200_000), Decimal(12_000), Decimal(0), 1, Decima
 BARN = Property("Barn", Decimal(100_000), Decimal(90_000))
 
 
-def test_the_three_options_worked_by_hand():
+def test_the_three_options_worked_step_by_step():
     terms = {
         "investment_return": "10%",
         "home_growth": "5%",

@@ -16,7 +16,7 @@ from tests.support.portfolios import portfolio_of, row
 from tests.support.taxpayers import TODAY, ask, figures
 
 
-def test_a_case_worked_by_hand_through_a_split(tmp_path):
+def test_a_case_worked_step_by_step_through_a_split(tmp_path):
     rows = [
         row("BUY", 100, 100, "2024-01-10", fee=10),
         row("SELL", 20, 110, "2024-06-03"),

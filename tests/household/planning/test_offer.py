@@ -12,7 +12,7 @@ from tests.support.taxpayers import ask, figures
 WAGES = {"offer_wages": "180k", "current_wages": "140k"}
 
 
-def test_a_case_worked_by_hand():
+def test_a_case_worked_step_by_step():
     plan = ask(offer, **WAGES, offer_place="Seattle", current_place="Austin", spending=5000, moving_cost=4000)
     # Both are in the 24% bracket and under the Social Security cap, so a further dollar keeps 68.35 cents.
     austin = 140_000 - (1_240 + 4_560 + 12_166 + (123_900 - 105_700) * 0.24) - 140_000 * 0.0765

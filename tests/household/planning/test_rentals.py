@@ -14,7 +14,7 @@ def plan_of(**asked):
     return rentals(RentalInputs(**SIMPLE | asked), owner())
 
 
-def test_three_years_worked_by_hand():
+def test_three_years_worked_step_by_step():
     costs = {"vacancy": "10%", "management": "10%", "closing_rate": "5%"}
     costs |= {"upkeep_rate": "1%", "property_tax_rate": "0.7%", "insurance_rate": "0.3%"}
     growth = {"investment_return": "10%", "home_growth": "10%"}

@@ -13,7 +13,7 @@ from tests.support.portfolios import portfolio_of, row
 DAY = "2024-06-28"
 
 
-def test_two_years_worked_by_hand():
+def test_two_years_worked_step_by_step():
     asked = RetirementInputs(age=65, savings="100k", yearly_saving="10k", other_income="20k", yearly_spending="25.1k")
     plan = retirement(asked, owner())
     assert list(plan.projection.steps) == [65, 66, 67]

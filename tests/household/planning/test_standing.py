@@ -6,7 +6,7 @@ from tests.support.portfolios import portfolio_of, row
 from tests.support.taxpayers import TODAY, ask, figures
 
 
-def test_a_case_worked_by_hand():
+def test_a_case_worked_step_by_step():
     plan = ask(standing, age=44, net_worth="200k", inflation_since="10%")
     # Raised by a tenth, the 40th percentile is 121,033 and the 50th is 211,970.
     assert figures(plan, "median_net_worth", "gap_to_median", "lower_percentile", "upper_percentile") == pytest.approx(

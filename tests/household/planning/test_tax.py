@@ -17,7 +17,7 @@ from tests.support.taxpayers import ask, figures
 GRID = Path(__file__).with_name("taxcalc_grid.csv")
 
 
-def test_a_case_worked_by_hand():
+def test_a_case_worked_step_by_step():
     plan = ask(tax, wages="190k", long_gains="30k", short_gains=5000, investment_income=1000, state_rate="5%")
     ordinary = 190_000 + 5_000 + 1_000 - 16_100
     federal = 12_400 * 0.10 + 38_000 * 0.12 + 55_300 * 0.22 + (ordinary - 105_700) * 0.24 + 30_000 * 0.15

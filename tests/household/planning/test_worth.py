@@ -30,7 +30,7 @@ def worth(portfolio, *properties, **asked):
     return net_worth(WorthInputs(**asked), owner(*properties, portfolio=portfolio))
 
 
-def test_net_worth_worked_by_hand(holding):
+def test_net_worth_worked_step_by_step(holding):
     portfolio = holding(
         own("BUY", "flat", 300_000), own("LIABILITY", "Flat mortgage", 280_000), own("LIABILITY", "Car", 9_000)
     )
