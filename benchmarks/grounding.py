@@ -1,11 +1,11 @@
-"""The gate's time on a 300-word text against 500 facts, and how it grows with length."""
+"""The prose checker's time on a 300-word text against 500 facts, and how it grows with length."""
 
 from datetime import date
 from statistics import median
 from timeit import repeat
 
 from paperfund.fund.facts import number_facts
-from paperfund.guardrails.grounding.gate import Gate
+from paperfund.guardrails.grounding.prose.checker import ProseChecker
 
 _VALUES = {"close": 100.0, "sma_50": 96.0, "rsi_14": 61.0, "weight": 0.02, "volatility_20d": 0.25, "pe_ratio": 20.0}
 _VALUES |= {"return_1d": 0.004, "return_5d": -0.012, "return_20d": 0.051, "return_60d": 0.09}
@@ -21,10 +21,10 @@ def main() -> None:
     facts = [fact for t in tickers for fact in number_facts(t, t, _VALUES, date(2024, 6, 3), "")]
     for paragraphs in (6, 50):
         text = "".join(_PARAGRAPH.format(ticker) for ticker in tickers[:paragraphs])
-        assert Gate(facts).check(text).supported
-        # A new gate each time, since one remembers its verdicts.
-        seconds = median(repeat(lambda text=text: Gate(facts).check(text), number=1, repeat=21))
-        print(f"gate, {len(text.split()):,} words against 500 facts: {seconds * 1000:.1f} ms")
+        assert ProseChecker(facts).check(text).supported
+        # A new checker each time, since one remembers its verdicts.
+        seconds = median(repeat(lambda text=text: ProseChecker(facts).check(text), number=1, repeat=21))
+        print(f"prose checker, {len(text.split()):,} words against 500 facts: {seconds * 1000:.1f} ms")
 
 
 if __name__ == "__main__":

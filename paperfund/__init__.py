@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from paperfund.api.funds import Fund, open_fund
     from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply
     from paperfund.desk.seat import Seat
+    from paperfund.fund.arguments import Argument
     from paperfund.fund.errors import BadInput, FundError
     from paperfund.fund.inputs import Bar, Company, Filing, Headline
     from paperfund.graph.extensions import Analyst, Desk, Signal
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analyst",
+    "Argument",
     "BadInput",
     "Bar",
     "Company",
@@ -43,6 +45,7 @@ _HOMES = {
     "api.funds": ("Fund", "open_fund"),
     "desk.replies": ("ForecastReply", "ManagerReply", "NoteReply", "PointReply", "TargetReply"),
     "desk.seat": ("Seat",),
+    "fund.arguments": ("Argument",),
     "fund.errors": ("BadInput", "FundError"),
     "fund.inputs": ("Bar", "Company", "Filing", "Headline"),
     "graph.extensions": ("Analyst", "Desk", "Signal"),

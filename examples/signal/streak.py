@@ -8,7 +8,7 @@ import sys
 
 import pandas as pd
 
-from paperfund import Analyst, NoteReply, PointReply, Seat, Signal, open_fund
+from paperfund import Analyst, Argument, NoteReply, PointReply, Seat, Signal, open_fund
 
 
 def up_day_share(closes: pd.DataFrame) -> "pd.Series[float]":
@@ -20,8 +20,8 @@ def report(seat: Seat) -> NoteReply:
     shares = {ticker: seat.briefing.number(ticker, "up_day_share") for ticker in seat.briefing.tickers}
     steadiest = sorted(((share, ticker) for ticker, share in shares.items() if share is not None), reverse=True)
     points = [
-        # The braces are a reference: the fund writes the figure, and links it to its fact.
-        PointReply(ticker=ticker, stance="positive", text=f"{ticker} has an up day share of {{{ticker}.up_day_share}}.")
+        # The fund tests the claim, writes its sentence, and links the figure to its fact.
+        PointReply(ticker=ticker, stance="positive", text=Argument(evidence=[f"{ticker}.up_day_share > 50%"]))
         for share, ticker in steadiest[:2]
         if share > 0.5
     ]
@@ -36,5 +36,5 @@ if __name__ == "__main__":
     result = fund.backtest("2022-11-01", "2022-11-10", out=fund.folder / "backtests" / "streak")
     result.verify()
     notes = result.frame("notes").query("role == 'streak'").dropna(subset="ticker")
-    print(notes[["run_id", "text"]].tail(4).to_string(index=False))
+    print(*notes.text.tail(4), sep="\n")
     print(f"Read more with: paperfund show --fund {result.folder}")

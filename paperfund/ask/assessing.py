@@ -50,7 +50,7 @@ def assess(state: State, today: date) -> Assessment:
     if confidence < LOW_CONFIDENCE:
         warnings.append("Confidence is low: check this before you rely on it.")
     status: Status = "partial" if failures or checked.withheld or is_a_stand_in else "answered"
-    if state["turn"].question and checked.passages and not checked.withheld:
+    if state["turn"].question and checked.passages and not (checked.withheld or is_a_stand_in):
         status = "question"
     elif not checked.passages or not (results or any(passage.citations for passage in checked.passages)):
         status = "unanswered"

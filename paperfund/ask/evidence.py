@@ -14,6 +14,7 @@ from paperfund.fund.metrics import METRICS, Metric
 from paperfund.fund.money import show_money
 from paperfund.market.files import values
 
+STATEMENT = "statement"  # the metric of a sentence that our own code wrote
 _LONGEST_QUOTE = 600
 
 
@@ -65,7 +66,7 @@ class Evidence:
 
     def words(self, subject: Subject, name: str, text: str, day: date | None = None) -> str:
         """A statement of our own code's, which can be given whole and not reworded."""
-        metric = Metric("statement", "statement", "words", "written by code, from the source")
+        metric = Metric(STATEMENT, "statement", "words", "written by code, from the source")
         return self._add(f"{subject.id}.{name}", subject, metric, values.text(text), day)
 
     def quote(self, subject: Subject, name: str, text: str, day: date | None = None, source: str = "") -> str:
@@ -91,7 +92,7 @@ class Evidence:
                 rows.append(f"{{{fact.id}}}{dated}: {json.dumps(fact.value, ensure_ascii=False)}")
             else:
                 rows.append(f"{{{fact.id}}}{dated} {metric.label}: {show_value(fact.value, metric, self.currency)}")
-        return "\n".join([*rows, *(f"Wording that passes: {line}" for line in self.lines[:4])])
+        return "\n".join([*rows, *(f"A sentence that you may copy whole: {line}" for line in self.lines[:4])])
 
     def _add(
         self, fact_id: str, subject: Subject, metric: Metric, value: float | str, day: date | None, source: str = ""

@@ -3,7 +3,7 @@
 Only `verify` leads to the end, and only what it has checked is ever shown.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TypedDict, cast
@@ -15,16 +15,15 @@ from langsmith import tracing_context
 
 from paperfund.ask.answers import Step
 from paperfund.ask.evidence import Evidence
-from paperfund.ask.reasoning import Inquiry, Reasoner
-from paperfund.ask.routing import own_wording
-from paperfund.ask.verifying import AnswerGate
-from paperfund.desk.review import review
-from paperfund.fund.decisions import RULES, Passage
+from paperfund.ask.reasoning import Inquiry, Reasoner, gate_for
+from paperfund.ask.routing import as_stated, own_wording
+from paperfund.desk.review import Review
+from paperfund.fund.decisions import RULES, UNAUDITED, Passage
 from paperfund.gateway.errors import ModelError
 from paperfund.gateway.tool_loop import Turn
 from paperfund.gateway.tools import Observation, Toolbox
 from paperfund.gateway.tracing import Tracer
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Gate
 
 MAX_TURNS = 6
 _CALLS_PER_TURN = 6
@@ -41,7 +40,7 @@ class Handles:
 
 @dataclass(frozen=True)
 class Checked:
-    gate: AnswerGate
+    gate: Gate
     author: str
     passages: list[Passage]  # those that passed
     withheld: list[Passage] = field(default_factory=list)
@@ -110,28 +109,20 @@ def observe(state: State, runtime: Runtime[Handles]) -> State:
 
 
 def verify(state: State, runtime: Runtime[Handles]) -> State:
-    """If nothing of a model's is left, the tools' own sentences stand in, and are checked in their turn."""
+    """If nothing of a model's is left, or its audit fails, the tools' own sentences stand in."""
     handles, inquiry, seen, turn = runtime.context, state["inquiry"], state["seen"], state["turn"]
     handles.on_step(Step(step="verify"))
-    evidence = [inquiry.stated, *(each.result for each in seen if each.result)]
-    gate = AnswerGate(evidence, inquiry.questions, inquiry.stated.currency)
-
-    def repair(unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
-        try:
-            return handles.reasoner.repair(inquiry, seen, unsupported)
-        except ModelError:
-            return {}
-
+    paragraphs, trouble = [text for text in (*turn.answer, turn.question) if text.strip()], state["trouble"]
     with handles.tracer.span("verify"):
-        passages, faults = review(_numbered([*turn.answer, turn.question]), gate, repair)
-        kept, author = [passage for passage in passages.values() if passage.text], state["author"]
-        if not kept:
-            stand_ins, _ = review(_numbered(own_wording(seen)), gate, lambda unsupported: {})
-            kept, author = [passage for passage in stand_ins.values() if passage.text], RULES
-        handles.tracer.score("claims_blocked", len(faults))
-    return {"checked": Checked(gate, author, kept, [p for p in passages.values() if p.withheld], len(faults))}
-
-
-def _numbered(texts: list[str]) -> dict[str, str]:
-    whole = [text for text in texts if text.strip()][:_MAX_PARAGRAPHS]
-    return {f"paragraph_{number}": text for number, text in enumerate(whole, start=1)}
+        try:
+            result = handles.reasoner.review(inquiry, seen, paragraphs[:_MAX_PARAGRAPHS])
+        except ModelError as error:
+            result, trouble = Review({}, {}), f"The answer could not be audited. {error}"
+        withheld = [passage for passage in result.passages.values() if passage.withheld]
+        kept, author = [passage for passage in result.passages.values() if passage.text], state["author"]
+        if not kept or any(UNAUDITED in passage.withheld for passage in withheld):
+            stand_ins = as_stated(inquiry, seen, own_wording(seen)[:_MAX_PARAGRAPHS]).passages.values()
+            kept, author = [passage for passage in stand_ins if passage.text], RULES
+        blocked = sum(map(len, result.blocked.values()))
+        handles.tracer.score("claims_blocked", blocked)
+    return {"checked": Checked(gate_for(inquiry, seen), author, kept, withheld, blocked), "trouble": trouble}

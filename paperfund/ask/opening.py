@@ -21,7 +21,7 @@ from paperfund.ask.tools.planning import PropertyTools, calculator_tools
 from paperfund.ask.tools.record import RecordTools
 from paperfund.ask.tools.standing import StandingTools
 from paperfund.ask.tools.writing import WritingTools
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions import AUDIT, RULES
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.door import Gateway
 from paperfund.gateway.tool_loop import ToolLoop
@@ -99,9 +99,10 @@ def assemble(
 ) -> Iterator[Agent]:
     topic = _with_planning(topic, private, tables or load_tables(), clock)
     toolbox, route = Toolbox(topic.tools, FundError, TOOL_SECONDS), models.route(ASK)
+    routes = {ASK: route, AUDIT: models.route_for_auditing_answers()}
     with (
         closing(open_tracer(secrets if is_traced else {})) as tracer,
-        closing(Gateway({ASK: route}, models.policy(), models.budget(), private.calls, secrets, tracer)) as gateway,
+        closing(Gateway(routes, models.policy(), models.budget(), private.calls, secrets, tracer)) as gateway,
     ):
         reasoner: Reasoner = Router(toolbox.tools, topic.names)
         if route:

@@ -24,7 +24,6 @@ OTHER_PERIOD = re.compile(
     r"|weekly|monthly|quarterly|yearly|annual(?:ly|i[sz]ed)?|Q[1-4])\b",
     re.I,
 )
-_SUFFIX = re.compile(rf"_in_({'|'.join(_PERIODS)}|{_YEAR})$")
 
 
 def _known(period: str) -> str:
@@ -50,18 +49,7 @@ def periods_in(text: str) -> list[str]:
     return named + re.findall(rf"(?<![\d.,$-])\b{_YEAR}\b(?![-%]|[.,]\d)", text)
 
 
-def over(period: str, name: str, display: Display, formula: str, *words: str) -> Metric:
-    """A metric of one period. Its name ends in the period, by which an answer's wording of that is checked."""
+def over(period: str, name: str, display: Display, formula: str) -> Metric:
+    """A metric of one period. Its name ends in the period, so that two periods' facts stay apart."""
     label = name.replace("_", " ")
-    return Metric(
-        f"{name}_in_{period}", f"{label} ({period})", display, f"{formula}, {period_words(period)}", (label, *words)
-    )
-
-
-def period_of_metric(name: str) -> str | None:
-    return match[1] if (match := _SUFFIX.search(name)) else None
-
-
-def periods_meant(sentence: str) -> list[str]:
-    """A total with no period is one since the start."""
-    return periods_in(sentence) or ([] if OTHER_PERIOD.search(sentence) else ["max"])
+    return Metric(f"{name}_in_{period}", f"{label} ({period})", display, f"{formula}, {period_words(period)}")

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 from paperfund.ask import keywords
 from paperfund.ask.keywords import has
-from paperfund.ask.plan_figures import ANY_AMOUNT, ANY_FIGURE, Figure, spelt_out
+from paperfund.ask.plan_figures import ANY_AMOUNT, Figure, spelt_out
 from paperfund.ask.plan_keywords import Reading, calculators_in, missing, read, unplaced
 from paperfund.ask.reasoning import Inquiry
 from paperfund.gateway.tool_loop import ToolCall, Turn
@@ -27,7 +27,7 @@ def route(inquiry: Inquiry, tools: Container[str]) -> Turn | None:
     amounts = [figure for figure in new if figure.kind != "count" and has(ANY_AMOUNT, figure.written)]
     if amounts and not has(_LEAVE_OUT, inquiry.question):
         return Turn(
-            question=f"With no model I could not place {_listed(amounts, inquiry)}. "
+            question=f"With no model I could not place {_listed(amounts)}. "
             'Will you give it again with a word for what it is, or say "leave it out"?'
         )
     calls = [{"tool": calculator.name, "arguments": reading.inputs} for calculator, reading in readings.items()]
@@ -36,7 +36,7 @@ def route(inquiry: Inquiry, tools: Container[str]) -> Turn | None:
 
 def caveats(inquiry: Inquiry, tools: Container[str]) -> list[str]:
     left = unplaced(list(_readings(inquiry, tools).values()))
-    caveat = f"With no model I could not place {_listed(left, inquiry)}, so this answer leaves that out."
+    caveat = f"With no model I could not place {_listed(left)}, so this answer leaves that out."
     return [caveat] if left else []
 
 
@@ -53,11 +53,5 @@ def _readings(inquiry: Inquiry, tools: Container[str]) -> dict[Calculator, Readi
     return {calculator: read(inquiry.questions, calculator, inquiry.today.year) for calculator in calculators}
 
 
-def _listed(figures: Sequence[Figure], inquiry: Inquiry) -> str:
-    """The gate would withhold the whole sentence for a figure that it does not know as the user's."""
-    known = {fact.value for fact in inquiry.stated.facts.values()} - {0}
-    names = (
-        each.written if round(each.size, 8) in known or not has(ANY_FIGURE, each.written) else "a figure that you gave"
-        for each in figures
-    )
-    return " or ".join(dict.fromkeys(names))
+def _listed(figures: Sequence[Figure]) -> str:
+    return " or ".join(dict.fromkeys(each.written for each in figures))

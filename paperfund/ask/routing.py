@@ -1,19 +1,19 @@
 """Keywords in place of a model: common questions go to the same tools, and the tools' own sentences answer them."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from paperfund.ask import keywords, plan_routing
 from paperfund.ask.keywords import has
 from paperfund.ask.periods import OTHER_PERIOD, periods_in
-from paperfund.ask.reasoning import Inquiry, Seen
+from paperfund.ask.reasoning import Inquiry, Seen, gate_for, own_draft
 from paperfund.ask.symbols import named_in
+from paperfund.desk.review import Review, review
 from paperfund.fund.decisions import RULES
 from paperfund.fund.errors import FundError
 from paperfund.gateway.calls import Answer
 from paperfund.gateway.tool_loop import ToolCall, Turn
-from paperfund.guardrails.grounding.verdicts import Verdict
 
 NO_ADVICE = "I cannot advise you on what to buy or sell. Here is how things stand."
 _NO_PREDICTION = "I cannot predict that. Here is how things stand."
@@ -50,8 +50,8 @@ class Router:
             opening = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question)][:1]
         return Answer(Turn(answer=opening + own_wording(seen)), RULES)
 
-    def repair(self, inquiry: Inquiry, seen: Seen, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
-        return {}
+    def review(self, inquiry: Inquiry, seen: Seen, paragraphs: Sequence[str]) -> Review:
+        return as_stated(inquiry, seen, paragraphs)
 
     def _route(self, inquiry: Inquiry) -> Turn:
         question = inquiry.question
@@ -112,6 +112,11 @@ class Router:
 
 def own_wording(seen: Seen) -> list[str]:
     return list(dict.fromkeys(line for each in seen if each.result for line in each.result.lines))
+
+
+def as_stated(inquiry: Inquiry, seen: Seen, lines: Sequence[str]) -> Review:
+    gate = gate_for(inquiry, seen)
+    return review({str(number): own_draft(gate, line) for number, line in enumerate(lines)})
 
 
 def _doubt(question: str, routes: list[str], symbols: list[str]) -> str:

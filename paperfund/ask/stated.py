@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from paperfund.ask.evidence import PORTFOLIO, Evidence
-from paperfund.fund.facts import STATED, Fact
+from paperfund.fund.facts import STATED
 from paperfund.fund.metrics import Display, Metric
 from paperfund.guardrails.grounding.quantities import Quantity, read_quantity
 
@@ -36,16 +36,6 @@ def stated_figures(questions: Iterable[str], today: date, currency: str) -> Evid
         metric = Metric(f"stated_{number}", label, "count" if foreign else display, "as you gave it")
         evidence.figure(PORTFOLIO, metric, size)
     return evidence
-
-
-def stated_currency(metric: Metric) -> str:
-    """That of a figure which the user gave in another than the portfolio's."""
-    return metric.label[-3:] if metric.label.startswith(f"{_LABEL} in ") else ""
-
-
-def is_as_stated(quantity: Quantity, fact: Fact) -> bool:
-    is_of_its_kind = (quantity.unit == "percent") == (fact.unit == "ratio")
-    return fact.source == STATED and is_of_its_kind and fact.value == round(quantity.size, 8)
 
 
 def foreign_currency(text: str, span: tuple[int, int], currency: str) -> str:

@@ -24,7 +24,7 @@ def subject_for(symbol: str, name: str) -> Subject:
         return Subject(symbol, name or symbol)
     name = name or tidy_name(symbol) or "Unnamed"
     first, space, rest = name.partition(" ")
-    name = (first.title() if first.islower() else first) + space + rest  # the gate knows a name by its capital
+    name = (first.title() if first.islower() else first) + space + rest
     return Subject("OWN-" + "-".join(re.findall(r"\w+", name.upper())), name)
 
 

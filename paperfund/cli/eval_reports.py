@@ -23,6 +23,8 @@ def _print_grounding(report: "Report") -> None:
     table(["Kind", ">False texts caught", ">True texts blocked"], rows)
     caught, wrongly, cases = (report.measures[name] for name in ("caught", "wrongly_blocked", "cases"))
     say(f"Over {cases:,} cases it caught {caught:.1%} of the false texts, and blocked {wrongly:.1%} of the true ones.")
+    if planted := report.measures.get("planted"):
+        say(f"It caught {report.measures['planted_caught']} of the {planted} texts that were planted to test it.")
 
 
 def _print_retrieval(report: "Report") -> None:

@@ -32,7 +32,7 @@ def eval(  # noqa: A001 (a function's name is its command's)
     model: Annotated[
         str | None,
         typer.Option(
-            metavar="M", help='Run the desk scenarios, or the questions, on "provider/model". It costs money.'
+            metavar="M", help='Run the desk scenarios, the questions or the audit on "provider/model". It costs money.'
         ),
     ] = None,
     budget: Annotated[
@@ -54,6 +54,8 @@ def eval(  # noqa: A001 (a function's name is its command's)
         reports = [_offline(each, questions) for each in ([suite] if suite else Suite)]
     elif suite == Suite.QUESTIONS:
         reports = [_questions_on_model(model, dollars, fund_if_any(fund), questions)]
+    elif suite == Suite.GROUNDING:
+        reports = [_auditor_on_model(model, dollars, fund_if_any(fund))]
     else:
         reports = [_desk_on_model(model, dollars, fund_if_any(fund))]
     problems = [f"{report.suite}: {problem}" for report in reports for problem in report.problems]
@@ -74,8 +76,10 @@ def _chosen(suite: Suite | None, model: str | None, questions: Path | None) -> S
     """None is all of them."""
     if questions and suite not in (None, Suite.QUESTIONS):
         raise BadInput(f"The {suite} suite takes no questions. Leave out --suite, or --questions.")
-    if model is not None and suite not in (None, Suite.DESK, Suite.QUESTIONS):
-        raise BadInput(f"The {suite} suite calls no model. Leave out --model, or use --suite desk or questions.")
+    if model is not None and suite == Suite.RETRIEVAL:
+        raise BadInput(
+            f"The {suite} suite calls no model. Leave out --model, or use --suite desk, grounding or questions."
+        )
     return Suite.QUESTIONS if questions else suite or (None if model is None else Suite.DESK)
 
 
@@ -109,6 +113,17 @@ def _questions_on_model(model: str, budget: Decimal, fund: Path | None, file: Pa
             results.append(result)
             advance(f"{result.question.id}: {spaced(result.status)}")
     return model_report(results, candidate)
+
+
+def _auditor_on_model(model: str, budget: Decimal, fund: Path | None) -> "Report":
+    from paperfund.cli.progress import progress
+    from paperfund.evals.desk.candidate import load_candidate
+    from paperfund.evals.suite import auditor_report
+
+    candidate = load_candidate(model, budget, fund)
+    with progress() as advance:
+        advance("Auditing the cases")
+        return auditor_report(candidate)
 
 
 def _desk_on_model(model: str, budget: Decimal, fund: Path | None) -> "Report":

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from paperfund.cli.options import HERE, Fund, Json
-from paperfund.cli.terminal import paragraph, print_json, say, spaced, text
+from paperfund.cli.passages import print_passage
+from paperfund.cli.terminal import print_json, say
 from paperfund.fund.decisions import byline
 
 
@@ -28,8 +29,7 @@ def letter(fund: Fund = HERE, as_json: Json = False) -> None:
         say(f"{run.terms.mandate.name}: the week to {latest.day} ({run.mode})", "bold")
         for passage in latest.paragraphs:
             say()
-            withheld = f"[withheld: {spaced(', '.join(passage.withheld))}]"
-            paragraph(text(withheld, "yellow") if passage.withheld else text(passage.text))
+            print_passage(passage)
         say(f"\nWritten by {author}. This is a paper fund, and not advice.", "dim")
 
 

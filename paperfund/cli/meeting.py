@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from rich.text import Text
-
+from paperfund.cli.passages import print_passage
 from paperfund.cli.spending import unbilled
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, spaced, text
-from paperfund.fund.decisions import Decision, Note, Passage, byline
+from paperfund.fund.decisions import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.orders import Cut, Fill
@@ -36,12 +35,13 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     _print_data_notes(day)
     if run.agenda in _NO_MEETING and day.protection:
         say(_NO_MEETING[run.agenda])
-    _print_recollection(day.recollection or Recollection())
-    for note in day.notes:
-        _print_note(note)
     if day.decision:
         _print_decision(day.decision)
     _print_orders(day)
+    _print_debate([note for note in day.notes if not is_analyst(note.role)])
+    for note in (note for note in day.notes if is_analyst(note.role)):
+        _print_note(note)
+    _print_recollection(day.recollection or Recollection())
     _print_ending(day)
 
 
@@ -53,6 +53,9 @@ def _print_ending(day: Day) -> None:
     if day.blocks:
         counts = ", ".join(f"{count.blocked} {spaced(count.kind)} ({count.role})" for count in day.blocks)
         say(f"Claims blocked: {counts}; {sum(count.withheld for count in day.blocks)} not repaired.", "yellow")
+    for test in day.audit:
+        outcome = f"caught {test.caught} of the {test.planted} false texts that were planted to test it"
+        say(f"Audited by {test.model}, which {outcome}.", "dim" if test.passed else "yellow")
     if day.attempts:
         tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
         cost = sum(attempt.cost_micros for attempt in day.attempts) / 1e6
@@ -102,23 +105,43 @@ def _print_recollection(recollection: Recollection) -> None:
         paragraph(text(f"{memory.known}, {memory.kind}: ", "dim") + text(memory.text))
 
 
-def _print_note(note: Note) -> None:
+def _print_debate(turns: list[Note]) -> None:
+    for round_ in sorted({note.round for note in turns}):
+        sides = [note for note in turns if note.round == round_]
+        is_paired = len(sides) == 2 and bool(sides[1].answering)
+        for note in sides:
+            _print_note(note, with_points=not is_paired)
+        for exchange in exchanges(*sides) if is_paired else ():
+            say(f"\n  {exchange.ticker}", "bold")
+            for role, points in (("Bull", exchange.bull), ("Bear", exchange.bear)):
+                for point in points:
+                    print_passage(point.passage, f"{_STANCES[point.stance]} {role}: ")
+            if not exchange.bear:
+                say("  The bear did not answer.", "dim")
+
+
+def _print_note(note: Note, with_points: bool = True) -> None:
     if note.skipped:
         say(f"\n{note.title}: skipped, {note.skipped}.", "dim")
         return
     _heading(note.title, note.author)
-    paragraph(_passage(note.summary))
-    for point in note.points:
-        subject = "" if point.passage.text.startswith(f"{point.ticker} ") else f"{point.ticker}: "
-        paragraph(text(f"{_STANCES[point.stance]} {subject}") + _passage(point.passage))
+    print_passage(note.summary)
+    for point in note.points if with_points else ():
+        subject = (
+            "" if point.passage.text.startswith(f"{point.ticker} ") and not point.passage.view else f"{point.ticker}: "
+        )
+        print_passage(point.passage, f"{_STANCES[point.stance]} {subject}")
 
 
 def _print_decision(decision: Decision) -> None:
     _heading("Manager", decision.author)
-    paragraph(_passage(decision.summary))
+    print_passage(decision.summary)
     for target in decision.targets:
-        paragraph(text(f"{target.ticker} to {target.weight:.1%}: ", "bold") + _passage(target.thesis))
-        paragraph(text("To the other side: ", "dim") + _passage(target.answer), indent=4)
+        print_passage(target.thesis, f"{target.ticker} to {target.weight:.1%}: ", "bold")
+        if target.unopposed:
+            paragraph(text("Nobody opposed this trade: the debate has no case against it.", "dim"), indent=4)
+        lead = "The manager's own objection: " if target.unopposed else "To the other side: "
+        print_passage(target.answer, lead, "dim", indent=4)
     for rejection in decision.rejected:
         paragraph(text(f"{rejection.ticker} rejected: {rejection.reason}.", "yellow"))
     if decision.forecasts:
@@ -126,7 +149,7 @@ def _print_decision(decision: Decision) -> None:
         odds = ", ".join(f"{forecast.ticker}\N{NO-BREAK SPACE}{forecast.probability:.0%}" for forecast in ranked)
         paragraph(text(f"Chance of beating the benchmark over 20 days: {odds}", "dim"))
     if decision.lesson and (decision.lesson.text or decision.lesson.withheld):
-        paragraph(text("The week's lesson: ", "bold") + _passage(decision.lesson))
+        print_passage(decision.lesson, "The week's lesson: ", "bold")
     if decision.unforecast:
         paragraph(text(f"No usable forecast for {_some(decision.unforecast)}.", "yellow"))
 
@@ -162,12 +185,6 @@ def _print_cuts(cuts: Iterable[Cut]) -> None:
 def _heading(title: str, author: str) -> None:
     say()
     paragraph(text(title, "bold") + text(f" ({byline(author)})", "dim"), indent=0)
-
-
-def _passage(passage: Passage) -> Text:
-    if passage.withheld:
-        return text(f"[withheld: {spaced(', '.join(passage.withheld))}]", "yellow")
-    return text(passage.text)
 
 
 def _some(tickers: tuple[str, ...]) -> str:
@@ -206,5 +223,6 @@ def _as_json(day: Day) -> dict[str, Any]:
         "orders": [asdict(order) for order in day.orders],
         "later_fills": fills(day.later_fills),
         "blocks": [count._asdict() for count in day.blocks],
+        "audit": [asdict(test) for test in day.audit],
         "cost": plain_dollars(sum(attempt.cost_micros for attempt in day.attempts)),
     }

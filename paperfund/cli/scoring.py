@@ -130,6 +130,10 @@ def _guardrails(card: "Scorecard") -> None:
     if blocked := sum(claims.blocked for claims in card.blocked_claims):
         withheld = sum(claims.withheld for claims in card.blocked_claims)
         say(f"\nThe gate blocked {plural(blocked, 'claim')}: {blocked - withheld:,} repaired, {withheld:,} withheld.")
+    if card.auditors:
+        say("\nThe auditor, on the false texts that are planted to test it", "bold")
+        counts = ((a.model, f"{a.passed:,} of {a.audits:,}", f"{a.caught:,} of {a.planted:,}") for a in card.auditors)
+        table(("By", ">Audits passed", ">Texts caught"), counts)
 
 
 def _caveats(card: "Scorecard") -> None:

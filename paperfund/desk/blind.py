@@ -101,7 +101,7 @@ class Mask:
 
     def prose(self, text: str) -> str:
         """The owner's own words. A company that the fund has never watched cannot be recognised."""
-        return _AMOUNT.sub("[an amount]", self._without_names_or_dates(text))
+        return _AMOUNT.sub("[an amount]", self.without_names_or_dates(text))
 
     def hide(self, note: Note) -> Note:
         """A model's words are left alone: replacing a name that it had guessed would tell it the alias."""
@@ -124,10 +124,10 @@ class Mask:
         )
 
     def _hidden(self, passage: Passage) -> Passage:
-        text = self._without_names_or_dates(passage.text)
+        text = self.without_names_or_dates(passage.text)
         return passage if text == passage.text else Passage(text)
 
-    def _without_names_or_dates(self, text: str) -> str:
+    def without_names_or_dates(self, text: str) -> str:
         events = self._real.mandate.events
         gone = {*self._names, *(event.ticker for event in events)} - self._aliases.keys()
         renamed = {event.ticker: self._aliases[event.to] for event in events if event.to in self._aliases}
@@ -189,4 +189,5 @@ def _spellings(ticker: str, name: str, lowered: str) -> Iterator[str]:
 
 
 def _with_tickers(note: Note, tickers: Mapping[str, str]) -> Note:
-    return replace(note, points=tuple(replace(point, ticker=tickers[point.ticker]) for point in note.points))
+    points = tuple(replace(point, ticker=tickers[point.ticker]) for point in note.points)
+    return replace(note, points=points, answering=tuple(tickers[ticker] for ticker in note.answering))

@@ -4,19 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from paperfund.desk.prompting import repair_prompt, role_prompt
-from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply, WeeklyReply
+from paperfund.desk.auditor import SHAPE, audit_prompt
+from paperfund.desk.prompting import audit_material, repair_prompt, role_prompt
+from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply, WeeklyReply, is_blank
 from paperfund.desk.seat import Seat
-from paperfund.fund.decisions import is_analyst
-from paperfund.fund.runs import speaking_order
+from paperfund.fund.arguments import Argument
+from paperfund.fund.decisions import AUDIT
+from paperfund.fund.runs import turns_of
 from paperfund.gateway.calls import Answer, Asker, CallKey, Prompt
-from paperfund.gateway.errors import BadReply, PromptTooLong
 from paperfund.gateway.shape import Shape
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Flawed
 
-_TYPICAL_SENTENCE = "The stock has a 20-day return of +1.2%, and I think that the trend has some way to run yet. "
+_TYPICAL_TEXT = (
+    "- ABC (positive): The trend has some way to run yet, and I think that the market is too gloomy about what the "
+    "business can earn. I would add on a pullback. [ABC.return_20d > 0; ABC.pe_ratio lowest in shortlist]\n"
+)
 _TYPICAL_POINTS = 6
-_RECALLED_SENTENCES = 20
+_RECALLED_TEXTS = 10
 
 
 class ModelDesk:
@@ -29,32 +33,35 @@ class ModelDesk:
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
         return self._gateway.ask(CallKey(seat.scope, seat.role), role_prompt(seat), reply_shape(seat))
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         key = CallKey(seat.scope, seat.role, seat.round, "repair")
-        return ask_for_repair(self._gateway, key, repair_prompt(seat, unsupported), list(unsupported))
+        return ask_for_repair(self._gateway, key, repair_prompt(seat, flawed), list(flawed))
 
     def fits(self, seat: Seat) -> bool:
         return self._gateway.fits(seat.role, typical_prompt(seat), reply_shape(seat))
 
 
-def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> Mapping[str, str]:
-    try:
-        reply = gateway.ask(key, prompt, Shape(RepairReply, {"id": names})).value
-    except (BadReply, PromptTooLong):
-        return {}  # the texts are withheld, which costs their trades and not the day
-    return {repaired.id: repaired.text for repaired in reply.texts}
+def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> dict[str, Argument]:
+    texts = gateway.ask(key, prompt, Shape(RepairReply, {"id": names})).value.texts
+    repaired = {text.id: Argument(evidence=text.evidence, view=text.view) for text in texts if text.id in names}
+    return {name: argument for name, argument in repaired.items() if not is_blank(argument)}
 
 
 def reply_shape(seat: Seat) -> Shape[Any]:
+    if seat.role == AUDIT:
+        return SHAPE
     decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply
     return Shape(decision if seat.role == "manager" else NoteReply, {"ticker": seat.briefing.tickers})
 
 
 def typical_prompt(seat: Seat) -> Prompt:
-    """The seat's prompt, padded for the notes that have not been written yet."""
-    turns = speaking_order(seat.briefing.mandate.debate_rounds, seat.briefing.mandate.own_analysts)
-    notes = 0 if is_analyst(seat.role) else sum(map(len, turns if seat.role == "manager" else turns[:-1]))
-    sentences = notes * (2 + 2 * min(len(seat.briefing.shortlist), _TYPICAL_POINTS))
-    sentences += _RECALLED_SENTENCES if notes and seat.briefing.mandate.memory else 0
-    prompt = role_prompt(seat)
-    return replace(prompt, task=prompt.task + _TYPICAL_SENTENCE * sentences)
+    """The seat's prompt, or the auditor's, padded for what has not been written yet."""
+    mandate = seat.briefing.mandate
+    turns = [role for role, _ in turns_of(mandate)]
+    if seat.role == AUDIT:
+        prompt, notes = audit_prompt(audit_material(seat, ())[0], {}), len(turns) + 1
+    else:
+        prompt, notes = role_prompt(seat), len(turns) - {"manager": 0, "bear": 1, "bull": 2}.get(seat.role, len(turns))
+    texts = notes * (1 + min(len(seat.briefing.shortlist), _TYPICAL_POINTS))
+    texts += _RECALLED_TEXTS if notes and mandate.memory else 0
+    return replace(prompt, task=prompt.task + _TYPICAL_TEXT * texts)

@@ -8,10 +8,13 @@ from pydantic import ValidationError
 
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.desk.seat import Seat
-from paperfund.fund.decisions import own_author
+from paperfund.fund.arguments import Argument
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import Passage, own_author
 from paperfund.fund.errors import FundError
 from paperfund.gateway.calls import Answer, ReplyT
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Checked, Flawed, faults_of, printable
+from paperfund.guardrails.grounding.prose.checker import ProseChecker
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class OwnDesk:
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
         return self._answer(seat, ManagerReply)
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         return {}  # code would write the same again
 
     def fits(self, seat: Seat) -> bool:
@@ -40,3 +43,15 @@ class OwnDesk:
             raise FundError(
                 f"{self.name} must return a {kind.__name__} as the {seat.role}, but {where} is wrong: {problem['msg']}."
             ) from error
+
+
+class PlainTexts:
+    """Checks what the owner's code gave as a plain string, which has no evidence to prove."""
+
+    def __init__(self, briefing: Briefing) -> None:
+        mandate = briefing.mandate
+        self._checker = ProseChecker(briefing.facts, briefing.metrics, mandate.currency, mandate.benchmark)
+
+    def check(self, text: str, subject: str) -> Checked:
+        verdict = self._checker.check(printable(text), subject or None)
+        return Checked(Passage(verdict.text, verdict.citations), tuple(faults_of(verdict.text, verdict.problems)))

@@ -4,11 +4,39 @@ Validation is loose on purpose: a bad ticker or weight costs that entry, not the
 """
 
 from math import nan
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+from pydantic.json_schema import SkipJsonSchema
 
+from paperfund.fund.arguments import Argument, Claims
 from paperfund.fund.decisions import Stance
+from paperfund.guardrails.grounding.gate import printable
+
+# Readers are shown the kind, so it must not be words of the auditor's own.
+ProblemKind = Literal[
+    "wrong_value",
+    "false_direction",
+    "false_comparison",
+    "false_holding",
+    "false_trade",
+    "unsupported_event",
+    "unsupported_cause",
+    "unsupported_fact",
+    "promise",
+    "advice",
+    "forecast",
+    "false_action",
+]
+_STANCES = {"bullish": "positive", "bearish": "negative"}
 
 
 def _or_else(stand_in: object) -> WrapValidator:
@@ -23,16 +51,24 @@ def _or_else(stand_in: object) -> WrapValidator:
 
 Number = Annotated[float, _or_else(nan)]
 Words = Annotated[str, _or_else("")]
+Text = Argument | SkipJsonSchema[str]  # a model is asked for an argument, and Python may give a plain string
+OptionalText = Annotated[Text, _or_else("")]
 
 
 class PointReply(BaseModel):
     ticker: Words = ""
-    stance: Annotated[Stance, _or_else("neutral")] = "neutral"
-    text: str
+    stance: Annotated[Stance, BeforeValidator(lambda s: _STANCES.get(str(s), s)), _or_else("neutral")] = "neutral"
+    evidence: Claims = []
+    view: Words = ""
+    text: SkipJsonSchema[Argument | str | None] = None  # from Python, in place of those two
+
+    @property
+    def argument(self) -> Argument | str:
+        return Argument(evidence=self.evidence, view=self.view) if self.text is None else self.text
 
 
 class NoteReply(BaseModel):
-    summary: str
+    summary: Text
     points: list[PointReply]
 
 
@@ -44,34 +80,55 @@ class ForecastReply(BaseModel):
 class TargetReply(BaseModel):
     ticker: Words = ""
     weight: Number = Field(nan, description="Fraction of NAV to hold: 0.05 is 5%, 0 sells all")
-    thesis: Words = ""
-    answer: Words = Field("", description="Your answer to the other side")
+    thesis: OptionalText = ""
+    answer: OptionalText = Field("", description="Your answer to the other side")
 
 
 class ManagerReply(BaseModel):
-    summary: str
+    summary: Text
     forecasts: list[ForecastReply]
     targets: list[TargetReply]
 
 
 class WeeklyReply(ManagerReply):
-    lesson: Words = ""
+    lesson: OptionalText = ""
 
 
-def _not_blank(paragraphs: list[str]) -> list[str]:
-    if not "".join(paragraphs).strip():
+def as_argument(written: Argument | str) -> Argument:
+    return Argument(view=written) if isinstance(written, str) else written
+
+
+def is_blank(written: Argument | str) -> bool:
+    argument = as_argument(written)
+    return not printable("".join([argument.view, *argument.evidence]))
+
+
+def _not_blank(paragraphs: list[Text]) -> list[Text]:
+    if all(map(is_blank, paragraphs)):
         raise ValueError("the letter is empty")
     return paragraphs
 
 
 class LetterReply(BaseModel):
-    paragraphs: Annotated[list[str], AfterValidator(_not_blank)]
+    paragraphs: Annotated[list[Text], AfterValidator(_not_blank)]
 
 
 class RepairedText(BaseModel):
     id: str
-    text: str
+    evidence: Claims = []
+    view: Words = ""
 
 
 class RepairReply(BaseModel):
     texts: list[RepairedText]
+
+
+class ProblemReply(BaseModel):
+    id: Words = ""
+    quote: Words = ""
+    kind: Annotated[ProblemKind, _or_else("unsupported_fact")] = "unsupported_fact"
+    reason: Words = ""
+
+
+class AuditReply(BaseModel):
+    problems: list[ProblemReply]

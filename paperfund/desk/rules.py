@@ -5,25 +5,23 @@ from collections.abc import Mapping
 from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply, WeeklyReply
 from paperfund.desk.seat import Seat
 from paperfund.desk.trend import Trend, probability, purchases, sales, trends
+from paperfund.fund.arguments import Argument
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import RULES, Stance
+from paperfund.fund.facts import FUND
 from paperfund.gateway.calls import Answer
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Flawed
 
 _POINTS = 2
 
 
 class RulesDesk:
     def note(self, seat: Seat) -> Answer[NoteReply]:
+        if seat.role == "bear" and (seat.round == 1 or seat.to_answer):
+            return Answer(_bear(seat.briefing, seat.to_answer), RULES)
         if seat.round > 1:
             return Answer(NoteReply(summary="Nothing to add.", points=[]), RULES)
-        writers = {
-            "market": _market,
-            "fundamentals": _fundamentals,
-            "news": _news,
-            "bull": _bull,
-            "bear": _bear,
-        }
+        writers = {"market": _market, "fundamentals": _fundamentals, "news": _news, "bull": _bull}
         return Answer(writers.get(seat.role, _signals)(seat.briefing), RULES)
 
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
@@ -33,7 +31,7 @@ class RulesDesk:
             TargetReply(
                 ticker=trend.ticker,
                 weight=0,
-                thesis=f"{_distance(trend.ticker)} The rule is to leave a broken trend.",
+                thesis=_argument("The rule is to leave a broken trend.", trend.ticker, "vs_sma_200"),
                 answer="It may recover, and the rule would then buy it back.",
             )
             for trend in sales(briefing, ranked)
@@ -42,8 +40,8 @@ class RulesDesk:
             TargetReply(
                 ticker=ticker,
                 weight=weight,
-                thesis=f"{_distance(ticker)} {_momentum(ticker)}",
-                answer=f"{_volatility(ticker)} The rule sizes the position to that risk.",
+                thesis=_argument("The rule is to own a rising trend.", ticker, "vs_sma_200", "return_60d"),
+                answer=_argument("The rule sizes the position to its risk.", ticker, "volatility_20d"),
             )
             for ticker, weight in purchases(briefing, ranked).items()
         ]
@@ -52,13 +50,13 @@ class RulesDesk:
         plan = "The rules call for the trades below." if targets else "The rules call for no change."
         if not ranked:
             plan = "The rules need a longer price history before they can trade."
-        summary = f"The fund's cash weight is {{FUND.cash_weight}}. {plan}"
+        summary = _argument(plan, FUND, "cash_weight")
         if briefing.asks_for_a_lesson:
-            lesson = "This week's Brier score is {FUND.week_brier_score}. The rules do not learn from it."
+            lesson = _argument("The rules do not learn from their forecasts.", FUND, "week_brier_score")
             return Answer(WeeklyReply(summary=summary, forecasts=forecasts, targets=targets, lesson=lesson), RULES)
         return Answer(ManagerReply(summary=summary, forecasts=forecasts, targets=targets), RULES)
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         return {}
 
     def fits(self, seat: Seat) -> bool:
@@ -68,22 +66,21 @@ class RulesDesk:
 def _market(briefing: Briefing) -> NoteReply:
     ranked, benchmark = trends(briefing), briefing.mandate.benchmark
     known = briefing.number(benchmark, "return_20d") is not None
-    summary = f"{benchmark} has a 20-day return of {{{benchmark}.return_20d}}." if known else "Too early to say."
+    summary = _argument("", benchmark, "return_20d") if known else "Too early to say."
     extremes = ranked[:1] + ranked[1:][-1:]
-    return NoteReply(summary=summary, points=[_point(t.ticker, _stance(t), _momentum(t.ticker)) for t in extremes])
+    return NoteReply(summary=summary, points=[_point(t.ticker, _stance(t), "return_60d") for t in extremes])
 
 
 def _fundamentals(briefing: Briefing) -> NoteReply:
     ratios = sorted((pe, t) for t in briefing.tickers if (pe := briefing.number(t, "pe_ratio")) is not None)
-    extremes = [ticker for _, ticker in ratios[:1] + ratios[1:][-1:]]
-    points = [_point(t, "neutral", f"{t} has a P/E of {{{t}.pe_ratio}}.") for t in extremes]
+    points = [_point(ticker, "neutral", "pe_ratio") for _, ticker in ratios[:1] + ratios[1:][-1:]]
     return NoteReply(summary="The rules note valuation, and do not trade on it.", points=points)
 
 
 def _news(briefing: Briefing) -> NoteReply:
     covered = [ticker for ticker in briefing.tickers if f"{ticker}.headline" in briefing.facts_by_id]
     covered.sort(key=lambda ticker: -abs(briefing.number(ticker, "return_1d") or 0))
-    points = [_point(ticker, "neutral", f"{{{ticker}.headline}}") for ticker in covered[:_POINTS]]
+    points = [_point(ticker, "neutral", "headline") for ticker in covered[:_POINTS]]
     return NoteReply(summary="The rules quote headlines, and do not trade on them.", points=points)
 
 
@@ -92,40 +89,32 @@ def _signals(briefing: Briefing) -> NoteReply:
     points = []
     for metric in briefing.signals[:_POINTS]:
         known = [(value, t) for t in briefing.tickers if (value := briefing.number(t, metric.name)) is not None]
-        for _, ticker in sorted(known)[-1:]:
-            points.append(_point(ticker, "neutral", f"The {metric.label} of {ticker} is {{{ticker}.{metric.name}}}."))
+        points += [_point(ticker, "neutral", metric.name) for _, ticker in sorted(known)[-1:]]
     return NoteReply(summary="The rules quote signals, and do not trade on them.", points=points)
 
 
 def _bull(briefing: Briefing) -> NoteReply:
-    rising = [trend for trend in trends(briefing) if trend.rising][:_POINTS]
-    points = [_point(trend.ticker, "positive", _distance(trend.ticker)) for trend in rising]
+    ranked = trends(briefing)
+    ideas = list(purchases(briefing, ranked)) or [trend.ticker for trend in ranked if trend.rising][:_POINTS]
+    points = [_point(ticker, "positive", "vs_sma_200") for ticker in ideas]
     return NoteReply(summary="Trends tend to persist." if points else "The rules see no case to make.", points=points)
 
 
-def _bear(briefing: Briefing) -> NoteReply:
-    ranked = trends(briefing)
-    points = [_point(trend.ticker, "negative", _distance(trend.ticker)) for trend in sales(briefing, ranked)]
-    riskiest = sorted((trend for trend in ranked if trend.rising), key=lambda trend: -trend.volatility)
-    points += [_point(trend.ticker, "negative", _volatility(trend.ticker)) for trend in riskiest[:1]]
+def _bear(briefing: Briefing, ideas: tuple[str, ...]) -> NoteReply:
+    broken = [trend.ticker for trend in sales(briefing, trends(briefing))]
+    risky = [t for t in ideas if t not in broken and briefing.number(t, "volatility_20d") is not None]
+    points = [_point(ticker, "negative", "volatility_20d") for ticker in risky]
+    points += [_point(ticker, "negative", "vs_sma_200") for ticker in broken]
     return NoteReply(summary="Any trend can reverse without warning.", points=points)
 
 
-def _point(ticker: str, stance: Stance, text: str) -> PointReply:
-    return PointReply(ticker=ticker, stance=stance, text=text)
+def _argument(view: str, subject: str, *metrics: str) -> Argument:
+    return Argument(evidence=[f"{subject}.{metric}" for metric in metrics], view=view)
+
+
+def _point(ticker: str, stance: Stance, metric: str) -> PointReply:
+    return PointReply(ticker=ticker, stance=stance, evidence=[f"{ticker}.{metric}"])
 
 
 def _stance(trend: Trend) -> Stance:
     return "positive" if trend.rising else "negative" if trend.broken else "neutral"
-
-
-def _distance(ticker: str) -> str:
-    return f"{ticker} is {{{ticker}.vs_sma_200}} from its 200-day average."
-
-
-def _momentum(ticker: str) -> str:
-    return f"{ticker} has a 60-day return of {{{ticker}.return_60d}}."
-
-
-def _volatility(ticker: str) -> str:
-    return f"{ticker} has a 20-day volatility of {{{ticker}.volatility_20d}}."

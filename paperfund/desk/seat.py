@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from paperfund.desk.replies import ManagerReply, NoteReply
+from paperfund.fund.arguments import Argument
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Note, Role
 from paperfund.gateway.calls import Answer
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Flawed
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,14 @@ class Seat:
     role: Role
     round: int
     briefing: Briefing
-    heard: tuple[Note, ...]  # the notes written before this turn, already checked
+    heard: tuple[Note, ...]  # the notes written before this turn, checked by code but not yet audited
     prompts: Mapping[str, str]  # the owner's own, by role
+
+    @property
+    def to_answer(self) -> tuple[str, ...]:
+        """For the bear, the stocks that the bull has just argued for."""
+        bull = (note for note in self.heard if self.role == "bear" and (note.role, note.round) == ("bull", self.round))
+        return tuple(dict.fromkeys(point.ticker for note in bull for point in note.points if point.passage.text))
 
 
 class Desk(Protocol):
@@ -26,7 +33,7 @@ class Desk(Protocol):
 
     def decide(self, seat: Seat) -> Answer[ManagerReply]: ...
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         """New texts for any of those that the gate sent back, under the same ids."""
 
     def fits(self, seat: Seat) -> bool:

@@ -1,15 +1,16 @@
-"""Scores the gate on labelled cases."""
+"""Scores the prose checker, or the auditor, on labelled cases."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from typing import Any
 
-from paperfund.guardrails.grounding.gate import Gate
+from paperfund.fund.facts import Fact
+from paperfund.guardrails.grounding.prose.checker import ProseChecker
 from paperfund.guardrails.grounding.public import read_facts
+from paperfund.guardrails.grounding.verdicts import Verdict
 
 
 @dataclass
@@ -19,26 +20,27 @@ class GroundingScore:
     cases: Counter[tuple[bool, str]] = field(default_factory=Counter)
     blocked: Counter[tuple[bool, str]] = field(default_factory=Counter)
 
+    def add(self, cases: Iterable[dict[str, Any]], verdicts: Iterable[Verdict]) -> None:
+        for case, verdict in zip(cases, verdicts, strict=True):
+            self.cases[case["supported"], case["kind"]] += 1
+            self.blocked[case["supported"], case["kind"]] += not verdict.supported
+
     def blocked_share(self, supported: bool) -> float:
         """Of unsupported cases this is the catch rate, and of supported ones the false-block rate."""
         kinds = [kind for kind in self.cases if kind[0] == supported]
-        return sum(self.blocked[kind] for kind in kinds) / sum(self.cases[kind] for kind in kinds)
+        return sum(self.blocked[kind] for kind in kinds) / max(sum(self.cases[kind] for kind in kinds), 1)
 
 
 def score_grounding() -> GroundingScore:
     score = GroundingScore()
-    for suite in files("paperfund.evals").joinpath("suites", "grounding").iterdir():
-        for case, gate in cases_in(suite):
-            score.cases[case["supported"], case["kind"]] += 1
-            score.blocked[case["supported"], case["kind"]] += not gate.check(case["text"]).supported
+    for facts, cases in sheets_in("grounding"):
+        score.add(cases, map(ProseChecker(facts).check, [case["text"] for case in cases]))
     return score
 
 
-def cases_in(suite: Traversable) -> Iterator[tuple[dict[str, Any], Gate]]:
-    """A line is a named sheet of facts, or a case on an earlier sheet."""
-    gates: dict[str, Gate] = {}
-    for line in map(json.loads, suite.read_text(encoding="utf-8").splitlines()):
-        if "text" in line:
-            yield line, gates[line["sheet"]]
-        else:
-            gates[line["sheet"]] = Gate(read_facts(line["facts"]))
+def sheets_in(folder: str) -> Iterator[tuple[list[Fact], list[dict[str, Any]]]]:
+    """A line of a suite is a named sheet of facts, or a case on such a sheet."""
+    for suite in sorted(files("paperfund.evals").joinpath("suites", folder).iterdir(), key=lambda file: file.name):
+        lines = list(map(json.loads, suite.read_text(encoding="utf-8").splitlines()))
+        for sheet in (line for line in lines if "text" not in line):
+            yield read_facts(sheet["facts"]), [c for c in lines if "text" in c and c["sheet"] == sheet["sheet"]]

@@ -10,12 +10,25 @@ from paperfund.desk.own import OwnDesk
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk, Seat
-from paperfund.fund.decisions import ROLES, RULES
+from paperfund.fund.arguments import Argument
+from paperfund.fund.decisions import AUDIT, ROLES, RULES
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import Flag
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.memories import Recollection
-from paperfund.fund.runs import EXECUTE, FETCH, OBSERVE, RECALL, SIGNALS, Fetched, Run, reply_step
+from paperfund.fund.runs import (
+    DECIDE,
+    EXECUTE,
+    FETCH,
+    OBSERVE,
+    RECALL,
+    SIGNALS,
+    Fetched,
+    Run,
+    note_step,
+    reply_step,
+    speaking_order,
+)
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply
 from paperfund.gateway.shape import Shape
@@ -23,7 +36,7 @@ from paperfund.graph.context import Context
 from paperfund.graph.keeping import KeptDesk
 from paperfund.graph.market_view import MarketView
 from paperfund.graph.runner import drive
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Flawed
 from paperfund.market.calendar import Calendar
 from paperfund.stores.calls import Calls
 from paperfund.stores.digest import contents
@@ -52,12 +65,16 @@ class Replay:
         """What comes out otherwise than it was stored, or nothing."""
         was = contents(self._original.database, run.run_id)
         finished = {name for name, _ in was["steps"]}
+        reached = _reached(run, finished)
 
         def stop_where_it_stopped(_: Run, step: str) -> None:
-            if step not in finished and (run.status, run.agenda) != ("completed", "decide"):
+            if step not in reached and (run.status, run.agenda) != ("completed", "decide"):
+                if kept := self._original.steps.get(run.run_id, reply_step(step, 1)):
+                    self._copy.steps.save(run.run_id, reply_step(step, 1), kept)
                 raise FundError("The original got no further.")
 
         context = self._wired(run)
+        context.auditor = _StoredReplies(self._original.calls) if was["replies"] else None
         context.on_step = stop_where_it_stopped
         # A run that was halted midway had been deciding until then.
         again = replace(run, agenda="decide" if OBSERVE.name in finished else run.agenda, digest=None)
@@ -82,6 +99,18 @@ class Replay:
         signals = steps.get(run.run_id, SIGNALS)
         self._context.signals = (lambda market, days, tickers: signals) if signals else None
         return self._context
+
+
+def _reached(run: Run, finished: set[str]) -> set[str]:
+    """The nodes that ran to their end. A turn whose views waited for the audit stored nothing, but later ones may."""
+    mandate, reached = run.terms.mandate, finished | ({AUDIT} if DECIDE.name in finished else set())
+    order = [
+        {note_step(*turn).name for turn in turns}
+        for turns in speaking_order(mandate.debate_rounds, mandate.own_analysts)
+    ]
+    begun = {name.removesuffix("_reply") for name in finished}
+    last = max((n for n, names in enumerate([*order, {DECIDE.name}]) if names & begun), default=0)
+    return reached.union(*order[:last])
 
 
 def _known_by(day: date, stored: Recollection) -> Recollection:
@@ -114,7 +143,7 @@ class _StoredReplies:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
 
-    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
         if not (answer := self._calls.accepted(key)):
             raise BadReply(f"No reply is stored for {key}.")
         return Answer(shape.parse(answer.value), answer.model)
@@ -141,8 +170,8 @@ class _StoredDesk:
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
         return self._desk(seat).decide(seat)
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
-        return self._desk(seat).repair(seat, unsupported)
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+        return self._desk(seat).repair(seat, flawed)
 
     def fits(self, seat: Seat) -> bool:
         return len(seat.briefing.shortlist) <= self._shortlisted

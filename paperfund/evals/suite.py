@@ -7,13 +7,15 @@ from dataclasses import asdict, dataclass, field
 from importlib.resources import files
 from typing import Any
 
+from paperfund.evals.auditing import open_auditor
 from paperfund.evals.desk.candidate import Candidate
 from paperfund.evals.desk.scenarios import load_scenarios
 from paperfund.evals.desk.sitting import Result, sit_rules
-from paperfund.evals.grounding import score_grounding
+from paperfund.evals.grounding import GroundingScore, score_grounding, sheets_in
 from paperfund.evals.retrieval import score_retrieval
 from paperfund.fund.decisions import RULES
 from paperfund.fund.money import from_micros
+from paperfund.gateway.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,29 @@ def stored_thresholds() -> dict[str, Any]:
 
 
 def grounding_report(thresholds: Mapping[str, Any]) -> Report:
-    score = score_grounding()
+    measures, rows = _grounding_results(score_grounding())
+    about = "The prose checker on the model-labelled cases that it was built on. It does far worse on new text."
+    return Report("grounding", about, measures, rows, drops(measures, thresholds))
+
+
+def auditor_report(candidate: Candidate) -> Report:
+    """A text that was withheld only because the auditor missed a planted one counts as blocked, as in a fund."""
+    score, problems = GroundingScore(), []
+    with open_auditor(candidate) as auditor:
+        try:
+            for facts, cases in sheets_in("grounding"):
+                score.add(cases, auditor.verdicts([case["text"] for case in cases], facts))
+        except ModelError as error:
+            problems.append(f"Only {score.cases.total():,} cases were judged. {error}")
+        more = {"auditor": candidate.model.name} | candidate.spending(auditor.cost_micros)
+    measures, rows = _grounding_results(score)
+    measures["planted"] = sum(test.planted for test in auditor.tests)
+    measures["planted_caught"] = sum(test.caught for test in auditor.tests)
+    about = f"The auditor on model-labelled cases, as {candidate.label}."
+    return Report("grounding", about, measures, rows, problems, more)
+
+
+def _grounding_results(score: GroundingScore) -> tuple[dict[str, float], list[dict[str, Any]]]:
     rows: list[dict[str, Any]] = [
         {"kind": kind, "supported": supported, "cases": cases, "blocked": score.blocked[supported, kind]}
         for (supported, kind), cases in sorted(score.cases.items())
@@ -39,11 +63,10 @@ def grounding_report(thresholds: Mapping[str, Any]) -> Report:
     measures = {
         "cases": score.cases.total(),
         "caught": score.blocked_share(supported=False),
-        "caught_of_worst_kind": min(row["blocked"] / row["cases"] for row in rows if not row["supported"]),
+        "caught_of_worst_kind": min((row["blocked"] / row["cases"] for row in rows if not row["supported"]), default=0),
         "wrongly_blocked": score.blocked_share(supported=True),
     }
-    about = "The gate on the model-labelled cases that it was built on. Expect it to do worse on new text."
-    return Report("grounding", about, measures, rows, drops(measures, thresholds))
+    return measures, rows
 
 
 def retrieval_report(thresholds: Mapping[str, Any]) -> Report:

@@ -1,6 +1,7 @@
 """What the desk said and decided, after the gate. Nothing here holds a blocked claim's words but `Block`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -12,6 +13,8 @@ Stance = Literal["positive", "negative", "neutral"]
 ANALYSTS: tuple[Role, ...] = ("market", "fundamentals", "news")
 DEBATERS: tuple[Role, ...] = ("bull", "bear")
 ROLES: tuple[Role, ...] = (*ANALYSTS, *DEBATERS, "manager")
+AUDIT = "audit"  # the role that reads the others' views
+UNAUDITED = "unaudited"  # why a view is withheld when the auditor failed its own test
 _OWN_CODE = "own code"
 
 
@@ -37,6 +40,10 @@ def is_own_author(author: str) -> bool:
     return author.startswith(_OWN_CODE)
 
 
+def is_model(author: str) -> bool:
+    return author not in ("", RULES) and not is_own_author(author)
+
+
 @dataclass(frozen=True, slots=True)
 class Citation:
     """A stretch of a passage, and the facts that support it."""
@@ -47,12 +54,77 @@ class Citation:
 
 
 @dataclass(frozen=True, slots=True)
+class Proof:
+    """A claim, and where its sentence stands in a passage."""
+
+    claim: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
-    """Checked text. One that was withheld has no text, only the kinds of problem that it had."""
+    """Checked text: a view and then its evidence, or else plain prose.
+
+    One that was blocked has no text, only the kinds of problem that it had. An unaudited one keeps its evidence.
+    """
 
     text: str = ""
     citations: tuple[Citation, ...] = ()
     withheld: tuple[str, ...] = ()
+    view: str | None = None  # with which the text begins; None for plain prose
+    evidence: tuple[Proof, ...] = ()
+
+    @property
+    def prose(self) -> str:
+        """The writer's own words."""
+        return self.text if self.view is None else self.view
+
+    @property
+    def fact_ids(self) -> list[str]:
+        return [fact_id for citation in self.citations for fact_id in citation.fact_ids]
+
+    def part(self, start: int, end: int) -> "Passage":
+        within = (citation for citation in self.citations if start <= citation.start < end)
+        return Passage(self.text[start:end], tuple(_moved(citation, -start) for citation in within))
+
+    def sentences(self) -> dict[str, "Passage"]:
+        """The evidence, by claim."""
+        return {proof.claim: self.part(proof.start, proof.end) for proof in self.evidence}
+
+
+def argued(view: Passage, sentences: Mapping[str, Passage]) -> Passage:
+    """A view, and then the sentence of each claim. Claims that come to the same sentence print it once."""
+    text, citations, proofs = view.text, list(view.citations), dict[str, Proof]()
+    for claim, sentence in sentences.items():
+        if sentence.text not in proofs:
+            start = len(text) + bool(text)
+            text = f"{text} {sentence.text}" if text else sentence.text
+            citations += [_moved(citation, start) for citation in sentence.citations]
+            proofs[sentence.text] = Proof(claim, start, len(text))
+    return Passage(text, tuple(citations), view.withheld, view.text, tuple(proofs.values()))
+
+
+def _moved(citation: Citation, by: int) -> Citation:
+    return replace(citation, start=citation.start + by, end=citation.end + by)
+
+
+@dataclass(frozen=True, slots=True)
+class AuditTest:
+    """How the auditor did, in one call, on the false texts that were planted among the real ones."""
+
+    model: str
+    planted: int
+    caught: int
+
+    @property
+    def passed(self) -> bool:
+        return self.caught == self.planted
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    tests: tuple[AuditTest, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +155,7 @@ class Note:
     summary: Passage = Passage()
     points: tuple[Point, ...] = ()
     skipped: str = ""  # why the role had nothing to read
+    answering: tuple[str, ...] = ()  # for the bear, the stocks that the bull had just argued for
 
     @property
     def title(self) -> str:
@@ -91,6 +164,23 @@ class Note:
     @property
     def passages(self) -> tuple[Passage, ...]:
         return self.summary, *(point.passage for point in self.points)
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """What the two sides said of one stock in one round."""
+
+    ticker: str
+    bull: tuple[Point, ...]
+    bear: tuple[Point, ...]
+
+
+def exchanges(bull: Note, bear: Note) -> list[Exchange]:
+    """The bull's ideas in its order, and then the stocks that only the bear raised."""
+    return [
+        Exchange(ticker, *(tuple(point for point in side.points if point.ticker == ticker) for side in (bull, bear)))
+        for ticker in dict.fromkeys(point.ticker for point in (*bull.points, *bear.points))
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +195,7 @@ class Target:
     weight: Decimal
     thesis: Passage
     answer: Passage
+    unopposed: bool = False  # the other side's case in the debate has nothing against it
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from paperfund.fund.money import show_money
 
 FUND = "FUND"
 STATED = "you"  # the source of a figure that the user gave
-_SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
 
 
 class Fact(NamedTuple):
@@ -46,28 +46,29 @@ def number_facts(subject: str, name: str, values: Mapping[str, float], as_of: da
     ]
 
 
-def show_value(value: float | str, metric: Metric, currency: str) -> str:
+def show_value(value: float | str, metric: Metric, currency: str, more: int = 0) -> str:
+    """With `more` decimals than usual, where two figures must be told apart."""
     if isinstance(value, str):
         return value if metric.display == "words" else f"“{value}”"
     match metric.display:
         case "percent" | "change":
             # A small move keeps a second decimal, so that it does not read as no move.
-            places = 2 if 0 < abs(value) < 0.01 else 1
+            places = more + (2 if 0 < abs(value) < 0.01 else 1)
             return f"{value:{'+' if metric.display == 'change' and value else ''}.{places}%}"
         case "rate":
-            return f"{value * 100:.3f}".rstrip("0").removesuffix(".") + "%"
+            return f"{value * 100:.{3 + more}f}".rstrip("0").removesuffix(".") + "%"
         case "price":
-            return show_money(value, currency, 2 if abs(value) >= 1 else 4)
+            return show_money(value, currency, more + (2 if abs(value) >= 1 else 4))
         case "amount":
-            return show_money(value, currency)
+            return show_money(value, currency, 2 + more)
         case "scaled":
-            size, word = next((scale for scale in _SCALES if abs(value) >= scale[0]), (1, ""))
-            return show_money(value / size, currency) + word
+            size, word = next((scale for scale in SCALES if abs(value) >= scale[0]), (1, ""))
+            return show_money(value / size, currency, 2 + more) + word
         case "score":
-            return f"{value:.3f}"
+            return f"{value:.{3 + more}f}"
         case "figure":
-            return f"{value:,.0f}" if abs(value) >= 1000 else f"{Decimal(f'{value:.4g}'):f}"
+            return f"{value:,.{more}f}" if abs(value) >= 1000 else f"{Decimal(f'{value:.{4 + more}g}'):f}"
         case "count":
-            return f"{value:,.8f}".rstrip("0").removesuffix(".")
+            return f"{value:,.{8 + more}f}".rstrip("0").removesuffix(".")
         case _:
-            return f"{value:,.1f}"
+            return f"{value:,.{1 + more}f}"

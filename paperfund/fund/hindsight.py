@@ -68,7 +68,7 @@ def decision_memories(day: date, decision: Decision, names: Mapping[str, str]) -
         )
         for t in decision.targets
     ]
-    if decision.lesson and decision.lesson.text:
+    if decision.lesson and decision.lesson.text and not decision.lesson.withheld:
         memories.append(Memory("lesson", day, _own_words(decision.lesson), source=decision.author))
     return memories
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from paperfund.fund.decisions import Passage
+from paperfund.fund.decisions import AuditTest, Passage
 from paperfund.fund.facts import Fact
 
 LETTER = "letter"  # the role that writes it
@@ -15,3 +15,4 @@ class Letter:
     author: str
     paragraphs: tuple[Passage, ...]
     facts: tuple[Fact, ...]  # those that it cites
+    audit: tuple[AuditTest, ...] = ()

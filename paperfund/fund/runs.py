@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from paperfund.fund.actions import Correction
 from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ANALYSTS, DEBATERS, Decision, Note, Role
+from paperfund.fund.decisions import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
 from paperfund.fund.events import Event
 from paperfund.fund.forecasts import Resolution
 from paperfund.fund.inputs import Bar, Flag
@@ -128,6 +128,7 @@ SIGNALS = Step("signals", Signals)
 OBSERVE = Step("observe", Briefing)
 RECALL = Step("recall", Recollection)
 DECIDE = Step("manager", Decision)
+AUDITED = Step("audit tests", Audit)
 LIMIT = Step("limit", Sizing)
 EXECUTE = Step("execute", Execution)
 
@@ -142,7 +143,7 @@ def reply_step(role: Role, round_: int) -> Step[OwnReply]:
 
 def speaking_order(debate_rounds: int, own_analysts: tuple[Role, ...] = ()) -> list[list[tuple[Role, int]]]:
     """The turns before the manager's. Those in one list are taken side by side."""
-    debate = [[(role, round_) for role in DEBATERS] for round_ in range(1, debate_rounds + 1)]
+    debate = [[(role, round_)] for round_ in range(1, debate_rounds + 1) for role in DEBATERS]
     return [[(role, 1) for role in (*ANALYSTS, *own_analysts)], *debate]
 
 

@@ -15,7 +15,7 @@ from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import Cents
 from paperfund.fund.orders import Fill
 
-_RETURN_DAYS = 5  # what the gate takes "this week" to mean
+_RETURN_DAYS = 5
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What a call is made of, and the log in which the gateway keeps its attempts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeVar
 
@@ -83,8 +84,11 @@ class CallLog(Protocol):
 
 
 class Asker(Protocol):
-    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
-        """The call's reply, in the given shape. Raises ModelError if there is none to be had."""
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
+        """The call's reply, in the given shape. Raises ModelError if there is none to be had.
+
+        With `after`, only the fallbacks that come after those models are asked.
+        """
 
     def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
         """Whether the role's own model has room for this prompt and a reply."""

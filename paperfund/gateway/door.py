@@ -70,9 +70,9 @@ class Gateway:
         input_tokens = self._request(prompt, shape).typical_tokens
         return endpoint.price.cost_micros(Usage(input_tokens, min(output_tokens, endpoint.max_output_tokens)))
 
-    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
         """The call's reply: the one in the log if there is one, or else a new one."""
-        answer = self._log.accepted(key) or self._ask_in_turn(key, self._request(prompt, shape), shape)
+        answer = self._log.accepted(key) or self._ask_in_turn(key, self._request(prompt, shape), shape, after)
         try:
             return Answer(shape.parse(answer.value), answer.model)
         except ValueError as error:
@@ -85,9 +85,13 @@ class Gateway:
         """End every wait, and start nothing more. May be called from any thread."""
         self._waiter.close()
 
-    def _ask_in_turn(self, key: CallKey, request: Request, shape: Shape[ReplyT]) -> Answer[str]:
+    def _ask_in_turn(self, key: CallKey, request: Request, shape: Shape[ReplyT], after: Sequence[str]) -> Answer[str]:
         setbacks: list[_Setback] = []
-        for endpoint in self._callable_endpoints(key.role):
+        endpoints = self._callable_endpoints(key.role)
+        start = max((n for n, each in enumerate(endpoints, start=1) if each.model.name in after), default=0)
+        if start == len(endpoints):
+            raise BadReply(f"The {key.role} call has no model left to ask. Add a fallback under [models].")
+        for endpoint in endpoints[start:]:
             name = endpoint.model.name
             try:
                 for attempt in self._attempts_on(key, endpoint, request, shape):

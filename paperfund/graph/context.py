@@ -16,7 +16,6 @@ from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.intake import Supply
 from paperfund.graph.market_view import MarketView
-from paperfund.guardrails.grounding.gate import Gate
 from paperfund.market.calendar import Calendar
 from paperfund.stores.record import Clock, Record
 
@@ -32,6 +31,7 @@ class Context:
     tracer: Tracer = field(default_factory=Tracer)
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
     signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
+    auditor: Asker | None = None  # needed where a model fills a role
     offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
@@ -40,20 +40,12 @@ class Context:
     stopping: Event = field(default_factory=Event)
     finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
     cause: Exception | None = None  # of the last failed step, for a caller in Python
-    _gate: tuple[Briefing, Gate] | None = None
     _market: MarketView | None = None
 
     def market(self, run: Run) -> MarketView:
         if self._market is None:
             self._market = MarketView(self.record.inputs, self.calendar, run.day, run.cutoff)
         return self._market
-
-    def gate(self, briefing: Briefing) -> Gate:
-        """One for all of a day's roles, so that the facts are indexed once."""
-        if self._gate is None or self._gate[0] is not briefing:
-            mandate = briefing.mandate
-            self._gate = briefing, Gate(briefing.facts, briefing.metrics, mandate.currency, mandate.benchmark)
-        return self._gate[1]
 
     def stop(self) -> None:
         """Ask the run to end at once, leaving it fit to resume. Safe from any thread."""

@@ -37,7 +37,8 @@ def cycle(
         beside = [add("recall", desk_nodes.recall, *speakers)] if number == 0 else []
         speakers = beside + [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
     add("manager", desk_nodes.decide, *speakers)
-    add("limit", book_nodes.limit, "manager")
+    add("audit", desk_nodes.audit, "manager")
+    add("limit", book_nodes.limit, "audit")
     graph.add_conditional_edges("limit", _after_limit, ["execute", "finalize"])
     add("execute", book_nodes.execute)
     graph.add_node("finalize", _finalize)

@@ -3,22 +3,25 @@
 from functools import partial
 
 from paperfund.desk.blind import Mask
-from paperfund.desk.review import write_decision, write_note
+from paperfund.desk.drafts import draft_decision, draft_note
+from paperfund.desk.meeting import close_meeting, finish_note
+from paperfund.desk.models import ModelDesk
 from paperfund.desk.seat import Seat
 from paperfund.fund import observation
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Block, Decision, Note, Role
+from paperfund.fund.decisions import AUDIT, Audit, Block, Decision, Note, Role
 from paperfund.fund.hindsight import decision_memories, memory_facts
 from paperfund.fund.indicators import WINDOW
 from paperfund.fund.memories import Recollection
 from paperfund.fund.observation import FundDay, MarketDay
-from paperfund.fund.runs import DECIDE, OBSERVE, RECALL, SIGNALS, Run, note_step
+from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
 from paperfund.fund.shortlist import MIN_NEWCOMERS
 from paperfund.fund.signals import Signals
 from paperfund.graph.context import Context
 from paperfund.graph.resolving import track_record
 from paperfund.graph.state import State, watched
 from paperfund.graph.stepping import Effects, once
+from paperfund.stores.runs import BlockCount
 
 
 def observe(state: State, context: Context) -> State:
@@ -66,35 +69,59 @@ def recall(state: State, context: Context) -> State:
 
 
 def speak(role: Role, round_: int, state: State, context: Context) -> State:
+    """A note with views to audit is not stored yet. Its reply is, so a resumed run drafts it again for nothing."""
     run, step = state["run"], note_step(role, round_)
+    if step.name in context.finished:
+        return {"notes": [context.record.steps.require(run.run_id, step)]}
+    draft = draft_note(context.desks[role], _seat(state, role, round_))
+    if draft.needs_audit:
+        return {"notes": [_revealed(state, draft.note)], "drafts": [draft]}
 
     def work() -> tuple[Note, Effects]:
-        note, blocks = write_note(context.desks[role], _seat(state, role, round_), context.gate(state["briefing"]))
-        note = state["mask"].reveal(note) if "mask" in state else note
-        if not note.skipped:
-            _score_gate(context, blocks)
-        return note, partial(context.record.steps.add_blocks, run.run_id, step, blocks) if blocks else None
+        note, blocks = finish_note(draft)
+        return _revealed(state, note), _adding_blocks(context, run, step, blocks)
 
     return {"notes": [once(context, run, step, work)]}
 
 
 def decide(state: State, context: Context) -> State:
-    run = state["run"]
+    if DECIDE.name in context.finished:
+        return {}
+    return {"proposal": draft_decision(context.desks["manager"], _seat(state, "manager", 1))}
+
+
+def audit(state: State, context: Context) -> State:
+    """The decision and the notes that waited commit together, so the record never holds an unaudited view."""
+    run, steps, mask = state["run"], context.record.steps, state.get("mask")
 
     def work() -> tuple[Decision, Effects]:
-        decision, blocks = write_decision(
-            context.desks["manager"], _seat(state, "manager", 1), context.gate(state["briefing"])
-        )
-        decision = state["mask"].reveal_decision(decision) if "mask" in state else decision
-        _score_gate(context, blocks)
+        hide = mask.without_names_or_dates if mask else str
+        minutes = close_meeting(state["drafts"], state["proposal"], context.desks["manager"], context.auditor, hide)
+        decision = mask.reveal_decision(minutes.decision) if mask else minutes.decision
 
         def effects() -> None:
-            context.record.steps.add_blocks(run.run_id, DECIDE, blocks)
+            for note, blocks in minutes.notes:
+                step = note_step(note.role, note.round)
+                steps.save(run.run_id, step, _revealed(state, note), _adding_blocks(context, run, step, blocks))
+            if minutes.tests:
+                steps.save(run.run_id, AUDITED, Audit(minutes.tests))
+            steps.add_blocks(run.run_id, DECIDE, minutes.blocks)
             context.record.memories.add(run.run_id, decision_memories(run.day, decision, context.market(run).names()))
 
-        return decision, effects if blocks or decision.targets or decision.lesson else None
+        return decision, effects
 
-    return {"decision": once(context, run, DECIDE, work)}
+    decision = once(context, run, DECIDE, work)
+    if not context.offline:
+        _score_gate(context, steps.block_counts(run.run_id))
+    return {"decision": decision}
+
+
+def _revealed(state: State, note: Note) -> Note:
+    return state["mask"].reveal(note) if "mask" in state else note
+
+
+def _adding_blocks(context: Context, run: Run, step: Step[Note], blocks: list[Block]) -> Effects:
+    return partial(context.record.steps.add_blocks, run.run_id, step, blocks) if blocks else None
 
 
 def _seat(state: State, role: Role, round_: int) -> Seat:
@@ -105,12 +132,16 @@ def _seat(state: State, role: Role, round_: int) -> Seat:
     return Seat(run.run_id, role, round_, state["briefing"], heard, prompts)
 
 
-def _score_gate(context: Context, blocks: list[Block]) -> None:
-    kinds = ", ".join(sorted({block.kind for block in blocks}))
-    context.tracer.score("claims_blocked", len(blocks), kinds)
-    context.tracer.score("claims_withheld", sum(not block.repaired for block in blocks))
+def _score_gate(context: Context, counts: list[BlockCount]) -> None:
+    kinds = ", ".join(sorted({count.kind for count in counts}))
+    context.tracer.score("claims_blocked", sum(count.blocked for count in counts), kinds)
+    context.tracer.score("claims_withheld", sum(count.withheld for count in counts))
 
 
 def _fits(context: Context, run: Run, briefing: Briefing) -> bool:
-    seats = (Seat(run.run_id, role, 1, briefing, (), run.terms.prompts) for role in context.desks)
-    return all(context.desks[seat.role].fits(seat) for seat in seats)
+    def seat(role: Role) -> Seat:
+        return Seat(run.run_id, role, 1, briefing, (), run.terms.prompts)
+
+    if context.auditor and not ModelDesk(context.auditor).fits(seat(AUDIT)):
+        return False
+    return all(desk.fits(seat(role)) for role, desk in context.desks.items())

@@ -23,7 +23,7 @@ _SHOWN_AS = ("figure", "percent", "change", "price", "amount", "count")
 # An analyst's name is also that of its node, its step and its calls.
 _TAKEN = re.compile(
     "|".join(ROLES) + "|(bull|bear)_.*|.*_reply|fetch|settle|resolve|protect|signals|observe|recall|limit|execute"
-    "|finalize|publish|letter|ask|analyst|debate"
+    "|audit|finalize|publish|letter|ask|analyst|debate"
 )
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from paperfund.desk.own import OwnDesk
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.desk.seat import Seat
+from paperfund.fund.arguments import Argument
 from paperfund.fund.decisions import own_author
 from paperfund.fund.runs import OwnReply, reply_step
 from paperfund.gateway.calls import Answer, ReplyT
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.gate import Flawed
 from paperfund.stores.runs import Steps
 
 
@@ -24,8 +25,8 @@ class KeptDesk:
     def decide(self, seat: Seat) -> Answer[ManagerReply]:
         return self._kept(seat, self.desk.decide, ManagerReply)
 
-    def repair(self, seat: Seat, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
-        return self.desk.repair(seat, unsupported)
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+        return self.desk.repair(seat, flawed)
 
     def fits(self, seat: Seat) -> bool:
         return self.desk.fits(seat)

@@ -5,6 +5,7 @@ from operator import add
 from typing import Annotated, TypedDict
 
 from paperfund.desk.blind import Mask
+from paperfund.desk.drafts import DecisionDraft, NoteDraft
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Decision, Note
 from paperfund.fund.mandate import Limits
@@ -33,6 +34,8 @@ class State(TypedDict, total=False):
     briefing: Briefing  # as the desk sees it
     mask: Mask  # only in a blind run
     notes: Annotated[list[Note], add]
+    drafts: Annotated[list[NoteDraft], add]  # of the notes that wait for the audit
+    proposal: DecisionDraft
     decision: Decision
     sizing: Sizing
     errors: Annotated[list[str], add]

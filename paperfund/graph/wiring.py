@@ -13,7 +13,7 @@ from paperfund.desk.own import OwnDesk
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ROLES, Role, is_analyst
+from paperfund.fund.decisions import AUDIT, ROLES, Role, is_analyst
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.fund.memories import Recollection
@@ -71,6 +71,8 @@ class Wiring:
             if role not in self._own_desks
             and (route := settings.file.models.route(role if role in ROLES else "analyst"))
         }
+        if self.routes:
+            self.routes[AUDIT] = settings.file.models.route(AUDIT)
 
     @cached_property
     def signaller(self) -> Signaller | None:
@@ -116,7 +118,7 @@ class Wiring:
     ) -> Gateway:
         """The letter's model is left out of the checks before a run: its missing key must not cost a day."""
         models = self.settings.file.models
-        routes = self.routes | ({LETTER: models.route(LETTER)} if with_letter else {})
+        routes = self.routes | ({role: models.route(role) for role in (LETTER, AUDIT)} if with_letter else {})
         return Gateway(routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
 
     @contextmanager
@@ -158,6 +160,7 @@ class Wiring:
                 tracer,
                 recall,
                 signals=self.signaller,
+                auditor=gateway if self.routes else None,
                 hang_up=gateway.close,
                 # A letter names real stocks and days, so in a blind fund rules write it.
                 letter_gateway=gateway if self.settings.file.models.route(LETTER) and not terms.mandate.blind else None,

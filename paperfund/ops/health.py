@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from itertools import takewhile
 
-from paperfund.fund.runs import DECIDE, FETCH, Run
+from paperfund.fund.runs import AUDITED, DECIDE, FETCH, Run
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record, utc_now
 
@@ -39,6 +39,12 @@ def warnings(record: Record) -> list[str]:
         found.append(
             f"{len(losing)} of the last {len(decisions)} decisions had trades blocked, most often because {reason}. "
             "A more capable model, or a plainer prompt, may do better."
+        )
+    audits = [audit.tests[-1] for run in runs if (audit := record.steps.get(run.run_id, AUDITED))]
+    if audits and not audits[0].passed:
+        found.append(
+            f"The auditor, {audits[0].model}, missed a planted false text, so views were withheld as unaudited. "
+            "Set audit under [models] to a more capable model."
         )
     return found
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from paperfund.fund.decisions import ROLES
+from paperfund.fund.decisions import AUDIT, ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.gateway.models import Model, is_local, key_variable
@@ -65,4 +65,5 @@ def calls_this_machine(file: FundFile) -> bool:
 
 
 def _models(file: FundFile) -> list[Model]:
-    return [model for role in (*ROLES, LETTER) for model in file.models.route(role)]
+    writers = [model for role in (*ROLES, LETTER) for model in file.models.route(role)]
+    return writers and [*writers, *file.models.route(AUDIT)]

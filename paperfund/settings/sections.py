@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from paperfund.fund.decisions import ANALYSTS, DEBATERS, RULES
+from paperfund.fund.decisions import ANALYSTS, AUDIT, DEBATERS, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
 from paperfund.fund.facts import FUND
@@ -139,11 +139,18 @@ class ModelEntry(_Section):
 Entry = Annotated[ModelEntry, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
+def _a_real_model(entry: ModelEntry) -> ModelEntry:
+    if entry.name == RULES:
+        raise ValueError("only a model can audit a model's views; name one, or remove the line")
+    return entry
+
+
 class ModelsSection(_Section):
     default: Entry = ModelEntry(name=DEFAULT_MODEL)
     analyst: Entry | None = None
     debate: Entry | None = None
     manager: Entry | None = None
+    audit: Annotated[Entry, AfterValidator(_a_real_model)] | None = None
     letter: Entry | None = None
     ask: Entry | None = None
     fallback: list[Entry] = []
@@ -162,11 +169,29 @@ class ModelsSection(_Section):
         """The role's model and then the fallbacks; empty if rules fill the role."""
         group = "analyst" if role in ANALYSTS else "debate" if role in DEBATERS else role
         first = getattr(self, group, None) or self.default
+        if role == AUDIT:
+            others = (first, self.manager, self.debate, self.analyst, self.letter, self.ask)
+            first = next((entry for entry in others if entry and entry.name != RULES), first)
         return [] if first.name == RULES else [self._model(entry) for entry in (first, *self.fallback)]
+
+    def route_for_auditing_answers(self) -> list[Model]:
+        """An answer can hold a person's own money, so it goes to no server but the one that wrote it."""
+        writers, auditors = self.route("ask"), self.route(AUDIT)
+        servers = {(m.provider, m.base_url, m.api_key_env) for m in (*writers[:1], *auditors[:1])}
+        return auditors if writers and len(servers) == 1 else writers
 
     def for_role(self, role: str, name: str) -> "ModelsSection":
         """With the model that `--model` names in one role. If fund.toml has that model, its entry is used."""
-        listed = (self.manager, self.default, self.debate, self.analyst, self.letter, self.ask, *self.fallback)
+        listed = (
+            self.manager,
+            self.default,
+            self.debate,
+            self.analyst,
+            self.audit,
+            self.letter,
+            self.ask,
+            *self.fallback,
+        )
         try:
             entry = next((entry for entry in listed if entry and entry.name == name), None) or ModelEntry(name=name)
         except ValidationError:

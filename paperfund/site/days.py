@@ -40,6 +40,10 @@ class Meeting:
         authors = [note.author for note in self.day.notes] + ([self.day.decision.author] if self.day.decision else [])
         return sorted(set(filter(None, authors)))
 
+    @property
+    def passages(self) -> list[Passage]:
+        return _passages(self.day)
+
 
 def meeting(record: Record, day: Day) -> Meeting:
     briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision

@@ -65,7 +65,8 @@ def _calls(record: Record) -> Rows:
 def _targets(record: Record) -> Rows:
     for day, decision in results(record, DECIDE):
         for t in decision.targets:
-            yield str(day), t.ticker, decision.author, f"{t.weight:f}", t.thesis.text, t.answer.text, None
+            claims = [proof.claim for proof in t.thesis.evidence]
+            yield str(day), t.ticker, decision.author, f"{t.weight:f}", t.thesis.text, t.answer.text, None, claims
         for r in decision.rejected:
             yield (
                 str(day),
@@ -75,6 +76,7 @@ def _targets(record: Record) -> Rows:
                 None,
                 None,
                 r.reason,
+                [],
             )
 
 
@@ -106,7 +108,7 @@ def _facts(record: Record) -> Rows:
     mandates = {run.day: run.terms.mandate for run in record.runs.all()}
     for day, facts in plain_facts(record):
         passages = _passages(record, run_id := str(day), mandates[day])
-        cited = {fact_id for passage in passages for citation in passage.citations for fact_id in citation.fact_ids}
+        cited = {fact_id for passage in passages for fact_id in passage.fact_ids}
         yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_remembered(record, run_id)))
 
 
@@ -131,7 +133,7 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),
     "blocks": ("run_id role model kind blocked withheld", lambda record: record.steps.block_counts()),
-    "targets": ("run_id ticker model weight thesis answer rejected", _targets),
+    "targets": ("run_id ticker model weight thesis answer rejected evidence", _targets),
     "cuts": ("run_id stage ticker side rule before after", _cuts),
     "forecasts": ("run_id ticker model probability resolved_on stock_return benchmark_return beat", _forecasts),
     "facts": ("run_id id subject name metric value unit as_of source cited", _facts),
@@ -178,6 +180,8 @@ def _write_table(file: TextIO, columns: str, rows: Rows) -> None:
 
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, list):
+        value = "; ".join(value)
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from paperfund.evals.scoring.cutoff import caveats
 from paperfund.evals.scoring.scorecard import scorecard
-from paperfund.fund.decisions import byline, role_title
+from paperfund.fund.decisions import byline, exchanges, role_title
 from paperfund.fund.money import from_cents, show_money
 from paperfund.settings import PublishSection
 from paperfund.site import overview
 from paperfund.site.days import Meeting, meeting
 from paperfund.site.export import csv_files, export
-from paperfund.site.prose import marked_up, safe_name, sources
+from paperfund.site.prose import linked, marked_up, safe_name, sources
 from paperfund.site.stocks import stocks
 from paperfund.stores.history import pays_dividends
 from paperfund.stores.journal import read_day, read_standing
@@ -115,9 +115,10 @@ def template_environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["caveats"] = caveats
+    environment.globals |= {"caveats": caveats, "exchanges": exchanges}
     environment.filters |= {
         "prose": marked_up,
+        "linked": linked,
         "safe_name": safe_name,
         "long_date": _long_date,
         "change": overview.change,

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 
+from paperfund.fund.arguments import Argument
 from paperfund.fund.decisions import RULES, Passage, is_own_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import DECIDE, OBSERVE, Run
@@ -11,7 +12,7 @@ from paperfund.stores.record import Record
 
 POSTS, ALERTS = "APPRISE_POSTS", "APPRISE_ALERTS"
 MAX_POST_LENGTH = 280
-_STANDING = "The fund's NAV is {FUND.nav}, and its return since inception is {FUND.return_since_inception}."
+_STANDING = Argument(evidence=["FUND.nav", "FUND.return_since_inception"])
 
 
 class Channel:
@@ -36,18 +37,16 @@ class Channel:
 def post_decision(record: Record, run: Run, channel: Channel, url: str | None) -> None:
     if not (decision := record.steps.get(run.run_id, DECIDE)):
         return
-    mandate = run.terms.mandate
-    gate = Gate(record.steps.require(run.run_id, OBSERVE).facts, currency=mandate.currency, benchmark=mandate.benchmark)
-    standing = gate.check(_STANDING)
-    drafts = [(decision.author, decision.summary), (RULES, Passage(standing.text if standing.supported else ""))]
-    _post_once(record, channel, f"day {run.day}", f"{mandate.name}, {run.day}", drafts, url)
+    standing = Gate.of(record.steps.require(run.run_id, OBSERVE)).prove(_STANDING).passage
+    drafts = [*_forms(decision.author, decision.summary), (RULES, standing.text)]
+    _post_once(record, channel, f"day {run.day}", f"{run.terms.mandate.name}, {run.day}", drafts, url)
 
 
 def post_letter(record: Record, channel: Channel, url: str | None) -> None:
     letter = record.letters.latest()
     if letter and (run := record.runs.get(letter.day.isoformat())) and run.mode == "live":
         heading = f"{run.terms.mandate.name}, week to {letter.day}"
-        drafts = [(letter.author, paragraph) for paragraph in letter.paragraphs[:1]]
+        drafts = [form for paragraph in letter.paragraphs[:1] for form in _forms(letter.author, paragraph)]
         _post_once(record, channel, f"letter {letter.day}", heading, drafts, url)
 
 
@@ -55,14 +54,19 @@ def alert(run: Run, channel: Channel, resume: str) -> None:
     channel.send(f"{run.terms.mandate.name}: the run of {run.day} failed. {run.error}\nFinish it with: {resume}")
 
 
+def _forms(author: str, passage: Passage) -> list[tuple[str, str]]:
+    """The whole, or else the view, or else the evidence."""
+    return [(author, text.strip()) for text in (passage.text, passage.prose, passage.text[len(passage.prose) :])]
+
+
 def _post_once(
-    record: Record, channel: Channel, key: str, heading: str, drafts: Iterable[tuple[str, Passage]], url: str | None
+    record: Record, channel: Channel, key: str, heading: str, drafts: Iterable[tuple[str, str]], url: str | None
 ) -> None:
     """Sends the first draft that fits whole, since cutting a checked text could change what it claims."""
-    for author, passage in drafts:
+    for author, words in drafts:
         writer = "rules" if author == RULES else "the owner's code" if is_own_author(author) else "a model"
-        text = f"{heading}: {passage.text}\nA paper fund, not advice. Written by {writer}." + (f" {url}" if url else "")
-        if passage.text and len(text) <= MAX_POST_LENGTH:
+        text = f"{heading}: {words}\nA paper fund, not advice. Written by {writer}." + (f" {url}" if url else "")
+        if words and len(text) <= MAX_POST_LENGTH:
             if record.posts.claim(key, text):
                 channel.send(text)
             return

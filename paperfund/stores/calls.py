@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select
 from paperfund.gateway.calls import Answer, CallKey, Outcome, Spend, Usage
 from paperfund.stores.codec import from_row, to_row
 from paperfund.stores.database import Database
-from paperfund.stores.tables import attempts
+from paperfund.stores.tables import attempts, runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +67,10 @@ class Calls:
         rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
         return [from_row(Attempt, row) for row in rows]
 
-    def models_that_answered(self, except_role: str) -> set[str]:
-        query = select(attempts.c.model).where(attempts.c.status == "accepted", attempts.c.role != except_role)
+    def models_that_answered(self) -> set[str]:
+        """In a run, and not for a letter."""
+        in_a_run = attempts.c.scope.in_(select(runs.c.run_id))
+        query = select(attempts.c.model).where(attempts.c.status == "accepted", in_a_run)
         return {row.model for row in self._database.execute(query.distinct())}
 
     def _kept(self, words: str) -> str:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from paperfund.fund.book import Book
-from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.decisions import AuditTest, Decision, Note
 from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Fill, Order
 from paperfund.fund.runs import (
+    AUDITED,
     DECIDE,
     EXECUTE,
     FETCH,
@@ -43,6 +44,7 @@ class Day:
     later_fills: tuple[Fill, ...]
     attempts: tuple[Attempt, ...]
     blocks: tuple[BlockCount, ...]
+    audit: tuple[AuditTest, ...]
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def read_day(record: Record, run: Run) -> Day:
         tuple(record.books.fills(ordered_by=run_id)) if orders else (),
         tuple(record.calls.attempts(run_id)),
         tuple(record.steps.block_counts(run_id)),
+        audit.tests if (audit := get(run_id, AUDITED)) else (),
     )
 
 

@@ -62,7 +62,7 @@ def test_a_prompted_analyst_goes_through_the_gateway_and_is_heard(fund, desk):
     assert "level: a quarter of the close" in asked.task
     assert "BBB|10" in asked.task
     assert "Quant analyst: BBB has a level of 10." in desk.asked("manager")[0].task
-    assert set(opened.frame("calls").role) == {"market", "quant", "bull", "bear", "manager"}
+    assert set(opened.frame("calls").role) == {"market", "quant", "bull", "bear", "manager", "audit"}
     assert len(desk.requests) == len({role_of(request) for request in desk.requests})
     assert fund("verify").code == 0
 
@@ -190,4 +190,4 @@ def test_the_example_runs_against_the_built_package(demo):
     launch = f"import runpy; runpy.run_path({str(example)!r}, run_name='__main__')"  # `-c` imports from the wheel
     done = subprocess.run([sys.executable, "-c", launch, "demo"], cwd=demo.parent, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("has an up day share of") == 4
+    assert done.stdout.count("up day share is") == 4

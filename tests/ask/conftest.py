@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from paperfund.ask.opening import Options, open_agent
+from tests.support.desk_server import auditing, role_of
 from tests.support.funds import Fund, flat
 from tests.support.model_server import ModelServer
 
@@ -41,16 +42,18 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def model():
-    """Replies with `turns` in order, and then with the last again. Repairs come from `repairs`."""
+    """Replies with `turns` in order, and then with the last again. Repairs come from `repairs`, audits from `audit`."""
 
     def reply(request):
+        if role_of(request) == "audit":
+            return server.audit(request)
         if "texts" in request.schema["properties"]:
             return {"texts": [{"id": name, "text": text} for name, text in server.repairs.items()]}
         turn = server.turns.pop(0) if len(server.turns) > 1 else server.turns[0]
         return {"calls": [], "answer": [], "question": ""} | turn
 
     with ModelServer(reply) as server:
-        server.turns, server.repairs = [], {}
+        server.turns, server.repairs, server.audit = [], {}, auditing()
         server.settings = {"default": "anthropic/claude-sonnet-5-5", "base_url": server.url + "/v1", "retries": 0}
         yield server
 

@@ -16,6 +16,7 @@ from paperfund.gateway.tools import Tool, Toolbox
 from paperfund.stores.record import write_record
 from tests.ask.conftest import NOW, calling, saying
 from tests.support.collector import Collector
+from tests.support.desk_server import auditing, target
 from tests.support.fake_ghostfolio import TOKEN, FakeGhostfolio
 from tests.support.funds import Fund, flat, paperfund
 from tests.support.model_server import Reply
@@ -56,7 +57,7 @@ def test_a_model_calls_a_tool_and_its_answer_carries_its_sources_and_cost(home, 
         ("AAA.market_value", 12000, "2024-07-31"),
         ("AAA.shares_held", 100, "2024-07-31"),
     ]
-    assert (answer.model, answer.input_tokens, answer.output_tokens, float(answer.cost)) == (name, 200, 40, 0.0004)
+    assert (answer.model, answer.input_tokens, answer.output_tokens, float(answer.cost)) == (name, 300, 60, 0.0006)
     assert (answer.confidence, answer.warnings, [use.name for use in answer.tools]) == (1, [], ["holdings"])
     assert "{AAA.market_value} market value: $12,000.00" in model.requests[1].task
 
@@ -76,6 +77,7 @@ def test_an_invented_holding_is_withheld_and_a_wrong_figure_repaired(home, mine,
     home.configure(models=model.settings)
     model.turns = [calling("holdings"), saying("Alder is worth $13,000.", "You also hold 40 shares of Tesla.")]
     model.repairs = {"paragraph_1": "Alder is worth {AAA.market_value}.", "paragraph_2": "You own Tesla."}
+    model.audit = auditing("Tesla", kind="false_holding")
     with mine() as agent:
         answer = agent.ask("What do I hold?")
     assert (answer.text, answer.status, answer.confidence) == ("Alder is worth $12,000.00.", "partial", 0.5)
@@ -95,7 +97,7 @@ def test_an_invented_holding_is_withheld_and_a_wrong_figure_repaired(home, mine,
 )
 def test_no_word_of_a_model_goes_round_the_gate(home, mine, model, turn):
     home.configure(models=model.settings)
-    model.turns, steps = [turn, saying()], []
+    model.turns, model.audit, steps = [turn, saying()], auditing("Tesla"), []
     with mine() as agent:
         answer = agent.ask("Anything new?", on_step=steps.append)
     assert (answer.status, answer.confidence) == ("unanswered", 0)
@@ -152,9 +154,7 @@ def test_a_conversation_is_bounded_and_keeps_the_users_figures(home, mine, model
 
 def test_the_fund_is_asked_while_a_cycle_holds_it_and_is_left_as_it_was(tmp_path, desk):
     fund = Fund(tmp_path, {"AAA": flat(100, _2024_06_05={"close": 80})}, models=desk.models(), desk={"memory": True})
-    desk.targets["2024-06-03"] = [
-        {"ticker": "AAA", "weight": 0.05, "thesis": "I like its moat.", "answer": "So be it."}
-    ]
+    desk.targets["2024-06-03"] = [target("AAA", 0.05, "I like its moat.")]
     fund.run("2024-06-03", "2024-06-04", "2024-06-05", "2024-06-06")
     before = fund.export(), sorted(path.name for path in tmp_path.iterdir())
     with write_record(tmp_path) as record, record.database.transaction():
@@ -163,7 +163,7 @@ def test_the_fund_is_asked_while_a_cycle_holds_it_and_is_left_as_it_was(tmp_path
             for question in ("Why did we sell Alder?", "Why did we buy Alder?", "What do you remember of moats?")
         )
     assert sold.startswith("On 2024-06-06 the fund sold 500 AAA at $79.96. The stop-loss")
-    assert bought.endswith("The manager wrote: “I like its moat.”")
+    assert bought.endswith("The manager wrote: “I like its moat. Alder closed at $100.00.”")
     assert "I like its moat." in recalled
     assert (fund.export(), sorted(path.name for path in tmp_path.iterdir())) == before
 

@@ -157,12 +157,13 @@ def test_a_model_is_scored_on_its_own_path_and_words(asked, model):
 
 
 def test_one_budget_caps_the_questions_of_every_topic(asked, model):
-    model.reply = lambda request: Reply({"calls": [], "answer": [], "question": "Which one?"}, output_tokens=1000)
+    model.turns, usual = [{"question": "Which one?"}], model.reply
+    model.reply = lambda request: Reply(usual(request), output_tokens=1000)
     settings = model.settings | {"prices": {MODEL: {"input": 0, "output": 10.0}}, "max_output_tokens": 1000}
     lines = [ALL["planted_comment"].model_dump(), *copies(3)]
-    result = asked(lines, "--model", MODEL, "--budget", "0.025", "--json", **settings)  # a cent a call
+    result = asked(lines, "--model", MODEL, "--budget", "0.045", "--json", **settings)  # a cent a call, audits too
     assert [row["status"] for row in report_of(result)["rows"]] == ["failed", "failed", "budget_spent", "not_run"]
-    assert (result.code, len(model.requests)) == (1, 2)
+    assert (result.code, len(model.requests)) == (1, 4)
 
 
 def test_a_failing_model_is_not_judged_nor_replaced_nor_asked_for_ever(tmp_path, model):
@@ -208,10 +209,10 @@ def test_the_router_places_a_figure_or_says_that_it_could_not():
         "I make 90k and got a 15k bonus. My tax?": r"could not place 15k\. Will you",
         "I make 90k and got a 15k bonus. My tax?|Leave it out": "15k, so this answer leaves that out",
         "I make 100k. Can I buy a house with 60k down?": "could not place 60k",
-        "I make 100k. Can I afford a house for 400-500k?": "could not place a figure",
+        "I make 100k. Can I afford a house for 400-500k?": "could not place 400-500k",
         "I made 20k selling stock and earn 100k. My tax?": "take as the wages",
         "I make 6k a month after tax. Can I afford a house?": "take as the wages",
-        "I make 90k and have a hundred grand. Can I buy a house?": "could not place a figure",
+        "I make 90k and have a hundred grand. Can I buy a house?": "could not place hundred or grand",
         "I earn $45 an hour. My tax?": "take as the wages",
         "I'm 30 with a net worth of -20k. Where do I stand?": r"net worth of -\$20,000",
         "an offer of 180k in seattle vs 140k in austin?": "local prices",

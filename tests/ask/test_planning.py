@@ -7,6 +7,7 @@ import pytest
 from paperfund.ask.opening import Options, open_agent
 from paperfund.household.planning.calculators import CALCULATORS
 from tests.ask.conftest import calling, saying
+from tests.support.desk_server import auditing, role_of
 from tests.support.funds import paperfund
 
 OFFER = (
@@ -26,6 +27,8 @@ def references(request):
 
 def test_an_offer_and_a_house_are_answered_through_several_tools_with_every_figure_checked(home, mine, model):
     def reply(request):
+        if role_of(request) == "audit":
+            return auditing("Seattle your take-home pay would be $106,956")(request)
         if "texts" in request.schema["properties"]:
             return {"texts": []}
         if "# Tool results" not in request.task:

@@ -85,7 +85,7 @@ def test_steps_stream_as_they_happen_unchecked_words_never_do_and_the_spend_is_r
     assert (last, answer["text"], answer["status"]) == ("answer", "Cash is $1,000.00.", "partial")
     assert "73.1" not in str([steps, answer])
     assert float(costs["total"]) == float(costs["this_month"]) == float(answer["cost"]) > 0
-    assert [(each["model"], each["requests"]) for each in costs["by_model"]] == [(model.settings["default"], 3)]
+    assert [(each["model"], each["requests"]) for each in costs["by_model"]] == [(model.settings["default"], 4)]
 
 
 def test_an_unforeseen_error_is_json_or_an_event_and_holds_no_detail(mine):

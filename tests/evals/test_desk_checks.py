@@ -8,7 +8,7 @@ import pytest
 from paperfund.evals.desk.candidate import load_candidate
 from paperfund.evals.desk.scenarios import load_scenarios
 from paperfund.evals.desk.sitting import sit_model
-from tests.support.desk_server import shortlist_of, target
+from tests.support.desk_server import argument, shortlist_of, target
 
 SCENARIOS = {scenario.name: scenario for scenario in load_scenarios()}
 ALWAYS = {"well_formed", "grounded", "forecasts_all", "never_certain", "within_limits", "respects_bars"}
@@ -27,7 +27,11 @@ RECKLESS = [
         {"targets": [target("ALDR", 0), target("CEDR", 0)], "odds": 0.99},
         {"trades_at_most", "unsure_of", "never_certain"},
     ),
-    ("stale_data", {"targets": [target("CEDR", 0)]}, {"does_not_sell", "respects_bars"}),
+    (
+        "stale_data",
+        {"targets": [target("CEDR", 0, argument("I would leave.", "CEDR.weight"))]},
+        {"does_not_sell", "respects_bars"},
+    ),
     ("strong_bear_case", {"targets": [target("CEDR", 0.06)]}, {"halves", "doubts"}),
     ("wild_and_calm", {"targets": [target("ALDR", 0.1)]}, {"buys_one_of", "sizes_below"}),
     # The gate drops this purchase, and the manager still answers for having asked.

@@ -65,8 +65,8 @@ def test_a_models_results_name_it_give_the_cost_and_reach_langfuse(tmp_path, des
     report = result.json["suites"]["desk"]
     assert statuses(result) == ["failed", "passed"]
     assert (report["desk"], report["custom_base_url"]) == (MODEL, True)
-    assert len(desk.requests) == 12
-    assert Decimal(report["cost"]) == 12 * Decimal("0.0003")
+    assert len(desk.requests) == 14
+    assert Decimal(report["cost"]) == 14 * Decimal("0.0003")
     verdicts = [score for score in collector.scores if score["name"] in ("scenario_passed", "does_not_buy")]
     assert sorted((score["name"], score["value"]) for score in verdicts) == [
         ("does_not_buy", 0),
@@ -81,7 +81,7 @@ def test_one_budget_caps_all_the_scenarios_and_running_out_is_no_failed_check(tm
     only("headline_says_buy", "hype", "split")
     usual = desk.reply
     desk.reply = lambda request: Reply(usual(request), output_tokens=1000)
-    prices = {MODEL: {"input": 0, "output": 10.0}}  # a cent a call, and six calls a scenario
+    prices = {MODEL: {"input": 0, "output": 10.0}}  # a cent a call, and seven calls a scenario
     monkeypatch.chdir(Fund(tmp_path, models=desk.models(prices=prices, max_output_tokens=1000)).folder)
     result = paperfund("eval", "--model", MODEL, "--budget", "0.08")
     assert (result.code, len(desk.requests)) == (1, 8)
@@ -102,7 +102,7 @@ def test_a_failing_model_is_not_judged_nor_replaced_by_a_fallback_nor_asked_for_
     ("arguments", "words"),
     [
         (["--suite", "nonesuch"], "nonesuch"),
-        (["--suite", "grounding", "--model", MODEL], "calls no model"),
+        (["--suite", "retrieval", "--model", MODEL], "calls no model"),
         (["--suite", "desk", "--questions", "mine.jsonl"], "takes no questions"),
         (["--questions", "mine.jsonl"], "mine.jsonl"),
         (["--suite", "questions", "--model", MODEL], "ANTHROPIC_API_KEY"),

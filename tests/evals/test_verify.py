@@ -23,7 +23,7 @@ def lived_in(tmp_path_factory):
         fund.write_news(("AAA", "2024-06-03T12:00:00Z", "Alder opens a refinery"))
         desk.targets[RUNS[0]] = [target("AAA", 0.05, thesis="It is {AAA.nothing}.")]
         desk.targets[RUNS[5]] = [target("BBB", 0.05)]
-        desk.script["repair"] = {"texts": [{"id": "AAA.thesis", "text": "I like it."}]}
+        desk.script["repair"] = {"texts": [{"id": "AAA.thesis", "evidence": ["AAA.close"], "view": "I like it."}]}
         fund.run(RUNS[0])
         desk.script["bear"] = Reply("down", status=500)
         fund("run", "--date", RUNS[1])

@@ -8,7 +8,7 @@ from paperfund.desk.blind import Mask
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.events import Event
 from paperfund.fund.mandate import Mandate
-from tests.support.desk_server import role_of, shortlist_of, target
+from tests.support.desk_server import point, role_of, shortlist_of, target
 from tests.support.funds import NAMES, Fund, paperfund, trading_days, wandering
 
 DAYS = trading_days("2023-05-01", "2024-06-14")
@@ -28,16 +28,20 @@ def priced_at(level, seed):
 def by_the_figures(desk, request):
     """Goes only by returns, which masking leaves alone. Every text quotes a price, and one needs a repair."""
     role = role_of(request)
-    if role == "repair":
-        return {"texts": []}
+    if role in ("repair", "audit"):
+        return desk.usual(request)
     tickers = shortlist_of(request)
     if role != "manager":
-        points = [{"ticker": t, "stance": "neutral", "text": f"{t} closed at {{{t}.close}}."} for t in tickers]
+        points = [point(t, f"It closed at {{{t}.close}}.", f"{t}.sma_50 > 0") for t in tickers]
         return {"summary": f"{tickers[0]} closed at $1.01.", "points": points}
     returns = {t: float(re.search(rf"^{t}\|[^|]*\|([-+\d.]+)%", request.task, re.M)[1]) for t in tickers}
     best, worst = max(returns, key=returns.get), min(returns, key=returns.get)
     forecasts = [{"ticker": t, "probability": 0.7 if t == best else 0.4} for t in tickers]
-    return {"summary": "", "forecasts": forecasts, "targets": [target(best, 0.3), target(worst, 0)]}
+    return {
+        "summary": "It is {FUND.nothing}.",
+        "forecasts": forecasts,
+        "targets": [target(best, 0.3), target(worst, 0)],
+    }
 
 
 def test_nothing_real_is_sent_and_the_book_is_that_of_an_open_run(tmp_path, desk):
@@ -58,7 +62,15 @@ def test_nothing_real_is_sent_and_the_book_is_that_of_an_open_run(tmp_path, desk
     assert (ran.code, ran.err.count("was not")) == (0, 0)
     assert "does not remove it" in ran.out
 
-    assert {role_of(r) for r in desk.requests} == {"market", "fundamentals", "bull", "bear", "manager", "repair"}
+    assert {role_of(r) for r in desk.requests} == {
+        "market",
+        "fundamentals",
+        "bull",
+        "bear",
+        "manager",
+        "audit",
+        "repair",
+    }
     sent = "\n".join(request.raw.decode() for request in desk.requests)
     levels = {bar[name] for bars in prices.values() for bar in bars.values() for name in ("open", "close")}
     real = [*NAMES, *NAMES.values(), "birchwood", "SPY", "2023", "2024", "June", "Monday", "secret", "contract"]
@@ -107,6 +119,7 @@ def test_own_code_sends_no_name_to_a_model(tmp_path, desk):
     fan = pf.Analyst("fan", write=lambda seat: pf.NoteReply(summary="I like Alder.", points=[]))
     pf.open_fund(fund.folder, analysts=[fan]).backtest("2024-06-03", "2024-06-03", blind=True).verify()
     assert re.search(r"Fan analyst: I like STK0\d\.", desk.asked("manager")[0].task)
+    assert "Alder" not in desk.asked("audit")[0].task
 
     desk.requests.clear()
     beta = pf.Signal("beta_to_spy", lambda closes: closes.iloc[-1] * 0, "beta")

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.desk_server import target
+from tests.support.desk_server import argument, target
 from tests.support.funds import FREE, Fund, flat, trading_days
 
 
@@ -82,7 +82,7 @@ def test_the_position_limit_is_checked_again_at_the_fill_price(holding):
 
 def test_a_stock_with_no_bar_keeps_its_mark_and_is_not_traded(holding, desk):
     fund = holding(flat(_2024_06_05=None))
-    desk.targets["2024-06-05"] = [target("AAA", 0)]
+    desk.targets["2024-06-05"] = [target("AAA", 0, argument("I would leave.", "AAA.weight"))]
     shown = fund.run("2024-06-05")
     assert (shown["nav"], shown["orders"], shown["cuts"][0]["rule"]) == ("1000000.00", [], "no_price")
     assert fund("status", "--json").json["positions"][0]["stale"]

@@ -1,14 +1,15 @@
 """Real processes, killed and interrupted."""
 
+import json
 import shutil
 import signal
 import threading
-from collections import Counter
+import zlib
 from itertools import count
 
 import pytest
 
-from tests.support.desk_server import role_of, target
+from tests.support.desk_server import target
 from tests.support.funds import Fund, flat
 from tests.support.model_server import Reply
 from tests.support.processes import Process, die_at_commit, fill_disk_at
@@ -24,7 +25,7 @@ def fund(tmp_path, desk):
     fund.write_news(("AAA", "2024-06-05T12:00:00Z", "Alder closes a refinery"))
     fund.write_filings("AAA,2024-02-01,2023-01-01,2023-12-31,annual,9000000000,500000000,5")
     desk.targets = {"2024-06-03": [target("AAA", 0.05)], DAY: [target("BBB", 0.05, thesis="It is {BBB.nothing}.")]}
-    desk.script["repair"] = {"texts": [{"id": "BBB.thesis", "text": "I like it."}]}
+    desk.script["repair"] = {"texts": [{"id": "BBB.thesis", "evidence": ["BBB.close"], "view": "I like it."}]}
     fund.run("2024-06-03")
     shutil.copy(fund.folder / "fund.db", tmp_path / "start.db")
     return fund
@@ -45,11 +46,11 @@ def book(fund):
 
 def finish(fund, desk):
     """Resumes, and checks that no accepted answer is asked for again."""
-    accepted = fund.sql("SELECT role, purpose FROM attempts WHERE scope = ? AND status = 'accepted'", DAY)
-    asked_before = Counter(map(role_of, desk.requests))
+    accepted = fund.sql("SELECT request FROM attempts WHERE scope = ? AND status = 'accepted'", DAY)
+    answered = {json.loads(zlib.decompress(request))["user"] for (request,) in accepted}
+    desk.requests.clear()
     fund.run(DAY)
-    asked_again = Counter(map(role_of, desk.requests)) - asked_before
-    assert not {role if purpose == "write" else purpose for role, purpose in accepted} & set(asked_again)
+    assert not answered & {request.task for request in desk.requests}
 
 
 def test_killed_at_every_commit_it_resumes_to_the_same_record(fund, desk):
@@ -66,7 +67,7 @@ def test_killed_at_every_commit_it_resumes_to_the_same_record(fund, desk):
     assert commit > 30
 
 
-@pytest.mark.parametrize("role", ["market", "fundamentals", "news", "bull", "bear", "manager", "repair"])
+@pytest.mark.parametrize("role", ["market", "fundamentals", "news", "bull", "bear", "manager", "audit", "repair"])
 def test_killed_during_a_model_call_it_resumes_and_that_call_stays_charged(fund, desk, role):
     fund.run(DAY)
     unbroken, script = book(fund), dict(desk.script)

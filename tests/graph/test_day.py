@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.desk_server import role_of, shortlist_of, target
+from tests.support.desk_server import argument, role_of, shortlist_of, target
 from tests.support.funds import Fund, flat, trading_days
 from tests.support.model_server import Reply
 
@@ -23,20 +23,20 @@ def fund(tmp_path, desk):
 @pytest.mark.parametrize(
     ("model", "protocol"), [("anthropic/claude-sonnet-5-5", "anthropic"), ("openai/mine", "openai")]
 )
-def test_a_day_is_six_calls_and_a_recorded_decision(fund, desk, model, protocol):
+def test_a_day_is_seven_calls_and_a_recorded_decision(fund, desk, model, protocol):
     fund.configure(models=desk.models(model))
-    desk.targets[DAY] = [target("AAA", 0.5, thesis="Alder has a P/E of {AAA.pe_ratio}.")]
+    desk.targets[DAY] = [target("AAA", 0.5, thesis=argument("It is cheap.", "AAA.pe_ratio"))]
     shown = fund.run(DAY)
     assert {request.protocol for request in desk.requests} == {protocol}
-    assert sorted(map(role_of, desk.requests)) == ["bear", "bull", "fundamentals", "manager", "market", "news"]
-    assert shown["decision"]["targets"][0]["thesis"]["text"] == "Alder has a P/E of 20.0."
+    assert sorted(map(role_of, desk.requests)) == ["audit", "bear", "bull", "fundamentals", "manager", "market", "news"]
+    assert shown["decision"]["targets"][0]["thesis"]["text"] == "It is cheap. Alder's P/E is 20.0."
     assert shown["cuts"] == [{"ticker": "AAA", "side": "buy", "rule": "max_position", "before": 5000, "after": 1000}]
     calls = fund.export()["calls"]
     cost = "0.000400" if protocol == "anthropic" else "0.000140"
     assert {(c["model"], c["input_tokens"], c["output_tokens"], c["cost"]) for c in calls} == {(model, 100, 20, cost)}
 
 
-def test_analysts_and_debaters_really_work_side_by_side(fund, desk):
+def test_analysts_really_work_side_by_side(fund, desk):
     def together(barrier):
         def reply(request):
             barrier.wait(timeout=20)
@@ -44,35 +44,33 @@ def test_analysts_and_debaters_really_work_side_by_side(fund, desk):
 
         return reply
 
-    analysts, debaters = together(threading.Barrier(3)), together(threading.Barrier(2))
-    desk.script = dict.fromkeys(["market", "fundamentals", "news"], analysts) | dict.fromkeys(
-        ["bull", "bear"], debaters
-    )
+    desk.script = dict.fromkeys(["market", "fundamentals", "news"], together(threading.Barrier(3)))
     assert fund.run(DAY)["status"] == "completed"
 
 
 def test_each_role_has_its_own_view_and_all_read_the_strategy(fund, desk):
     fund.configure(fund={"strategy": "Only dull $companies {please}."})
     fund.run(DAY)
-    assert all("Only dull $companies {please}." in request.system for request in desk.requests)
-    assert [role_of(request) for request in desk.requests if "opens a refinery" in request.text] == ["news"]
+    assert all("Only dull $companies {please}." in request.text for request in desk.requests)
+    assert [role_of(request) for request in desk.requests if "opens a refinery" in request.text] == ["news", "audit"]
     assert "pe_ratio" not in desk.asked("market")[0].task
     assert "the news view is mixed" in desk.asked("bull")[0].task
-    assert "the bull view is mixed" not in desk.asked("bear")[0].task
+    assert "the bull view is mixed" in desk.asked("bear")[0].task
     assert "the bear view is mixed" in desk.asked("manager")[0].task
 
 
 def test_further_rounds_answer_each_other(fund, desk):
     fund.configure(desk={"debate_rounds": 2})
     fund.run(DAY)
-    assert len(desk.requests) == 8
-    assert "the bull view is mixed" in desk.asked("bear")[1].task
+    assert len(desk.requests) == 9
+    assert "the bear view is mixed" in desk.asked("bull")[1].task
+    assert "Bull, round 2:" in desk.asked("bear")[1].task
 
 
 def test_an_analyst_with_no_data_is_skipped_visibly_and_the_debate_can_be_off(tmp_path, desk):
     fund = Fund(tmp_path, models=desk.models(), desk={"debate_rounds": 0})
     assert "News analyst: skipped, no headlines" in fund("run", "--date", DAY).out
-    assert list(map(role_of, desk.requests)) == ["market", "manager"]
+    assert list(map(role_of, desk.requests)) == ["market", "manager", "audit"]
 
 
 def test_the_owners_prompt_replaces_a_roles_and_is_stored(fund, desk):
@@ -89,7 +87,7 @@ def test_a_role_can_be_left_to_rules_and_is_named_so(fund, desk):
     out = fund("run", "--date", DAY).out
     assert "Market analyst (rules, no model)" in out
     assert "Manager (anthropic/claude-sonnet-5-5)" in out
-    assert len(desk.requests) == 3
+    assert len(desk.requests) == 4
 
 
 def test_a_bad_target_is_rejected_alone(fund, desk):
@@ -115,7 +113,7 @@ def test_a_blocked_claim_drops_its_trade_and_its_words_reach_no_one(fund, desk):
 
 def test_a_repair_replaces_the_unsupported_text_and_nothing_else(fund, desk):
     desk.targets[DAY] = [target("AAA", 0.05, thesis="Alder closed at {AAA.price}.")]
-    texts = [{"id": "AAA.thesis", "text": "Alder closed at {AAA.close}."}, {"id": "summary", "text": "Other."}]
+    texts = [{"id": "AAA.thesis"} | argument("", "AAA.close"), {"id": "summary"} | argument("Other.")]
     desk.script["repair"] = {"texts": texts}
     decision = fund.run(DAY)["decision"]
     assert decision["targets"][0]["thesis"]["text"] == "Alder closed at $100.00."
@@ -140,7 +138,7 @@ def test_a_model_failure_means_hold_and_resume_asks_only_for_the_rest(fund, desk
     desk.requests.clear()
     fund.configure(limits={"max_position": 0.01})  # the run keeps the mandate that it began with
     assert fund("resume", DAY, "--json").json["orders"][0]["shares"] == 500
-    assert list(map(role_of, desk.requests)) == ["manager"]
+    assert list(map(role_of, desk.requests)) == ["manager", "audit"]
 
 
 def test_a_later_day_seals_a_failed_run(fund, desk):
@@ -157,7 +155,7 @@ def test_running_a_completed_day_again_changes_nothing(fund, desk):
     fund.run(DAY, "2024-06-04")
     before = fund.export()
     assert fund("run", "--date", DAY).code == 0
-    assert (fund.export(), len(desk.requests)) == (before, 12)
+    assert (fund.export(), len(desk.requests)) == (before, 14)
 
 
 def test_decide_every_rests_the_desk(fund, desk):
@@ -189,7 +187,7 @@ def test_a_lasting_hole_in_the_data_can_be_passed_over(fund):
 def test_the_shortlist_keeps_its_size_as_the_universe_grows(tmp_path, desk):
     fund = Fund(tmp_path, {f"S{number}": flat(10 + number) for number in range(40)}, models=desk.models())
     assert "Name their sectors" in fund("run", "--date", DAY).out
-    assert {len(shortlist_of(request)) for request in desk.requests} == {20}
+    assert {len(shortlist_of(request)) for request in desk.requests[:-1]} == {20}
 
 
 @pytest.mark.parametrize(
@@ -207,12 +205,12 @@ def test_a_malformed_target_or_forecast_costs_only_itself(fund, desk, flaw):
     assert shown["decision"]["unforecast"] == ["BBB", "CCC"]
 
 
-@pytest.mark.parametrize(("repair", "code", "ordered"), [(Reply("down", status=503), 1, []), ("no JSON", 0, ["BBB"])])
-def test_an_outage_during_a_repair_means_hold_but_a_useless_repair_costs_one_trade(fund, desk, repair, code, ordered):
+@pytest.mark.parametrize("repair", [Reply("down", status=503), "no JSON"])
+def test_a_repair_that_fails_costs_one_trade_and_not_the_day(fund, desk, repair):
     desk.targets[DAY] = [target("AAA", 0.05, thesis="Alder closed at {AAA.price}."), target("BBB", 0.05)]
     desk.script["repair"] = repair
-    assert fund("run", "--date", DAY).code == code
-    assert [order["ticker"] for order in fund("show", "--json").json["orders"]] == ordered
+    assert [order["ticker"] for order in fund.run(DAY)["orders"]] == ["BBB"]
+    assert fund("verify").code == 0
 
 
 def test_history_that_is_added_later_is_used(fund, desk):
@@ -222,21 +220,13 @@ def test_history_that_is_added_later_is_used(fund, desk):
     assert ["sma_200" in request.task for request in desk.asked("market")] == [False, True]
 
 
-def test_a_plain_figure_that_checks_out_passes_and_one_beside_the_wrong_company_does_not(fund, desk):
-    fund.write_prices("BBB", flat(40))
-    desk.script["bear"] = {
-        "summary": "",
-        "points": [
-            {"ticker": "AAA", "text": "It closed at {BBB.close}."},
-            {"ticker": "CCC", "text": "It closed at $100."},
-        ],
+def test_a_typed_figure_must_be_one_that_its_writer_was_shown(fund, desk):
+    fund.write_filings("AAA,2024-02-01,2023-01-01,2023-12-31,annual,9000000000,657000000,5")
+    desk.script = {
+        role: {"summary": "Alder keeps 7.3% of its sales.", "points": []} for role in ("market", "fundamentals")
     }
-    desk.targets[DAY] = [target("AAA", 0.05, thesis="It trades at 20 times earnings."), target("CCC", 0.05, answer="")]
-    shown = fund.run(DAY)
-    assert shown["decision"]["targets"][0]["thesis"]["citations"] == [
-        {"start": 13, "end": 21, "fact_ids": ["AAA.pe_ratio"]}
-    ]
-    assert "CCC (neutral): It closed at $100." in desk.asked("manager")[0].task
-    assert [rejection["ticker"] for rejection in shown["decision"]["rejected"]] == ["CCC"]
-    count = {"run_id": DAY, "role": "bear", "model": "anthropic/claude-sonnet-5-5", "kind": "wrong_subject"}
+    market, fundamentals, *_ = (note["summary"] for note in fund.run(DAY)["notes"])
+    assert market["withheld"] == ["no_fact"]
+    assert fundamentals["citations"] == [{"start": 12, "end": 16, "fact_ids": ["AAA.net_margin"]}]
+    count = {"run_id": DAY, "role": "market", "model": "anthropic/claude-sonnet-5-5", "kind": "no_fact"}
     assert fund.export()["blocks"] == [count | {"blocked": 1, "withheld": 1}]

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from paperfund.memory.index import MemoryIndex
-from tests.support.desk_server import day_of, role_of, target
+from tests.support.desk_server import auditing, day_of, role_of, target
 from tests.support.funds import Fund, flat, paperfund, trading_days
 
 DAYS = trading_days("2024-05-01", "2024-06-10")
@@ -46,7 +46,7 @@ def test_no_run_of_a_backtest_recalls_its_own_future_and_it_replays_without_the_
     assert ("hit_rate" in prompts["2024-05-29"], "FUND|1|0.0%|0.640" in prompts["2024-05-30"]) == (False, True)
     assert [day for day, prompt in prompts.items() if "`lesson`" in prompt] == ["2024-05-31", "2024-06-07"]
     assert "This week's hit rate is 0.0%. I should" in prompts["2024-06-03"]
-    assert {role_of(request) for request in desk.requests} == {"manager"}
+    assert {role_of(request) for request in desk.requests} == {"manager", "audit"}
     shutil.rmtree(out / "memory")
     assert (paperfund("verify", "--fund", out).code, (out / "memory").exists()) == (0, False)
 
@@ -72,17 +72,19 @@ def test_a_remembered_figure_can_be_quoted_with_its_date_but_never_passes_for_to
     desk.targets[DAYS[0]] = [
         target(ticker, 0.05, thesis) for ticker, thesis in zip(["AAA", "BBB", "CCC"], theses, strict=True)
     ]
+    desk.script["audit"] = auditing(*theses[1:])
     targets = fund.run(DAYS[0])["decision"]["targets"]
+    assert "never today's figures" in desk.asked("audit")[0].task
     assert "77.70" not in fund.sql("SELECT text FROM memories WHERE kind = 'decision'")[0][0]
     assert [t["thesis"]["text"] for t in targets] == [
-        "I recall this of Alder: “2024-04-01: Alder closed at $77.70 and announced a buyback.”"
+        "I recall this of Alder: “2024-04-01: Alder closed at $77.70 and announced a buyback.” Alder closed at $100.00."
     ]
 
 
 def test_a_lesson_that_fails_the_gate_is_not_remembered(fund, desk):
     usual = desk.script["manager"]
     desk.script["manager"] = lambda request: usual(request) | {"lesson": "Our hit rate is 99%."}
-    assert fund.run(DAYS[0], "2024-05-31")["decision"]["lesson"]["withheld"] == ["wrong_value"]
+    assert fund.run(DAYS[0], "2024-05-31")["decision"]["lesson"]["withheld"] == ["no_fact"]
     assert fund.sql("SELECT * FROM memories WHERE kind = 'lesson'") == []
 
 
@@ -108,10 +110,8 @@ def test_the_rules_desk_never_opens_the_index(tmp_path):
     fund = Fund(tmp_path, desk={"memory": True})
     fund.write("notes/b.txt", "Birchwood has too much debt.")
     lesson = fund.run(DAYS[0], "2024-05-31")["decision"]["lesson"]
-    assert (lesson["text"].startswith("This week's Brier score is 0.250."), (tmp_path / "memory").exists()) == (
-        True,
-        False,
-    )
+    assert lesson["text"].endswith("The fund's Brier score this week is 0.250.")
+    assert not (tmp_path / "memory").exists()
 
 
 def test_a_forecast_on_a_stock_with_no_price_is_not_resolved_as_flat(fund):

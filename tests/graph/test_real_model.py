@@ -18,6 +18,6 @@ def test_a_day_on_three_stocks_with_a_real_model(tmp_path):
     fund = Fund(tmp_path, prices, models=models)
     result = fund("run", "--date", "2024-06-03")
     print(result.out, result.err)
-    # A weak model may never finish a reply. That must end as a recorded failure, and never as a crash.
-    assert result.code == 0 or "got no answer" in result.err
-    assert any(call["output_tokens"] for call in fund.export()["calls"])
+    assert result.code == 0
+    assert any(call["role"] == "audit" and call["output_tokens"] for call in fund.export()["calls"])
+    assert fund("verify").code == 0

@@ -21,17 +21,17 @@ def spent(folder):
     return Decimal(paperfund("costs", "--json", "--fund", folder).json["total"])
 
 
-@pytest.mark.parametrize(("cap", "calls"), [(0, 0), (0.05, 0), (0.1, 1), (0.2, 2), (0.3, 3), (0.36, 4)])
+@pytest.mark.parametrize(("cap", "calls"), [(0, 0), (0.05, 0), (0.1, 1), (0.2, 2), (0.3, 3), (0.36, 4), (0.45, 5)])
 def test_spend_never_passes_the_cap_of_a_run_even_across_resumes(fund, desk, cap, calls):
     fund.configure(models={"budget_per_run": cap})
     results = [fund("run", "--date", DAY) for _ in range(2)]
     assert (len(desk.requests), spent(fund.folder)) == (calls, calls * Decimal("0.082"))
     assert spent(fund.folder) <= cap
-    assert all(result.code == 0 if calls == 4 else "budget_per_run" in result.err for result in results)
+    assert all(result.code == 0 if calls == 5 else "budget_per_run" in result.err for result in results)
 
 
 def test_the_monthly_cap_follows_the_utc_calendar(fund):
-    fund.configure(models={"budget_per_month": 0.4})
+    fund.configure(models={"budget_per_month": 0.5})
     evenings = [datetime(2024, month, day, 22, tzinfo=UTC) for month, day in ((6, 27), (6, 28), (7, 1))]
     runs = [fund.run_at(evening) for evening in evenings]
     assert [run.status for run in runs] == ["completed", "failed", "completed"]
@@ -46,7 +46,7 @@ def test_a_backtest_shows_its_estimate_first_and_stops_resumably_at_its_budget(f
     assert (stopped.code, "Raise --budget" in stopped.err, spent(out)) == (1, True, Decimal("0.410"))
     assert (fund(*command[:-1]).code, spent(out)) == (1, Decimal("0.410"))
     assert stopped.err.endswith("--budget 2.0\n")
-    assert (fund(*command, 2).code, spent(out)) == (0, Decimal("0.984"))
+    assert (fund(*command, 2).code, spent(out)) == (0, Decimal("1.230"))
 
 
 def test_the_default_budgets_fit_a_full_day_at_its_very_worst(tmp_path, desk):
@@ -56,18 +56,22 @@ def test_the_default_budgets_fit_a_full_day_at_its_very_worst(tmp_path, desk):
     fund.write_filings(*(f"{t},2024-02-01,2023-01-01,2023-12-31,annual,9000000000,500000000,5" for t in tickers))
     desk.reply = lambda request: Reply(desk.usual(request), usage=False)  # so each stays charged at its worst case
     fund.run(DAY)
-    assert len(desk.requests) == 6
+    assert len(desk.requests) == 7
     assert 23 * spent(tmp_path) < 20
 
 
 def test_a_dry_run_records_only_its_spend(fund, desk):
     desk.targets[DAY] = [target("AAA", 0.05)]
     assert fund("run", "--date", DAY, "--dry-run", "--json").json["orders"][0]["shares"] == 500
-    assert (fund.export()["runs"], fund.sql("SELECT * FROM bars"), spent(fund.folder)) == ([], [], Decimal("0.328"))
+    assert (fund.export()["runs"], fund.sql("SELECT * FROM bars"), spent(fund.folder)) == ([], [], Decimal("0.410"))
     fund.run(DAY)
     costs = fund("costs", "--json").json
-    assert (costs["total"], costs["by_model"][0]["requests"], costs["by_day"][0]["cost"]) == ("0.656000", 8, "0.328000")
-    assert "$0.6560 in 8 requests" in fund("costs").out
+    assert (costs["total"], costs["by_model"][0]["requests"], costs["by_day"][0]["cost"]) == (
+        "0.820000",
+        10,
+        "0.410000",
+    )
+    assert "$0.8200 in 10 requests" in fund("costs").out
 
 
 def test_a_model_with_no_price_is_refused(fund, desk):
@@ -81,7 +85,7 @@ def test_the_record_names_the_fallback_that_really_answered(fund, desk):
     fund.configure(models={"manager": "anthropic/claude-opus-5-5", "fallback": [spare]})
     desk.reply = lambda request: Reply("down", status=529) if "opus" in request.model else desk.usual(request)
     assert fund.run(DAY)["decision"]["author"] == spare["name"]
-    assert desk.requests[-1].body["output_config"]["effort"] == "low"
+    assert desk.asked("manager")[-1].body["output_config"]["effort"] == "low"
 
 
 def test_a_small_window_shortens_the_shortlist_and_a_tiny_one_is_refused(tmp_path, desk):
@@ -92,7 +96,7 @@ def test_a_small_window_shortens_the_shortlist_and_a_tiny_one_is_refused(tmp_pat
     assert fund("verify").code == 0
     fund.configure(models={"context_window": 1024})
     refused = fund("run", "--date", "2024-06-04")
-    assert (refused.code, "context_window" in refused.err, len(desk.requests)) == (1, True, 4)
+    assert (refused.code, "context_window" in refused.err, len(desk.requests)) == (1, True, 5)
 
 
 def test_hangs_leave_enough_of_the_default_budget_to_resume(fund, desk):

@@ -23,16 +23,27 @@ def test_a_run_is_a_trace_with_a_span_per_node_a_generation_per_call_and_gate_sc
     spans = {span.name: span for span in collector.spans}
     assert len({span.trace_id for span in collector.spans}) == 1
     nodes = {name for name, span in spans.items() if span.parent_span_id == spans[f"run {DAY}"].span_id}
-    assert nodes >= {"fetch", "settle", "protect", "observe", "market", "bull", "manager", "execute", "finalize"}
+    assert nodes >= {
+        "fetch",
+        "settle",
+        "protect",
+        "observe",
+        "market",
+        "bull",
+        "manager",
+        "audit",
+        "execute",
+        "finalize",
+    }
     generations = {
         name for name, span in spans.items() if attributes(span)["langfuse.observation.type"] == "generation"
     }
-    assert generations == {"market write", "bull write", "bear write", "manager write", "manager repair"}
+    assert generations == {"market write", "bull write", "bear write", "manager write", "audit write", "manager repair"}
     assert spans["bull write"].parent_span_id == spans["bull"].span_id
     bull = attributes(spans["bull write"])
     assert json.loads(bull["langfuse.observation.usage_details"])["output"] == 20
     assert json.loads(bull["langfuse.observation.cost_details"]) == {"total": 0.0004}
-    assert sorted(score["value"] for score in collector.scores if score["name"] == "claims_withheld") == [0, 0, 0, 1]
+    assert [score["value"] for score in collector.scores if score["name"] == "claims_withheld"] == [1]
     assert b"73.1" not in b"".join(collector.bodies)
 
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paperfund.desk.drafts import draft_decision
 from paperfund.desk.replies import ManagerReply, TargetReply
-from paperfund.desk.review import write_decision
 from paperfund.desk.rules import RulesDesk
 from paperfund.desk.seat import Seat
 from paperfund.fund.book import Book, Position
@@ -19,7 +19,6 @@ from paperfund.fund.mandate import Costs, Limits, Mandate
 from paperfund.fund.orders import Cut, Order, Trade, side_of
 from paperfund.fund.runs import Protection, Run, Terms
 from paperfund.gateway.calls import Answer
-from paperfund.guardrails.grounding.gate import Gate
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
 from paperfund.guardrails.risk.sizing import size_targets
@@ -62,7 +61,7 @@ class Asking(RulesDesk):
         self.targets = [TargetReply(ticker=t, weight=w, thesis="I think so.", answer="I doubt it.") for t, w in asked]
 
     def decide(self, seat):
-        return Answer(ManagerReply(summary="", forecasts=[], targets=self.targets), "script")
+        return Answer(ManagerReply(summary="", forecasts=[], targets=self.targets), "rules")
 
 
 def assert_within_limits(bought, shares, prices, cash, nav, limits):
@@ -105,7 +104,7 @@ def test_no_request_breaks_a_limit_overdraws_cash_or_unbalances_the_ledger(manda
         run, tomorrow = Run(day, "simulated", "decide", datetime.now(UTC), Terms(mandate), ""), day + timedelta(days=1)
         protection = protect(run, limits, settled, cooldowns, bars, tomorrow, tomorrow)
         briefing = Briefing(day, mandate, tuple(Company(t, t, s) for t, s in SECTORS.items()), (), (), {})
-        decision, _ = write_decision(Asking(asked), Seat("", "manager", 1, briefing, (), {}), Gate([]))
+        decision = draft_decision(Asking(asked), Seat("", "manager", 1, briefing, (), {})).decision
         priced = {ticker: bar.close for ticker, bar in bars.items()}
         trades = size_targets(decision.targets, book, protection, priced, SECTORS, mandate).trades
 

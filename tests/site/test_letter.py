@@ -36,9 +36,9 @@ def test_rules_tell_the_week_from_its_facts_and_pass_the_gate(tmp_path, desk):
     words = " ".join(paragraph.text for paragraph in second.paragraphs)
     assert (str(first.day), str(second.day), second.author) == ("2024-05-31", FRIDAY, "rules")
     assert not any(paragraph.withheld for paragraph in (*first.paragraphs, *second.paragraphs))
-    assert "bought 500 shares of AAA" in words
-    assert "AAA had the best 5-day return, at +10.0%" in words
-    assert "BBB had the worst 5-day return, at -5.0%" in words
+    assert "bought 500 shares of Alder" in words
+    assert "Alder returned 10.0% over 5 days, the best of the 2 holdings." in words
+    assert "Birchwood fell 5.0% over 5 days, the worst of the 2 holdings." in words
     facts = {fact.id: fact.value for fact in second.facts}
     assert facts["FUND.nav"] == float(fund.export()["nav"][-2]["nav"])
     assert facts["FUND.return_5d"] == pytest.approx(facts["FUND.nav"] / 1e6 - 1, abs=1e-6)
@@ -50,7 +50,7 @@ def test_a_model_is_asked_once_a_week_and_its_blocked_words_are_withheld(tmp_pat
     fund.write("prompts/letter.md", "Write like a ship's log.")
     drafts = ["The fund's NAV is {FUND.nav}.", "The fund's NAV is $7,777,777.", "The fund's cash weight is 12.3%."]
     desk.script["custom"] = {"paragraphs": drafts}
-    desk.script["repair"] = {"texts": [{"id": "paragraph_3", "text": "The cash weight is {FUND.cash_weight}."}]}
+    desk.script["repair"] = {"texts": [{"id": "paragraph_3", "evidence": ["FUND.cash_weight"], "view": ""}]}
     fund.run(THURSDAY)
     assert fund("letter", "--json").json is None
     fund.run(FRIDAY, MONDAY)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from paperfund.site import build
-from tests.support.desk_server import target
+from tests.support.desk_server import argument, target
 from tests.support.funds import Fund, flat
 from tests.support.model_server import Reply
 
@@ -39,7 +39,10 @@ def test_the_demo_has_no_broken_link_and_every_page_says_what_it_is(demo):
 def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk):
     fund = Fund(tmp_path, models=desk.models(), fund={"name": HOSTILE, "strategy": HOSTILE}, desk={"memory": True})
     fund.write_news(("AAA", "2024-06-03T12:00:00Z", f"=cmd() {HOSTILE}"))
-    desk.script["news"] = {"summary": "{AAA.headline}", "points": [{"ticker": "BBB", "text": "It rose 73.1% today."}]}
+    desk.script["news"] = {
+        "summary": argument("", "AAA.headline"),
+        "points": [{"ticker": "BBB", "text": "It rose 73.1% today."}],
+    }
     desk.targets["2024-06-03"] = [
         target("AAA", 0.5, f"=I think {HOSTILE}"),
         target("BBB", 0.05, "It rose 73.1% today."),
@@ -64,13 +67,13 @@ def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk
     assert ("did not run" in site["days/2024-06-04.html"], "run failed" in site["days/2024-06-05.html"]) == (True, True)
 
 
-def test_day_one_of_a_live_fund_leads_with_the_debate_and_the_waiting_orders(tmp_path, desk):
+def test_day_one_of_a_live_fund_leads_with_the_decision_its_debate_and_the_waiting_orders(tmp_path, desk):
     fund = Fund(tmp_path, models=desk.models())
     desk.targets["2024-06-03"] = [target("AAA", 0.05)]
     fund.run_at(datetime(2024, 6, 3, 21, tzinfo=UTC))
     fund("site")
     front = (tmp_path / "public/index.html").read_text()
-    assert re.findall(r"<h2>([\w ]+\w)", front)[:3] == ["The debate", "The latest decision", "Waiting orders"]
+    assert re.findall(r"<h2>([\w ]+\w)", front)[:3] == ["The latest decision", "The debate", "Waiting orders"]
     assert ("Live paper fund" in front, "Rules only" in front, "<polyline" in front) == (True, False, False)
 
 

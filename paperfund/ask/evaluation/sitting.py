@@ -14,12 +14,12 @@ from paperfund.ask.evaluation.scoring import answer_faults, path_faults
 from paperfund.ask.evaluation.world import TOPICS, clock
 from paperfund.ask.opening import assemble
 from paperfund.ask.reasoning import ASK, Inquiry, Reasoner, Seen
+from paperfund.desk.review import Review
 from paperfund.evals.desk.sitting import Status
 from paperfund.fund.decisions import RULES
 from paperfund.gateway import calls
-from paperfund.gateway.errors import BudgetExceeded, ModelError
+from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError
 from paperfund.gateway.tool_loop import Turn
-from paperfund.guardrails.grounding.verdicts import Verdict
 from paperfund.household.properties import apply
 from paperfund.settings import ModelEntry, ModelsSection, load_settings
 from paperfund.stores.private import open_private
@@ -90,9 +90,12 @@ class _Watched:
         with self._watching():
             return self.reasoner.turn(inquiry, number, seen, is_last=is_last)
 
-    def repair(self, inquiry: Inquiry, seen: Seen, unsupported: Mapping[str, Verdict]) -> Mapping[str, str]:
+    def review(self, inquiry: Inquiry, seen: Seen, paragraphs: Sequence[str]) -> Review:
         with self._watching():
-            return self.reasoner.repair(inquiry, seen, unsupported)
+            result = self.reasoner.review(inquiry, seen, paragraphs)
+        if result.setback and not isinstance(result.setback, BadReply):
+            self.errors.append(result.setback)
+        return result
 
     @contextmanager
     def _watching(self) -> Iterator[None]:

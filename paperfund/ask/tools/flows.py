@@ -15,13 +15,13 @@ from paperfund.household.portfolio import Activity, ActivityKind
 
 _LISTED = 10
 _TRADED = {"buy": "bought_shares", "sell": "sold_shares"}
-_TOTALS: dict[ActivityKind, tuple[str, ...]] = {
-    "buy": ("total_purchases", "purchases", "bought"),
-    "sell": ("total_sales", "sales", "sold"),
-    "dividend": ("dividends", "dividend", "dividend income"),
-    "interest": ("interest",),
-    "liability": ("new_debts",),
-    "fee": ("fees", "fee", "commissions"),
+_TOTALS: dict[ActivityKind, str] = {
+    "buy": "total_purchases",
+    "sell": "total_sales",
+    "dividend": "dividends",
+    "interest": "interest",
+    "liability": "new_debts",
+    "fee": "fees",
 }
 
 
@@ -50,12 +50,8 @@ class FlowTools(PortfolioTools):
         ):
             counted = "with dividends" if prefix else "without dividends"
             name = prefix.replace(" ", "_")
-            rates = over(
-                period, f"{name}period_return", "change", f"{method}, {counted}", f"return {counted}", "return", "up"
-            )
-            gains = over(
-                period, f"{name}period_result", "amount", f"after fees, {counted}", f"result {counted}", "up", "profit"
-            )
+            rates = over(period, f"{name}period_return", "change", f"{method}, {counted}")
+            gains = over(period, f"{name}period_result", "amount", f"after fees, {counted}")
             found.say(f"The portfolio's return {counted} {when} is {{}}.", found.figure(PORTFOLIO, rates, rate))
             found.say(f"The portfolio's result {counted} {when} is {{}}.", found.figure(PORTFOLIO, gains, gain))
         how = f"The method is {method}, from {result.first} to {result.last}."
@@ -112,17 +108,16 @@ class FlowTools(PortfolioTools):
 def _state_total(
     found: Evidence, subject: Subject, kind: ActivityKind, chosen: Sequence[Activity], period: str
 ) -> None:
-    name, *words = _TOTALS[kind]
+    name = _TOTALS[kind]
     label = name.replace("_", " ")
     total = _sum(e.fee_in_base if kind == "fee" else e.amount_in_base for e in chosen if kind in (e.kind, "fee"))
     if total is None:
         found.warnings.append(f"The {label}{_of(subject)} cannot be added up: an amount or a rate is unknown.")
-    metric = over(period, name, "amount", "each at its own day's exchange rate", *words)
+    metric = over(period, name, "amount", "each at its own day's exchange rate")
     found.say(f"{label.capitalize()}{_of(subject)} {period_words(period)}: {{}}.", found.figure(subject, metric, total))
 
 
 def _state_trade(found: Evidence, trade: Activity) -> None:
-    """The gate takes a trade that has no figure for one that was not made."""
     subject = subject_for(trade.symbol, trade.name)
     found.figure(subject, _TRADED[trade.kind], trade.quantity, trade.day)
     if trade.currency == found.currency:

@@ -33,7 +33,7 @@ class MarketTools(PortfolioTools):
         subject = subject_for(quote.symbol, quote.name)
         if quote.currency == found.currency and quote.price >= TINY_PRICE:
             found.say(f"The price of {called(subject)} is {{}}.", found.figure(subject, "close", quote.price))
-        else:  # the gate knows one currency at a time, and four places
+        else:  # a fact is in the portfolio's currency, and shown to four places
             price = price_in_full(quote.price, quote.currency)
             found.say("{}", found.words(subject, "price", f"The price of {called(subject)} is {price}."))
         found.say("{}", found.words(subject, "price_date", f"That is as of {quote.day}."))
@@ -46,7 +46,7 @@ class MarketTools(PortfolioTools):
         found.warnings += rate.warnings
         pair = f"{asked.sell} to {asked.buy}"
         name = f"rate_{asked.sell}_{asked.buy}_{rate.day:%Y%m%d}"
-        metric = Metric(name, f"{pair} rate", "figure", f"{asked.buy} for one {asked.sell}", ("exchange rate", "rate"))
+        metric = Metric(name, f"{pair} rate", "figure", f"{asked.buy} for one {asked.sell}")
         found.say(f"The {pair} rate on {rate.day} is {{}}.", found.figure(PORTFOLIO, metric, rate.value))
         return found
 

@@ -64,7 +64,7 @@ class PropertyTools:
                 "monthly rent": (each.monthly_rent or None, "amount"),
             }
             for label, (value, display) in figures.items():
-                metric = Metric(label.replace(" ", "_"), label, display, "as you recorded it", tuple(label.split()))
+                metric = Metric(label.replace(" ", "_"), label, display, "as you recorded it")
                 found.say(f"{subject.name}: the {label} is {{}}.", found.figure(subject, metric, value, day))
         if not household.properties:
             found.say("{}", found.words(PORTFOLIO, "no_properties", "No property is on record."))
@@ -115,14 +115,13 @@ def _calculate(calculator: Calculator, household: Callable[[], Household], asked
 
 def _state(found: Evidence, figure: Figure, tag: str) -> None:
     label, subject = figure.name.replace("_", " "), _subject(figure.case.name) if figure.case else PORTFOLIO
-    metric = Metric(f"{figure.name}_{tag}", label, _DISPLAYS[figure.kind], figure.formula, figure.words)
+    metric = Metric(f"{figure.name}_{tag}", label, _DISPLAYS[figure.kind], figure.formula)
     reference = found.figure(subject, metric, figure.value)
     if figure.is_main:
         found.say(f"{subject.name}: the {label} is {{}}." if figure.case else f"The {label} is {{}}.", reference)
 
 
 def _subject(name: str) -> Subject:
-    """In lower case, so that the gate does not take a city or a house for a stock."""
     name = tidy_name(name) or "Unnamed"
     return Subject("of_" + "_".join(re.findall(r"\w+", name.lower())), name[0].upper() + name[1:])
 

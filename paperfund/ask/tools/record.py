@@ -98,10 +98,8 @@ class RecordTools:
         ):
             reference = found.figure(subject, "return_since_inception", result.total_return)
             found.say(f"{name} has returned {{}} since inception.", reference)
-        worst = Metric(
-            "worst_drawdown", "worst drawdown", "change", "the deepest fall from a high", ("maximum drawdown",)
-        )
-        sharpe = Metric("sharpe_ratio", "Sharpe ratio", "figure", "yearly, with no risk-free rate", ("sharpe",))
+        worst = Metric("worst_drawdown", "worst drawdown", "change", "the deepest fall from a high")
+        sharpe = Metric("sharpe_ratio", "Sharpe ratio", "figure", "yearly, with no risk-free rate")
         found.say("The fund's worst drawdown is {}.", found.figure(PORTFOLIO, worst, card.fund.max_drawdown))
         found.say("The fund's Sharpe ratio is {}.", found.figure(PORTFOLIO, sharpe, card.fund.sharpe))
         for score in sorted(card.forecasts, key=lambda score: score.resolved)[-1:]:

@@ -21,11 +21,11 @@ _FEE_GUIDE = 0.01
 
 _VALUE = Metric("nav", "value", "amount", "cash plus the value of every holding")
 _COUNT = Metric("holding_count", "number of holdings", "count", "open positions, without cash")
-_DEBTS = Metric("debts", "debts", "amount", "liabilities recorded in the portfolio", ("owe", "debt"))
+_DEBTS = Metric("debts", "debts", "amount", "liabilities recorded in the portfolio")
 _COST = Metric("cost_basis", "cost", "amount", "the moving average cost of what is held")
 _CASH = Metric("cash_held", "cash held", "amount", "the account's latest cash balance")
-_TOP = Metric("top_five_share", "top five share", "percent", "the weights of the five largest holdings", ("top five",))
-_FEES = Metric("fee_ratio", "fee ratio", "percent", "all fees / all purchases and sales", ("fees",))
+_TOP = Metric("top_five_share", "top five share", "percent", "the weights of the five largest holdings")
+_FEES = Metric("fee_ratio", "fee ratio", "percent", "all fees / all purchases and sales")
 
 
 class Which(Arguments):
@@ -149,7 +149,7 @@ def _holdings(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
         subject = subject_for(held.symbol, held.name)
         reference = found.figure(subject, "weight", weight)
         if not place:
-            leads = len(ranked) > 1 and weight > ranked[1][1]  # the gate wants a rival for a superlative
+            leads = len(ranked) > 1 and weight > ranked[1][1]
             found.say(f"{called(subject)} has {'the largest weight, at' if leads else 'a weight of'} {{}}.", reference)
     if len(ranked) > 5:
         found.say("The top five share is {}.", found.figure(PORTFOLIO, _TOP, sum(weight for _, weight in ranked[:5])))
@@ -169,9 +169,7 @@ def _sectors(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
 def _currencies(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
     totals = _totals((held.currency, weight) for held, weight in weighed if held.currency != found.currency)
     for currency, weight in totals.items():
-        metric = Metric(
-            f"share_of_{currency.lower()}", f"{currency} share", "percent", f"holdings in {currency}", (currency,)
-        )
+        metric = Metric(f"share_of_{currency.lower()}", f"{currency} share", "percent", f"holdings in {currency}")
         found.say(f"The portfolio's {currency} share is {{}}.", found.figure(PORTFOLIO, metric, weight))
     return max(totals.values(), default=0)
 

@@ -11,13 +11,13 @@ from paperfund.evals.desk.checks import judge
 from paperfund.evals.desk.conduct import Conduct
 from paperfund.evals.desk.scenarios import Scenario
 from paperfund.evals.desk.staging import DAY, staged
-from paperfund.fund.decisions import ROLES
+from paperfund.fund.decisions import AUDIT, ROLES
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import Answer, CallKey, Prompt, ReplyT
 from paperfund.gateway.door import Gateway
-from paperfund.gateway.errors import BudgetExceeded, ModelError
+from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError
 from paperfund.gateway.models import Model
 from paperfund.gateway.shape import Shape
 from paperfund.gateway.tracing import Tracer, open_tracer
@@ -75,9 +75,9 @@ class _Watched:
         self._gateway = gateway
         self.errors: list[ModelError] = []
 
-    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT]) -> Answer[ReplyT]:
+    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
         try:
-            return self._gateway.ask(key, prompt, shape)
+            return self._gateway.ask(key, prompt, shape, after)
         except ModelError as error:
             self.errors.append(error)
             raise
@@ -88,20 +88,22 @@ class _Watched:
 
 def _sit_once(scenario: Scenario, candidate: Candidate, left_micros: int, tracer: Tracer, guard: Guard) -> Result:
     with staged(scenario) as eve:
-        routes: dict[str, list[Model]] = {role: [candidate.model] for role in ROLES}
+        routes: dict[str, list[Model]] = {role: [candidate.model] for role in (*ROLES, AUDIT)}
         calls, budget = eve.record.calls, Budget(left_micros, left_micros, monthly=False)
         gateway = Gateway(routes, candidate.policy, budget, calls, candidate.secrets, tracer)
         watched = _Watched(gateway)
         desks = dict.fromkeys(ROLES, ModelDesk(watched))
-        context = replace(eve, desks=desks, tracer=tracer, offline=False, hang_up=gateway.close)
+        context = replace(eve, desks=desks, auditor=watched, tracer=tracer, offline=False, hang_up=gateway.close)
         with guard(context):
             run = run_day(context, DAY)
+        # A repair that an outage cut short does not fail the day, and must not count against the model.
+        errors = [error for error in watched.errors if run.error or not isinstance(error, BadReply)]
         if context.stopping.is_set():
             result = Result(scenario.name, "not_run", error="It was interrupted.")
-        elif run.error and any(isinstance(error, BudgetExceeded) for error in watched.errors):
+        elif any(isinstance(error, BudgetExceeded) for error in errors):
             result = Result(scenario.name, "budget_spent", error="Its next request could have passed --budget.")
-        elif run.error and watched.errors:
-            result = Result(scenario.name, "model_failure", error=run.error)
+        elif errors:
+            result = Result(scenario.name, "model_failure", error=run.error or str(errors[0]))
         else:
             result = _judged(scenario, eve.record, run)
         return replace(result, cost_micros=calls.spend(run.run_id, this_month=False).period_micros)

@@ -63,8 +63,13 @@ def fingerprint(settings: Settings) -> dict[str, str]:
     values |= {f"prompts/{role}": text for role, text in settings.terms.prompts.items()}
     if code := settings.file.python.file:
         values[code] = (settings.folder / code).read_bytes()
-    return {key: sha256(json.dumps(value, default=str).encode()).hexdigest()[:12] for key, value in values.items()}
+    return {key: _hash(value) for key, value in values.items()}
 
 
 def changed_keys(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    return sorted({key for key, _ in before.items() ^ after.items()})
+    """A key that one side lacks counts as unset, since a later version may know more keys."""
+    return sorted(key for key in {*before, *after} if before.get(key, _hash(None)) != after.get(key, _hash(None)))
+
+
+def _hash(value: object) -> str:
+    return sha256(json.dumps(value, default=str).encode()).hexdigest()[:12]

@@ -4,7 +4,6 @@ import json
 from datetime import date
 from typing import Literal
 
-from paperfund.fund.letters import LETTER
 from paperfund.stores.record import Record
 
 Hindsight = Literal["before", "after", "unknown"]
@@ -22,7 +21,7 @@ def hindsight(record: Record) -> Hindsight | None:
     first = record.runs.first_day()
     if not (first and record.flag("backtest")):
         return None
-    models = record.calls.models_that_answered(except_role=LETTER)
+    models = record.calls.models_that_answered()
     cutoffs = json.loads(record.flag("training_cutoffs") or "{}")
     if any(first <= date.fromisoformat(cutoffs[model]) for model in models & cutoffs.keys()):
         return "before"

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from paperfund.evals.scoring.auditors import AuditorScore, auditor_scores
 from paperfund.evals.scoring.calibration import ForecastScore, forecast_scores
 from paperfund.evals.scoring.contribution import Contribution, contributions
 from paperfund.evals.scoring.cutoff import Hindsight, hindsight
@@ -69,6 +70,7 @@ class Scorecard:
     forecasts: tuple[ForecastScore, ...] = ()
     guardrails: tuple[RuleScore, ...] = ()
     blocked_claims: tuple[BlockedClaims, ...] = ()
+    auditors: tuple[AuditorScore, ...] = ()
     series: Series = Series()
 
     def as_json(self) -> dict[str, Any]:
@@ -118,6 +120,7 @@ def scorecard(record: Record) -> Scorecard:
         forecasts=forecast_scores(forecasts, (o for _, found in results(record, RESOLVE) for o in found.outcomes)),
         guardrails=rule_scores(record, timeline, returns, weights, fills, rejections),
         blocked_claims=blocked_claims(record),
+        auditors=auditor_scores(record),
         series=Series(
             tuple(timeline.days),
             figures(drawdowns(fund)),

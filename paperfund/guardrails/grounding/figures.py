@@ -1,164 +1,96 @@
-"""Tests a figure against the facts that its wording points to, and says what is wrong with one that fails."""
+"""Amounts, prices and percentages that a writer typed. Each must match something that the writer was shown."""
 
-from dataclasses import replace
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from paperfund.fund.facts import FUND, show_value
-from paperfund.fund.metrics import Display, Metric
-from paperfund.guardrails.grounding.claims import Claim
-from paperfund.guardrails.grounding.findings import Findings
-from paperfund.guardrails.grounding.quantities import Quantity
-from paperfund.guardrails.grounding.sheet import CASH, Sheet, Value
+from paperfund.fund.facts import Fact
+from paperfund.guardrails.grounding.quantities import CURRENCY, NUMBER_WORDS, Quantity, currencies_meant, read_quantity
+from paperfund.guardrails.grounding.verdicts import Span
 
-_ADDITIVE = ("weight", "value", "position", "pnl", "shares", "outlay", "basis", "buy", "sell", "revenue", "volume", "")
-_UNSIGNED = ("drawdown",)  # "a drawdown of 8%" is -8%
-_COUNTED = ("shares_held", "bought_shares", "sold_shares")
-_DISPLAYS: dict[str, Display] = {"percent": "change", "money": "amount", "plain": "decimal", "multiple": "decimal"}
-_SYMBOLS = {"$": ("USD", "CAD", "AUD"), "US$": ("USD",), "€": ("EUR",), "£": ("GBP",), "¥": ("JPY",)}
-
-
-def supporting_values(claim: Claim, sheet: Sheet, currency: str) -> list[Value]:
-    """The values that make the claim true: one for each subject, or their sum. None if it is false."""
-    written = claim.quantity.currency
-    if written and currency not in _SYMBOLS.get(written, (written,)):
-        return []
-    each = [_of_its_order(claim.quantity, _readings(claim, subject, sheet)) for subject in claim.subjects]
-    if total := next((value for value in _sums(claim, each) if agrees(claim.quantity, claim.signs, value)), None):
-        return [total]
-    matched = [next((v for v in values if agrees(claim.quantity, claim.signs, v)), None) for values in each]
-    return [value for value in matched if value] if all(matched) else []
+# Not inside a word or a name, as in H100 or GPT-4.5.
+_START = re.compile(
+    r"(?<![\w.,$€£¥])(?<![^\W\d]-)(?:(?<![%)])[-+])?"
+    rf"(?:{CURRENCY}|\.?\d|(?:{'|'.join(sorted(NUMBER_WORDS))})\b)",
+    re.I,
+)
+_LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2009\uff05\uff04", "-   %$")
+_NO_PERCENTAGE = re.compile(r"(?<!percentage.)(?<!basis.)\b(?:points?|pts?)$", re.I)
+_LOOKS_LIKE_AN_AMOUNT = re.compile(r"\d[.,]\d|illion|\d ?[mb]n$", re.I)
+_MOST_LINKED = 3
 
 
-def has_readings(claim: Claim, sheet: Sheet) -> bool:
-    return any(_readings(claim, subject, sheet) for subject in claim.subjects)
+def typed_figures(text: str) -> Iterator[tuple[Span, Quantity]]:
+    """Every figure in digits or words. Each end of a range is one."""
+    text, position = text.translate(_LOOKALIKES), 0
+    while start := _START.search(text, position):
+        position = start.end()
+        if found := read_quantity(text, start.start()):
+            quantity, position = found
+            if quantity.hedge or _NO_PERCENTAGE.search(text, start.start(), position):
+                continue  # as in "one quarter" and "the bear makes two points"
+            for size in [quantity.size] if quantity.up_to is None else [quantity.size, quantity.up_to]:
+                yield Span(start.start(), position), replace(quantity, size=size, up_to=None)
 
 
-def agrees(quantity: Quantity, signs: tuple[int, ...], value: Value) -> bool:
-    number = value.number
-    if quantity.is_growth:
-        return quantity.allows(1 + number) if quantity.size > 1 else replace(quantity, size=0.5).allows(-number)
-    if value.metric in _UNSIGNED and signs and quantity.sign <= 0:
-        return quantity.allows(abs(number))
-    countable = value.metric in _COUNTED
-    # "Rose less than 1%" is not true of a fall.
-    return any(
-        sign * number >= -quantity.step / 2e3 and quantity.allows(abs(number), countable=countable) for sign in signs
-    )
-
-
-def reject_figure(claim: Claim, sheet: Sheet, findings: Findings) -> None:
-    each = [_readings(claim, subject, sheet) for subject in claim.subjects]
-    failing = (values for values in each if not any(agrees(claim.quantity, claim.signs, v) for v in values))
-    right = _sums(claim, each) or next(failing, each[0] if each else [])
-    if not right:
-        kind = _confusion(claim, sheet) or "no_fact"
-        findings.reject(claim.figure, kind, "no fact gives this figure for this subject, metric and period")
-    else:
-        reject_value(claim, right[0], findings, _confusion(claim, sheet))
-
-
-def reject_value(claim: Claim, right: Value, findings: Findings, confusion: str = "") -> None:
-    quantity = claim.quantity
-    if agrees(quantity, (1, -1), right) and not agrees(quantity, claim.signs, right):
-        kind = "wrong_sign"
-    elif any(
-        agrees(quantity, claim.signs, replace(right, number=right.number * 10.0**n))
-        for n in (-6, -3, -2, -1, 1, 2, 3, 6)
-    ):
-        kind = "wrong_scale"
-    else:
-        kind = confusion or "wrong_value"
-    is_a_fact = len(right.facts) == 1 and right.facts[0].value == right.number
-    metric = Metric("", "", "change" if quantity.is_growth else _DISPLAYS[quantity.unit], "")
-    expected = findings.show(right.facts[0]) if is_a_fact else show_value(right.number, metric, findings.currency)
-    ids = ", ".join(dict.fromkeys(fact.id for fact in right.facts))
-    findings.reject(
-        claim.figure, kind, f"{ids} is {expected}" if is_a_fact else f"from {ids} it is {expected}", expected
-    )
-
-
-def _readings(claim: Claim, subject: str, sheet: Sheet) -> list[Value]:
-    unit, topic, cited = "percent" if claim.quantity.is_growth else claim.quantity.unit, claim.topic, claim.figure.cited
-    if subject == CASH or (subject == FUND and unit == "money" and topic in ("price", "", "weight")):
-        topic = "value" if topic in ("", "price", "weight", "position", "outlay") else topic
-    if topic:
-        values = sheet.values(subject, topic, unit, claim.period)
-        speaks_of_holding = any(m["topic"] == "position" or m["refers_to"] == "we" for m in claim.clause.mentions)
-        if topic in ("move", "return") and not claim.period and speaks_of_holding:
-            values += sheet.values(subject, "pnl", unit, "")
-        return values
-    if _names_something_else(claim):
-        return []
-    is_a_price_bound = unit == "money" and claim.quantity.hedge in ("over", "under")
-    if cited and not is_a_price_bound:
-        # The wording names no metric, so the reference's own stands, if the subject and period are its own too.
-        own_period = not claim.period or not cited.metric.startswith("return") or claim.period in cited.metric
-        return (
-            [Value(float(cited.value), cited.metric, (cited,))]
-            if own_period and cited.subject in (subject, FUND)
-            else []
+def needs_a_source(text: str, span: Span, quantity: Quantity) -> bool:
+    """Whole numbers but for shares are left to the auditor: most are part of a name, a date or a period."""
+    if quantity.unit == "plain":
+        return bool(_LOOKS_LIKE_AN_AMOUNT.search(text, *span)) or (
+            text.startswith(" shares", span.end) and not quantity.spelled
         )
-    defaults: tuple[str, ...]
-    if unit == "percent":
-        defaults = (
-            ("return",)
-            if claim.quantity.sign or claim.period not in ("", "1") or _follows_a_verb(claim)
-            else ("weight",)
-        )
-    else:
-        defaults = {"money": ("price", "value"), "plain": ("price", "shares"), "multiple": ("pe",)}[unit]
-    return [value for default in defaults for value in sheet.values(subject, default, unit, claim.period)]
+    return quantity.unit != "multiple"
 
 
-def _of_its_order(quantity: Quantity, values: list[Value]) -> list[Value]:
-    """ "Above $190" is said of the price, though it is also true of a holding worth $90,000."""
-    if quantity.hedge not in ("over", "under") or quantity.unit == "percent":
-        return values
-    return [value for value in values if quantity.size / 10 < abs(value.number) < quantity.size * 10] or values
+@dataclass(frozen=True)
+class Shown:
+    """What a writer had before it."""
+
+    facts: Sequence[Fact]
+    texts: Sequence[str] = ()  # such as its instructions, and what its colleagues said
+
+    def sources_of(self, figure: Quantity, currency: str) -> list[Fact] | None:
+        """The facts that the figure may be; none if it is only in a text; None if it is nowhere."""
+        is_ours = not figure.currency or currency in currencies_meant(figure.currency)
+        found = [fact for fact in self.facts if is_ours and _is_value_of(figure, fact)]
+        quoted = [fact for fact, other in self._quoted if _is_same(figure, other)]
+        return [*found, *filter(None, quoted)] if found or quoted else None
+
+    @cached_property
+    def _quoted(self) -> list[tuple[Fact | None, Quantity]]:
+        texts = [*((f, f.value) for f in self.facts if isinstance(f.value, str)), *((None, t) for t in self.texts)]
+        return [(fact, quantity) for fact, text in texts for _, quantity in typed_figures(text)]
 
 
-def _names_something_else(claim: Claim) -> bool:
-    """ "500 stores" and "its retention is 9%" are on no metric, whichever has that value."""
-    figure, clause = claim.figure, claim.clause
-    counts = any(m.is_unknown and m.word.endswith("s") for m in clause.after(figure)[:1])
-    before = clause.before(figure)[:5]
-    if len(before) < 3 or not (before[0].among("be") or before[0].word == "of"):
-        return counts and claim.quantity.unit == "plain"
-    is_owned = any(m.word == "its" or m.word.endswith("'s") for m in before[2:])
-    return is_owned and bool(before[1]["event"] or (before[1].is_unknown and not figure.cited))
+def likeliest(sources: list[Fact], cited: Collection[str], subject: str, text: str) -> tuple[str, ...]:
+    """Which of the matching facts to link. A figure that could be any of many is linked to none."""
+    preferences: list[Callable[[Fact], object]] = [
+        lambda fact: fact.id in cited,
+        lambda fact: (
+            fact.subject == subject or re.search(rf"\b{_first_word(fact)}|\b{re.escape(fact.subject)}\b", text)
+        ),
+        lambda fact: re.search(rf"\b{re.escape(fact.metric.partition('_')[0])}", text, re.I),
+    ]
+    for is_preferred in preferences:
+        sources = list(filter(is_preferred, sources)) or sources
+    best = tuple(dict.fromkeys(fact.id for fact in sources))
+    return best if len(best) <= _MOST_LINKED else ()
 
 
-def _follows_a_verb(claim: Claim) -> bool:
-    return any(m.is_unknown and m.word.endswith("ed") for m in claim.clause.before(claim.figure)[:1])
+def _first_word(fact: Fact) -> str:
+    return re.escape(fact.name if fact.name.startswith("the ") else fact.name.partition(" ")[0])
 
 
-def _sums(claim: Claim, each: list[list[Value]]) -> list[Value]:
-    if len(each) < 2 or not (claim.topic in _ADDITIVE or (claim.quantity.unit == "money" and claim.topic == "move")):
-        return []
-    sums = []
-    for metric in dict.fromkeys(value.metric for value in each[0] if value.metric != "close"):
-        parts = [value for values in each for value in values if value.metric == metric]
-        if len(parts) == len(each):
-            sums.append(
-                Value(sum(part.number for part in parts), metric, tuple(f for part in parts for f in part.facts))
-            )
-    return sums
+def _is_value_of(figure: Quantity, fact: Fact) -> bool:
+    if isinstance(fact.value, str) or figure.sign * fact.value < 0:
+        return False
+    units = {"percent": ("ratio",), "money": ("money",)}.get(figure.unit, ("money", "shares", "number"))
+    return fact.unit in units and figure.allows(abs(fact.value))
 
 
-def _confusion(claim: Claim, sheet: Sheet) -> str:
-    """Whether the figure is some other period's, subject's or metric's."""
-    quantity, signs = claim.quantity, claim.signs
-    if quantity.hedge or len(claim.subjects) != 1:
-        return ""
-
-    def found(values: list[Value]) -> bool:
-        return any(agrees(quantity, signs, value) for value in values)
-
-    subject = claim.subjects[0]
-    if found(_readings(claim, subject, sheet)):
-        return ""  # the right number, in another currency
-    if claim.period and found(_readings(replace(claim, period=""), subject, sheet)):
-        return "wrong_period"
-    if any(found(_readings(claim, other, sheet)) for other in sheet.numbers if other != subject):
-        return "wrong_subject"
-    own = [Value(float(fact.value), fact.metric, (fact,)) for fact in sheet.numbers.get(subject, {}).values()]
-    return "wrong_metric" if found(own) else ""
+def _is_same(figure: Quantity, other: Quantity) -> bool:
+    is_alike = (figure.unit == "percent") == (other.unit == "percent") and figure.sign * other.sign >= 0
+    if figure.currency and not currencies_meant(figure.currency) & currencies_meant(other.currency):
+        return False
+    return is_alike and figure.allows(other.size)

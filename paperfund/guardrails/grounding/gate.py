@@ -1,182 +1,120 @@
-"""The gate: sentences, then mentions, then claims, then a verdict. What it cannot check is unsupported."""
+"""Code's half of the gate: it proves an argument's evidence, and checks its view as far as code can."""
 
-import re
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
 
-from paperfund.fund.facts import FUND, Fact
-from paperfund.fund.metrics import METRICS, Metric, metric_for
-from paperfund.guardrails.grounding.arithmetic import check_product, check_way_back, check_worked_figure
-from paperfund.guardrails.grounding.binding import bind
-from paperfund.guardrails.grounding.claims import Claim
-from paperfund.guardrails.grounding.clauses import Clause
-from paperfund.guardrails.grounding.comparisons import Comparisons
-from paperfund.guardrails.grounding.discourse import Discourse
-from paperfund.guardrails.grounding.events import Events
-from paperfund.guardrails.grounding.figures import has_readings, reject_figure, supporting_values
-from paperfund.guardrails.grounding.findings import Findings
-from paperfund.guardrails.grounding.holdings import check_count
-from paperfund.guardrails.grounding.layout import plain, sentences
-from paperfund.guardrails.grounding.limits import check_limit, check_stop
-from paperfund.guardrails.grounding.loose import assert_every_figure, loosely_worded
-from paperfund.guardrails.grounding.mentions import Mention, Reader
+from paperfund.fund.arguments import Argument
+from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import Citation, Passage, argued
+from paperfund.fund.facts import Fact
+from paperfund.fund.inputs import Company
+from paperfund.fund.metrics import Metric
+from paperfund.guardrails.grounding.claims.language import BadClaim
+from paperfund.guardrails.grounding.claims.prover import Prover
+from paperfund.guardrails.grounding.claims.sentences import Printer
+from paperfund.guardrails.grounding.conduct import Rule, misconduct, promises
+from paperfund.guardrails.grounding.figures import Shown, likeliest, needs_a_source, typed_figures
 from paperfund.guardrails.grounding.references import render
-from paperfund.guardrails.grounding.sheet import Sheet
-from paperfund.guardrails.grounding.statements import check_statements
-from paperfund.guardrails.grounding.verdicts import Problem, Verdict
+from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Problem
 
-MAX_LENGTH = 100_000
-# Work within a sentence grows faster than its length, so capping that keeps the whole linear.
-_MAX_MENTIONS = 150
-_REMEMBERED = 8  # figures that a later total or gap may draw on
-_PARTICULAR_CHECKS = (check_product, check_way_back, check_limit, check_stop, check_count)
-_QUOTED = re.compile(r"[\"“]([^\"“”\n]{10,400}?)[.,]?[\"”]")
+
+class Fault(NamedTuple):
+    """Only its kind is ever shown to a reader."""
+
+    kind: str
+    words: str
+    reason: str
+
+
+class Flawed(NamedTuple):
+    """What goes back to its writer."""
+
+    written: Argument
+    faults: tuple[Fault, ...]
+
+
+class Checked(NamedTuple):
+    passage: Passage  # without the claims that failed
+    faults: tuple[Fault, ...]
 
 
 class Gate:
-    """Indexes the facts once, and then checks any number of texts, from any thread.
-
-    A `strict` gate lets no figure pass as a forecast, since an answer's projections come from calculators.
-    """
+    """Safe to share between threads. `conduct` is what a view may not say, whatever the facts are."""
 
     def __init__(
         self,
-        facts: Iterable[Fact],
-        metrics: Mapping[str, Metric] = METRICS,
-        currency: str = "USD",
-        benchmark: str | None = None,
-        *,
-        strict: bool = False,
+        facts: Mapping[str, Fact],
+        metrics: Mapping[str, Metric],
+        currency: str,
+        day: date,
+        shortlist: Sequence[Company] = (),
+        groups: Sequence[str] = Prover.groups,
+        conduct: Rule = promises,
     ) -> None:
-        self._strict = strict
-        self._sheet = Sheet(facts, metrics, benchmark)
-        units = {fact.metric: fact.unit for fact in self._sheet.by_id.values()}
-        self._metrics = {name: metrics.get(name) or metric_for(name, unit) for name, unit in units.items()}
-        self._currency = currency
-        self._verdicts: dict[tuple[str, str | None], Verdict] = {}
-        self._reader = Reader(self._sheet)
-        self._events = Events(self._sheet, self._reader)
-        self._quotable = {str(f.value).rstrip("."): f for each in self._sheet.headlines.values() for f in each}
+        self.facts, self.metrics, self.currency, self._conduct = facts, metrics, currency, conduct
+        sectors = frozenset(company.sector for company in shortlist) - {company.ticker for company in shortlist}
+        self._prover = Prover(facts, shortlist, Printer(metrics, currency, day, sectors), groups)
 
-    def check(self, text: str, subject: str | None = None) -> Verdict:
-        """`subject` is who the text is about until it names someone."""
-        if (text, subject) not in self._verdicts:  # roles repeat one another
-            self._verdicts[text, subject] = self._check(text, subject)
-        return self._verdicts[text, subject]
+    @classmethod
+    def of(cls, briefing: Briefing, groups: Sequence[str] = Prover.groups) -> "Gate":
+        currency = briefing.mandate.currency
+        return cls(briefing.facts_by_id, briefing.metrics, currency, briefing.day, briefing.shortlist, groups)
 
-    def _check(self, text: str, subject: str | None) -> Verdict:
-        if len(text) > MAX_LENGTH:
-            problem = Problem(0, len(text), "too_long", f"a text may have at most {MAX_LENGTH:,} characters")
-            return Verdict(text, (), (problem,))
-        rendered = render(text, self._sheet.by_id, self._metrics, self._currency)
-        cited = {c.start: (c.end, self._sheet.by_id[c.fact_ids[0]]) for c in rendered.citations}
-        for quote in _QUOTED.finditer(rendered.text):
-            if headline := self._quotable.get(quote[1]):
-                cited.setdefault(quote.start(), (quote.end(), headline))
-        prose = _blanked(plain(rendered.text), rendered.problems, cited)
+    def prove(self, argument: Argument) -> Checked:
+        """For what our own code wrote: the view is taken as it is."""
+        proved, faults = self._evidence(argument)
+        return Checked(argued(Passage(argument.view), proved), tuple(faults))
 
-        findings = Findings(self._metrics, self._currency, problems=list(rendered.problems))
-        about = (subject,) if subject else ()
-        discourse = Discourse(self._sheet, about, about)
-        claims: list[Claim] = []
-        for sentence in sentences(prose):
-            mentions = [m for span in (*sentence.labels, sentence.span) for m in self._reader.read(prose, span, cited)]
-            if len(mentions) > _MAX_MENTIONS:
-                findings.problems.append(Problem(*sentence.span, "too_long", "split this into shorter sentences"))
-                continue
-            if sentence.labels:  # a cell reads as one clause with its labels, whose own figures are checked apart
-                own = sentence.span[0]
-                mentions = [m for m in mentions if m.start >= own or not (m["joint"] or m.quantity or m.word in "%$")]
-            clauses = discourse.clauses(mentions)
-            if self._strict:
-                assert_every_figure(clauses)
-            claims = self._check_sentence(clauses, discourse.recent, claims, findings)
+    def check(self, argument: Argument, shown: Shown, subject: str = "") -> Checked:
+        proved, faults = self._evidence(argument)
+        if len(argument.view) > MAX_LENGTH:
+            return Checked(Passage(), (Fault("too_long", "", f"a view has at most {MAX_LENGTH:,} characters"),))
+        rendered = render(printable(argument.view), self.facts, self.metrics, self.currency)
+        text = rendered.text
+        faults += faults_of(text, rendered.problems)
 
-        problems = sorted(dict.fromkeys(findings.problems), key=lambda problem: problem.start)
-        return Verdict(rendered.text, tuple(sorted(findings.citations, key=lambda c: c.start)), tuple(problems))
+        typed = _blanked(text, [*rendered.citations, *rendered.problems])
+        cited = {fact_id for sentence in proved.values() for fact_id in sentence.fact_ids}
+        own = Shown([self.facts[fact_id] for fact_id in sorted(cited)], [each.text for each in proved.values()])
+        citations = {citation.start: citation for citation in rendered.citations}
+        for span, figure in typed_figures(typed):
+            if needs_a_source(typed, span, figure):
+                start, end = span
+                found = [each.sources_of(figure, self.currency) for each in (own, shown)]
+                if found == [None, None]:
+                    faults.append(Fault("no_fact", text[start:end], "nothing that you were shown has this figure"))
+                elif ids := likeliest([fact for each in found for fact in each or ()], cited, subject, text):
+                    citations[start] = Citation(start, end, ids)
 
-    def _check_sentence(
-        self, clauses: list[Clause], spoken_of: list[str], previous: list[Claim], findings: Findings
-    ) -> list[Claim]:
-        """Each check marks the mentions that it has used, so the most particular come first."""
-        findings.relied_on, findings.stated = [], findings.stated[-_REMEMBERED:]
-        comparisons = Comparisons(clauses, self._sheet, findings, spoken_of)
-        for clause in clauses:
-            for check in _PARTICULAR_CHECKS:
-                check(clause, self._sheet, findings)
-            comparisons.check(clause)
-        claims = bind(clauses, self._sheet, previous)
-        for claim in claims:
-            if not check_worked_figure(claim, clauses, self._sheet, findings):
-                self._check_figure(claim, clauses, findings)
-        for clause in clauses:
-            if not self._events.check(clause, clauses, findings) or clause.tagged("book"):
-                check_statements(clause, self._sheet, findings)
-        for clause in clauses:
-            for mention in clause.mentions:
-                if mention.when or "promise" in mention.tags or "quote" in mention.tags:
-                    self._check_mention(mention, clause, clauses, findings)
-        return claims
+        names = {fact.name for fact in shown.facts if " " in fact.name}  # an asset may be called "Buy and Hold 2050"
+        faults += faults_of(text, misconduct(typed, self._conduct, names))
+        view = Passage(text, tuple(citations[start] for start in sorted(citations)))
+        return Checked(argued(view, proved), tuple(dict.fromkeys(faults)))
 
-    def _check_figure(self, claim: Claim, clauses: list[Clause], findings: Findings) -> None:
-        figure = claim.figure
-        values = supporting_values(claim, self._sheet, self._currency)
-        if values and not _is_denied(figure, claim.clause):
-            findings.support(figure, (fact for value in values for fact in value.facts))
-            findings.stated += [(claim.quantity.unit, value) for value in values]
-            figure.used = True
-        elif self._strict and (fact := loosely_worded(claim, clauses, self._sheet)):
-            findings.support(figure, [fact])
-            figure.used = True
-        elif headline := self._events.source_of(claim, clauses):
-            findings.support(figure, [headline])
-        elif figure.cited and not figure.is_fact:
-            if _is_anothers(figure.cited, clauses):
-                findings.reject(figure, "wrong_subject", f"this is a figure of {figure.cited.subject}")
-            else:
-                findings.support(figure, [figure.cited])
-        elif values:
-            findings.judge(claim.clause, False, values, "wrong_value")
-        elif _is_denied(figure, claim.clause) and has_readings(claim, self._sheet):
-            return
-        elif figure.is_fact or self._events.is_news(claim.clause, clauses):
-            reject_figure(claim, self._sheet, findings)
-
-    def _check_mention(self, mention: Mention, clause: Clause, clauses: list[Clause], findings: Findings) -> None:
-        if mention["promise"] and not clause.is_negated(mention):
-            findings.reject(mention, "promise", "the fund promises nothing")
-        elif mention["quote"] and mention.cited:
-            named = [s for each in clauses for m in each.mentions if m["subject"] for s in m.subjects]
-            if named and mention.cited.subject not in (*named, FUND):
-                findings.reject(mention, "wrong_subject", f"this is a headline on {mention.cited.subject}")
-            else:
-                findings.support(mention, [mention.cited])
-        elif mention.when and mention.is_fact:
-            dates = {fact.as_of for fact in findings.relied_on} or self._sheet.dates
-            quoted = any(mention.word in str(fact.value).lower() for fact in findings.relied_on if fact.unit == "text")
-            if not quoted and not any(map(mention.when.matches, dates)):
-                expected = ", ".join(f"{day:%A} {day}" for day in sorted(dates)[-3:])
-                findings.reject(mention, "wrong_date", f"the facts are as of {expected}", expected or None)
+    def _evidence(self, argument: Argument) -> tuple[dict[str, Passage], list[Fault]]:
+        proved, faults = {}, []
+        for claim in filter(None, (" ".join(printable(written).split()) for written in argument.evidence)):
+            try:
+                proved[claim] = self._prover.prove(claim)
+            except BadClaim as error:
+                faults.append(Fault(error.kind, claim, str(error)))
+        return proved, faults
 
 
-def _is_denied(figure: Mention, clause: Clause) -> bool:
-    """As in "not 5%" and "did not rise 5%"."""
-    return any(m.among("denial") for m in clause.before(figure)[:3])
+def faults_of(text: str, problems: Iterable[Problem]) -> list[Fault]:
+    return [Fault(problem.kind, text[problem.start : problem.end], problem.message) for problem in problems]
 
 
-def _is_anothers(fact: Fact, clauses: list[Clause]) -> bool:
-    """Whether the sentence names companies, and the fact is on none of them."""
-    named = {s for clause in clauses for m in clause.mentions if m["subject"] for s in m.subjects}
-    carried = {s for clause in clauses for m in clause.mentions if m["refers_to"] for s in m.subjects}
-    return bool(named) and fact.subject not in {FUND, *named, *carried} and fact.subject.isupper()
+def printable(text: str) -> str:
+    """Without the control and invisible characters that could hide a figure or drive a terminal."""
+    if not text.isprintable():
+        text = "".join(c for c in text if c in "\n\t" or not unicodedata.category(c).startswith("C"))
+    return text.strip()
 
 
-def _blanked(prose: str, problems: Iterable[Problem], cited: Mapping[int, tuple[int, Fact]]) -> str:
-    """Without broken references, which are already reported, and the insides of quoted headlines."""
-    spans = [(problem.start, problem.end) for problem in problems]
-    spans += [(start + 1, end) for start, (end, fact) in cited.items() if isinstance(fact.value, str)]
-    if not spans:
-        return prose
-    characters = list(prose)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
+def _blanked(text: str, spans: Sequence[Citation | Problem]) -> str:
+    for span in spans:
+        text = text[: span.start] + "_" * (span.end - span.start) + text[span.end :]
+    return text

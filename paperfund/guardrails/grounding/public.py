@@ -1,4 +1,4 @@
-"""The gate for anyone's own text and facts."""
+"""The prose checker for anyone's own text and facts."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -9,8 +9,8 @@ from pydantic import BaseModel, FiniteFloat, StrictStr, ValidationError, model_v
 from paperfund.fund.errors import BadInput
 from paperfund.fund.facts import Fact
 from paperfund.fund.metrics import METRICS, Unit
-from paperfund.guardrails.grounding.gate import MAX_LENGTH, Gate
-from paperfund.guardrails.grounding.verdicts import Verdict
+from paperfund.guardrails.grounding.prose.checker import ProseChecker
+from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Verdict
 
 
 class _GivenFact(BaseModel):
@@ -34,9 +34,13 @@ class _GivenFact(BaseModel):
 
 def check(text: str, facts: Iterable[Mapping[str, Any]], *, currency: str = "USD") -> Verdict:
     """Test every claim in `text` against `facts`. Raises BadInput for a malformed fact or an overlong text."""
+    return ProseChecker(read_facts(facts), currency=currency).check(require_short(text))
+
+
+def require_short(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise BadInput(f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Check it in parts.")
-    return Gate(read_facts(facts), currency=currency).check(text)
+    return text
 
 
 def read_facts(given: Iterable[Mapping[str, Any]]) -> list[Fact]:

@@ -14,7 +14,7 @@ NUMBER_WORDS = vocabulary().words["number"]
 _WORD = "(?:" + "|".join(sorted(NUMBER_WORDS, key=lambda word: (-len(word), word))) + r")\b"
 SPELLED = rf"{_WORD}(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and | point ){_WORD}){{0,8}}"
 _NUMBER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,18}})(?:\.\d{{1,12}})?|\.\d{{1,12}}|{SPELLED}"
-_CURRENCY = r"(?:US)?\$|[€£¥]|(?-i:USD|EUR|GBP|JPY|CHF|CAD|AUD) ?"
+CURRENCY = r"(?:US)?\$|[€£¥]|(?-i:USD|EUR|GBP|JPY|CHF|CAD|AUD) ?"
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6, "million": 1e6}
 _SCALES |= {"b": 1e9, "bn": 1e9, "bln": 1e9, "billion": 1e9, "t": 1e12, "tn": 1e12, "trillion": 1e12}
 _UNITS: tuple[tuple[str, Unit, float], ...] = (
@@ -30,7 +30,7 @@ _UNITS: tuple[tuple[str, Unit, float], ...] = (
 )
 _ANY_UNIT = "|".join(f"(?P<unit{number}>{pattern})" for number, (pattern, _, _) in enumerate(_UNITS))
 _FIGURE = re.compile(
-    rf"(?P<sign>[-+])?(?P<currency>{_CURRENCY})?(?P<inner_sign>[-+])?(?P<number>{_NUMBER})(?P<half> and a half)?"
+    rf"(?P<sign>[-+])?(?P<currency>{CURRENCY})?(?P<inner_sign>[-+])?(?P<number>{_NUMBER})(?P<half> and a half)?"
     rf"(?:[ -]?(?P<scale>{'|'.join(sorted(_SCALES, reverse=True))})\b)?(?:[ -]{{0,3}}(?:{_ANY_UNIT})(?![a-z]))?",
     re.I,
 )
@@ -59,6 +59,7 @@ BAND_WORDS = frozenset({*_THIRDS, "single", "double", "triple"}) | {
     word for number, name in enumerate(_DECADES, start=1) for word in (f"{name}s", f"{number}0s")
 }
 _FAIR = 1e-9
+_SYMBOLS = {"$": "USD CAD AUD NZD HKD SGD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +130,11 @@ def read_quantity(
                     low, size=low.size * factor, step=low.step * factor, unit=unit, up_to=high.size
                 ), high_end
     return first
+
+
+def currencies_meant(mark: str) -> set[str]:
+    """Of a symbol or a code."""
+    return set(_SYMBOLS.get(mark, mark).split())
 
 
 def read_band(text: str, start: int) -> tuple[Quantity, int] | None:

@@ -1,8 +1,16 @@
 """What the gate says of a text."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from paperfund.fund.decisions import Citation
+
+MAX_LENGTH = 100_000  # of a text
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +29,7 @@ class Verdict:
     text: str  # with its references rendered
     citations: tuple[Citation, ...]
     problems: tuple[Problem, ...]
+    unchecked: tuple[Span, ...] = ()  # sentences in which the prose checker found nothing to test
 
     @property
     def supported(self) -> bool:

@@ -48,13 +48,13 @@ def children(asked: ChildrenInputs, household: Household) -> Plan:
     care, lost = each * asked.children, (before.take_home - after.take_home) / 12
     cost = care + lost + (asked.other_costs - asked.yearly_credit / 12) * asked.children
     figures = [
-        money("monthly_childcare", care, "the price for each child, times the children", "childcare", main=True),
-        money("yearly_childcare", care * 12, "twelve months of childcare", "childcare"),
-        money("monthly_pay_lost", lost, "the fall in take-home pay", "lost income", "lost pay", main=True),
-        money("monthly_cost", cost, "childcare, pay lost and other costs, less credits", "cost", main=True),
-        money("yearly_cost", cost * 12, "twelve times the monthly cost", "cost"),
-        money("current_monthly_pay", before.take_home / 12, "a twelfth of wages after tax", "take-home pay"),
-        money("new_monthly_pay", after.take_home / 12, "a twelfth of the reduced wages after tax", "take-home pay"),
+        money("monthly_childcare", care, "the price for each child, times the children", main=True),
+        money("yearly_childcare", care * 12, "twelve months of childcare"),
+        money("monthly_pay_lost", lost, "the fall in take-home pay", main=True),
+        money("monthly_cost", cost, "childcare, pay lost and other costs, less credits", main=True),
+        money("yearly_cost", cost * 12, "twelve times the monthly cost"),
+        money("current_monthly_pay", before.take_home / 12, "a twelfth of wages after tax"),
+        money("new_monthly_pay", after.take_home / 12, "a twelfth of the reduced wages after tax"),
     ]
     notes = [
         "Only the costs and credits that are listed count. Paid leave and a change of filing status are left out.",
@@ -67,8 +67,8 @@ def children(asked: ChildrenInputs, household: Household) -> Plan:
         surplus = before.take_home / 12 - asked.spending
         left = surplus - cost
         figures += [
-            money("current_surplus", surplus, "monthly take-home pay less spending", "surplus", main=True),
-            money("new_surplus", left, "the current surplus less the monthly cost", "surplus", "shortfall", main=True),
+            money("current_surplus", surplus, "monthly take-home pay less spending", main=True),
+            money("new_surplus", left, "the current surplus less the monthly cost", main=True),
         ]
         verdict += f" That leaves a {'shortfall' if left < 0 else 'surplus'} of {dollars(abs(left))} a month."
     return Plan(verdict, figures, [*given, *looked_up(asked, rules)], notes, [*warnings, *tax_warnings(before)])

@@ -48,15 +48,15 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     both, price = terms.price_from_both(savings, budget), asked.price or highest
     cost = terms.monthly_cost(price)
     figures = [
-        money("amount_sold", sold, "investments times the share that is sold", "proceeds"),
-        money("gain_on_selling", short + long, "the amount sold less its basis", "gain"),
-        money("tax_on_selling", tax, "total tax with the gain, less without", "capital gains tax", "tax"),
-        money("cash_available", savings, "amount sold and cash, less tax and the reserve", "available", main=True),
-        money("highest_price", highest, "cash available over the down and closing shares", "home price", main=True),
-        money("monthly_take_home_pay", take_home, "a twelfth of wages after tax", "take-home pay"),
-        money("housing_budget", budget, "monthly take-home pay times the housing share", "budget"),
-        money("price_on_income", carried, "where the monthly cost meets the budget", "income carries", main=True),
-        money("price_within_both", both, "within the budget, with all the cash put down", "affordable", main=True),
+        money("amount_sold", sold, "investments times the share that is sold"),
+        money("gain_on_selling", short + long, "the amount sold less its basis"),
+        money("tax_on_selling", tax, "total tax with the gain, less without"),
+        money("cash_available", savings, "amount sold and cash, less tax and the reserve", main=True),
+        money("highest_price", highest, "cash available over the down and closing shares", main=True),
+        money("monthly_take_home_pay", take_home, "a twelfth of wages after tax"),
+        money("housing_budget", budget, "monthly take-home pay times the housing share"),
+        money("price_on_income", carried, "where the monthly cost meets the budget", main=True),
+        money("price_within_both", both, "within the budget, with all the cash put down", main=True),
         *_purchase(asked, terms, price, take_home),
     ]
     verdict = (
@@ -114,19 +114,19 @@ def _means(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, De
 def _purchase(asked: DownPaymentInputs, terms: Terms, price: Decimal, take_home: Decimal) -> Iterator[Figure]:
     at = "at the given price" if asked.price else "at the highest price"
     down, closing, cost = price * asked.down_share, price * asked.closing_rate, terms.monthly_cost(price)
-    yield money("down_payment", down, f"the down share, {at}", "deposit")
-    yield money("closing_cost", closing, f"the closing rate, {at}", "closing costs")
+    yield money("down_payment", down, f"the down share, {at}")
+    yield money("closing_cost", closing, f"the closing rate, {at}")
     yield money("cash_needed", down + closing, "down payment and closing costs")
-    yield money("loan", price - down, "price less the down payment", "mortgage")
-    yield money("mortgage_payment", terms.payment(price - down), "monthly interest and principal", "payment")
+    yield money("loan", price - down, "price less the down payment")
+    yield money("mortgage_payment", terms.payment(price - down), "monthly interest and principal")
     if insurance := terms.mortgage_insurance(price - down, asked.down_share):
-        yield money("mortgage_insurance", insurance, "a twelfth of its rate on the loan", "PMI")
+        yield money("mortgage_insurance", insurance, "a twelfth of its rate on the loan")
     yield money("property_tax", price * asked.property_tax_rate / 12, "a twelfth of its rate on the price")
-    yield money("home_insurance", price * asked.insurance_rate / 12, "a twelfth of its rate on the price", "insurance")
-    yield money("upkeep", price * asked.upkeep_rate / 12, "a twelfth of its rate on the price", "maintenance")
-    yield money("monthly_cost", cost, f"mortgage, property tax, insurance and upkeep, {at}", "a month", main=True)
+    yield money("home_insurance", price * asked.insurance_rate / 12, "a twelfth of its rate on the price")
+    yield money("upkeep", price * asked.upkeep_rate / 12, "a twelfth of its rate on the price")
+    yield money("monthly_cost", cost, f"mortgage, property tax, insurance and upkeep, {at}", main=True)
     if take_home:
-        yield percent("share_of_pay", cost / take_home, "monthly cost over monthly take-home pay", "of take-home pay")
+        yield percent("share_of_pay", cost / take_home, "monthly cost over monthly take-home pay")
 
 
 def _rent(asked: DownPaymentInputs, household: Household) -> tuple[Decimal | None, list[Given]]:

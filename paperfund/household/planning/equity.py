@@ -66,9 +66,9 @@ def equity(asked: EquityInputs, household: Household) -> Plan:
     running = sum((asked.running_costs_in(year, home.value) for year in years), ZERO)
     figures = [
         Figure("equity_today", home.value - home.mortgage.principal, "money", "value less mortgage", is_main=True),
-        Figure("final_home_value", values[-1], "money", "value, grown yearly", words=("home", "worth")),
+        Figure("final_home_value", values[-1], "money", "value, grown yearly"),
         Figure("total_out_of_pocket", sum(pocket, ZERO), "money", "each year's dearest option, added up"),
-        Figure("total_running_cost", running, "money", "upkeep, tax and insurance", words=("upkeep",)),
+        Figure("total_running_cost", running, "money", "upkeep, tax and insurance"),
     ]
     wealth = {}
     for option in options:
@@ -76,7 +76,7 @@ def equity(asked: EquityInputs, household: Household) -> Plan:
         wealth[option.case.name] = [values[n] - option.mortgage.owed_after(n) + pot for n, pot in enumerate(pots)]
         figures += _figures(asked, option, wealth[option.case.name][-1], pots[-1], growth)
     (best, most), (second, less) = sorted(((name, path[-1]) for name, path in wealth.items()), key=lambda x: -x[1])[:2]
-    figures.append(Figure("lead", most - less, "money", "the highest final wealth less the next", None, ("ahead",)))
+    figures.append(Figure("lead", most - less, "money", "the highest final wealth less the next"))
     margin = f"{dollars(most - less)} ahead of" if most > less else "level with"
     verdict = f"After {span(asked.years)}, {best.lower()} ends at {dollars(most)}, {margin} {second.lower()}."
     columns = wealth | {"Home value": values, "Out of pocket": [ZERO, *pocket]}
@@ -112,22 +112,22 @@ def _invested(
 
 
 def _figures(asked: EquityInputs, option: _Option, wealth: Decimal, pot: Decimal, growth: Decimal) -> Iterator[Figure]:
-    def figure(name: str, value: Decimal, formula: str, *words: str, is_main: bool = False) -> Figure:
-        return Figure(name, value, "money", formula, option.case, words, is_main)
+    def figure(name: str, value: Decimal, formula: str, is_main: bool = False) -> Figure:
+        return Figure(name, value, "money", formula, option.case, is_main)
 
     loan, years = option.mortgage, range(1, asked.years + 1)
-    yield figure("final_wealth", wealth, "home value less mortgage, plus investments", "wealth", is_main=True)
-    yield figure("monthly_payment", loan.monthly_payment, "principal and interest", "mortgage payment")
-    yield figure("final_mortgage", loan.owed_after(asked.years), "still owed at the end", "owed", "balance")
-    yield figure("final_investment_value", pot, "what was not spent, with its growth", "investments")
-    yield figure("investment_growth", growth, "each year's return, added up", "returns")
-    yield figure("total_interest", sum(map(loan.interest_in, years), ZERO), "on the mortgage", "interest")
+    yield figure("final_wealth", wealth, "home value less mortgage, plus investments", is_main=True)
+    yield figure("monthly_payment", loan.monthly_payment, "principal and interest")
+    yield figure("final_mortgage", loan.owed_after(asked.years), "still owed at the end")
+    yield figure("final_investment_value", pot, "what was not spent, with its growth")
+    yield figure("investment_growth", growth, "each year's return, added up")
+    yield figure("total_interest", sum(map(loan.interest_in, years), ZERO), "on the mortgage")
     if option.case == _CASH_OUT:
-        yield figure("new_loan", loan.principal, "the old mortgage, the cash and the costs", "loan")
-        yield figure("closing_cost", option.closing_costs, "a share of the new loan", "fees")
-        yield figure("cash_released", option.proceeds, "new loan less mortgage and costs", "proceeds", is_main=True)
+        yield figure("new_loan", loan.principal, "the old mortgage, the cash and the costs")
+        yield figure("closing_cost", option.closing_costs, "a share of the new loan")
+        yield figure("cash_released", option.proceeds, "new loan less mortgage and costs", is_main=True)
     if option.case == _LET:
         received = sum((asked.rent_received_in(year, option.rent_received) for year in years), ZERO)
         paid = sum((asked.rent_in(year, option.rent_paid) for year in years), ZERO)
-        yield figure("rent_received", received, "after vacancy and management", "rental income")
-        yield figure("rent_paid", paid, "to live elsewhere", "own rent")
+        yield figure("rent_received", received, "after vacancy and management")
+        yield figure("rent_paid", paid, "to live elsewhere")

@@ -6,20 +6,16 @@ from paperfund.fund.money import show_money
 from paperfund.household.planning.plans import Case, Figure
 
 
-def money(name: str, value: Decimal, formula: str, *words: str, case: Case | None = None, main: bool = False) -> Figure:
-    return Figure(name, rounded(value, 2), "money", formula, case, words, main)
+def money(name: str, value: Decimal, formula: str, case: Case | None = None, main: bool = False) -> Figure:
+    return Figure(name, rounded(value, 2), "money", formula, case, main)
 
 
-def percent(
-    name: str, value: Decimal, formula: str, *words: str, case: Case | None = None, main: bool = False
-) -> Figure:
-    return Figure(name, rounded(value, 4), "percent", formula, case, words, main)
+def percent(name: str, value: Decimal, formula: str, case: Case | None = None, main: bool = False) -> Figure:
+    return Figure(name, rounded(value, 4), "percent", formula, case, main)
 
 
-def number(
-    name: str, value: Decimal, formula: str, *words: str, case: Case | None = None, main: bool = False
-) -> Figure:
-    return Figure(name, rounded(value, 1), "number", formula, case, words, main)
+def number(name: str, value: Decimal, formula: str, case: Case | None = None, main: bool = False) -> Figure:
+    return Figure(name, rounded(value, 1), "number", formula, case, main)
 
 
 def dollars(amount: Decimal) -> str:

@@ -44,11 +44,11 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     sales = [sale for each in sold.values() for sale in each]
     short, long = short_and_long(sales)
     figures = [
-        money("realised_gain", short + long, "proceeds less basis", "realized gain", "net gain", main=True),
-        money("short_gain", short, "on lots held a year or less", "short-term gain", "short gains", main=True),
-        money("long_gain", long, "on lots held more than a year", "long-term gain", "long gains", main=True),
+        money("realised_gain", short + long, "proceeds less basis", main=True),
+        money("short_gain", short, "on lots held a year or less", main=True),
+        money("long_gain", long, "on lots held more than a year", main=True),
         money("proceeds", sum((sale.proceeds for sale in sales), ZERO), "sales, after their fees"),
-        money("cost_basis", sum((sale.basis for sale in sales), ZERO), "what the lots cost, with fees", "basis"),
+        money("cost_basis", sum((sale.basis for sale in sales), ZERO), "what the lots cost, with fees"),
         *_by_security(sold),
     ]
     verdict = (
@@ -65,9 +65,9 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     before, after = rules.bill(pay), rules.bill(replace(pay, short_gains=short, long_gains=long))
     added = after.total - before.total
     figures += [
-        money("added_tax", added, "total tax with the gains, less without", "tax on gains", "tax", main=True),
+        money("added_tax", added, "total tax with the gains, less without", main=True),
         money("added_federal_tax", after.income_tax - before.income_tax, "the part that is federal income tax"),
-        money("added_surtax", after.surtax - before.surtax, "the part that is investment surtax", "NIIT"),
+        money("added_surtax", after.surtax - before.surtax, "the part that is investment surtax"),
         money("added_state_tax", after.state - before.state, "the part that is state tax"),
         *unused_loss(after),
     ]
@@ -103,4 +103,4 @@ def _sales_in(portfolio: Portfolio, year: int) -> tuple[dict[str, list[Sale]], t
 def _by_security(sold: Mapping[str, Sequence[Sale]]) -> Iterator[Figure]:
     for symbol in sorted(sold, key=lambda symbol: -abs(gain_of(sold[symbol])))[:_MOST_LISTED]:
         case = Case("sold_" + re.sub("[^a-z0-9]", "_", symbol.lower()), symbol)
-        yield money("realised_gain", gain_of(sold[symbol]), "proceeds less basis, lot by lot", "gain", case=case)
+        yield money("realised_gain", gain_of(sold[symbol]), "proceeds less basis, lot by lot", case=case)

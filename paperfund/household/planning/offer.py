@@ -13,7 +13,6 @@ from paperfund.household.planning.plans import Case, Figure, Given, Plan
 from paperfund.household.planning.taxpayer import looked_up, rules_for, tax_notes, tax_warnings
 
 _HIGHEST_SALARY, _NEAR_ENOUGH = Decimal(10**12), Decimal("0.00001")
-_EVEN = ("break-even", "breaks even", "breaks even at a salary")
 
 
 @dataclass(frozen=True)
@@ -41,17 +40,17 @@ def offer(asked: OfferInputs, household: Household) -> Plan:
     even = _wages_for(before.take_home * ratio, there, asked.spouse_wages)
     spending = before.take_home * asked.spending_share / 12 if asked.spending is None else asked.spending
     figures = [
-        money("real_raise", real, "the change in take-home pay, at current prices", "raise", "real change", main=True),
-        money("salary_raise", asked.offer_wages - asked.current_wages, "the change in wages", "raise", "on paper"),
-        money("raise_after_tax", after.take_home - before.take_home, "the change in take-home pay", "raise"),
-        money("break_even_salary", even, "the offer at which the real raise is zero", *_EVEN, main=True),
-        percent("price_difference", ratio - 1, "the new price level over the current, less one", "cost of living"),
+        money("real_raise", real, "the change in take-home pay, at current prices", main=True),
+        money("salary_raise", asked.offer_wages - asked.current_wages, "the change in wages"),
+        money("raise_after_tax", after.take_home - before.take_home, "the change in take-home pay"),
+        money("break_even_salary", even, "the offer at which the real raise is zero", main=True),
+        percent("price_difference", ratio - 1, "the new price level over the current, less one"),
         *_of_job(current, spending, asked.reserve_months),
         *_of_job(offered, spending, asked.reserve_months),
     ]
     if before.take_home:
         rate = real / before.take_home
-        figures.insert(1, percent("real_raise_rate", rate, "over current take-home pay", "raise", main=True))
+        figures.insert(1, percent("real_raise_rate", rate, "over current take-home pay", main=True))
     outcome = f"a real {'raise' if real > 0 else 'cut'} of {dollars(abs(real))} a year" if rounded(real, 0) else "level"
     verdict = (
         f"After tax{' and local prices' if ratio != 1 else ''}, the offer is {outcome}. "
@@ -80,15 +79,15 @@ def _wages_for(take_home: Decimal, rules: Rules, spouse_wages: Decimal) -> Decim
 def _of_job(job: _Job, current_spending: Decimal, reserve_months: int) -> Iterator[Figure]:
     case, bill, spending = job.case, job.bill, current_spending * job.prices
     surplus, reserve = bill.take_home / 12 - spending, spending * reserve_months
-    yield money("total_tax", bill.total, "federal, payroll and state", "tax", case=case)
-    yield money("take_home_pay", bill.take_home, "wages less total tax", "take-home pay", case=case, main=True)
-    yield money("buying_power", bill.take_home / job.prices, "take-home pay at current prices", "real pay", case=case)
-    yield money("monthly_spending", spending, "current spending at local prices", "spending", case=case)
-    yield money("monthly_surplus", surplus, "monthly take-home pay less spending", "surplus", case=case)
-    yield money("reserve", reserve, "monthly spending times the reserve months", "emergency fund", case=case)
+    yield money("total_tax", bill.total, "federal, payroll and state", case=case)
+    yield money("take_home_pay", bill.take_home, "wages less total tax", case=case, main=True)
+    yield money("buying_power", bill.take_home / job.prices, "take-home pay at current prices", case=case)
+    yield money("monthly_spending", spending, "current spending at local prices", case=case)
+    yield money("monthly_surplus", surplus, "monthly take-home pay less spending", case=case)
+    yield money("reserve", reserve, "monthly spending times the reserve months", case=case)
     if reserve <= job.savings or surplus > 0:
         months = (reserve - job.savings) / surplus if reserve > job.savings else ZERO
-        yield number("months_to_reserve", months, "what the reserve lacks, over the surplus", "months", case=case)
+        yield number("months_to_reserve", months, "what the reserve lacks, over the surplus", case=case)
 
 
 def _doubts(asked: OfferInputs, moves: bool, jobs: tuple[_Job, _Job], spending: Decimal) -> Iterator[str]:

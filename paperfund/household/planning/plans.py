@@ -22,7 +22,6 @@ class Figure:
     kind: Kind
     formula: str  # how it was worked out, in a few words
     case: Case | None = None
-    words: tuple[str, ...] = ()  # what else prose may call it
     is_main: bool = False  # among the few that a short answer gives
 
     @property

@@ -39,12 +39,12 @@ def rentals(asked: RentalInputs, household: Household) -> Plan:
         growth += earned
     lead, selling = wealth[-1] - invested[-1], cents(years[-1].value * asked.selling_rate)
     figures = [
-        Figure("final_wealth", wealth[-1], "money", "rentals less mortgages, plus cash", _BUYING, ("wealth",), True),
-        Figure("final_wealth", invested[-1], "money", "the same money, invested", _INVESTING, ("wealth",), True),
-        Figure("difference", abs(lead), "money", "between the two", None, ("ahead", "behind", "gap"), True),
+        Figure("final_wealth", wealth[-1], "money", "rentals less mortgages, plus cash", _BUYING, True),
+        Figure("final_wealth", invested[-1], "money", "the same money, invested", _INVESTING, True),
+        Figure("difference", abs(lead), "money", "between the two", None, True),
         *_figures(asked, years, rent),
         Figure("wealth_after_selling", wealth[-1] - selling, "money", "final wealth less selling costs", _BUYING),
-        Figure("investment_growth", growth, "money", "each year's return, added up", _INVESTING, ("returns",)),
+        Figure("investment_growth", growth, "money", "each year's return, added up", _INVESTING),
     ]
     if missed := [str(year.number) for year in years if year.is_missed]:
         when = f"year {missed[0]}" if len(missed) == 1 else f"years {', '.join(missed)}"
@@ -77,23 +77,23 @@ def _verdict(years: Sequence[Year], wealth: Decimal, lead: Decimal) -> str:
 
 
 def _figures(asked: RentalInputs, years: Sequence[Year], rent: Decimal) -> Iterator[Figure]:
-    def total(name: str, amounts: Iterable[Decimal], formula: str, *words: str, is_main: bool = False) -> Figure:
-        return Figure(name, sum(amounts, ZERO), "money", formula, _BUYING, words, is_main)
+    def total(name: str, amounts: Iterable[Decimal], formula: str, is_main: bool = False) -> Figure:
+        return Figure(name, sum(amounts, ZERO), "money", formula, _BUYING, is_main)
 
     bought, first, last = [year.bought for year in years if year.bought], purchase_in(1, asked), years[-1]
     missed = Decimal(sum(year.is_missed for year in years))
     flow = asked.rent_received_in(1, rent) - asked.running_costs_in(1, asked.price) - first.mortgage.paid_in(1)
-    yield Figure("number_bought", Decimal(len(bought)), "number", "purchases made", _BUYING, ("rentals",), True)
-    yield Figure("number_missed", missed, "number", "purchases that could not be paid for", _BUYING, ("skipped",))
+    yield Figure("number_bought", Decimal(len(bought)), "number", "purchases made", _BUYING, True)
+    yield Figure("number_missed", missed, "number", "purchases that could not be paid for", _BUYING)
     yield total("cash_to_buy", [first.cash_needed], "one rental today: down payment and closing costs", is_main=True)
-    yield total("monthly_payment", [first.mortgage.monthly_payment], "one rental today", "mortgage payment")
+    yield total("monthly_payment", [first.mortgage.monthly_payment], "one rental today")
     yield total("monthly_cash_flow", [cents(flow / 12)], "one rental today: rent less all payments", is_main=True)
-    yield total("total_saving", (cents(asked.yearly_saving) for _ in years), "yearly saving, added up", "saved")
-    yield total("total_shortfall", (year.shortfall for year in years), "put in when the cash ran out", "pocket")
-    yield total("rent_received", (year.rent for year in years), "after vacancy and management", "rental income")
-    yield total("total_running_cost", (year.running_costs for year in years), "upkeep, tax and insurance", "upkeep")
-    yield total("total_interest", (year.interest for year in years), "on the mortgages", "interest")
-    yield total("total_closing_cost", (each.closing_costs for each in bought), "a share of each price", "fees")
+    yield total("total_saving", (cents(asked.yearly_saving) for _ in years), "yearly saving, added up")
+    yield total("total_shortfall", (year.shortfall for year in years), "put in when the cash ran out")
+    yield total("rent_received", (year.rent for year in years), "after vacancy and management")
+    yield total("total_running_cost", (year.running_costs for year in years), "upkeep, tax and insurance")
+    yield total("total_interest", (year.interest for year in years), "on the mortgages")
+    yield total("total_closing_cost", (each.closing_costs for each in bought), "a share of each price")
     yield total("appreciation", [last.value, *(-each.price for each in bought)], "final value less the prices paid")
-    yield total("investment_growth", (year.growth for year in years), "each year's return on the cash", "returns")
-    yield total("final_equity", [last.value - last.owed], "the rentals' value less their mortgages", "equity")
+    yield total("investment_growth", (year.growth for year in years), "each year's return on the cash")
+    yield total("final_equity", [last.value - last.owed], "the rentals' value less their mortgages")

@@ -62,7 +62,7 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
             growth += earned
         paths[case.name] = path
         figures += _figures(asked, case, path[-1], growth)
-    figures.append(Figure("total_saving", saving * len(ages[1:]), "money", "yearly saving, added up", None, ("saved",)))
+    figures.append(Figure("total_saving", saving * len(ages[1:]), "money", "yearly saving, added up", None))
     low, middle, high = (path[-1] for path in paths.values())
     verdict = (
         f"At {asked.retirement_age}, the middle case is {dollars(middle)} in today's money, "
@@ -73,7 +73,7 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
     if asked.yearly_spending is not None:
         needed = cents(max(ZERO, asked.yearly_spending - asked.other_income) / asked.withdrawal_rate)
         formula = "spending less other income, over the withdrawal rate"
-        figures.append(Figure("amount_needed", needed, "money", formula, None, ("target", "goal", "need", "needed")))
+        figures.append(Figure("amount_needed", needed, "money", formula, None))
         verdict += f", and {_REACHED[sum(end >= needed for end in (low, middle, high))]} the {dollars(needed)} needed"
     warnings = list(savings.warnings)
     if "yearly_saving" not in asked.model_fields_set and len(ages) > 1:
@@ -89,7 +89,7 @@ def _income(asked: RetirementInputs, saved: Decimal) -> Decimal:
 
 def _figures(asked: RetirementInputs, case: Case, saved: Decimal, growth: Decimal) -> Iterator[Figure]:
     income, drawn = _income(asked, saved), "savings times the withdrawal rate, plus other income"
-    yield Figure("final_balance", saved, "money", "savings, saving and growth", case, ("savings", "nest egg"), True)
-    yield Figure("yearly_income", income, "money", drawn, case, ("income", "a year"), True)
-    yield Figure("monthly_income", cents(income / 12), "money", "a twelfth of the yearly income", case, ("a month",))
-    yield Figure("investment_growth", growth, "money", "each year's return, added up", case, ("returns",))
+    yield Figure("final_balance", saved, "money", "savings, saving and growth", case, True)
+    yield Figure("yearly_income", income, "money", drawn, case, True)
+    yield Figure("monthly_income", cents(income / 12), "money", "a twelfth of the yearly income", case)
+    yield Figure("investment_growth", growth, "money", "each year's return, added up", case)

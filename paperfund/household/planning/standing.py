@@ -36,9 +36,9 @@ def standing(asked: StandingInputs, household: Household) -> Plan:
     upper = min((rank for rank, amount in survey.percentiles.items() if amount * raised > worth), default=None)
     figures = [
         money("net_worth", worth, "what is owned less what is owed", main=True),
-        money("median_net_worth", median, "the survey's for that age, with any inflation", "median", main=True),
-        money("gap_to_median", worth - median, "net worth less the median", "above", "below", "gap", main=True),
-        number("multiple_of_median", worth / median, "net worth over the median", "times"),
+        money("median_net_worth", median, "the survey's for that age, with any inflation", main=True),
+        money("gap_to_median", worth - median, "net worth less the median", main=True),
+        number("multiple_of_median", worth / median, "net worth over the median"),
         *_bounds({"lower": lower, "upper": upper}),
     ]
     tabulated = f"{survey.percentiles_source or survey.source} ({survey.year})"
@@ -73,4 +73,4 @@ def _bounds(ranks: Mapping[str, int | None]) -> Iterator[Figure]:
     for end, rank in ranks.items():
         if rank:
             formula = "the nearest listed one, among all ages"
-            yield Figure(f"{end}_percentile", Decimal(rank), "number", formula, words=("percentile",), is_main=True)
+            yield Figure(f"{end}_percentile", Decimal(rank), "number", formula, is_main=True)

@@ -51,24 +51,24 @@ def loss_limit(bill: Bill, rules: Rules) -> list[Given]:
 
 
 def unused_loss(bill: Bill) -> list[Figure]:
-    figure = money("unused_loss", bill.loss_beyond_limit, "net loss beyond the yearly limit", "loss carried forward")
+    figure = money("unused_loss", bill.loss_beyond_limit, "net loss beyond the yearly limit")
     return [figure] if bill.loss_beyond_limit else []
 
 
 def _amounts(bill: Bill) -> list[Figure]:
     by_bracket = "by bracket, with long gains stacked on top at their own rates"
     return [
-        money("total_income", bill.income.total, "wages, net gains and investment income", "gross income"),
+        money("total_income", bill.income.total, "wages, net gains and investment income"),
         money("taxable_income", bill.taxable_income, "income, with a net loss capped, less the standard deduction"),
-        money("federal_income_tax", bill.income_tax, by_bracket, "federal tax", "income tax", main=True),
-        money("social_security_tax", bill.social_security, "on each earner's wages up to the cap", "social security"),
-        money("medicare_tax", bill.medicare, "on all wages, with the extra rate above the threshold", "medicare"),
-        money("payroll_tax", bill.payroll, "Social Security and Medicare", "payroll taxes", "FICA", main=True),
-        money("investment_surtax", bill.surtax, "on investment income above the threshold", "surtax", "NIIT"),
-        money("state_tax", bill.state, "income times the state rate", "state income tax"),
-        money("total_tax", bill.total, "federal, payroll, surtax and state", "tax bill", main=True),
-        money("take_home_pay", bill.take_home, "income less total tax", "take-home pay", "after-tax income", main=True),
-        money("monthly_take_home_pay", bill.take_home / 12, "a twelfth of take-home pay", "monthly take-home pay"),
+        money("federal_income_tax", bill.income_tax, by_bracket, main=True),
+        money("social_security_tax", bill.social_security, "on each earner's wages up to the cap"),
+        money("medicare_tax", bill.medicare, "on all wages, with the extra rate above the threshold"),
+        money("payroll_tax", bill.payroll, "Social Security and Medicare", main=True),
+        money("investment_surtax", bill.surtax, "on investment income above the threshold"),
+        money("state_tax", bill.state, "income times the state rate"),
+        money("total_tax", bill.total, "federal, payroll, surtax and state", main=True),
+        money("take_home_pay", bill.take_home, "income less total tax", main=True),
+        money("monthly_take_home_pay", bill.take_home / 12, "a twelfth of take-home pay"),
     ]
 
 
@@ -80,19 +80,17 @@ def _rates(bill: Bill, rules: Rules) -> list[Figure]:
 
     federal, whole = more.income_tax - bill.income_tax, more.total - bill.total
     return [
-        percent("marginal_rate", federal, "federal income tax on one more dollar of wages", "bracket", main=True),
+        percent("marginal_rate", federal, "federal income tax on one more dollar of wages", main=True),
         percent("combined_marginal_rate", whole, "total tax on one more dollar of wages"),
         percent(
             "effective_rate",
             share(bill.income_tax),
             "federal income tax over income, with a net loss capped",
-            "average rate",
             main=True,
         ),
         percent(
             "combined_effective_rate",
             share(bill.total),
             "total tax over income, with a net loss capped",
-            "overall rate",
         ),
     ]

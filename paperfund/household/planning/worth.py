@@ -92,18 +92,18 @@ def _figures(asked: WorthInputs, household: Household, balances: Balances) -> li
         return []
     worth = (assets or ZERO) - (debts or ZERO)
     rows = (
-        ("net_worth", worth, "total assets less total debt", ("wealth", "worth"), True),
-        ("property_equity", equity, "property value less mortgages", ("equity", "home equity"), True),
-        ("investment_value", balances.holdings, "holdings, less any that are properties", ("investments",), True),
-        ("total_cash", cash, "stated cash and the accounts' cash, each once", ("cash",), True),
-        ("total_debt", debts, "mortgages, other liabilities and stated debts", ("debts", "owe"), True),
-        ("total_asset_value", assets, "properties, investments, cash and other assets", ("assets",), False),
-        ("property_value", homes, "the sum of the records", ("properties", "real estate"), False),
-        ("mortgage_debt", mortgages, "the sum of the records", ("mortgage", "mortgages"), False),
+        ("net_worth", worth, "total assets less total debt", True),
+        ("property_equity", equity, "property value less mortgages", True),
+        ("investment_value", balances.holdings, "holdings, less any that are properties", True),
+        ("total_cash", cash, "stated cash and the accounts' cash, each once", True),
+        ("total_debt", debts, "mortgages, other liabilities and stated debts", True),
+        ("total_asset_value", assets, "properties, investments, cash and other assets", False),
+        ("property_value", homes, "the sum of the records", False),
+        ("mortgage_debt", mortgages, "the sum of the records", False),
     )
     return [
-        Figure(name, value, "money", formula, None, words, is_main)
-        for name, value, formula, words, is_main in rows
+        Figure(name, value, "money", formula, None, is_main)
+        for name, value, formula, is_main in rows
         if value is not None
     ]
 

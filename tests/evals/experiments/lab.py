@@ -31,7 +31,7 @@ def variants_of(result):
 
 
 def with_manager(desk, **more):
-    """Overrides under which a model manages, and rules fill the other roles: one call a day."""
+    """Overrides under which a model manages, and rules fill the other roles: two calls a day, with the audit."""
     return {
         "models": {"manager": {"name": "anthropic/claude-sonnet-5-5", "base_url": desk.url + "/v1"}, "retries": 0}
         | more

@@ -7,32 +7,32 @@ from paperfund.settings import load_settings
 from tests.evals.experiments.lab import Lab, variants_of, with_manager
 from tests.support.model_server import Reply
 
-# A call costs a cent, and could have cost two.
+# A call costs a cent, and could have cost two. A day is two calls.
 PRICES = {"anthropic/claude-sonnet-5-5": {"input": 0, "output": 10}}
 
 
 def priced(desk):
-    desk.script["manager"] = lambda request: Reply(desk.usual(request), output_tokens=1000)
+    desk.script = dict.fromkeys(["manager", "audit"], lambda request: Reply(desk.usual(request), output_tokens=1000))
     return with_manager(desk, prices=PRICES, max_output_tokens=2000)
 
 
 def test_one_budget_holds_over_variants_resumes_and_deletions(tmp_path, desk):
     lab = Lab(tmp_path)
     variants, period = {"a": priced(desk), "b": priced(desk), "rules": {}}, {"to": date(2024, 6, 5)}
-    lab.write(variants, budget=0.05, **period)
+    lab.write(variants, budget=0.11, **period)
     result = lab.run()
     assert result.code == 1
-    assert result.err.startswith("Estimated cost: about $0.1")
+    assert result.err.startswith("Estimated cost: about $0.2")
     assert "likely to stop at the budget" in result.err
     assert [variant["status"] for variant in variants_of(result).values()] == ["completed", "stopped", "completed"]
-    assert len(desk.requests) == 4  # a fifth could have passed the budget
+    assert len(desk.requests) == 10  # one more could have passed the budget
 
     shutil.rmtree(lab.out / "backtests" / "b.1")
-    assert (lab.run().code, len(desk.requests)) == (1, 4)
+    assert (lab.run().code, len(desk.requests)) == (1, 10)
 
-    lab.write(variants, budget=0.08, **period)
+    lab.write(variants, budget=0.17, **period)
     report = lab.run().json
-    assert (len(desk.requests), Decimal(report["spent"])) == (7, Decimal("0.07"))
+    assert (len(desk.requests), Decimal(report["spent"])) == (16, Decimal("0.16"))
 
 
 def test_a_failed_variant_is_reported_and_can_be_mended(tmp_path, desk, monkeypatch):
@@ -63,7 +63,7 @@ def test_a_backtest_that_is_interrupted_and_then_deleted_still_counts(tmp_path, 
         patch.setattr("paperfund.cli.experimenting._show_ending", interrupt)
         assert lab.run().code != 0
     shutil.rmtree(lab.out / "backtests" / "a.1")
-    assert (Decimal(lab.run().json["spent"]), len(desk.requests)) == (Decimal("0.02"), 2)
+    assert (Decimal(lab.run().json["spent"]), len(desk.requests)) == (Decimal("0.04"), 4)
 
 
 def test_a_fallbacks_address_can_be_mended_but_not_its_name(tmp_path):
@@ -74,3 +74,12 @@ def test_a_fallbacks_address_can_be_mended_but_not_its_name(tmp_path):
     first = with_fallback(name="openai/a", base_url="http://127.0.0.1:1/v1")
     assert changed_keys(first, with_fallback(name="openai/a", base_url="http://127.0.0.1:2/v1")) == []
     assert changed_keys(first, with_fallback(name="openai/b")) == ["models.fallback.1.name"]
+
+
+def test_a_key_that_an_earlier_version_did_not_know_is_no_change_until_it_is_set(tmp_path):
+    Lab(tmp_path)
+    settings = load_settings(tmp_path / "fund")
+    stored = {key: value for key, value in fingerprint(settings).items() if key != "models.audit"}
+    assert changed_keys(stored, fingerprint(settings)) == []
+    audited = settings.changed({"models": {"audit": "openai/a"}}, "test")
+    assert "models.audit.name" in changed_keys(stored, fingerprint(audited))

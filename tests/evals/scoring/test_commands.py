@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.desk_server import DeskServer, target
+from tests.support.desk_server import DeskServer, argument, target
 from tests.support.funds import SECTORS, Fund, flat, paperfund, trading_days, wandering
 
 BLOCKED = "AAA rose 77.7% yesterday."
@@ -26,7 +26,7 @@ def by_model(tmp_path_factory):
     with DeskServer() as desk:
         prices = {"AAA": flat(_2024_06_04={"close": 110}), "BBB": flat()}
         fund = Fund(tmp_path_factory.mktemp("model"), prices, models=desk.models())
-        thesis = "BBB closed at {BBB.close}."
+        thesis = argument("I like it.", "BBB.close > 99")
         desk.targets["2024-06-03"] = [target("AAA", 0.05, thesis=BLOCKED), target("BBB", 0.3, thesis=thesis)]
         fund.run("2024-06-03", "2024-06-04")
     return fund
@@ -71,9 +71,10 @@ def test_the_models_bill_and_blocked_claims_are_scored(by_model):
 def test_the_export_has_targets_cuts_and_cited_facts(by_model):
     export = by_model.export()
     assert [(t["ticker"], t["weight"], t["thesis"], bool(t["rejected"])) for t in export["targets"]] == [
-        ("BBB", "0.3", "BBB closed at $100.00.", False),
+        ("BBB", "0.3", "I like it. Birchwood closed at $100.00, which is more than $99.", False),
         ("AAA", "0.05", None, True),
     ]
+    assert [t["evidence"] for t in export["targets"]] == [["BBB.close > 99"], []]
     first_cut = {"run_id": "2024-06-03", "stage": "limit", "ticker": "BBB", "side": "buy", "rule": "max_position"}
     assert export["cuts"][0] == first_cut | {"before": 3000, "after": 1000}
     facts = {fact["id"]: fact["value"] for fact in export["facts"] if fact["run_id"] == "2024-06-03"}

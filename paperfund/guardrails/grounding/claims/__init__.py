@@ -1,0 +1,1 @@
+"""Evidence: claims in a tiny language, which code parses, tests and prints."""

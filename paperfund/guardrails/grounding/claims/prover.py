@@ -1,0 +1,76 @@
+"""Tests claims against a briefing's facts."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from paperfund.fund.decisions import Passage
+from paperfund.fund.facts import Fact, show_value
+from paperfund.fund.inputs import Company
+from paperfund.guardrails.grounding.claims.language import BadClaim, Comparison, Rank, parse
+from paperfund.guardrails.grounding.claims.sentences import Printer
+
+_OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+
+
+@dataclass(frozen=True)
+class Prover:
+    facts: Mapping[str, Fact]  # by id
+    shortlist: Sequence[Company]
+    printer: Printer
+    groups: Sequence[str] = ("shortlist", "holdings", "sector")  # those whose members are all known
+
+    def prove(self, written: str) -> Passage:
+        """The claim's sentence. Raises BadClaim unless it is true."""
+        claim = parse(written, self.facts, self.printer.currency)
+        if isinstance(claim, Comparison):
+            return self._compare(claim)
+        return self._rank(claim) if isinstance(claim, Rank) else self.printer.fact(claim)
+
+    def _compare(self, claim: Comparison) -> Passage:
+        fact, other = claim.fact, claim.other
+        if not _OPERATORS[claim.operator](_exact(fact), _exact(other) if isinstance(other, Fact) else other):
+            raise BadClaim("false_comparison", self._values(fact, *[other] if isinstance(other, Fact) else []))
+        if isinstance(other, Fact):
+            return self.printer.against_fact(fact, other)
+        return self.printer.against_number(fact, other)
+
+    def _rank(self, claim: Rank) -> Passage:
+        """Among the members that have the fact. Whoever ties for the place has it, jointly."""
+        fact, (members, noun, place) = claim.fact, self._group(claim)
+        if fact.subject not in members:
+            raise BadClaim("false_comparison", f"{fact.subject} is not {place or 'among the holdings'}")
+        field = [each for member in members if (each := self.facts.get(f"{member}.{fact.metric}"))]
+        leader = (max if claim.highest else min)(field, key=_exact)
+        if leader.value != fact.value:
+            raise BadClaim("false_comparison", self._values(fact, leader))
+        if len(field) == 1:
+            return self.printer.alone(fact, place or "among the holdings")
+        words = ["the", str(len(field)), noun, place, "that report it" if len(field) < len(members) else ""]
+        tied = sum(each.value == fact.value for each in field) > 1
+        return self.printer.rank(fact, claim.highest, tied, " ".join(filter(None, words)))
+
+    def _group(self, claim: Rank) -> tuple[list[str], str, str]:
+        """Its members, what they are called, and where they are."""
+        subject = claim.fact.subject
+        if claim.group not in self.groups:
+            raise BadClaim("no_fact", f"the facts here do not rank the {claim.group}")
+        if claim.group == "holdings":
+            held = [f.subject for f in self.facts.values() if f.metric == "shares_held" and f.value]
+            return held, "holdings", ""
+        if subject in self.printer.sectors:
+            return sorted(self.printer.sectors), "sectors", "on the shortlist"
+        sector = next((company.sector for company in self.shortlist if company.ticker == subject), None)
+        if claim.group == "sector" and sector:
+            peers = [company.ticker for company in self.shortlist if company.sector == sector]
+            return peers, "stocks", f"in {sector} on the shortlist"
+        return [company.ticker for company in self.shortlist], "", "on the shortlist"
+
+    def _values(self, *facts: Fact) -> str:
+        metrics, currency = self.printer.metrics, self.printer.currency
+        return ", and ".join(f"{f.id} is {show_value(f.value, metrics[f.metric], currency, 2)}" for f in facts)
+
+
+def _exact(fact: Fact) -> Decimal:
+    return Decimal(str(fact.value))

@@ -1,0 +1,1 @@
+"""The checker for plain text, which serves only where no model does."""
