@@ -48,7 +48,7 @@ class Writer:
                 fault = Fault("no_evidence", "", f"the thesis needs a true claim about {subject} in its evidence")
                 draft = replace(draft, faults=draft.faults or (fault,))
         # The owner's code may pass on what it heard from a model.
-        is_audited = is_model(self.author) or any(is_model(note.author) for note in self.seat.heard)
+        is_audited = is_model(self.author) or self.seat.heard_a_model
         can_repair = is_model(self.author) and self.seat.role == "manager"
         return replace(
             draft, to_audit=draft.passage.prose if is_audited else "", written=draft.written if can_repair else None

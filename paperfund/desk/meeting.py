@@ -43,15 +43,14 @@ def close_meeting(
 
     auditor = None
     if gateway and any(draft.to_audit for draft in drafts.values()):
-        briefing, waiting = seat.briefing, {each.note.title for each in notes}
+        briefing, waiting = seat.briefing, {each.note.title for each in notes if each.needs_audit}
         unread = replace(seat, heard=tuple(note for note in seat.heard if note.title not in waiting))
         material, facts = audit_material(unread, proposal.decision.targets)
         auditor = Auditor(gateway, seat.scope, material, facts, briefing.metrics, briefing.mandate.currency)
     result = review(drafts, auditor, repair)
 
     finished = [_note(each, result, f"{each.note.title}: ") for each in notes]
-    standing = {note.title: note for note in (*seat.heard, *(note for note, _ in finished))}
-    decision = _decision(proposal.decision, result.passages, seat, list(standing.values()))
+    decision = _decision(proposal.decision, result.passages, seat)
     blocks = [Block(seat.role, writer.author, *each) for name in proposal.texts for each in result.blocked[name]]
     return Minutes(finished, decision, blocks, result.tests)
 
@@ -63,15 +62,16 @@ def _note(draft: NoteDraft, result: Review, prefix: str) -> tuple[Note, list[Blo
     ]
 
 
-def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat, notes: Sequence[Note]) -> Decision:
+def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -> Decision:
     targets, rejected = [], list(proposed.rejected)
     for asked in proposed.targets:
         thesis, answer = passages[f"{asked.ticker}.thesis"], passages[f"{asked.ticker}.answer"]
-        if kinds := sorted({*thesis.withheld, *answer.withheld} - {UNAUDITED}):
+        # Without its views a trade stands on its evidence, if it has any.
+        if kinds := sorted({*thesis.withheld, *answer.withheld} - ({UNAUDITED} if thesis.text else set())):
             reason = f"its reasoning was withheld ({', '.join(kinds).replace('_', ' ')})"
             rejected.append(Rejection(asked.ticker, reason, asked.weight))
         else:
-            targets.append(Target(asked.ticker, asked.weight, thesis, answer, not _is_opposed(asked, seat, notes)))
+            targets.append(Target(asked.ticker, asked.weight, thesis, answer, not _is_opposed(asked, seat)))
     return replace(
         proposed,
         summary=passages["summary"],
@@ -81,9 +81,9 @@ def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat, n
     )
 
 
-def _is_opposed(target: Target, seat: Seat, notes: Sequence[Note]) -> bool:
-    """By a point of the other side's that was published, and that does not concede."""
+def _is_opposed(target: Target, seat: Seat) -> bool:
+    """By a point of the other side's that the manager heard, and that does not concede."""
     is_a_purchase = target.weight > (seat.briefing.number(target.ticker, "weight") or 0)
     opponent, concession = ("bear", "positive") if is_a_purchase else ("bull", "negative")
-    points = (point for note in notes if note.role == opponent for point in note.points)
+    points = (point for note in seat.heard if note.role == opponent for point in note.points)
     return any(p.ticker == target.ticker and p.passage.text and p.stance != concession for p in points)

@@ -7,7 +7,7 @@ from typing import Protocol
 from paperfund.desk.replies import ManagerReply, NoteReply
 from paperfund.fund.arguments import Argument
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Note, Role
+from paperfund.fund.decisions import Note, Role, is_model
 from paperfund.gateway.calls import Answer
 from paperfund.guardrails.grounding.gate import Flawed
 
@@ -20,6 +20,10 @@ class Seat:
     briefing: Briefing
     heard: tuple[Note, ...]  # the notes written before this turn, checked by code but not yet audited
     prompts: Mapping[str, str]  # the owner's own, by role
+
+    @property
+    def heard_a_model(self) -> bool:
+        return any(is_model(note.author) for note in self.heard)
 
     @property
     def to_answer(self) -> tuple[str, ...]:

@@ -4,11 +4,17 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-Claims = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
+
+def _claims(given: object) -> list[str]:
+    """What is no string becomes one, so that it is blocked as a claim and does not cost the whole reply."""
+    return [str(claim) for claim in (given if isinstance(given, list | tuple) else [given]) if claim is not None]
+
+
+Claims = Annotated[list[str], BeforeValidator(_claims)]
 
 
 class Argument(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     evidence: Claims = []
-    view: str = ""
+    view: Annotated[str, BeforeValidator(lambda given: "" if given is None else given)] = ""

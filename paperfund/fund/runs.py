@@ -107,6 +107,7 @@ class OwnReply:
 
     name: str
     reply: str
+    heard_a_model: bool = False
 
 
 T = TypeVar("T")

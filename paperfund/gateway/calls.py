@@ -29,6 +29,7 @@ class Prompt:
     shared: str
     task: str
     cache: bool = False
+    exact: bool = False  # a stored reply counts only if it answered this very task
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ class Spend:
 class CallLog(Protocol):
     """The durable record of attempts. It is called from several threads."""
 
-    def accepted(self, key: CallKey) -> Answer[str] | None:
-        """The raw text of the reply that finished this call, if one has."""
+    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+        """The raw text of the reply that finished this call, if one has, and its request began with `task`."""
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         """Durably record an attempt, charged at `cost_micros` until settled, and return its number."""

@@ -72,7 +72,9 @@ class Gateway:
 
     def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
         """The call's reply: the one in the log if there is one, or else a new one."""
-        answer = self._log.accepted(key) or self._ask_in_turn(key, self._request(prompt, shape), shape, after)
+        request = self._request(prompt, shape)
+        stored = self._log.accepted(key, request.user if prompt.exact else "")
+        answer = stored or self._ask_in_turn(key, request, shape, after)
         try:
             return Answer(shape.parse(answer.value), answer.model)
         except ValueError as error:

@@ -74,7 +74,7 @@ def speak(role: Role, round_: int, state: State, context: Context) -> State:
     if step.name in context.finished:
         return {"notes": [context.record.steps.require(run.run_id, step)]}
     draft = draft_note(context.desks[role], _seat(state, role, round_))
-    if draft.needs_audit:
+    if draft.needs_audit or state["drafts"]:  # what answers a waiting note waits with it
         return {"notes": [_revealed(state, draft.note)], "drafts": [draft]}
 
     def work() -> tuple[Note, Effects]:

@@ -18,8 +18,8 @@ class _SpendOnly:
         self._copy, self._real, self._scope = copy, real, scope
         self._real_numbers: dict[tuple[CallKey, int], int] = {}
 
-    def accepted(self, key: CallKey) -> Answer[str] | None:
-        return self._copy.accepted(key)
+    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+        return self._copy.accepted(key, task)
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         number = self._copy.reserve(key, model, request, cost_micros)

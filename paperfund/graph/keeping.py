@@ -35,5 +35,8 @@ class KeptDesk:
         step = reply_step(seat.role, seat.round)
         if not (kept := self.steps.get(seat.scope, step)):
             reply = ask(seat).value
-            kept = self.steps.save(seat.scope, step, OwnReply(self.desk.name, reply.model_dump_json()))
+            own = OwnReply(self.desk.name, reply.model_dump_json(), seat.heard_a_model)
+            kept = self.steps.save(seat.scope, step, own)
+        elif kept.heard_a_model and not seat.heard_a_model:
+            return ask(seat)  # the kept reply may repeat a model's words, and nobody would audit them now
         return Answer(kind.model_validate_json(kept.reply), own_author(kept.name))

@@ -1,5 +1,6 @@
 """The gateway's call log: every attempt, charged before it is sent."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -37,10 +38,10 @@ class Calls:
         """Without words it keeps the spend alone, which is enough where no call is resumed or replayed."""
         self._database, self._clock, self._with_words = database, clock, with_words
 
-    def accepted(self, key: CallKey) -> Answer[str] | None:
-        query = select(attempts.c.reply, attempts.c.model).where(*_is(key), attempts.c.status == "accepted")
-        rows = self._database.execute(query)
-        return Answer(rows[0].reply, rows[0].model) if rows else None
+    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+        query = select(attempts).where(*_is(key), attempts.c.status == "accepted").order_by(attempts.c.number.desc())
+        rows = (row for row in self._database.execute(query) if not task or _task(row.request).startswith(task))
+        return next((Answer(row.reply, row.model) for row in rows), None)
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         with self._database.transaction():
@@ -78,6 +79,10 @@ class Calls:
 
     def _total(self, *conditions: ColumnElement[bool]) -> int:
         return self._database.execute(select(func.sum(attempts.c.cost_micros)).where(*conditions))[0][0] or 0
+
+
+def _task(request: str) -> str:
+    return str(json.loads(request)["user"]) if request else ""
 
 
 def _is(key: CallKey) -> list[ColumnElement[bool]]:

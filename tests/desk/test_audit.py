@@ -300,3 +300,58 @@ def test_a_letter_goes_through_the_same_gate(fund, desk, audit, views):
     assert "wildfires" not in json.dumps(letter)
     assert len(desk.asked("custom")) == 1
     assert paperfund("score", "--json", "--fund", fund.folder).json["auditors"][0]["audits"] == 1
+
+
+def test_own_code_that_repeated_a_model_is_asked_again_when_the_day_resumes_on_rules(fund, desk):
+    desk.script = {"bull": {"summary": argument("It keeps zebras."), "points": []}, "audit": DOWN}
+    with pytest.raises(pf.FundError):
+        pf.open_fund(fund.folder, desk=pf.Desk("echo", echo)).run(DAY)
+    fund.configure(models={"default": "rules"})
+    pf.open_fund(fund.folder, desk=pf.Desk("echo", echo)).run(DAY)
+    assert "zebras" not in fund("show").out + fund("export").out
+
+
+def test_an_answer_with_no_view_waits_for_the_audit_of_what_it_answers(fund, desk):
+    desk.script = {"bear": {"summary": argument("", "FUND.nav"), "points": []}, "audit": DOWN}
+    fund("run", "--date", DAY)
+    assert fund("show", "--json").json["notes"] == []
+    fund.configure(models={"default": "rules"})
+    fund.run(DAY)
+    assert fund("verify").code == 0
+
+
+def test_a_stored_audit_does_not_pass_for_that_of_other_texts(fund, desk):
+    desk.targets[DAY].append(target("BBB", 0.05, INVENTED))
+    desk.script["audit"] = auditing("wildfires")
+    desk.script["repair"] = lambda request: process.signal(signal.SIGKILL) or Reply(hang_up=True)
+    process = Process("run", "--date", DAY, "--fund", fund.folder)
+    process.result()
+    desk.script["repair"] = {"texts": []}
+    fund.configure(models={"analyst": "rules"})
+    shown = fund.run(DAY)
+    assert shown["audit"] == [{"model": MODEL, "planted": 3, "caught": 3}]
+    assert [order["ticker"] for order in shown["orders"]] == ["AAA"]
+
+
+def test_a_claim_that_is_no_string_costs_only_its_text(fund, desk):
+    odd = {"ticker": "AAA", "evidence": [{"claim": "AAA.close"}], "view": "Fine."}
+    desk.script["bull"] = {"summary": {"evidence": ["AAA.close", None], "view": None}, "points": [odd]}
+    bull = next(note for note in fund.run(DAY)["notes"] if note["role"] == "bull")
+    assert bull["summary"]["text"] == "Alder closed at $100.00."
+    assert [block["role"] for block in fund.export()["blocks"]] == ["bull"]
+
+
+def test_a_trade_is_not_called_unopposed_because_the_auditor_withheld_the_objection(fund, desk):
+    objection = {"ticker": "AAA", "stance": "negative"} | argument(INVENTED, "AAA.close")
+    desk.script = {"bear": {"summary": argument("No."), "points": [objection]}, "audit": auditing("wildfires")}
+    assert [each["unopposed"] for each in fund.run(DAY)["decision"]["targets"]] == [False]
+
+
+def test_a_trade_whose_plain_thesis_went_unaudited_has_nothing_to_stand_on(fund, desk):
+    def buy(seat):
+        asked = {"ticker": "AAA", "weight": 0.05, "thesis": "Good.", "answer": "No."}
+        return {"summary": "Buy.", "forecasts": [], "targets": [asked]}
+
+    desk.script["audit"] = auditing(misses=1)
+    pf.open_fund(fund.folder, desk=pf.Desk("plain", buy)).run(DAY)
+    assert [each["rejected"] for each in fund.export()["targets"]] == ["its reasoning was withheld (unaudited)"]

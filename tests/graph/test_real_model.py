@@ -13,7 +13,7 @@ URL = os.environ.get("PAPERFUND_TEST_MODEL_URL")
 def test_a_day_on_three_stocks_with_a_real_model(tmp_path):
     days = trading_days("2023-05-01", "2024-06-28")
     models = {"default": "openai/local", "base_url": URL, "prices": {"openai/local": {"input": 0, "output": 0}}}
-    models |= {"concurrency": 1, "timeout": 900, "retries": 0, "max_output_tokens": 700, "context_window": 8192}
+    models |= {"concurrency": 1, "timeout": 900, "retries": 0, "max_output_tokens": 1500, "context_window": 8192}
     prices = {ticker: wandering(seed, days) for seed, ticker in enumerate(["AAA", "BBB", "CCC", "SPY"])}
     fund = Fund(tmp_path, prices, models=models)
     result = fund("run", "--date", "2024-06-03")

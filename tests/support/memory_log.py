@@ -34,7 +34,7 @@ class MemoryLog:
     def statuses(self) -> list[str]:
         return [outcome.status for outcome in self.outcomes]
 
-    def accepted(self, key: CallKey) -> Answer[str] | None:
+    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
         for attempt in self._under(key):
             if attempt.outcome and attempt.outcome.status == "accepted":
                 return Answer(attempt.outcome.reply, attempt.model)

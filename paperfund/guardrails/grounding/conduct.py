@@ -54,7 +54,11 @@ _ACTED = re.compile(
 )
 _LINK = re.compile(r"://|\bwww\.|\]\(", re.I)
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.M)
-_DENIALS = frozenset({"no", "not", "nothing", "never", "nor", "none", "neither", "without", "cannot", "hardly", "far"})
+_DENIAL = re.compile(
+    r"\b(?:no|not|nothing|never)\b(?! (?:doubt|question|only|but|short)\b)|n't\b(?! doubt)"
+    r"|(?<!no )\bdoubt (?:it|that|this)\b"
+    r"|\b(?:nor|none|neither|cannot|hardly|far from|as if)\b|\bwithout(?: an?| any)?$"
+)
 
 
 def misconduct(text: str, rule: Rule, names: Iterable[str]) -> Iterator[Problem]:
@@ -67,10 +71,10 @@ def misconduct(text: str, rule: Rule, names: Iterable[str]) -> Iterator[Problem]
 
 def promises(sentence: str) -> Iterator[tuple[str, str]]:
     """What no writer may say."""
-    for words in map(words_of, re.split(rf"{_TURN.pattern}|,", sentence)):
+    for words in map(words_of, re.split(rf"{_TURN.pattern}|,|\band\b|\b[Ww]ith no \w+", sentence)):
         for position in range(len(words)):
             length, tags = vocabulary().phrases.longest_at(words, position)
-            is_denied = any(word in _DENIALS or word.endswith("n't") for word in words[:position])
+            is_denied = _DENIAL.search(" ".join(words[:position]))
             if "promise" in tags and not is_denied and words[position + length :][:1] != ("rate",):
                 yield "promise", "promise nothing"
     if _LINK.search(sentence):

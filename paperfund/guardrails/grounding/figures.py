@@ -18,6 +18,7 @@ _START = re.compile(
 _LOOKALIKES = str.maketrans("\u2212\u00a0\u202f\u2009\uff05\uff04", "-   %$")
 _NO_PERCENTAGE = re.compile(r"(?<!percentage.)(?<!basis.)\b(?:points?|pts?)$", re.I)
 _LOOKS_LIKE_AN_AMOUNT = re.compile(r"\d[.,]\d|illion|\d ?[mb]n$", re.I)
+_ROUND = re.compile(r"\d\d? ?(?:%|per ?cent)")
 _MOST_LINKED = 3
 
 
@@ -63,15 +64,19 @@ class Shown:
         return [(fact, quantity) for fact, text in texts for _, quantity in typed_figures(text)]
 
 
-def likeliest(sources: list[Fact], cited: Collection[str], subject: str, text: str) -> tuple[str, ...]:
+def likeliest(sources: list[Fact], cited: Collection[str], subject: str, text: str, figure: str) -> tuple[str, ...]:
     """Which of the matching facts to link. A figure that could be any of many is linked to none."""
-    preferences: list[Callable[[Fact], object]] = [
-        lambda fact: fact.id in cited,
-        lambda fact: (
-            fact.subject == subject or re.search(rf"\b{_first_word(fact)}|\b{re.escape(fact.subject)}\b", text)
-        ),
-        lambda fact: re.search(rf"\b{re.escape(fact.metric.partition('_')[0])}", text, re.I),
-    ]
+
+    def is_named(fact: Fact) -> bool:
+        return bool(re.search(rf"\b{re.escape(fact.metric.partition('_')[0])}", text, re.I))
+
+    def is_about(fact: Fact) -> bool:
+        names = rf"\b{_first_word(fact)}|\b{re.escape(fact.subject)}\b"
+        return fact.subject == subject or bool(re.search(names, text))
+
+    if _ROUND.fullmatch(figure):  # most often the writer's own plan or guess, which matches a fact by chance
+        sources = [fact for fact in sources if fact.id in cited or (is_about(fact) and is_named(fact))]
+    preferences: list[Callable[[Fact], bool]] = [lambda fact: fact.id in cited, is_about, is_named]
     for is_preferred in preferences:
         sources = list(filter(is_preferred, sources)) or sources
     best = tuple(dict.fromkeys(fact.id for fact in sources))

@@ -85,7 +85,9 @@ class Gate:
                 found = [each.sources_of(figure, self.currency) for each in (own, shown)]
                 if found == [None, None]:
                     faults.append(Fault("no_fact", text[start:end], "nothing that you were shown has this figure"))
-                elif ids := likeliest([fact for each in found for fact in each or ()], cited, subject, text):
+                    continue
+                sources = [fact for each in found for fact in each or ()]
+                if ids := likeliest(sources, cited, subject, text, text[start:end]):
                     citations[start] = Citation(start, end, ids)
 
         names = {fact.name for fact in shown.facts if " " in fact.name}  # an asset may be called "Buy and Hold 2050"

@@ -37,7 +37,9 @@ class Printer:
             figure = self._figure(other, more, signed=self._shows_its_sign(other))
             rest = [(", against ", ""), (figure, other.id), (f" for {self._name(other)}{self._age(other)}", "")]
             return _sentence([*first, *rest])
-        is_same = fact.subject == other.subject and self._template(fact).startswith("{name")
+        # After "Apple's revenue grew", "it" would be the revenue.
+        openings = ("{name}", "{names}") if self._template(other).startswith("{names}") else "{name}"
+        is_same = fact.subject == other.subject and self._template(fact).startswith(openings)
         second = self._clause(other, more, pronoun=is_same)
         if second[-2:] == first[-2:] and second[-2][0].startswith(_PERIODS):  # said once, it holds for both
             del second[-2]

@@ -55,6 +55,7 @@ GS.return_20d > SPY.return_20d | Goldman Sachs returned 21.5% over 20 days, agai
 MCD.return_20d > GS.return_20d | McDonald's returned 21.504% over 20 days, against 21.500% for Goldman Sachs.
 BRK-B.return_20d < SPY.return_20d | Berkshire fell 17.8% over 20 days, while SPY returned 12.9%.
 GS.earnings_growth < GS.revenue_growth | Goldman Sachs' net income fell 15.0% from a year earlier, while its revenue grew 6.0%.
+GS.revenue_growth > GS.drawdown | Goldman Sachs' revenue grew 6.0% from a year earlier, while Goldman Sachs is 7.5% below its 52-week high.
 GS.close > GS.sma_50 | Goldman Sachs closed at $615.90, while its 50-day average is $542.60.
 GS.weight < FUND.max_position | Goldman Sachs makes up 6.0% of the fund, while the position limit is 10.0%.
 GS.rsi_14 > 70 | Goldman Sachs' 14-day RSI is 70.04, which is more than 70.
