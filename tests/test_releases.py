@@ -22,7 +22,7 @@ def as_far_as(then, now):
     return [as_far_as(*pair) for pair in zip(then, now, strict=True)] if isinstance(then, list) else now
 
 
-@pytest.mark.parametrize("command", [("export",), ("show", "2024-05-31"), ("letter",), ("score",)])
+@pytest.mark.parametrize("command", [("export",), ("show", "2024-05-31"), ("letter",), ("score",), ("status",)])
 def test_it_reads_as_it_did(release, command):
     said = json.loads((release / f"said/{command[0]}.json").read_text())
     options = () if command == ("export",) else ("--json",)
@@ -36,6 +36,31 @@ def test_its_days_keep_their_plain_prose_on_the_site(release):
     assert [word for word in ("Opinion", "Nobody opposed", "did not answer", "Audited by") if word in page] == []
 
 
-def test_its_last_run_resumes(release):
-    assert paperfund("resume", UNFINISHED, "--json", "--fund", release / "fund").json["status"] == "completed"
-    assert paperfund("verify", "--fund", release / "fund").code == 0
+def test_all_its_runs_replay_and_the_fund_goes_on(release, desk):
+    fund, before = release / "fund", {path: path.read_bytes() for path in (release / "backup").iterdir()}
+    assert paperfund("verify", "--json", "--fund", fund).json["replayed"] == 14
+    assert paperfund("resume", UNFINISHED, "--json", "--fund", fund).json["status"] == "completed"
+    assert paperfund("run", "--date", "2024-06-18", "--fund", fund).code == 0
+    assert paperfund("verify", "--json", "--fund", fund).json["replayed"] == 15
+    assert paperfund("site", "--fund", fund).code == 0
+    of_site = paperfund("verify", "--json", fund / "public").json
+    assert (of_site["replayed"], of_site["unchained"]) == (15, 13)
+
+    assert paperfund("backup", release / "backup", "--fund", fund).code == 0
+    assert sorted(path.stem for path, text in before.items() if path.read_bytes() != text) == [UNFINISHED, "fund"]
+    assert paperfund("restore", release / "backup", "--fund", release / "copy").code == 0
+    assert paperfund("export", "--fund", release / "copy").json == paperfund("export", "--fund", fund).json
+    assert paperfund("verify", "--fund", release / "copy").code == 0
+
+
+def test_its_backup_restores(release):
+    assert paperfund("restore", release / "backup", "--fund", release / "copy").code == 0
+    said = json.loads((release / "said/export.json").read_text())
+    assert as_far_as(said, paperfund("export", "--fund", release / "copy").json) == said
+    assert paperfund("verify", "--json", "--fund", release / "copy").json["replayed"] == 14
+
+
+def test_its_private_database_opens(release, monkeypatch):
+    monkeypatch.setenv("PAPERFUND_HOME", str(release / "home"))
+    said = json.loads((release / "said/properties.json").read_text())
+    assert as_far_as(said, paperfund("property", "list", "--json").json) == said

@@ -14,8 +14,8 @@ from typing import Any
 import pandas as pd
 
 from paperfund.api.frames import Table, frame
+from paperfund.audit.fund import verify_fund
 from paperfund.evals.scoring.scorecard import scorecard
-from paperfund.evals.verify import verify
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelSetupError
@@ -103,14 +103,12 @@ class Fund:
             score: dict[str, Any] = json.loads(json.dumps(scorecard(record).as_json(), default=str))
         return score
 
-    def verify(self) -> None:
-        """Raises FundError, naming the first run that differs from its replay."""
+    def verify(self, timestamp_roots: str | PathLike[str] | None = None) -> None:
+        """Raises FundError, naming the first run that differs from its replay or cannot be checked."""
         with read_record(self.folder) as record:
-            result = verify(record)
+            result = verify_fund(record, Path(timestamp_roots) if timestamp_roots else None)
         if result.problem:
-            raise FundError(f"{result.run_id} does not verify: {result.problem}.")
-        if result.not_replayed:
-            _log.warning("%d runs of another version were checked, but not replayed.", len(result.not_replayed))
+            raise FundError(f"{result.problem} {result.cure}")
 
     def _settings(self) -> Settings:
         settings = load_settings(self.folder).changed(self._overrides, "settings")

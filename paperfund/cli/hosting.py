@@ -3,9 +3,9 @@
 import shlex
 
 from paperfund.cli.terminal import say
-from paperfund.ops.pin import Pin
 from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, model_keys
 from paperfund.settings import Settings
+from paperfund.settings.release import Pin
 from paperfund.stores.record import DATABASE_FILE
 
 

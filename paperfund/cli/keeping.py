@@ -1,6 +1,5 @@
-"""Commands that check, copy and pause a fund."""
+"""Commands that examine, copy and pause a fund."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -34,34 +33,6 @@ def doctor(
         print_json({"ok": not problems, "checks": checks})
     if problems:
         raise typer.Exit(2 if any(problem.bad_input for problem in problems) else 1)
-
-
-def verify(fund: Fund = HERE, as_json: Json = False) -> None:
-    """Check the chain and the ledger, and replay every run. Needs no network, key or price file."""
-    from paperfund.cli.progress import progress
-    from paperfund.evals.verify import verify as audit
-    from paperfund.stores.record import read_record
-
-    with read_record(fund) as record, progress(len(record.runs.digests())) as advance:
-        result = audit(record, advance)
-    if as_json:
-        print_json({"ok": not result.problem} | asdict(result))
-    if result.problem:
-        raise FundError(f"Run {result.run_id} does not verify: {result.problem}. Restore the fund from a backup.")
-    if not as_json:
-        skipped = result.not_replayed
-        say(f"The chain and the ledger hold over {plural(result.checked, 'run')}.", "bold")
-        say(f"Replayed to the cent: {result.checked - len(skipped):,}.")
-        if skipped:
-            say(
-                f"Checked but not replayed: {len(skipped):,}, from {skipped[0]} to {skipped[-1]}. "
-                "A version with other rules or prompts made them; install that one to replay them.",
-                "yellow",
-            )
-        for run_id in result.unsealed:
-            say(f"Run {run_id} is unfinished, and so not yet part of the chain.", "yellow")
-        if result.last_digest:
-            say(f"Last digest: {result.last_digest}")
 
 
 def backup(folder: Folder, fund: Fund = HERE) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting
+from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting, verifying
 from paperfund.cli.asking import ask
 from paperfund.cli.experimenting import experiment
 from paperfund.cli.letters import letter
@@ -40,7 +40,7 @@ for panel, commands in {
     "Ask": (ask, serve, mcp, portfolio),
     "Research": (experiment,),
     "Publish": (site, letter),
-    "Audit": (keeping.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
+    "Audit": (verifying.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)

@@ -136,8 +136,9 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
         if done and done.status == "completed":
             note(f"{day} is already completed, so it was not run again.")
             print_day(record, done, as_json)
+        is_unstamped = done is not None and publisher.owes_timestamp(record, done, wiring.clock())
     if done and done.status == "completed":
-        if done == last and not dry_run and publisher.is_behind(done):  # it was killed before it could publish
+        if done == last and not dry_run and (is_unstamped or publisher.is_behind(done)):  # as after a kill
             with wiring.open() as context:
                 publisher.publish(context, done)
         return

@@ -24,7 +24,7 @@ def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, st
     gate = Gate.of(week, groups=("holdings",))
     author, result = _by_a_model(week, gate, gateway, prompts) if gateway else (RULES, _by_rules(week, gate))
     paragraphs = tuple(passage for passage in result.passages.values() if passage.text or passage.withheld)
-    cited = {fact_id for passage in paragraphs for fact_id in passage.fact_ids}
+    cited = gate.facts_behind(paragraphs)
     return Letter(week.day, author, paragraphs, tuple(fact for fact in week.facts if fact.id in cited), result.tests)
 
 

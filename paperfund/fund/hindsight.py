@@ -8,6 +8,8 @@ from textwrap import shorten
 from paperfund.fund.decisions import Decision, Passage
 from paperfund.fund.facts import FUND, Fact, number_facts
 from paperfund.fund.forecasts import Outcome, Tally
+from paperfund.fund.history import PriceHistory
+from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 from paperfund.fund.memories import Memory
 
 _MISSES_SHOWN = 3
@@ -15,15 +17,30 @@ _LONGEST = 500
 _SOURCE = "resolved forecasts"
 
 
-def resolve(day: date, decision: Decision, returns: Mapping[str, float], benchmark: str) -> tuple[Outcome, ...]:
-    """`returns` run from `day`. A stock that has none, as one taken out of the universe, stays unresolved."""
+def resolve(decision: Decision, window: Sequence[date], prices: PriceHistory, mandate: Mandate) -> tuple[Outcome, ...]:
+    """The forecasts that fall due on the window's last day. One for a stock with no price then stays unresolved."""
+    returns, day = _returns(decision, window, prices, mandate), window[-FORECAST_DAYS - 1]
+    benchmark = round(returns.get(mandate.benchmark, nan), 6)
     return tuple(
-        Outcome(
-            day, f.ticker, decision.author, f.probability, round(returns[f.ticker], 6), round(returns[benchmark], 6)
-        )
+        Outcome(day, f.ticker, decision.author, f.probability, round(returns[f.ticker], 6), benchmark)
         for f in decision.forecasts
-        if isfinite(returns.get(f.ticker, nan) + returns.get(benchmark, nan))
+        if isfinite(returns.get(f.ticker, nan) + benchmark)
     )
+
+
+def _returns(decision: Decision, window: Sequence[date], prices: PriceHistory, mandate: Mandate) -> dict[str, float]:
+    forecast = (forecast.ticker for forecast in decision.forecasts)
+    tickers = sorted({*forecast, mandate.benchmark, *(event.to for event in mandate.events if event.to)})
+    # Absent data is never a return of zero.
+    so_far = prices.returns(window, tickers, FORECAST_DAYS)
+    returns = {ticker: value for ticker, value in so_far.items() if ticker in prices.on(window[-1])}
+    for event in mandate.events:
+        if event.to and event.to in returns:
+            returns[event.ticker] = returns[event.to]
+        elif event.price is not None and event.ticker in so_far and (last := prices.last_bars.get(event.ticker)):
+            # Leaving these out would drop the takeovers and the bankruptcies from the score.
+            returns[event.ticker] = (1 + so_far[event.ticker]) * float(event.price / last.close) - 1
+    return returns
 
 
 def record_facts(tally: Tally, week: Sequence[Outcome], names: Mapping[str, str], day: date) -> list[Fact]:

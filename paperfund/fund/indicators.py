@@ -12,6 +12,17 @@ WINDOW = YEAR + 1  # a year's return needs the close before it
 _RSI_DAYS = 14
 _VOLATILITY_DAYS = 20
 
+# By metric, the number of closes that it is worked out from.
+CLOSES_NEEDED = {
+    **dict.fromkeys(("close", "volume"), 1),
+    **{f"return_{days}d": days + 1 for days in RETURN_DAYS},
+    **{f"excess_return_{days}d": days + 1 for days in EXCESS_RETURN_DAYS},
+    **{f"{prefix}sma_{days}": days for days in AVERAGE_DAYS for prefix in ("", "vs_")},
+    "volatility_20d": _VOLATILITY_DAYS + 1,
+    **dict.fromkeys(("high_52w", "low_52w", "drawdown"), YEAR),
+    "rsi_14": WINDOW,
+}
+
 
 def adjusted(close: Floats, dividend: Floats, split: Floats) -> Floats:
     """Closes in the last row's terms, so that the ratio of two is a total return.

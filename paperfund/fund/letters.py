@@ -14,5 +14,5 @@ class Letter:
     day: date  # the week's last trading day
     author: str
     paragraphs: tuple[Passage, ...]
-    facts: tuple[Fact, ...]  # those that it cites
+    facts: tuple[Fact, ...]  # those that it cites, or ranks a stock against
     audit: tuple[AuditTest, ...] = ()

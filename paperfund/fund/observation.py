@@ -23,6 +23,11 @@ from paperfund.fund.shortlist import pick_shortlist
 from paperfund.fund.signals import Signals
 
 NEWS_WINDOW = timedelta(days=7)
+# Those that follow from the book and the mandate, beside the ones that follow from prices.
+BOOK_METRICS = frozenset(
+    {"nav", "cash", "cash_weight", "return_since_inception", "shares_held", "weight", "market_value", "avg_cost"}
+    | {"unrealized_pnl", "vs_cost", "bought_shares", "sold_shares", "fill_price", *LIMIT_METRICS}
+)
 _HEADLINES_PER_STOCK = 3
 _HEADLINE_LENGTH = 200
 _BOOK = "book"
@@ -58,6 +63,23 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signa
     headline_counts = Counter(headline.ticker for headline in market.headlines)
     shortlist = pick_shortlist(held, candidates, size, metrics, headline_counts, market.day)
 
+    facts = _facts(mandate, market, fund, shortlist, metrics)
+    if signals.metrics:
+        facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
+
+    companies = tuple(market.companies[ticker] for ticker in shortlist)
+    barred = {ticker: fund.barred[ticker] for ticker in shortlist if ticker in fund.barred}
+    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics)
+
+
+def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str]) -> list[Fact]:
+    """For a shortlist that is already chosen."""
+    return _facts(mandate, market, fund, shortlist, _market_metrics(market, mandate.benchmark))
+
+
+def _facts(
+    mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str], metrics: dict[str, dict[str, float]]
+) -> list[Fact]:
     facts = _fund_facts(mandate, market.day, fund)
     if mandate.benchmark not in shortlist:
         facts += _price_facts(market.companies[mandate.benchmark], market, metrics)
@@ -68,13 +90,7 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signa
         facts += _headline_facts(company, market)
     for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
         facts += _holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
-    facts += _sector_facts(shortlist, mandate, market, metrics, fund.book)
-    if signals.metrics:
-        facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
-
-    companies = tuple(market.companies[ticker] for ticker in shortlist)
-    barred = {ticker: fund.barred[ticker] for ticker in shortlist if ticker in fund.barred}
-    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics)
+    return facts + _sector_facts(shortlist, mandate, market, metrics, fund.book)
 
 
 def _market_metrics(market: MarketDay, benchmark: str) -> dict[str, dict[str, float]]:

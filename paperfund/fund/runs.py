@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from paperfund.fund.actions import Correction
 from paperfund.fund.book import Book
@@ -12,11 +12,16 @@ from paperfund.fund.events import Event
 from paperfund.fund.forecasts import Resolution
 from paperfund.fund.inputs import Bar, Flag
 from paperfund.fund.ledger import Entry
-from paperfund.fund.mandate import Mandate
+from paperfund.fund.mandate import Limits, Mandate
 from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.signals import Signals
 from paperfund.fund.yardstick import Yardstick
+
+# The version of the book's rules. Raise it with any change to them, and keep the old rule for the runs before.
+ACCOUNTING = 1
+DIGEST_FORMAT = 2
 
 Status = Literal["running", "completed", "failed", "missed"]
 Mode = Literal["live", "simulated"]
@@ -38,6 +43,14 @@ class Terms:
         return replace(self, mandate=mandate.on(day))
 
 
+class Release(NamedTuple):
+    version: str = ""
+    commit: str = ""  # empty where the installation does not say
+
+    def __str__(self) -> str:
+        return f"paperfund {self.version}" + (f" at commit {self.commit}" if self.commit else "")
+
+
 @dataclass(frozen=True)
 class Run:
     day: date
@@ -45,11 +58,14 @@ class Run:
     agenda: Agenda
     cutoff: datetime
     terms: Terms
-    engine: str  # identifies the rules and prompts of the version that made it
+    release: Release = field(default_factory=Release)  # the last to work on it
     status: Status = "running"
     error: str = ""
     digest: str | None = None  # set once, when nothing more can happen to the run
     interim_digest: str | None = None  # of a failed run that can still be resumed
+    accounting: int = ACCOUNTING
+    digest_format: int = DIGEST_FORMAT
+    backtest: bool | None = False  # None in the first digest format, which did not say
 
     @property
     def run_id(self) -> str:
@@ -102,6 +118,24 @@ class Execution:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """What the run before left behind."""
+
+    settlement: Settlement | None
+    waiting: tuple[Order, ...]
+    cooldowns: dict[str, int]
+    limits: Limits | None
+
+
+FIRST_OPENING = Opening(None, (), {}, None)
+
+
+def opening_after(run: Run, settlement: Settlement, protection: Protection, execution: Execution | None) -> Opening:
+    waiting = protection.waiting + (execution.orders if execution else ())
+    return Opening(settlement, waiting, protection.cooldowns, run.terms.mandate.limits)
+
+
+@dataclass(frozen=True)
 class OwnReply:
     """What the owner's code wrote, before the gate. Like a model's raw reply, it is never shown."""
 
@@ -132,6 +166,24 @@ DECIDE = Step("manager", Decision)
 AUDITED = Step("audit tests", Audit)
 LIMIT = Step("limit", Sizing)
 EXECUTE = Step("execute", Execution)
+REPLAY_INPUTS = Step("replay inputs", ReplayInputs)
+NOT_NOTES = frozenset(
+    step.name
+    for step in (
+        FETCH,
+        SETTLE,
+        RESOLVE,
+        PROTECT,
+        SIGNALS,
+        OBSERVE,
+        RECALL,
+        DECIDE,
+        AUDITED,
+        LIMIT,
+        EXECUTE,
+        REPLAY_INPUTS,
+    )
+)
 
 
 def note_step(role: Role, round_: int = 1) -> Step[Note]:

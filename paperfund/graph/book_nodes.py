@@ -1,10 +1,12 @@
 """The nodes that keep the book. None of them calls a model."""
 
-from paperfund.fund.orders import Order, side_of
+from paperfund.fund.history import KnownMarket
+from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import (
     EXECUTE,
     LIMIT,
     PROTECT,
+    REPLAY_INPUTS,
     SETTLE,
     Execution,
     Protection,
@@ -12,11 +14,12 @@ from paperfund.fund.runs import (
     Sizing,
 )
 from paperfund.graph.context import Context
+from paperfund.graph.replay_inputs import already_published, public_inputs, whole_inputs
 from paperfund.graph.resolving import resolve_forecasts
-from paperfund.graph.state import State, watched
+from paperfund.graph.state import State
 from paperfund.graph.stepping import Effects, once
 from paperfund.guardrails.risk import protection, settlement
-from paperfund.guardrails.risk.sizing import size_targets
+from paperfund.guardrails.risk.sizing import orders_for, size_targets
 
 NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
 
@@ -40,7 +43,7 @@ def settle(state: State, context: Context) -> State:
 
         def effects() -> None:
             context.record.books.add_settlement(run.run_id, result)
-            resolve_forecasts(context, run, watched(state))
+            resolve_forecasts(context, run)
 
         return result, effects
 
@@ -51,11 +54,10 @@ def protect(state: State, context: Context) -> State:
     run, calendar = state["run"], context.calendar
 
     def work() -> tuple[Protection, Effects]:
-        priced, cooldowns = context.market(run).bars(run.day), state["opening"].cooldowns
-        next_day, next_unseen_open = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
-        # Stops fill at the next day's open. If that has passed, limits set since then would be hindsight.
-        limits = run.terms.mandate.limits if next_day == next_unseen_open else state["opening"].limits
-        result = protection.protect(run, limits, state["settlement"], cooldowns, priced, next_day, next_unseen_open)
+        dates = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
+        result = protection.protect(
+            run, state["opening"], state["settlement"], context.market(run).bars(run.day), *dates
+        )
         return result, (lambda: context.record.books.add_orders(result.orders)) if result.orders else None
 
     return {"protection": once(context, run, PROTECT, work)}
@@ -78,10 +80,7 @@ def execute(state: State, context: Context) -> State:
     def work() -> tuple[Execution, Effects]:
         committed_at = max(context.clock(), run.cutoff) if run.mode == "live" else None
         fill_on = context.calendar.first_open_after(committed_at or run.cutoff)
-        orders = tuple(
-            Order(run.run_id, trade.ticker, side_of(trade.shares), abs(trade.shares), "decision", fill_on)
-            for trade in state["sizing"].trades
-        )
+        orders = orders_for(state["sizing"], run.run_id, fill_on)
         return Execution(orders, committed_at), lambda: context.record.books.add_orders(orders)
 
     once(context, run, EXECUTE, work)
@@ -89,9 +88,24 @@ def execute(state: State, context: Context) -> State:
 
 
 def finalize(state: State, context: Context) -> State:
-    run, runs = state["run"], context.record.runs
+    run, record = state["run"], context.record
     if state["errors"]:
-        return {"run": runs.fail(run, state["errors"][0])}
-    if state["sealing"] and run.agenda == "decide":
-        return {"run": runs.seal(run, "failed", run.error or NEVER_DECIDED)}
-    return {"run": runs.seal(run, "missed" if run.agenda == "missed" else "completed")}
+        return {"run": record.runs.fail(run, state["errors"][0])}
+    if context.published is None:
+        context.published = already_published(record)
+    inputs = _public_inputs(state, context, context.published)
+    with record.database.transaction():
+        record.steps.save(run.run_id, REPLAY_INPUTS, inputs)
+        if state["sealing"] and run.agenda == "decide":
+            run = record.runs.seal(run, "failed", run.error or NEVER_DECIDED)
+        else:
+            run = record.runs.seal(run, "missed" if run.agenda == "missed" else "completed")
+    context.published.add(run.day, inputs)
+    return {"run": run}
+
+
+def _public_inputs(state: State, context: Context, published: KnownMarket) -> ReplayInputs:
+    run, calendar = state["run"], context.calendar
+    market, steps = context.market(run).known(run.day), context.record.steps.of(run.run_id)
+    whole = whole_inputs(run, steps, market, calendar.next_day(run.day), calendar.first_open_after(run.cutoff))
+    return public_inputs(run, steps, state["opening"], whole, market, published)

@@ -8,13 +8,14 @@ from threading import Event
 from paperfund.desk.seat import Desk
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Role
+from paperfund.fund.history import KnownMarket
 from paperfund.fund.memories import Recollection
 from paperfund.fund.observation import MarketDay
 from paperfund.fund.runs import Run, Terms
 from paperfund.fund.signals import Signals
 from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
-from paperfund.graph.intake import Supply
+from paperfund.graph.intake import Intake
 from paperfund.graph.market_view import MarketView
 from paperfund.market.calendar import Calendar
 from paperfund.stores.record import Clock, Record
@@ -25,7 +26,7 @@ class Context:
     record: Record
     terms: Terms  # for runs that have yet to begin
     calendar: Calendar
-    supply: Supply
+    supply: Intake
     desks: Mapping[Role, Desk]
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
@@ -40,6 +41,7 @@ class Context:
     stopping: Event = field(default_factory=Event)
     finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
     cause: Exception | None = None  # of the last failed step, for a caller in Python
+    published: KnownMarket | None = None  # read when the first run is sealed
     _market: MarketView | None = None
 
     def market(self, run: Run) -> MarketView:

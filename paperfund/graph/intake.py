@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import groupby
-from typing import Protocol
 
 from paperfund.fund.fundamentals import FILINGS_NEEDED
 from paperfund.fund.inputs import Bar, Flag
@@ -22,24 +21,13 @@ WARM_UP = timedelta(days=730)
 RECHECK = timedelta(days=60)
 
 
-class Supply(Protocol):
-    """Where a run's inputs come from: a source, or the record when it is replayed."""
-
-    name: str
-    delay: timedelta
-
-    def gap(self, mandate: Mandate, day: date) -> str:
-        """Why the day has too few prices to be run, or nothing."""
-
-    def unseen(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]: ...
-
-
 class Intake:
     def __init__(self, source: Source) -> None:
         self.source, self.name, self.delay = source, source.name, source.delay
         self._rechecked = False  # a source does not change within one command
 
     def gap(self, mandate: Mandate, day: date) -> str:
+        """Why the day has too few prices to be run, or nothing."""
         # At first, ask for what the run is about to, so that a live source need not ask twice.
         since = day - (timedelta(days=1) if self._rechecked else 2 * RECHECK)
         bars = self.source.bars(dict.fromkeys((*mandate.on(day).universe, mandate.benchmark), since), day)

@@ -1,4 +1,4 @@
-"""Stores what the owner's code replied, as the gateway does for a model, so that a replay needs no such code."""
+"""Stores what the owner's code replied, as the gateway does for a model, so that a resumed run need not ask again."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -33,10 +33,10 @@ def write_due_letters(context: Context) -> None:
         if context.stopping.is_set():
             return
         with context.tracer.span(f"letter {day}"):
-            record.letters.add(write_letter(_briefing(record, day), gateway, context.terms.prompts))
+            record.letters.add(write_letter(week_briefing(record, day), gateway, context.terms.prompts))
 
 
-def _briefing(record: Record, day: date) -> Briefing:
+def week_briefing(record: Record, day: date) -> Briefing:
     run = record.runs.get(day.isoformat())
     assert run is not None
     mandate, since = run.terms.mandate, day - _LOOK_BACK

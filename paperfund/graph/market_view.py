@@ -5,22 +5,18 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from paperfund.fund.fundamentals import FILINGS_NEEDED
-from paperfund.fund.history import PriceHistory
-from paperfund.fund.indicators import WINDOW
+from paperfund.fund.history import DAYS_KEPT, LEAD_IN, KnownMarket, PriceHistory
 from paperfund.fund.inputs import Bar, Company, Filing, Headline
 from paperfund.fund.observation import NEWS_WINDOW, MarketDay
 from paperfund.market.calendar import Calendar
 from paperfund.stores.inputs import Batch, Inputs
-
-# So that a stock with no bar on the window's first day has an earlier close to carry forward.
-_LEAD_IN = 10
 
 
 class MarketView:
     def __init__(self, inputs: Inputs, calendar: Calendar, day: date, cutoff: datetime) -> None:
         self._inputs, self._calendar = inputs, calendar
         self._looked_up: set[str] = set()
-        self._prices = PriceHistory()
+        self.prices = PriceHistory()
         self._headlines: dict[tuple[datetime, str, str], Headline] = {}
         self._filings: dict[tuple[date, date, str, str], Filing] = {}
         self._companies: dict[str, Company] = {}
@@ -30,10 +26,10 @@ class MarketView:
     def move_to(self, day: date, cutoff: datetime, tickers: Iterable[str]) -> None:
         """Forget what is too old to matter, so that a long backtest stays the same size."""
         # A stock's last bar matters at any age: a frozen one must not thaw by being forgotten.
-        if quiet := set(tickers) - self._prices.last_bars.keys() - self._looked_up:
+        if quiet := set(tickers) - self.prices.last_bars.keys() - self._looked_up:
             self._looked_up |= quiet
-            self._prices.add(self._inputs.last_bars(quiet))
-        self._prices.forget_before(self.window(day)[0])
+            self.prices.add(self._inputs.last_bars(quiet))
+        self.prices.forget_before(self.window(day)[0])
         self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
 
     def without_known(self, batch: Batch) -> Batch:
@@ -45,16 +41,16 @@ class MarketView:
         )
 
     def last_bar(self, ticker: str) -> Bar | None:
-        return self._prices.last_bars.get(ticker)
+        return self.prices.last_bars.get(ticker)
 
     def history(self, ticker: str) -> list[Bar]:
-        return self._prices.of(ticker)
+        return self.prices.of(ticker)
 
     def short_histories(self, tickers: Sequence[str], day: date) -> set[str]:
-        return set(tickers).difference(*(self.bars(early) for early in self.window(day)[:_LEAD_IN]))
+        return set(tickers).difference(*(self.bars(early) for early in self.window(day)[:LEAD_IN]))
 
     def add(self, batch: Batch) -> None:
-        self._prices.add([*batch.bars, *batch.corrections])
+        self.prices.add([*batch.bars, *batch.corrections])
         self._splits |= {(bar.day, bar.ticker): bar for bar in batch.bars if bar.split != 1}
         self._splits |= {(bar.day, bar.ticker): bar for bar in batch.corrections}
         self._headlines |= {_headline_key(item): item for item in batch.headlines}
@@ -62,15 +58,10 @@ class MarketView:
         self._companies |= {company.ticker: company for company in batch.companies}
 
     def bars(self, day: date) -> dict[str, Bar]:
-        return self._prices.on(day)
+        return self.prices.on(day)
 
     def names(self) -> dict[str, str]:
         return {ticker: company.name for ticker, company in self._companies.items()}
-
-    def returns(self, tickers: Sequence[str], day: date, days: int) -> dict[str, float]:
-        """Total returns over that many trading days; NaN without a price at the start."""
-        closes = self._prices.adjusted_closes(self.window(day)[-days - _LEAD_IN :], tickers)
-        return dict(zip(tickers, (closes[-1] / closes[-min(days + 1, len(closes))] - 1).tolist(), strict=True))
 
     def sectors(self) -> dict[str, str]:
         return {ticker: company.sector for ticker, company in self._companies.items()}
@@ -84,15 +75,18 @@ class MarketView:
             day,
             source,
             {ticker: self._companies.get(ticker) or Company(ticker, ticker) for ticker in tickers},
-            self._prices.adjusted_closes(self.window(day), tickers),
+            self.prices.adjusted_closes(self.window(day), tickers),
             self.bars(day),
             [self._headlines[key] for key in recent],
             filings,
             [self._splits[key] for key in sorted(self._splits)],
         )
 
+    def known(self, day: date) -> KnownMarket:
+        return KnownMarket(self.prices, self.sectors(), self.window(day))
+
     def window(self, day: date) -> list[date]:
-        return self._calendar.days_ending(day, WINDOW + _LEAD_IN)
+        return self._calendar.days_ending(day, DAYS_KEPT)
 
 
 def _headline_key(item: Headline) -> tuple[datetime, str, str]:

@@ -1,6 +1,5 @@
 """Resolves the forecasts that fall due, as part of settling a day."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from paperfund.fund.facts import Fact
@@ -13,23 +12,13 @@ from paperfund.graph.context import Context
 _WEEK = timedelta(days=7)
 
 
-def resolve_forecasts(context: Context, run: Run, tickers: Sequence[str]) -> None:
+def resolve_forecasts(context: Context, run: Run) -> None:
     """Stores its own step, so call it inside the settlement's transaction."""
-    record, market, mandate = context.record, context.market(run), run.terms.mandate
-    day = context.calendar.days_ending(run.day, FORECAST_DAYS + 1)[0]
-    if not (decision := record.steps.get(day.isoformat(), DECIDE)):
+    record, market = context.record, context.market(run)
+    window = market.window(run.day)
+    if len(window) <= FORECAST_DAYS or not (decision := record.steps.get(str(window[-FORECAST_DAYS - 1]), DECIDE)):
         return
-    returns = market.returns(tickers, run.day, FORECAST_DAYS)
-    # Absent data is never a return of zero.
-    returns = {ticker: value for ticker, value in returns.items() if ticker in market.bars(run.day)}
-    for event in mandate.events:
-        if event.to and event.to in returns:
-            returns[event.ticker] = returns[event.to]
-        elif event.price is not None and (last := market.last_bar(event.ticker)):
-            # Leaving these out would drop the takeovers and the bankruptcies from the score.
-            until_then = market.returns([event.ticker], run.day, FORECAST_DAYS)[event.ticker]
-            returns[event.ticker] = (1 + until_then) * float(event.price / last.close) - 1
-    if outcomes := resolve(day, decision, returns, mandate.benchmark):
+    if outcomes := resolve(decision, window, market.prices, run.terms.mandate):
         so_far = record.steps.latest(RESOLVE) or Resolution()
         record.steps.save(run.run_id, RESOLVE, Resolution(outcomes, so_far.tally.plus(outcomes)))
         record.memories.add(run.run_id, outcome_memories(run.day, decision, outcomes, market.names()))

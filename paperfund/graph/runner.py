@@ -8,12 +8,27 @@ from langsmith import tracing_context
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
-from paperfund.fund.runs import EXECUTE, FETCH, LIMIT, PROTECT, SETTLE, Agenda, Mode, Run, Terms
+from paperfund.fund.runs import (
+    ACCOUNTING,
+    DIGEST_FORMAT,
+    EXECUTE,
+    FETCH,
+    FIRST_OPENING,
+    LIMIT,
+    PROTECT,
+    SETTLE,
+    Agenda,
+    Mode,
+    Opening,
+    Run,
+    Terms,
+    opening_after,
+)
 from paperfund.graph.context import Context
 from paperfund.graph.cycle import cycle
-from paperfund.graph.engine import MIXED, engine_id
 from paperfund.graph.inline import WITHOUT_THREADS
-from paperfund.graph.state import Opening, State
+from paperfund.graph.state import State
+from paperfund.settings.release import this_release
 from paperfund.stores.record import Record
 
 
@@ -21,6 +36,7 @@ def run_day(context: Context, day: date) -> Run:
     """Returns the day's run, or the earlier one that failed on the way to it."""
     record, last = context.record, context.record.runs.last()
     if last:
+        _check_version(last)
         check_fixed_settings(last, context.terms)
     if last and day <= last.day:
         run = _existing(record, day, last)
@@ -40,7 +56,7 @@ def run_day(context: Context, day: date) -> Run:
         # Recording this would fix the fund's first day and benchmark before it has begun.
         raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
-    return drive(context, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day), engine_id()), new=True)
+    return drive(context, _ours(record, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day))), new=True)
 
 
 def drive(
@@ -62,7 +78,7 @@ def drive(
         if new:
             record.runs.begin(run)
         context.finished = set() if new else record.steps.finished(run.run_id)
-        state = State(run=run, opening=_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        state = State(run=run, opening=opening_of(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
         mandate = run.terms.mandate
         graph = cycle(mandate.debate_rounds, mandate.own_analysts, publishing=bool(context.publish) and not catching_up)
         options = dict(WITHOUT_THREADS) if context.offline else {}
@@ -82,7 +98,7 @@ def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: boo
         if not run.digest:
             break
         terms = run.terms.on(day, context.terms.mandate.events)
-        run = Run(day, run.mode, "missed", context.calendar.close_of(day), terms, engine_id())
+        run = _ours(context.record, Run(day, run.mode, "missed", context.calendar.close_of(day), terms))
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real, catching_up=True)
     return run
 
@@ -110,8 +126,12 @@ def _reopened(context: Context, run: Run) -> Run:
 def _resumed(context: Context, run: Run) -> Run:
     if not context.record.steps.get(run.run_id, FETCH):  # an event may be what lets its prices through
         run = context.record.runs.amend_terms(replace(run, terms=run.terms.on(run.day, context.terms.mandate.events)))
-    engine = run.engine if run.engine == engine_id() else MIXED
-    return context.record.runs.update(replace(run, engine=engine, status="running", interim_digest=None))
+    return context.record.runs.update(replace(_ours(context.record, run), status="running", interim_digest=None))
+
+
+def _ours(record: Record, run: Run) -> Run:
+    """A run that another release began keeps its accounting version, so one set of rules makes all its steps."""
+    return replace(run, release=this_release(), digest_format=DIGEST_FORMAT, backtest=bool(record.flag("backtest")))
 
 
 def _has_decided(record: Record, run: Run) -> bool:
@@ -130,6 +150,11 @@ def check_fixed_settings(last: Run, terms: Terms) -> None:
             raise BadInput(f"[fund] {name} was fixed at {was} by the first run. Put it back, or start a new fund.")
 
 
+def _check_version(last: Run) -> None:
+    if last.accounting > ACCOUNTING or last.digest_format > DIGEST_FORMAT:
+        raise BadInput(f"This fund was last run by a newer release. Install {last.release}, or a later one.")
+
+
 def _check_can_follow(last: Run, mode: Mode, day: date) -> None:
     if last.mode == "live" and mode == "simulated":
         raise BadInput(
@@ -146,15 +171,9 @@ def _agenda(context: Context, day: date) -> Agenda:
     return "rest" if decided and decided in context.calendar.days_ending(day, interval) else "decide"
 
 
-def _opening(record: Record, run: Run) -> Opening:
+def opening_of(record: Record, run: Run) -> Opening:
     if not (previous := record.runs.before(run)):
-        return Opening(None, (), {}, run.terms.mandate.limits)
-    settlement = record.steps.require(previous.run_id, SETTLE)
-    protection = record.steps.require(previous.run_id, PROTECT)
-    execution = record.steps.get(previous.run_id, EXECUTE)
-    return Opening(
-        settlement,
-        protection.waiting + (execution.orders if execution else ()),
-        protection.cooldowns,
-        previous.terms.mandate.limits,
-    )
+        return FIRST_OPENING
+    steps, run_id = record.steps, previous.run_id
+    settlement, protection = steps.require(run_id, SETTLE), steps.require(run_id, PROTECT)
+    return opening_after(previous, settlement, protection, steps.get(run_id, EXECUTE))

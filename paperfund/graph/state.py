@@ -1,6 +1,6 @@
 """What flows through the graph: plain data only."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import add
 from typing import Annotated, TypedDict
 
@@ -8,19 +8,7 @@ from paperfund.desk.blind import Mask
 from paperfund.desk.drafts import DecisionDraft, NoteDraft
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import Decision, Note
-from paperfund.fund.mandate import Limits
-from paperfund.fund.orders import Order
-from paperfund.fund.runs import Fetched, Protection, Run, Settlement, Sizing
-
-
-@dataclass(frozen=True)
-class Opening:
-    """What the run before left behind."""
-
-    settlement: Settlement | None
-    waiting: tuple[Order, ...]
-    cooldowns: dict[str, int]
-    limits: Limits
+from paperfund.fund.runs import Fetched, Opening, Protection, Run, Settlement, Sizing
 
 
 class State(TypedDict, total=False):

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.ops.git import git
+from paperfund.settings.git import git
 from paperfund.stores.backup import back_up
 from paperfund.stores.record import read_record
 

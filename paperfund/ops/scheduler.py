@@ -10,12 +10,13 @@ from queue import SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from paperfund.audit.timestamps import is_owed
 from paperfund.fund.errors import FundError
 from paperfund.graph.wiring import Wiring
 from paperfund.market.calendar import Calendar
 from paperfund.ops.timetable import Start, next_start
 from paperfund.settings import load_settings
-from paperfund.stores.record import Clock, utc_now
+from paperfund.stores.record import Clock, read_record, utc_now
 
 
 class Scheduler:
@@ -62,7 +63,13 @@ class Scheduler:
             self._exchange, self._delay = self._read_hours()
         now = self._clock()
         calendar = Calendar(self._exchange, began.at.date(), now.date())
-        return next_start(calendar, self._delay, began, now, failed=status != 0)
+        return next_start(calendar, self._delay, began, now, failed=status != 0 or self._owes_timestamp())
+
+    def _owes_timestamp(self) -> bool:
+        with suppress(FundError, OSError), read_record(self._folder) as record:
+            if load_settings(self._folder).file.publish.timestamps and (last := record.runs.last()):
+                return is_owed(record, last, self._clock())
+        return False
 
     def _read_hours(self) -> tuple[str, timedelta]:
         wiring = Wiring(load_settings(self._folder), clock=self._clock)

@@ -10,9 +10,9 @@ from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.gateway.models import Model, is_local, key_variable
 from paperfund.market.calendar import Calendar
-from paperfund.ops.pin import Pin
 from paperfund.ops.timetable import cron_times
 from paperfund.settings import FundFile
+from paperfund.settings.release import Pin
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 

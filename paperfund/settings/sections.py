@@ -251,6 +251,7 @@ class PublishSection(_Section):
     site: Annotated[Annotated[str, Field(min_length=1)] | None, _FalseIsOff] = "public"
     url: Url | None = None
     repository: Annotated[str, Field(pattern=r"^\S+$"), AfterValidator(_without_credentials)] | None = None
+    timestamps: Annotated[Url | None, _FalseIsOff] = None
     letter: StrictBool = True
     posts: StrictBool = False
 

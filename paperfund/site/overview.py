@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from paperfund.evals.scoring.scorecard import Scorecard
 from paperfund.fund.book import Book
+from paperfund.fund.decisions import AUDIT
 from paperfund.fund.mandate import Mandate
 from paperfund.graph.cycle import cycle
 from paperfund.site.charts import Chart, Line, time_chart
@@ -50,7 +51,9 @@ def sector_weights(book: Book, stocks: Mapping[str, Stock]) -> list[tuple[str, f
 
 def stages(mandate: Mandate) -> list[list[str]]:
     """The graph's own nodes, grouped by how deep they lie. Those in one group run side by side."""
-    graph = cycle(mandate.debate_rounds, mandate.own_analysts).get_graph()
+    # An analyst could once be given the name that the auditor now has.
+    analysts = tuple(f"{name}_analyst" if name == AUDIT else name for name in mandate.own_analysts)
+    graph = cycle(mandate.debate_rounds, analysts).get_graph()
     depth = dict.fromkeys(graph.nodes, 0)
     for _ in graph.nodes:
         for edge in graph.edges:

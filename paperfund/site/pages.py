@@ -1,6 +1,7 @@
 """Renders the record as pages."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -9,11 +10,14 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from paperfund.audit.public import public_record
+from paperfund.audit.timestamps import stamps
 from paperfund.evals.scoring.cutoff import caveats
 from paperfund.evals.scoring.scorecard import scorecard
 from paperfund.fund.decisions import byline, exchanges, role_title
 from paperfund.fund.money import from_cents, show_money
 from paperfund.settings import PublishSection
+from paperfund.settings.release import this_pin, this_release
 from paperfund.site import overview
 from paperfund.site.days import Meeting, meeting
 from paperfund.site.export import csv_files, export
@@ -34,6 +38,7 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_standing(record)
     shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish}
     shared |= {
+        "stamps": stamps(record, runs),
         "halted": bool(record.flag("halted")),
         "money": lambda amount, places=2: _money(amount, mandate.currency, places),
     }
@@ -86,7 +91,9 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     public = export(record)
     files = {"record.json": json.dumps(public, separators=(",", ":"))} | csv_files(public)
     yield from ((f"data/{name}", text) for name, text in files.items())
-    yield page("method.html", "method.html", stages=overview.stages(mandate), downloads=list(files))
+    yield from public_record(record)
+    install = {"release": this_release(), "pin": this_pin(), "address": shlex.quote(publish.url) if publish.url else ""}
+    yield page("method.html", "method.html", stages=overview.stages(mandate), downloads=list(files), **install)
 
 
 def _money(amount: int | Decimal, currency: str, places: int) -> str:

@@ -1,11 +1,13 @@
-"""Writes what is due after a run: the letter, the site, and posts or an alert."""
+"""Writes what is due after a run: the timestamp, the letter, the site, and posts or an alert."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
+from paperfund.audit.timestamps import is_owed, stamp
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelError, ModelSetupError
@@ -13,6 +15,7 @@ from paperfund.graph.context import Context
 from paperfund.graph.lettering import write_due_letters
 from paperfund.settings import PublishSection
 from paperfund.site.posts import ALERTS, POSTS, Channel, alert, post_decision, post_letter
+from paperfund.stores.record import Record
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +31,9 @@ class Publisher:
     def publish(self, context: Context, run: Run) -> Path | None:
         """Returns the site's front page, if it was built. A part that fails is reported, and the rest go on."""
         record, failed, front_page = context.record, run.status == "failed", None
+        with self._reporting("The digest was not stamped"):  # first, since it races the open
+            if self.settings.timestamps and is_owed(record, run, context.clock()):
+                stamp(record, run, self.settings.timestamps)
         if self.settings.letter and not failed and not context.stopping.is_set():
             with self._reporting("The letter was not written"):
                 write_due_letters(context)
@@ -48,6 +54,9 @@ class Publisher:
                     post_decision(record, run, channel, self.settings.url)
                 post_letter(record, channel, self.settings.url)
         return front_page
+
+    def owes_timestamp(self, record: Record, run: Run, now: datetime) -> bool:
+        return bool(self.settings.timestamps) and is_owed(record, run, now)
 
     def is_behind(self, run: Run) -> bool:
         """Whether there should be a site, and it does not show this run as sealed."""

@@ -1,7 +1,9 @@
 """The whole database as text: a file of JSON lines for each run, to which lines are only ever added."""
 
 import json
+from collections.abc import Sequence
 from contextlib import closing
+from hashlib import sha256
 from itertools import product
 from pathlib import Path
 
@@ -11,13 +13,15 @@ from paperfund.fund.errors import BadInput
 from paperfund.stores import schema
 from paperfund.stores.database import Database
 from paperfund.stores.record import DATABASE_FILE, Record, writer_lock
-from paperfund.stores.rows import PlainRow, add_rows, key_of, rows_of
+from paperfund.stores.rows import PlainRow, add_rows, key_of, rows_of, run_row, with_defaults
 
-FORMAT = 1
+FORMAT = 2
 
 _FUND_FILE = "fund.jsonl"  # the format, and what belongs to no run
 _RUN_FILES = "????-??-??.jsonl"
-_HEADER = json.dumps({"paperfund_backup": FORMAT})
+_HEADERS = [json.dumps({"paperfund_backup": number}).encode() for number in range(1, FORMAT + 1)]
+_ABOVE = "lines_above"  # in a sealed run's last line, the hash of the others
+_MENDING = "Fetch that file again; or, if the fund verifies, delete the file and back up again."
 _MUTABLE = ("runs", "attempts", "flags")
 
 
@@ -28,25 +32,20 @@ def back_up(record: Record, folder: Path) -> int:
         _check_format(folder)
     if extra := sorted({path.stem for path in folder.glob(_RUN_FILES)} - set(digests)):
         raise _not_ours(folder, extra[0])
-    due: list[str | None] = [
-        None,
-        *(run_id for run_id, digest in digests.items() if not _is_final(folder, run_id, digest)),
-    ]
+    unsettled = (run_id for run_id, digest in digests.items() if not (digest and _is_whole(record, folder, run_id)))
+    due: list[str | None] = [None, *unsettled]
     for run_id in due:
         if _path(folder, run_id).exists():
-            _new_lines(record, folder, run_id)  # every refusal comes before the first write
+            _updated(record, folder, run_id)  # every refusal comes before the first write
 
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
     for run_id in due:
-        path = _path(folder, run_id)
-        before = path.read_bytes().removesuffix(b"\n") + b"\n" if path.exists() else b""
-        lines = ([] if run_id or before else [_HEADER]) + _new_lines(record, folder, run_id)
-        if lines:
+        if lines := _updated(record, folder, run_id):
             # Written beside it and swapped in, so that a kill leaves the old file or the new.
             partial = folder / ".partial"
-            partial.write_bytes(before + "".join(line + "\n" for line in lines).encode())
-            partial.replace(path)
+            partial.write_bytes(b"".join(line + b"\n" for line in lines))
+            partial.replace(_path(folder, run_id))
             written += 1
     return written
 
@@ -85,19 +84,35 @@ def _load(database: Database, path: Path) -> None:
         raise BadInput(f"{path} holds rows that do not fit the record. Fetch that file again.") from None
 
 
-def _new_lines(record: Record, folder: Path, run_id: str | None) -> list[str]:
-    path = _path(folder, run_id)
-    saved, lines = _read(path) if path.exists() else {}, []
-    for row in rows_of(record.database, run_id):
-        name, values = row
-        earlier = saved.pop(key_of(row), None)
-        if earlier != row:
-            if earlier and (name not in _MUTABLE or earlier[1].get("digest")):
+def _updated(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
+    """The lines that the file should have, or none if it has them already."""
+    path, rows = _path(folder, run_id), list(rows_of(record.database, run_id))
+    saved, before = (_read(path), path.read_bytes().splitlines()) if path.exists() else ({}, [])
+    was_sealed = any(name == "runs" and values.get("digest") for name, values in saved.values())
+    new = []
+    for row in rows:
+        if (earlier := saved.pop(key_of(row), None)) != row:
+            if earlier and (row[0] not in _MUTABLE or was_sealed):
                 raise _not_ours(folder, path.stem)
-            lines.append(json.dumps({"table": name} | values, separators=(",", ":")))
+            new.append(row)
     if saved:
         raise _not_ours(folder, path.stem)
-    return lines
+    if not run_id:
+        return [_HEADERS[-1], *before[1:], *map(_line, new)] if new or before[:1] != _HEADERS[-1:] else []
+    if not new:
+        return []
+    # A file that has lost lines is written afresh. All that it still holds is among the rows.
+    kept, new = ([], rows) if was_sealed else (before, new)
+    lines, (name, own) = [*kept, *(_line(row) for row in new if row is not rows[-1])], rows[-1]
+    return [*lines, _line((name, own | {_ABOVE: _hash(lines)} if own["digest"] else own))]
+
+
+def _line(row: PlainRow) -> bytes:
+    return json.dumps({"table": row[0]} | row[1], separators=(",", ":")).encode()
+
+
+def _hash(lines: Sequence[bytes]) -> str:
+    return sha256(b"\n".join(lines)).hexdigest()
 
 
 def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
@@ -108,25 +123,25 @@ def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
             if line.strip() and not (number == 1 and path.name == _FUND_FILE):
                 try:
                     values = json.loads(line)
-                    row = values.pop("table"), values
+                    values.pop(_ABOVE, None)
+                    row = with_defaults((values.pop("table"), values))
                     rows[key_of(row)] = row
                 except (ValueError, KeyError, TypeError, AttributeError):
-                    raise BadInput(f"{path}, line {number}, is damaged. Fetch that file again.") from None
+                    raise BadInput(f"{path}, line {number}, is damaged. {_MENDING}") from None
     return rows
 
 
-def _is_final(folder: Path, run_id: str, digest: str | None) -> bool:
-    """A sealed run's own row is the last line of its file, so years of files need not be parsed."""
+def _is_whole(record: Record, folder: Path, run_id: str) -> bool:
+    """A sealed run's own row comes last, with a hash of the rest, so years of files need not be parsed."""
     path = _path(folder, run_id)
-    if not digest or not path.exists():
-        return False
-    last_line = path.read_bytes().rstrip().rpartition(b"\n")[2]
-    return f'"digest":"{digest}"'.encode() in last_line
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    name, own = run_row(record.database, run_id)
+    return lines[-1:] == [_line((name, own | {_ABOVE: _hash(lines[:-1])}))]
 
 
 def _check_format(folder: Path) -> None:
     with (folder / _FUND_FILE).open(encoding="utf-8-sig", errors="replace") as file:
-        if file.readline().strip() != _HEADER:
+        if file.readline().strip().encode() not in _HEADERS:
             raise BadInput(f"{folder} is not a backup that this version can read. If it is a newer one's, upgrade.")
 
 
@@ -135,4 +150,7 @@ def _path(folder: Path, run_id: str | None) -> Path:
 
 
 def _not_ours(folder: Path, name: str) -> BadInput:
-    return BadInput(f"{folder} is another fund's backup, or a later one: {name}.jsonl differs. Choose another folder.")
+    return BadInput(
+        f"{folder} is another fund's backup, a later one or a damaged one: {name}.jsonl differs. "
+        "Choose another folder; or, if it is this fund's and the fund verifies, delete that file."
+    )

@@ -53,12 +53,16 @@ class Books:
     def add_orders(self, queued: Sequence[Order]) -> None:
         self._database.insert(orders, [to_row(order) for order in queued])
 
-    def fills(self, ordered_by: str | None = None) -> list[Fill]:
+    def fills(self, ordered_by: str | None = None, settled_by: str | None = None) -> list[Fill]:
         query = select(fills).order_by(fills.c.run_id, fills.c.number)
         if ordered_by:
             query = query.where(fills.c.run_id > ordered_by, fills.c.ordered_by == ordered_by)
-        rows = self._database.execute(query)
+        rows = self._database.execute(query.where(fills.c.run_id == settled_by) if settled_by else query)
         return [from_row(Fill, row, run_id=row.ordered_by, day=date.fromisoformat(row.run_id)) for row in rows]
+
+    def orders(self, run_id: str) -> list[Order]:
+        rows = self._database.execute(select(orders).where(orders.c.run_id == run_id).order_by(orders.c.ticker))
+        return [from_row(Order, row) for row in rows]
 
     def entries(self, run_id: str) -> list[Entry]:
         rows = self._database.execute(
@@ -70,9 +74,9 @@ class Books:
         """Every entry, oldest first."""
         return _dated_entries(self._database.execute(select(postings).order_by(*postings.primary_key)))
 
-    def valuation(self, run_id: str) -> Valuation:
-        row = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))[0]
-        return from_row(Valuation, row, day=date.fromisoformat(run_id))
+    def valuation(self, run_id: str) -> Valuation | None:
+        rows = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))
+        return from_row(Valuation, rows[0], day=date.fromisoformat(run_id)) if rows else None
 
     def recent_navs(self, count: int) -> list[Cents]:
         return [row[0] for row in reversed(self._database.execute(_NAVS, {"count": count}))]

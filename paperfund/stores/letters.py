@@ -1,14 +1,23 @@
-"""Weekly letters, and the posts that have gone out. They belong to no run, so no digest covers them."""
+"""Weekly letters, and the posts that have gone out."""
 
 from datetime import date
+from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.letters import Letter
 from paperfund.stores.codec import from_json, to_json
 from paperfund.stores.database import Database
-from paperfund.stores.tables import letters, posts
+from paperfund.stores.digest import chained, letter_line
+from paperfund.stores.tables import letters, posts, runs
+
+
+class StoredLetter(NamedTuple):
+    day: date
+    after: str  # the last run when it was written; empty for a letter of the first format
+    digest: str | None
+    line: str
 
 
 class Letters:
@@ -16,7 +25,16 @@ class Letters:
         self._database = database
 
     def add(self, letter: Letter) -> None:
-        self._database.insert(letters, [{"day": letter.day, "letter": to_json(letter)}])
+        text, execute = to_json(letter), self._database.execute
+        after = execute(select(func.max(runs.c.run_id)))[0][0]
+        of_its_day = execute(select(runs.c.digest).where(runs.c.run_id == str(letter.day)))[0][0]
+        row = {"day": letter.day, "letter": text, "after": after, "digest": chained(of_its_day, [letter_line(text)])}
+        self._database.insert(letters, [row])
+
+    def stored(self) -> list[StoredLetter]:
+        """In the order of the chain."""
+        rows = self._database.execute(select(letters).order_by(letters.c.after, letters.c.day))
+        return [StoredLetter(row.day, row.after, row.digest, letter_line(row.letter)) for row in rows]
 
     def all(self) -> list[Letter]:
         """Oldest first."""

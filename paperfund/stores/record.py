@@ -19,6 +19,7 @@ from paperfund.stores.letters import Letters, Posts
 from paperfund.stores.memories import Memories
 from paperfund.stores.runs import Runs, Steps
 from paperfund.stores.tables import flags
+from paperfund.stores.timestamps import Timestamps
 
 DATABASE_FILE = "fund.db"
 
@@ -42,6 +43,7 @@ class Record:
         self.memories = Memories(database)
         self.letters = Letters(database)
         self.posts = Posts(database)
+        self.timestamps = Timestamps(database)
         self.calls = Calls(database, clock)
 
     def flag(self, name: Flag) -> str:

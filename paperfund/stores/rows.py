@@ -1,6 +1,7 @@
-"""A run's rows as plain JSON values, for backups and for copying between records."""
+"""A run's rows as plain JSON values, for backups."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Float, Integer, Table, Text, column, select, table, true
@@ -19,7 +20,22 @@ def rows_of(database: Database, run_id: str | None) -> Iterator[PlainRow]:
         if (condition := _belongs(source, run_id)) is not None and source is not runs:
             yield from _read(database, source, condition)
     if run_id:
-        yield from _read(database, runs, runs.c.run_id == run_id)
+        yield run_row(database, run_id)
+
+
+def run_row(database: Database, run_id: str) -> PlainRow:
+    return next(_read(database, runs, runs.c.run_id == run_id))
+
+
+def with_defaults(row: PlainRow) -> PlainRow:
+    """A row of an older format gets the columns added since, with the values that a migration gives them."""
+    name, values = row
+    return name, _defaults(name) | values
+
+
+@cache
+def _defaults(name: str) -> dict[str, Any]:
+    return {c.name: c.info["default"] for c in metadata.tables[name].c if "default" in c.info}
 
 
 def add_rows(database: Database, rows: Iterable[PlainRow]) -> None:

@@ -1,17 +1,18 @@
 """Runs, and the results of their steps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
+from secrets import token_hex
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from paperfund.fund.decisions import Block
-from paperfund.fund.runs import LIMIT, Run, Status, Step, Terms
+from paperfund.fund.decisions import Block, Note, Passage
+from paperfund.fund.runs import DECIDE, LIMIT, NOT_NOTES, Release, Run, Status, Step, Terms
 from paperfund.stores.codec import from_json, from_row, to_json, to_row
 from paperfund.stores.database import Database, StoreError
 from paperfund.stores.digest import digest_of
@@ -23,6 +24,7 @@ _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), st
 
 _LATEST = select(steps.c.result).where(steps.c.name == bindparam("name")).order_by(steps.c.run_id.desc()).limit(1)
 _NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
+_ALL = select(steps).where(steps.c.run_id == bindparam("run_id"))
 _ADD = insert(steps).on_conflict_do_nothing()
 _LAST_BEFORE = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
 _UPDATE = runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None))
@@ -62,6 +64,15 @@ class Runs:
         rows = self._database.execute(select(runs.c.run_id, runs.c.digest).order_by(runs.c.run_id))
         return {row.run_id: row.digest for row in rows}
 
+    def digest_formats(self) -> dict[str, int]:
+        """By run_id, oldest first."""
+        rows = self._database.execute(select(runs.c.run_id, runs.c.digest_format).order_by(runs.c.run_id))
+        return {row.run_id: row.digest_format for row in rows}
+
+    def made_by(self, run_id: str) -> Release:
+        """Even if the rest of the run cannot be read."""
+        return Release(*self._database.execute(select(runs.c.release, runs.c.commit).where(runs.c.run_id == run_id))[0])
+
     def unknown(self) -> str | None:
         """A run_id that some rows carry although there is no such run, so that no digest covers them."""
         for table in (table for table in metadata.sorted_tables if table.foreign_keys):
@@ -80,16 +91,18 @@ class Runs:
         return run.day if run else None
 
     def begin(self, run: Run) -> None:
-        row = to_row(run, run_id=run.run_id, terms=to_json(run.terms))
+        # A simulated run has no random salt, so that it can be made again with the same digest.
+        salt = token_hex(16) if run.mode == "live" else ""
+        row = to_row(run, run_id=run.run_id, terms=to_json(run.terms), engine="", salt=salt) | _release(run)
         del row["day"]
         self._database.insert(runs, [row])
 
     def update(self, run: Run) -> Run:
         """Only these can change, and only until the run has its digest."""
-        changes = {
-            name: getattr(run, name) for name in ("agenda", "engine", "status", "error", "digest", "interim_digest")
-        }
-        self._database.execute(_UPDATE, changes | {"id": run.run_id})
+        names = ("agenda", "status", "error", "digest", "interim_digest", "digest_format", "backtest")
+        self._database.execute(
+            _UPDATE, {name: getattr(run, name) for name in names} | _release(run) | {"id": run.run_id}
+        )
         return run
 
     def amend_terms(self, run: Run) -> Run:
@@ -122,7 +135,30 @@ def _terms(stored: str) -> Terms:
 
 
 def _run(row: Row[Any]) -> Run:
-    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=_terms(row.terms))
+    release = Release(row.release, row.commit)
+    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=_terms(row.terms), release=release)
+
+
+def _release(run: Run) -> dict[str, str]:
+    return {"release": run.release.version, "commit": run.release.commit}
+
+
+class StoredSteps:
+    """One run's results, each parsed when it is first asked for."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts, self._parsed = texts, dict[str, Any]()
+
+    def get(self, step: Step[T]) -> T | None:
+        if step.name in self._texts and step.name not in self._parsed:
+            self._parsed[step.name] = from_json(step.result, self._texts[step.name])
+        return self._parsed.get(step.name)
+
+    def passages(self) -> list[Passage]:
+        """All that the desk wrote."""
+        names = (name for name in self._texts if name not in NOT_NOTES and not name.endswith("_reply"))
+        written = [*(self.get(Step(name, Note)) for name in names), self.get(DECIDE)]
+        return [passage for each in written if each for passage in each.passages]
 
 
 class Steps:
@@ -136,6 +172,15 @@ class Steps:
     def latest(self, step: Step[T]) -> T | None:
         rows = self._database.execute(_LATEST, {"name": step.name})
         return from_json(step.result, rows[0][0]) if rows else None
+
+    def recent(self, step: Step[T], count: int) -> list[tuple[date, T]]:
+        """Oldest first."""
+        query = select(steps).where(steps.c.name == step.name).order_by(steps.c.run_id.desc()).limit(count)
+        rows = reversed(self._database.execute(query))
+        return [(date.fromisoformat(row.run_id), from_json(step.result, row.result)) for row in rows]
+
+    def of(self, run_id: str) -> StoredSteps:
+        return StoredSteps({row.name: row.result for row in self._database.execute(_ALL, {"run_id": run_id})})
 
     def require(self, run_id: str, step: Step[T]) -> T:
         if (result := self.get(run_id, step)) is None:

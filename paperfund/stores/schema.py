@@ -1,19 +1,24 @@
 """Creates a database, or brings an older one up to date."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from sqlalchemy import Column, MetaData, Table, Text, select, text
 
 from paperfund.fund.errors import BadInput
-from paperfund.stores.database import Database
-from paperfund.stores.tables import metadata
+from paperfund.fund.runs import Release
+from paperfund.stores.database import Database, StoreError
+from paperfund.stores.tables import metadata, runs
 
 # Oldest first. Listed here so that opening a current database need not import Alembic.
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _version = Table("alembic_version", MetaData(), Column("version_num", Text, primary_key=True))
+
+
+class NewerFormat(BadInput):
+    pass
 
 
 def revision_of(database: Database) -> str | None:
@@ -25,8 +30,15 @@ def revision_of(database: Database) -> str | None:
         raise BadInput(f"{database.path} is not a paperfund database. Move it out of the fund's folder.")
     revision = str(database.execute(select(_version))[0][0])
     if revision not in REVISIONS:
-        raise BadInput(f"{database.path} was written by a newer paperfund (format {revision}). Upgrade to open it.")
+        raise NewerFormat(f"{database.path} was written by a newer paperfund (format {revision}). {_cure(database)}")
     return revision
+
+
+def _cure(database: Database) -> str:
+    with suppress(StoreError):
+        for row in database.execute(select(runs.c.release, runs.c.commit).order_by(runs.c.run_id.desc()).limit(1)):
+            return f"Upgrade to open it: its last run was made by {Release(*row)}."
+    return "Upgrade to open it."
 
 
 def prepare(database: Database) -> None:

@@ -23,6 +23,12 @@ def _optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
 
 
+def _added(kind: Any, name: str, default: str | int | None = None) -> Column[Any]:
+    """A column that older databases and backups lack, and the value that their rows take."""
+    given = None if default is None else str(default)
+    return Column(name, kind, nullable=default is None, server_default=given, info={"default": default})
+
+
 def _run_key() -> Column[str]:
     return Column("run_id", ForeignKey("runs.run_id"), primary_key=True)
 
@@ -37,10 +43,17 @@ runs = Table(
     "runs",
     metadata,
     _key("run_id"),
+    # `engine` is empty but in the runs of the first digest format, which covers it.
     *_required(Text, "mode", "agenda", "engine", "status", "error"),
     *_required(Moment, "cutoff"),
     *_optional(Text, "digest", "interim_digest"),
     *_required(CompressedText, "terms"),
+    _added(Integer, "accounting", 1),
+    _added(Integer, "digest_format", 1),
+    _added(Text, "release", "0.1.0"),
+    _added(Text, "commit", "9b69eb8"),
+    _added(Boolean, "backtest"),
+    _added(Text, "salt", ""),
 )
 
 steps = Table("steps", metadata, _run_key(), _key("name"), *_required(CompressedText, "result"))
@@ -154,7 +167,17 @@ blocks = Table(
     *_required(Boolean, "repaired"),
 )
 
-letters = Table("letters", metadata, _key("day", Date), *_required(CompressedText, "letter"))
+# `after` is the last run when it was written, and the next run's digest covers it. Until then its own digest does.
+letters = Table(
+    "letters",
+    metadata,
+    _key("day", Date),
+    *_required(CompressedText, "letter"),
+    _added(Text, "after", ""),
+    _added(Text, "digest"),
+)
+
+timestamps = Table("timestamps", metadata, _key("digest"), *_required(Text, "token"))
 
 posts = Table("posts", metadata, _key("key"), *_required(Text, "text"))
 

@@ -10,6 +10,8 @@ from tests.support.funds import Fund, flat, paperfund
 from tests.support.model_server import Reply
 from tests.support.recompute import recompute
 
+SIGSTORE = "https://timestamp.sigstore.dev/api/v1/timestamp"
+
 
 def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, monkeypatch):
     out = (demo.parent / "output.txt").read_text(encoding="utf-8")
@@ -59,7 +61,7 @@ def test_init_writes_the_defaults_and_says_how_much_can_be_invested(tmp_path, ti
     result = paperfund("init", tmp_path / "new", "--tickers", *tickers)
     assert "up to 20% of its capital (max_position binds), over at least 1 trading day" in result.out
     file = load_settings(tmp_path / "new").file
-    defaults = FundFile(fund={"universe": ["AAPL", "MSFT"]})
+    defaults = FundFile(fund={"universe": ["AAPL", "MSFT"]}, publish={"timestamps": SIGSTORE})
     assert file.model_dump() == defaults.model_dump()
     assert ".env" in (tmp_path / "new/.gitignore").read_text().split()
 

@@ -49,7 +49,10 @@ def test_a_backtest_is_the_same_as_one_process_a_day(tmp_path):
     fund.write_news(*(("AAA", f"{day}T15:00:00Z", f"Alder news of {day}") for day in DAYS[-60::3]))
     backtest(fund, days[0], days[-1])
     fund.run(*days)
-    assert fund.export() == exported(fund)
+    daily, whole = fund.export(), exported(fund)
+    digests = [run.pop("digest") for export in (daily, whole) for run in export["runs"]]
+    assert daily == whole
+    assert len(set(digests)) == 2 * len(days)  # they cover whether it is a backtest
 
 
 def test_nothing_after_a_day_changes_any_prompt_decision_or_fill_up_to_it(tmp_path, desk):

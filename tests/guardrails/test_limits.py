@@ -17,7 +17,7 @@ from paperfund.fund.decisions import Passage, Target
 from paperfund.fund.inputs import Bar, Company
 from paperfund.fund.mandate import Costs, Limits, Mandate
 from paperfund.fund.orders import Cut, Order, Trade, side_of
-from paperfund.fund.runs import Protection, Run, Terms
+from paperfund.fund.runs import Opening, Protection, Run, Terms
 from paperfund.gateway.calls import Answer
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
@@ -101,8 +101,8 @@ def test_no_request_breaks_a_limit_overdraws_cash_or_unbalances_the_ledger(manda
         nav = cash + sum(count * opens[ticker] for ticker, count in shares.items())
         assert_within_limits([f.ticker for f in settled.fills if f.side == "buy"], shares, opens, cash, nav, limits)
 
-        run, tomorrow = Run(day, "simulated", "decide", datetime.now(UTC), Terms(mandate), ""), day + timedelta(days=1)
-        protection = protect(run, limits, settled, cooldowns, bars, tomorrow, tomorrow)
+        run, tomorrow = Run(day, "simulated", "decide", datetime.now(UTC), Terms(mandate)), day + timedelta(days=1)
+        protection = protect(run, Opening(None, (), cooldowns, limits), settled, bars, tomorrow, tomorrow)
         briefing = Briefing(day, mandate, tuple(Company(t, t, s) for t, s in SECTORS.items()), (), (), {})
         decision = draft_decision(Asking(asked), Seat("", "manager", 1, briefing, (), {})).decision
         priced = {ticker: bar.close for ticker, bar in bars.items()}

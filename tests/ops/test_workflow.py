@@ -13,10 +13,10 @@ from tempfile import mkdtemp
 import pytest
 import yaml
 
-from paperfund.ops.git import git
-from paperfund.ops.pin import Pin, installed_pin
 from paperfund.ops.workflow import WORKFLOW_FILE, render_workflow
 from paperfund.settings import parse_settings
+from paperfund.settings.git import git
+from paperfund.settings.release import Pin, installed_pin
 from tests.support.desk_server import target
 from tests.support.funds import Fund, paperfund
 from tests.support.processes import Process
@@ -192,7 +192,7 @@ def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
 
 
 def test_with_no_known_address_init_says_so_and_the_workflow_refuses(tmp_path, monkeypatch):
-    monkeypatch.setattr("paperfund.ops.pin.installed_pin", lambda _: Pin())
+    monkeypatch.setattr("paperfund.ops.pin.this_pin", Pin)
     assert "holds a placeholder" in paperfund("init", tmp_path, "--github").out
     install = next(step for step in steps_of(tmp_path / WORKFLOW_FILE) if step.get("id") == "install")
     done = subprocess.run(["bash", "-ec", install["run"]], env=os.environ | install["env"], capture_output=True)

@@ -41,7 +41,7 @@ def test_files_only_grow_and_restore_gives_the_same_record(fund, desk, tmp_path)
     assert paperfund("verify", "--fund", copy).code == 0
     for (table,) in fund.sql("SELECT name FROM sqlite_master WHERE type = 'table'"):
         rows = fund.sql(f"SELECT * FROM {table}")
-        assert rows or table in ("corrections", "letters", "posts")  # the last two have a test of their own
+        assert rows or table in ("corrections", "letters", "posts", "timestamps")  # tested elsewhere
         assert set(Fund(copy).sql(f"SELECT * FROM {table}")) == set(rows)
 
 
@@ -67,7 +67,7 @@ def test_backup_refuses_the_folder_of_a_later_state_or_another_fund(fund, tmp_pa
         ("2024-06-04.jsonl", lambda text: text[:-20], 2, "2024-06-04.jsonl, line"),
         ("2024-06-04.jsonl", lambda text: text[: text.rindex('{"table":"runs"')], 2, "2024-06-04.jsonl"),
         ("2024-06-03.jsonl", lambda text: "", 1, "run 2024-06-04 does not match"),
-        ("fund.jsonl", lambda text: text.replace("1", "99"), 2, "upgrade"),
+        ("fund.jsonl", lambda text: text.replace("2", "99"), 2, "upgrade"),
         ("2024-06-04.jsonl", lambda text: text.replace("\n", "\r\n"), 0, ""),
     ],
 )
@@ -78,3 +78,24 @@ def test_a_damaged_backup_is_named(fund, tmp_path, name, damage, code, words):
     result = paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy")
     assert (result.code, words in result.err) == (code, True), result.err
     assert (tmp_path / "copy/fund.db").exists() == (code != 2)
+
+
+@pytest.mark.parametrize("lost", [slice(0, 1), slice(3, 9), slice(-1, None), slice(None)])
+def test_backup_mends_a_sealed_file_that_has_lost_lines(fund, tmp_path, lost):
+    fund("backup", tmp_path / "backup")
+    whole, path = files(tmp_path / "backup"), tmp_path / "backup/2024-06-03.jsonl"
+    lines = path.read_bytes().splitlines(keepends=True)
+    del lines[lost]
+    path.write_bytes(b"".join(lines))
+    assert "wrote 1 file" in fund("backup", tmp_path / "backup").out
+    assert sorted(files(tmp_path / "backup")[path.name].split("\n")[:-2]) == sorted(whole[path.name].split("\n")[:-2])
+    assert paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy").code == 0
+
+
+@pytest.mark.parametrize("change", [('"close":"100"', '"close":"101"'), ('"table":"bars",', "")])
+def test_backup_refuses_a_sealed_file_that_was_changed(fund, tmp_path, change):
+    fund("backup", tmp_path / "backup")
+    path = tmp_path / "backup/2024-06-03.jsonl"
+    path.write_text(changed := path.read_text().replace(*change, 1))
+    result = fund("backup", tmp_path / "backup")
+    assert (result.code, path.name in result.err, path.read_text()) == (2, True, changed)

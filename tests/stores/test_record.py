@@ -7,7 +7,7 @@ from paperfund.fund.runs import FETCH, Fetched, Run, Terms
 from paperfund.stores.database import StoreError
 from paperfund.stores.record import write_record
 
-RUN = Run(date(2024, 6, 3), "simulated", "decide", datetime(2024, 6, 3, 20, tzinfo=UTC), Terms(Mandate(("A",))), "e")
+RUN = Run(date(2024, 6, 3), "simulated", "decide", datetime(2024, 6, 3, 20, tzinfo=UTC), Terms(Mandate(("A",))))
 FETCHED = Fetched("files", (), ())
 
 

@@ -19,9 +19,9 @@ from paperfund.evals.experiments.snapshot import (
 from paperfund.evals.experiments.trial import BACKTESTS_FOLDER, Trial, progress_of
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
-from paperfund.graph.engine import engine_id
 from paperfund.graph.estimate import day_cost_micros
 from paperfund.graph.wiring import Wiring
+from paperfund.settings.release import this_release
 from paperfund.stores.record import writer_lock
 
 _OURS_BEFORE_THE_MANIFEST = ("fund.lock", f".{MANIFEST_FILE}")
@@ -37,7 +37,7 @@ class Experiment:
     def trials(self, variant: Variant) -> list[Trial]:
         snapshot = on_snapshot(self.plan, variant, self.folder / SNAPSHOT_FOLDER)
         return [
-            Trial(self.folder, self.plan.base.folder, variant.name, repeat, variant.overrides, snapshot, engine_id())
+            Trial(self.folder, self.plan.base.folder, variant.name, repeat, variant.overrides, snapshot, this_release())
             for repeat in range(1, self.plan.repeats + 1)
         ]
 

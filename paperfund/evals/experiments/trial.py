@@ -12,11 +12,12 @@ from filelock import BaseFileLock, FileLock
 from paperfund.evals.experiments.manifest import Manifest, changed_keys, fingerprint, read_manifest
 from paperfund.fund.errors import FundError
 from paperfund.fund.money import from_micros
+from paperfund.fund.runs import Release
 from paperfund.gateway.budget import is_out_of_whole_budget
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.backtest import Backtest
-from paperfund.graph.engine import engine_id
 from paperfund.settings import SETTINGS_FILE, load_settings
+from paperfund.settings.release import this_release
 from paperfund.stores.record import DATABASE_FILE, read_record
 
 BACKTESTS_FOLDER = "backtests"
@@ -45,7 +46,7 @@ class Trial:
     repeat: int
     overrides: Mapping[str, Any]
     on_snapshot: Mapping[str, Any]
-    engine: str
+    release: Release
 
     @property
     def name(self) -> str:
@@ -93,7 +94,7 @@ def run_trial(trial: Trial) -> Ending:
     try:
         if not (read_manifest(trial.experiment) and (trial.fund / SETTINGS_FILE).is_file()):
             raise FundError(f"The worker cannot see {trial.experiment} and {trial.fund}. Share both, at those paths.")
-        if trial.engine != engine_id():
+        if trial.release != this_release():
             raise FundError("The worker has another version of paperfund. Install the same one everywhere.")
         with spending_lock(trial.experiment, trial.name):
             manifest = read_manifest(trial.experiment)  # again, since the caps may have changed during the wait

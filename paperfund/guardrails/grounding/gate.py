@@ -67,6 +67,16 @@ class Gate:
         proved, faults = self._evidence(argument)
         return Checked(argued(Passage(argument.view), proved), tuple(faults))
 
+    def is_true(self, claim: str) -> bool:
+        return not self._evidence(Argument(evidence=[claim]))[1]
+
+    def facts_behind(self, passages: Iterable[Passage]) -> set[str]:
+        """The ids of all that it takes to test the passages again."""
+        ids = set()
+        for passage in passages:
+            ids |= {*passage.fact_ids, *(id_ for proof in passage.evidence for id_ in self._prover.rivals(proof.claim))}
+        return ids
+
     def check(self, argument: Argument, shown: Shown, subject: str = "") -> Checked:
         proved, faults = self._evidence(argument)
         if len(argument.view) > MAX_LENGTH:

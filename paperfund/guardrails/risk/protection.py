@@ -1,29 +1,30 @@
 """Stops and trims. They are worked out before any model is called, so no model failure can delay them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from datetime import date
 
 from paperfund.fund.book import Position
 from paperfund.fund.mandate import Limits
 from paperfund.fund.money import Cents, from_cents
 from paperfund.fund.orders import Cut, Order, Reason, Rule
-from paperfund.fund.runs import Protection, Run, Settlement
+from paperfund.fund.runs import Opening, Protection, Run, Settlement
 
 
 def protect(
     run: Run,
-    limits: Limits,
+    opening: Opening,
     settlement: Settlement,
-    cooldowns: Mapping[str, int],
     priced: Container[str],
     next_day: date,
     next_unseen_open: date,
 ) -> Protection:
-    """`cooldowns` are yesterday's. `next_unseen_open` is the first open after the run's cut-off."""
+    """`next_unseen_open` is the first open after the run's cut-off."""
     mandate, book = run.terms.mandate, settlement.book
+    # Stops fill at the next day's open. If that has passed, limits set since then would be hindsight.
+    limits = mandate.limits if next_day == next_unseen_open else opening.limits or mandate.limits
     nav = book.nav
     renamed = {event.ticker: event.to for event in mandate.events if event.to}
-    cooldowns = {renamed.get(ticker, ticker): days for ticker, days in cooldowns.items()}
+    cooldowns = {renamed.get(ticker, ticker): days for ticker, days in opening.cooldowns.items()}
     orders = tuple(
         Order(run.run_id, ticker, "sell", sale[1], sale[0], next_day)
         for ticker, held in book.positions.items()

@@ -1,13 +1,14 @@
 """From the manager's target weights to trades that the limits allow."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from decimal import Decimal
 
 from paperfund.fund.book import Book
 from paperfund.fund.decisions import Target
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import from_cents
-from paperfund.fund.orders import Trade, cash_flow
+from paperfund.fund.orders import Order, Trade, cash_flow, side_of
 from paperfund.fund.runs import Protection, Sizing
 from paperfund.guardrails.risk.limits import Blotter
 
@@ -49,3 +50,7 @@ def size_targets(
     blotter.limit_sectors()  # again, since the turnover cut also shrinks the sales that made room
     blotter.limit_cash()
     return Sizing(tuple(Trade(t, shares) for t, shares in blotter.trades.items() if shares), tuple(blotter.cuts))
+
+
+def orders_for(sizing: Sizing, run_id: str, fill_on: date) -> tuple[Order, ...]:
+    return tuple(Order(run_id, t.ticker, side_of(t.shares), abs(t.shares), "decision", fill_on) for t in sizing.trades)

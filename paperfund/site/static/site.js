@@ -67,3 +67,7 @@ if (search) {
     search.nextElementSibling.value = `${days.filter(([day]) => !day.hidden).length} of ${days.length} days`;
   });
 }
+
+// A site that was not told its address finds it out.
+const here = document.getElementById("here");
+if (here) here.textContent = `paperfund verify "${new URL(".", location).href.replace(/[$`!\\]/g, (c) => `%${c.charCodeAt(0).toString(16)}`)}"`;

@@ -39,7 +39,7 @@ class Diary:
             Order(str(day(self.days - 1)), t, side_of(n), abs(n), reason, today) for t, n in (trades or {}).items()
         ]
         mandate = self.mandate.on(today)
-        run = Run(today, "simulated", "decide", datetime(2024, 1, 1, tzinfo=UTC), Terms(mandate), "", status)
+        run = Run(today, "simulated", "decide", datetime(2024, 1, 1, tzinfo=UTC), Terms(mandate), status=status)
         self.settlement = settle(today, self.settlement, orders, bars, {}, mandate, (), corrections)
         self.record.runs.begin(run)
         self.record.inputs.add(run.run_id, Batch(list(bars.values()), [], [], [], corrected))

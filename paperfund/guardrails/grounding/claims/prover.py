@@ -28,6 +28,14 @@ class Prover:
             return self._compare(claim)
         return self._rank(claim) if isinstance(claim, Rank) else self.printer.fact(claim)
 
+    def rivals(self, written: str) -> list[str]:
+        """The ids of the facts that a true rank was tested against, although its sentence does not cite them."""
+        claim = parse(written, self.facts, self.printer.currency)
+        if not isinstance(claim, Rank):
+            return []
+        metrics = [claim.fact.metric, *["shares_held"] * (claim.group == "holdings")]
+        return [f"{member}.{metric}" for member in self._group(claim)[0] for metric in metrics]
+
     def _compare(self, claim: Comparison) -> Passage:
         fact, other = claim.fact, claim.other
         if not _OPERATORS[claim.operator](_exact(fact), _exact(other) if isinstance(other, Fact) else other):

@@ -1,0 +1,73 @@
+"""Checks that the headline figures of a site's front page are those of its record."""
+
+from collections.abc import Callable
+from functools import partial
+from html.parser import HTMLParser
+from itertools import accumulate
+
+from paperfund.audit.checker import Summary, Verification
+from paperfund.audit.evidence import shows
+from paperfund.audit.links import Mismatch
+from paperfund.fund.decisions import RULES
+
+
+class _Figures(HTMLParser):
+    """The text of each element that has a data-figure attribute, by that name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: dict[str, list[str]] = {}
+        self._open: tuple[str, list[str]] | None = None
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if name := dict(attrs).get("data-figure"):
+            self.found.setdefault(name, []).append("")
+            self._open = tag, self.found[name]
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._open and self._open[0] == tag:
+            self._open = None
+
+    def handle_data(self, data: str) -> None:
+        if self._open:
+            self._open[1][-1] += data
+
+
+def kind_of(summary: Summary) -> str:
+    return "backtest" if summary.last.backtest else summary.last.mode
+
+
+def figures_of(summary: Summary) -> dict[str, float]:
+    navs = list(summary.navs.values())
+    return {
+        "net asset value": navs[-1] / 100,
+        "return": navs[-1] / summary.capital - 1,
+        "benchmark return": summary.benchmark - 1,
+        "worst drawdown": min(nav / peak - 1 for nav, peak in zip(navs, accumulate(navs, max), strict=True)),
+    }
+
+
+def check_front_page(html: str, summary: Summary, result: Verification) -> None:
+    page = _Figures()
+    page.feed(html)
+
+    def check(name: str, is_right: Callable[[str], bool], required: object = True) -> None:
+        texts = page.found.get(name, [])
+        if (required and not texts) or not all(is_right(text.strip()) for text in texts):
+            raise Mismatch(f"the {name} on its front page is not the record's")
+
+    check("kind of fund", lambda text: text.lower().startswith(kind_of(summary)))
+    check("first day", f"{summary.first.day.day} {summary.first.day:%B %Y}".__eq__, summary.fills)
+    check("last day", summary.last.run_id.__eq__)
+    counts = {
+        "count of simulated days": summary.simulated_days if kind_of(summary) == "live" else 0,
+        "count of live decisions": result.live_decisions,
+    }
+    for name, count in counts.items():
+        check(name, f"{count:,}".__eq__, count)
+    check("count of timestamps", f"{result.timestamped:,}".__eq__, result.live_decisions)
+    for name, value in figures_of(summary).items() if summary.navs else ():
+        check(name, partial(shows, value=value), summary.fills)
+    authors = {RULES if text.lower().startswith(RULES) else text for text in page.found.get("author", [])}
+    if authors != summary.authors.keys():
+        raise Mismatch("its front page does not say truly who decided")

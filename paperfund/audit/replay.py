@@ -1,0 +1,128 @@
+"""Works out again what followed from each day's decision, and compares it with what was stored."""
+
+from collections import deque
+from dataclasses import astuple, fields
+from datetime import date
+from math import isclose
+from typing import Any, TypeVar
+
+from paperfund.audit.links import Mismatch, Unchecked
+from paperfund.audit.timestamps import opening_bell
+from paperfund.fund.decisions import Decision
+from paperfund.fund.forecasts import Outcome, Resolution, Tally
+from paperfund.fund.hindsight import resolve
+from paperfund.fund.history import KnownMarket
+from paperfund.fund.indicators import WINDOW
+from paperfund.fund.mandate import FORECAST_DAYS
+from paperfund.fund.money import Cents
+from paperfund.fund.replay import ReplayInputs
+from paperfund.fund.runs import (
+    DECIDE,
+    EXECUTE,
+    FIRST_OPENING,
+    LIMIT,
+    PROTECT,
+    RESOLVE,
+    SETTLE,
+    Execution,
+    Run,
+    Sizing,
+    Step,
+    opening_after,
+)
+from paperfund.guardrails.risk.protection import protect
+from paperfund.guardrails.risk.settlement import settle
+from paperfund.guardrails.risk.sizing import orders_for, size_targets
+from paperfund.stores.runs import StoredSteps
+
+T = TypeVar("T")
+
+LAST_PLACE = 2e-6  # of a float that was stored to six places, perhaps by another machine
+
+_IN_ORDER: tuple[Step[Any], ...] = (SETTLE, PROTECT, DECIDE, LIMIT, EXECUTE)
+
+
+class Replay:
+    """Hand it the runs in order."""
+
+    def __init__(self) -> None:
+        self.navs: deque[Cents] = deque(maxlen=WINDOW)
+        self._opening, self._tally = FIRST_OPENING, Tally()
+        self._decisions: dict[date, Decision] = {}
+
+    def check(self, run: Run, steps: StoredSteps, inputs: ReplayInputs, market: KnownMarket) -> None:
+        if not run.day < inputs.next_day <= inputs.next_unseen_open:
+            raise Mismatch("its orders would fill before they were decided")
+        mandate, opening, bars = run.terms.mandate, self._opening, market.prices.on(run.day)
+        sectors, actions = market.sectors, (inputs.late, inputs.corrections)
+        settlement = _same(
+            steps, SETTLE, settle(run.day, opening.settlement, opening.waiting, bars, sectors, mandate, *actions)
+        )
+        self.navs.append(settlement.book.nav)
+        self._check_forecasts(run, steps.get(RESOLVE), market)
+        if not steps.get(PROTECT):
+            return
+        priced = {*bars, *(set(mandate.universe) - set(inputs.unpriced))}
+        protection = _same(
+            steps, PROTECT, protect(run, opening, settlement, priced, inputs.next_day, inputs.next_unseen_open)
+        )
+        if decision := steps.get(DECIDE):
+            self._decisions[run.day] = decision
+        if decision and steps.get(LIMIT):
+            closes = {ticker: bar.close for ticker, bar in bars.items()}
+            sizing = _same(
+                steps, LIMIT, size_targets(decision.targets, settlement.book, protection, closes, sectors, mandate)
+            )
+            if execution := steps.get(EXECUTE):
+                _check_execution(run, execution, sizing, inputs)
+        self._opening = opening_after(run, settlement, protection, steps.get(EXECUTE))
+
+    def _check_forecasts(self, run: Run, stored: Resolution | None, market: KnownMarket) -> None:
+        window = market.window
+        outcomes: tuple[Outcome, ...] = ()
+        self._decisions = {day: each for day, each in self._decisions.items() if day >= window[0]}
+        if len(window) > FORECAST_DAYS and (decision := self._decisions.get(window[-FORECAST_DAYS - 1])):
+            outcomes = resolve(decision, window, market.prices, run.terms.mandate)
+        said = stored.outcomes if stored else ()
+        self._tally = self._tally.plus(said)
+        if (
+            len(said) != len(outcomes)
+            or not all(map(_is_alike, said, outcomes))
+            or (stored and stored.tally != self._tally)
+        ):
+            raise Mismatch("its replay differs in the outcomes of earlier forecasts")
+
+
+def require_steps(run: Run, steps: StoredSteps) -> None:
+    """A run may stop early, but it skips nothing, and one that is sealed got as far as it says."""
+    reached = [step.name for step in _IN_ORDER if steps.get(step)]
+    sizing, needed = steps.get(LIMIT), len(reached)
+    if run.digest:
+        decided = run.status == "completed" and run.agenda == "decide"
+        needed = max(needed, 4 + bool(sizing and sizing.trades) if decided else 2)
+    if missing := [
+        step.name for step in _IN_ORDER[: max(needed, bool(steps.get(RESOLVE)))] if step.name not in reached
+    ]:
+        raise Unchecked(f"its {missing[0]} step is missing")
+    if steps.get(DECIDE) and run.agenda in ("missed", "rest"):
+        raise Mismatch("it has a decision, on a day when the desk did not sit")
+
+
+def _same(steps: StoredSteps, step: Step[T], replayed: T) -> T:
+    stored: Any = steps.get(step)
+    if differing := [f.name for f in fields(stored) if getattr(stored, f.name) != getattr(replayed, f.name)]:
+        raise Mismatch(f"its replay differs in the {step.name} step's {' and '.join(differing)}")
+    return replayed
+
+
+def _check_execution(run: Run, execution: Execution, sizing: Sizing, inputs: ReplayInputs) -> None:
+    if not execution.orders or execution.orders != orders_for(sizing, run.run_id, execution.orders[0].fill_on):
+        raise Mismatch("its replay differs in its orders")
+    fill_on, decided = execution.orders[0].fill_on, max(execution.committed_at or run.cutoff, run.cutoff)
+    if fill_on < inputs.next_day or (run.mode == "live" and opening_bell(run, fill_on) <= decided):
+        raise Mismatch("its orders would fill before they were decided")
+
+
+def _is_alike(first: Outcome, second: Outcome) -> bool:
+    pairs = zip(astuple(first), astuple(second), strict=True)
+    return all(isclose(a, b, abs_tol=LAST_PLACE) if isinstance(a, float) else a == b for a, b in pairs)

@@ -1,0 +1,150 @@
+"""RFC 3161 timestamps: an authority's signed word that a digest existed by a certain time."""
+
+import logging
+from base64 import b64decode
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from paperfund.audit.fetching import Unreachable, exchange
+from paperfund.audit.links import Mismatch
+from paperfund.fund.errors import BadInput, FundError
+from paperfund.fund.runs import DECIDE, EXECUTE, Run
+from paperfund.market.calendar import Calendar
+from paperfund.stores.record import Record
+from paperfund.stores.runs import StoredSteps
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
+
+_TRIES, _SECONDS, _LARGEST = 2, 10, 64_000
+
+
+class Untrusted(Mismatch):
+    pass
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What a token says of a live decision. Only `verify` checks its signature."""
+
+    at: datetime | None
+    deadline: datetime
+
+    @property
+    def in_time(self) -> bool:
+        return self.at is not None and self.at < self.deadline
+
+
+def is_live_decision(run: Run, steps: StoredSteps) -> bool:
+    return run.mode == "live" and bool(run.digest) and steps.get(DECIDE) is not None
+
+
+def opening_bell(run: Run, day: date) -> datetime:
+    """Or the next trading day's, if the calendar has since made that one a holiday."""
+    calendar = calendar_for(run, day)
+    return calendar.open_of(calendar.next_day(day - timedelta(days=1)))
+
+
+def calendar_for(run: Run, day: date) -> Calendar:
+    """By the year, so that the same one serves many runs."""
+    return Calendar(run.terms.mandate.calendar, date(day.year, 1, 1), date(day.year, 12, 31))
+
+
+def deadline(run: Run, steps: StoredSteps) -> datetime:
+    """The open at which the run's decision fills, or would have."""
+    if (execution := steps.get(EXECUTE)) and execution.orders:
+        return opening_bell(run, execution.orders[0].fill_on)
+    # A cut-off is the record's own word, so a later one must not buy time for a day's forecasts.
+    return opening_bell(run, run.day + timedelta(days=1))
+
+
+def is_owed(record: Record, run: Run, now: datetime) -> bool:
+    if run.mode != "live" or not run.digest or run.digest_format == 1 or record.timestamps.get(run.digest):
+        return False
+    return now < deadline(run, record.steps.of(run.run_id))
+
+
+def stamps(record: Record, runs: Sequence[Run]) -> dict[str, Stamp]:
+    """Of each live decision, by run_id."""
+    found = {}
+    for run in runs:
+        if run.mode == "live" and run.digest and is_live_decision(run, steps := record.steps.of(run.run_id)):
+            token = record.timestamps.get(run.digest)
+            found[run.run_id] = Stamp(_claimed_time(token) if token else None, deadline(run, steps))
+    return found
+
+
+def stamp(record: Record, run: Run, url: str) -> None:
+    """Sends the digest's hash and a random number, and nothing else."""
+    assert run.digest is not None
+    for _ in range(_TRIES):
+        try:
+            return record.timestamps.add(run.digest, _request(url, run.digest))
+        except Unreachable as error:
+            reason = str(error)
+    raise FundError(f"The authority gave no timestamp: {reason}. `paperfund run` tries again until the next open.")
+
+
+def signed_time(token: str, message: str, roots: "Sequence[Certificate]") -> datetime:
+    """When, by the word of an authority that one of the roots vouches for, the message existed."""
+    from rfc3161_client import VerificationError, VerifierBuilder, decode_timestamp_response
+
+    try:
+        response = decode_timestamp_response(b64decode(token, validate=True))
+        is_for_it = response.tst_info.message_imprint.message == sha256(message.encode()).digest()
+    except ValueError:
+        raise Mismatch("its timestamp cannot be read") from None
+    if not is_for_it:
+        raise Mismatch("its timestamp is for another digest")
+    try:
+        VerifierBuilder(roots=list(roots)).build().verify_message(response, message.encode())
+    except (VerificationError, ValueError):
+        raise Untrusted("its timestamp is forged, or is from an authority that is not trusted") from None
+    return response.tst_info.gen_time
+
+
+def read_roots(path: Path) -> "list[Certificate]":
+    from cryptography.x509 import load_pem_x509_certificates
+
+    try:
+        return load_pem_x509_certificates(path.read_bytes())
+    except ValueError:
+        raise BadInput(f"{path} holds no certificate. Give --timestamp-roots the authority's, as a PEM file.") from None
+
+
+@cache
+def sigstore_roots() -> "list[Certificate]":
+    from sigstore.models import ClientTrustConfig
+
+    logging.getLogger("sigstore").setLevel(logging.ERROR)  # it warns of being offline, which is the point
+    authorities = ClientTrustConfig.production(offline=True).trusted_root.get_timestamp_authorities()
+    return [certificate for each in authorities for certificate in each.certificates(allow_expired=True)]
+
+
+def _request(url: str, digest: str) -> bytes:
+    from rfc3161_client import HashAlgorithm, TimestampRequestBuilder, decode_timestamp_response
+
+    request = TimestampRequestBuilder().data(digest.encode()).hash_algorithm(HashAlgorithm.SHA256).build()
+    token = exchange(url, _LARGEST, _SECONDS, ("application/timestamp-query", request.as_bytes()))
+    with suppress(ValueError):
+        response = decode_timestamp_response(token)
+        if response.status == 0 and response.signed_data.certificates:
+            said = response.tst_info
+            if (said.message_imprint.message, said.nonce) == (request.message_imprint.message, request.nonce):
+                return token
+    raise Unreachable("its answer is no timestamp of this digest")
+
+
+def _claimed_time(token: str) -> datetime | None:
+    from rfc3161_client import decode_timestamp_response
+
+    try:
+        return decode_timestamp_response(b64decode(token)).tst_info.gen_time
+    except ValueError:
+        return None

@@ -1,0 +1,57 @@
+"""Which paperfund this is: its version, its commit, and the git address that it came from."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from paperfund.fund.errors import FundError
+from paperfund.fund.runs import Release
+from paperfund.settings.git import git
+
+# Narrow on purpose: both parts are written into YAML. A user name or token before the host is dropped.
+_ADDRESS = re.compile(
+    r"(?:(?:git\+)?(?:https|ssh)://(?:[^/@]+@)?(?P<host>[\w.-]+(?::\d+)?)/|[\w.-]+@(?P<ssh_host>[\w.-]+):)"
+    r"(?P<path>[\w.~/-]+)(?:@(?P<commit>\w[\w./-]*))?"
+)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Either part is empty where it is not known."""
+
+    address: str = ""
+    commit: str = ""
+
+
+@cache
+def this_release() -> Release:
+    return Release(distribution("paperfund").version, this_pin().commit)
+
+
+@cache
+def this_pin() -> Pin:
+    return installed_pin(distribution("paperfund").read_text("direct_url.json"))
+
+
+def installed_pin(direct_url: str | None) -> Pin:
+    """Reads pip's note of where a package came from (PEP 610): a git address, or a local checkout."""
+    origin = json.loads(direct_url or "{}")
+    url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id", "")
+    if url.startswith("file:") and ((checkout := Path(url2pathname(urlsplit(url).path))) / ".git").exists():
+        with suppress(FundError):  # it may have no remote
+            commit = commit or git(checkout, "rev-parse", "HEAD")
+            url = git(checkout, "remote", "get-url", "origin")
+    return Pin(parse_pin(url).address if commit else "", commit)
+
+
+def parse_pin(text: str) -> Pin:
+    """The address becomes https, since a runner has no ssh key."""
+    if not (found := _ADDRESS.fullmatch(text)):
+        return Pin()
+    return Pin(f"https://{found['host'] or found['ssh_host']}/{found['path']}", found["commit"] or "")
