@@ -10,7 +10,7 @@ from string import Template
 from paperfund.desk.seat import Seat
 from paperfund.desk.views import Page, view, week_view
 from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import AUDIT, DEBATERS, Target
+from paperfund.fund.decisions import AUDIT, DEBATERS, ROLES, Target
 from paperfund.fund.facts import FUND, Fact
 from paperfund.fund.letters import LETTER
 from paperfund.fund.mandate import FORECAST_DAYS, Mandate
@@ -81,7 +81,8 @@ def prompt_file(name: str) -> str:
 
 
 def _job(seat: Seat) -> str:
-    parts = [seat.prompts.get(seat.role) or prompt_file(seat.role)]
+    # An analyst that is the owner's function has no prompt.
+    parts = [seat.prompts.get(seat.role) or (prompt_file(seat.role) if seat.role in ROLES else "")]
     if seat.round > 1:
         parts.append(prompt_file("rebuttal"))
     if seat.to_answer:

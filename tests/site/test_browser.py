@@ -53,7 +53,7 @@ def test_a_reader_follows_a_figure_to_its_fact_searches_and_reads_a_chart(page):
     page.get_by_role("link", name="Journal").click()
     page.get_by_label("Search").fill("home depot 2022-01-04")
     expect(page.locator("output")).to_have_text("1 of 249 days")
-    page.locator("li:visible .thesis a.figure").first.click()
+    page.locator("li:visible .thesis + .evidence a.figure").first.click()
     expect(page.locator("tr:target")).to_contain_text("Home Depot: distance from the 200-day average")
 
 
