@@ -25,6 +25,7 @@ from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import ACCOUNTING, DECIDE, DIGEST_FORMAT, SETTLE, Release, Run
 from paperfund.graph.replay_inputs import gate_of
 from paperfund.guardrails.grounding.gate import Gate
+from paperfund.settings.release import this_release
 from paperfund.stores.codec import from_json
 from paperfund.stores.digest import chained, hashed
 from paperfund.stores.runs import StoredSteps
@@ -78,6 +79,7 @@ class Checker:
         self._replay, self._digests = Replay(), dict[date, str | None]()
         self._letters: dict[date, LetterHeader] = {}
         self._uncovered: list[str] = []  # the hashes of the letters since the last run that took them in
+        self._older: str | None = None  # the first format's runs, until the first later one takes them in
 
     @contextmanager
     def checking(self, what: str, run_id: str | None = None, made_by: Release | None = None) -> Iterator[None]:
@@ -100,7 +102,10 @@ class Checker:
             result.cure = "If you trust its authority, get that one's certificate from it, and pass --timestamp-roots."
         elif isinstance(problem, Unchecked | BadInput) and made_by:
             result.not_replayed = [run_id] if run_id else []
-            result.cure = f"It was made by {made_by}: install that, or a later one. If that fails too, it is damaged."
+            if made_by == this_release():
+                result.cure = f"It was made by this very release, {made_by}. {self._cure}"
+            else:
+                result.cure = f"It was made by {made_by}: install that, or a later one. If that fails too: {self._cure}"
         raise Failed
 
     def read(self, header: RunHeader, link: Link, *, digest_matches: bool | None = None) -> tuple[Run, StoredSteps]:
@@ -119,12 +124,16 @@ class Checker:
         if header.digest_format > 1:
             if parts.letters != self._uncovered:
                 raise Mismatch("the letters before it are not those that its digest covers")
-            self._uncovered = []
+            if parts.older != self._older:
+                raise Mismatch("the runs before it are not those that its digest covers")
+            self._uncovered, self._older = [], None
+        else:
+            self._older = chained(self._older, [header.digest or "", *link.lines])
         require_steps(run, parts.steps)
 
         self.summary = self.summary or Summary(run, run)
         self.summary.last, self._digests[run.day] = run, run.digest
-        self.result.unchained += digest_matches is None
+        self.result.unchained += digest_matches is None and header.sealed
         if run.digest and digest_matches:
             self.result.last_digest = run.digest
         return run, parts.steps

@@ -88,6 +88,10 @@ class Parts:
         return int(json.loads(self._part("run"))["accounting"])
 
     @property
+    def older(self) -> object:
+        return json.loads(self._part("run"))["older"]
+
+    @property
     def letters(self) -> list[str]:
         return list(json.loads(self._part("letters")))
 

@@ -27,7 +27,7 @@ from paperfund.stores.digest import hashed
 LARGEST_FILE, LARGEST_SITE = 32_000_000, 2_000_000_000
 SECONDS_A_FILE, SECONDS_A_SITE = 45, 3600
 
-_ALTERED = "If the site was being rebuilt, try again. Otherwise it has been altered or damaged."
+_ALTERED = "Try again, in case the site was down or being rebuilt. Otherwise it has been altered or damaged."
 
 
 class _Heading(BaseModel):

@@ -51,12 +51,17 @@ def restore(folder: Folder, fund: Fund = HERE) -> None:
     from paperfund.stores.digest import first_broken_link
     from paperfund.stores.record import read_record
 
-    backups.restore(folder, fund)
+    changed = backups.restore(folder, fund)
     with read_record(fund) as record:
         if broken := first_broken_link(record.database):
             raise FundError(
                 f"Restored, but run {broken} does not match its digest: its file was changed, or the one before it "
                 "is missing. Delete the restored fund.db, and restore from a whole backup."
+            )
+        if changed:
+            raise FundError(
+                f"Restored, and the chain holds, but {changed[0]} has lost lines that no digest covers, such as the "
+                "cost of a failed call. Restore from a whole backup if you have one, or else go on with this."
             )
         say(f"Restored {plural(len(record.runs.digests()), 'run')}. Replay them with: {command('verify', fund)}")
 

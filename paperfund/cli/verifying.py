@@ -57,7 +57,7 @@ def _of_fund(fund: Path, roots: Path | None) -> "Verification":
 def _report(result: "Verification", site: "Summary | None") -> None:
     from paperfund.audit.front_page import figures_of, kind_of
 
-    chained = result.checked - result.unchained
+    chained = result.checked - result.unchained - len(result.unsealed)
     letters = f" and {plural(result.letters, 'letter')}" if result.letters and chained else ""
     say(f"Replayed to the cent: {plural(result.replayed, 'run')}, with their evidence and facts.", "bold")
     if chained:
@@ -81,6 +81,7 @@ def _report(result: "Verification", site: "Summary | None") -> None:
             f"{figures['benchmark return']:+.2%}, worst drawdown {figures['worst drawdown']:.2%}."
         )
     for run_id in result.unsealed:
-        say(f"Run {run_id} is unfinished, and so not yet part of the chain.", "yellow")
+        figures_too = " The figures above rest on that day's prices, which no digest covers yet." if site else ""
+        say(f"Run {run_id} is unfinished, and so not yet part of the chain.{figures_too}", "yellow")
     if result.last_digest:
         say(f"Last digest: {result.last_digest}")

@@ -50,7 +50,8 @@ def back_up(record: Record, folder: Path) -> int:
     return written
 
 
-def restore(folder: Path, fund: Path) -> None:
+def restore(folder: Path, fund: Path) -> list[Path]:
+    """Returns the sealed files that no longer have the lines that they were written with."""
     if not (folder / _FUND_FILE).is_file():
         raise BadInput(f"{folder} has no {_FUND_FILE}. Name a folder that `paperfund backup` wrote.")
     _check_format(folder)
@@ -75,6 +76,7 @@ def restore(folder: Path, fund: Path) -> None:
             partial.replace(fund / DATABASE_FILE)
         finally:
             partial.unlink(missing_ok=True)
+    return [path for path in sorted(folder.glob(_RUN_FILES)) if _is_changed(path.read_bytes().splitlines())]
 
 
 def _load(database: Database, path: Path) -> None:
@@ -99,7 +101,7 @@ def _updated(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
         raise _not_ours(folder, path.stem)
     if not run_id:
         return [_HEADERS[-1], *before[1:], *map(_line, new)] if new or before[:1] != _HEADERS[-1:] else []
-    if not new:
+    if not new and not _is_changed(before):
         return []
     # A file that has lost lines is written afresh. All that it still holds is among the rows.
     kept, new = ([], rows) if was_sealed else (before, new)
@@ -112,7 +114,13 @@ def _line(row: PlainRow) -> bytes:
 
 
 def _hash(lines: Sequence[bytes]) -> str:
-    return sha256(b"\n".join(lines)).hexdigest()
+    return sha256(b"\n".join(line for line in lines if line.strip())).hexdigest()
+
+
+def _is_changed(lines: Sequence[bytes]) -> bool:
+    """Only a sealed run's file can tell, and not one of the first format."""
+    *above, last = [line for line in lines if line.strip()] or [b"{}"]
+    return json.loads(last).get(_ABOVE) not in (None, _hash(above))
 
 
 def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:

@@ -110,8 +110,10 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
     written = database.execute(_LETTERS, {"since": since, "run_id": run.run_id}) if run.digest_format > 1 else ()
     blocked = Counter((role, author, kind, bool(repaired)) for _, role, author, kind, _, repaired in rows["blocks"])
     named = {name: getattr(run, name) for name in ("run_id", "mode", "agenda", "status", "cutoff", "accounting")}
+    is_first = previous is not None and previous.digest_format == 1 < run.digest_format
+    named |= {"backtest": bool(run.backtest), "older": _older(database) if is_first else None}
     parts = {
-        "run": named | {"backtest": bool(run.backtest), "mandate": _mandate(run.terms)},
+        "run": named | {"mandate": _mandate(run.terms)},
         "calls": [row._asdict() for row in database.execute(_CALLS, {"run_id": run.run_id})],
         "blocked": [
             dict(zip(("role", "model", "kind", "repaired", "count"), (*key, count), strict=True))
@@ -133,6 +135,14 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
         *(inert(f'{{"step":{_compact(name)},"value":{result}}}') for name, result in public),
         *(_compact({"part": name, "hash": each}) for name, each in zip(HIDDEN, _salted(hidden, run.salt), strict=True)),
     ]
+
+
+def _older(database: Database) -> str | None:
+    """The public lines of the first format's runs, in a chain of their own. A site cannot recompute their digests."""
+    older = None
+    for run in database.execute(select(runs).where(runs.c.digest_format == 1).order_by(runs.c.run_id)):
+        older = chained(older, [run.digest or "", *lines_of(database, run.run_id)])
+    return older
 
 
 def inert(line: str) -> str:

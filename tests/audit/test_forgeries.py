@@ -189,6 +189,15 @@ def test_rows_that_are_added_dropped_or_moved(copy, statement, check):
     assert check in of_fund(copy)
 
 
+def test_sealed_runs_cannot_slip_their_digests_by_passing_for_the_first_format(copy):
+    public = PublicRecord(copy / "site")
+    header, lines = public.run(FIRST)
+    header["digest_format"] = 1
+    lines[:] = [line.replace("I think", "I doubt") for line in lines]
+    public.save()
+    assert f"Run {FAILED} does not verify: the runs before it are not those" in of_site(copy)
+
+
 def test_a_timestamp_cannot_be_edited_or_left_behind(copy):
     alter_row(copy, "timestamps", "token", "1", r"(.{12}).{4}$")
     assert "its timestamp is forged" in of_fund(copy)

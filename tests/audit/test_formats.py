@@ -9,9 +9,9 @@ import pytest
 
 from paperfund.market import calendar
 from paperfund.stores.backup import FORMAT
-from tests.support.forgers import rechain_database, sql
+from tests.support.forgers import PublicRecord, rechain_database, sql
 from tests.support.funds import Fund, paperfund
-from tests.support.lives import FAILED
+from tests.support.lives import FAILED, FIRST, UNFINISHED
 
 
 def restored(number, folder):
@@ -27,7 +27,7 @@ def test_every_format_replays_from_its_database_and_from_its_site(number, tmp_pa
     assert paperfund("verify", "--json", "--fund", tmp_path).json["replayed"] == 23
     assert paperfund("site", "--fund", tmp_path).code == 0
     of_site = paperfund("verify", "--json", tmp_path / "public").json
-    assert (of_site["replayed"], of_site["unchained"]) == (23, 23 if number == 1 else 0)
+    assert (of_site["replayed"], of_site["unchained"]) == (23, 22 if number == 1 else 0)  # the last is unfinished
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -53,6 +53,17 @@ def test_a_site_says_what_it_cannot_show_of_the_first_formats_runs(tmp_path):
     said = paperfund("verify", tmp_path / "public").out
     assert "only the owner's backup can show" in said
     assert [words for words in ("chain holds", "Last digest") if words in said] == []
+
+
+def test_the_first_later_run_covers_what_the_first_formats_runs_publish(tmp_path):
+    fund = Fund(restored(1, tmp_path), publish={"site": "public"})
+    fund("run", "--date", UNFINISHED)
+    assert "The chain holds over 1 run" in paperfund("verify", tmp_path / "public").out
+    public = PublicRecord(tmp_path / "public")
+    _, lines = public.run(FIRST)
+    lines[:] = [line.replace("I think", "I doubt") for line in lines]
+    public.save()
+    assert "the runs before it are not those" in paperfund("verify", tmp_path / "public").err
 
 
 def test_a_backtest_cannot_shed_its_label(tmp_path):

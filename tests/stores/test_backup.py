@@ -99,3 +99,15 @@ def test_backup_refuses_a_sealed_file_that_was_changed(fund, tmp_path, change):
     path.write_text(changed := path.read_text().replace(*change, 1))
     result = fund("backup", tmp_path / "backup")
     assert (result.code, path.name in result.err, path.read_text()) == (2, True, changed)
+
+
+def test_restore_names_a_file_that_has_lost_a_line_which_no_digest_covers(fund, desk, tmp_path):
+    desk.script["manager"] = Reply("down", status=500)
+    fund("run", "--date", "2024-06-05")
+    desk.script.clear()
+    fund.run("2024-06-05")
+    fund("backup", tmp_path / "backup")
+    path = tmp_path / "backup/2024-06-05.jsonl"
+    path.write_text("".join(line + "\n" for line in path.read_text().split("\n") if '"status":"error"' not in line))
+    result = paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy")
+    assert (result.code, f"{path} has lost lines" in result.err) == (1, True)
