@@ -102,7 +102,9 @@ def assemble(
     routes = {ASK: route, AUDIT: models.route_for_auditing_answers()}
     with (
         closing(open_tracer(secrets if is_traced else {})) as tracer,
-        closing(Gateway(routes, models.policy(), models.budget(), private.calls, secrets, tracer)) as gateway,
+        closing(
+            Gateway(routes, replace(models.policy(), patience=1), models.budget(), private.calls, secrets, tracer)
+        ) as gateway,
     ):
         reasoner: Reasoner = Router(toolbox.tools, topic.names)
         if route:

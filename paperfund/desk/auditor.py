@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import count
 
@@ -54,12 +54,13 @@ class Auditor:
         listed = _by_id([*real.values(), *planted], seed)
         prompt = audit_prompt(self.material, listed, self.more_rules)
 
+        shape = replace(SHAPE, longest={"problems": 2 * len(listed)})
         found: dict[Text, list[Fault]] = {}
         tests: list[AuditTest] = []
         while not (tests and tests[-1].passed):
             key = CallKey(self.scope, AUDIT, len(tests) + 1, purpose)
             try:
-                answer = self.gateway.ask(key, prompt, SHAPE, after=[*failed, *(test.model for test in tests)])
+                answer = self.gateway.ask(key, prompt, shape, after=[*failed, *(test.model for test in tests)])
             except ModelError as error:
                 if isinstance(error, Closed) or not tests:
                     raise

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from paperfund.desk.auditor import Auditor
 from paperfund.desk.models import ask_for_repair
 from paperfund.desk.prompting import letter_material, letter_prompt, letter_repair_prompt, shown_for_letter
-from paperfund.desk.replies import LetterReply
+from paperfund.desk.replies import MOST_CLAIMS, LetterReply
 from paperfund.desk.review import Draft, Review, model_draft, review
 from paperfund.fund.arguments import Argument
 from paperfund.fund.briefing import Briefing
@@ -17,6 +17,7 @@ from paperfund.gateway.shape import Shape
 from paperfund.guardrails.grounding.gate import Flawed, Gate
 
 _MAX_PARAGRAPHS = 8
+_SHAPE = Shape(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
 
 
 def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, str]) -> Letter:
@@ -36,7 +37,7 @@ def _by_a_model(week: Briefing, gate: Gate, gateway: Asker, prompts: Mapping[str
         repaired = ask_for_repair(gateway, key, prompt, list(flawed))
         return {name: model_draft(gate, shown, written) for name, written in repaired.items()}
 
-    answer = gateway.ask(CallKey(scope, LETTER), letter_prompt(week, prompts), Shape(LetterReply))
+    answer = gateway.ask(CallKey(scope, LETTER), letter_prompt(week, prompts), _SHAPE)
     numbered = enumerate(answer.value.paragraphs[:_MAX_PARAGRAPHS], start=1)
     drafts = {f"paragraph_{number}": model_draft(gate, shown, written) for number, written in numbered}
     auditor = Auditor(gateway, scope, *letter_material(week, prompts), week.metrics, week.mandate.currency)

@@ -6,7 +6,7 @@ from typing import Any
 
 from paperfund.desk.auditor import SHAPE, audit_prompt
 from paperfund.desk.prompting import audit_material, repair_prompt, role_prompt
-from paperfund.desk.replies import ManagerReply, NoteReply, RepairReply, WeeklyReply, is_blank
+from paperfund.desk.replies import MOST_CLAIMS, ManagerReply, NoteReply, RepairReply, WeeklyReply, is_blank
 from paperfund.desk.seat import Seat
 from paperfund.fund.arguments import Argument
 from paperfund.fund.decisions import AUDIT
@@ -42,7 +42,9 @@ class ModelDesk:
 
 
 def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> dict[str, Argument]:
-    texts = gateway.ask(key, prompt, Shape(RepairReply, {"id": names})).value.texts
+    texts = gateway.ask(
+        key, prompt, Shape(RepairReply, {"id": names}, {"texts": len(names), "evidence": MOST_CLAIMS})
+    ).value.texts
     repaired = {text.id: Argument(evidence=text.evidence, view=text.view) for text in texts if text.id in names}
     return {name: argument for name, argument in repaired.items() if not is_blank(argument)}
 
@@ -51,7 +53,9 @@ def reply_shape(seat: Seat) -> Shape[Any]:
     if seat.role == AUDIT:
         return SHAPE
     decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply
-    return Shape(decision if seat.role == "manager" else NoteReply, {"ticker": seat.briefing.tickers})
+    tickers = seat.briefing.tickers
+    longest = dict.fromkeys(("points", "forecasts", "targets"), len(tickers)) | {"evidence": MOST_CLAIMS}
+    return Shape(decision if seat.role == "manager" else NoteReply, {"ticker": tickers}, longest)
 
 
 def typical_prompt(seat: Seat) -> Prompt:

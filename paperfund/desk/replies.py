@@ -36,6 +36,7 @@ ProblemKind = Literal[
     "forecast",
     "false_action",
 ]
+MOST_CLAIMS = 5  # in one argument, where a server can be held to it
 _STANCES = {"bullish": "positive", "bearish": "negative"}
 
 
@@ -51,13 +52,16 @@ def _or_else(stand_in: object) -> WrapValidator:
 
 Number = Annotated[float, _or_else(nan)]
 Words = Annotated[str, _or_else("")]
+# A schema does not bind a model's letter case.
+_LOWER = BeforeValidator(lambda given: str(given).strip().lower())
+Ticker = Annotated[Words, AfterValidator(lambda ticker: ticker.strip().upper())]
 Text = Argument | SkipJsonSchema[str]  # a model is asked for an argument, and Python may give a plain string
 OptionalText = Annotated[Text, _or_else("")]
 
 
 class PointReply(BaseModel):
-    ticker: Words = ""
-    stance: Annotated[Stance, BeforeValidator(lambda s: _STANCES.get(str(s), s)), _or_else("neutral")] = "neutral"
+    ticker: Ticker = ""
+    stance: Annotated[Stance, BeforeValidator(lambda s: _STANCES.get(s, s)), _LOWER, _or_else("neutral")] = "neutral"
     evidence: Claims = []
     view: Words = ""
     text: SkipJsonSchema[Argument | str | None] = None  # from Python, in place of those two
@@ -73,12 +77,12 @@ class NoteReply(BaseModel):
 
 
 class ForecastReply(BaseModel):
-    ticker: Words = ""
+    ticker: Ticker = ""
     probability: Number = Field(nan, description="From 0 to 1")
 
 
 class TargetReply(BaseModel):
-    ticker: Words = ""
+    ticker: Ticker = ""
     weight: Number = Field(nan, description="Fraction of NAV to hold: 0.05 is 5%, 0 sells all")
     thesis: OptionalText = ""
     answer: OptionalText = Field("", description="Your answer to the other side")
@@ -126,7 +130,7 @@ class RepairReply(BaseModel):
 class ProblemReply(BaseModel):
     id: Words = ""
     quote: Words = ""
-    kind: Annotated[ProblemKind, _or_else("unsupported_fact")] = "unsupported_fact"
+    kind: Annotated[ProblemKind, _LOWER, _or_else("unsupported_fact")] = "unsupported_fact"
     reason: Words = ""
 
 

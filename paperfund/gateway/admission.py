@@ -33,6 +33,9 @@ class Admission:
                 self._in_flight.remove(flight)
                 self._waiter.changed.notify_all()
 
+    def can_afford(self, scope: str, cost_micros: int) -> bool:
+        return not self._budget.objection(self._log.spend(scope, this_month=self._budget.monthly), cost_micros)
+
     def can_spare(self, scope: str, cost_micros: int) -> bool:
         """Whether losing this much again would leave half of the scope's budget, for a fallback or a resume."""
         spent = self._log.spend(scope, this_month=self._budget.monthly).scope_micros

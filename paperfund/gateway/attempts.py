@@ -37,6 +37,8 @@ class Attempt:
     cure: str = ""
     retry: bool = False
     retry_after: float = 0
+    busy: bool = False
+    cut_off: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,14 +84,15 @@ class Attempts:
             problem = f"{failure.cause}: {detail}" if detail else failure.cause
             cost = reserved_micros if failure.billable else 0
             outcome = Outcome("error", "", problem, Usage(), cost, time.monotonic() - started)
-            return Attempt(outcome, failure.cure, failure.retry, failure.retry_after)
+            return Attempt(outcome, failure.cure, failure.retry, failure.retry_after, failure.busy)
         seconds = time.monotonic() - started
         # The cleaned text is what gets judged, so that a replay parses exactly what this run did.
         reply = self.redactor.clean(completion.text)
         problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, shape)
         status: Literal["accepted", "rejected"] = "rejected" if problem else "accepted"
         cost = endpoint.price.cost_micros(completion.usage) if completion.metered else reserved_micros
-        return Attempt(Outcome(status, reply, self._one_line(problem), completion.usage, cost, seconds), cure)
+        outcome = Outcome(status, reply, self._one_line(problem), completion.usage, cost, seconds)
+        return Attempt(outcome, cure, cut_off=completion.stop == "length")
 
     def _one_line(self, text: str) -> str:
         # Keys go first: cutting could leave half of one, which would no longer be recognised.

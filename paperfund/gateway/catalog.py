@@ -20,6 +20,8 @@ class Listing:
     price: Price | None = None
     context_window: int | None = None
     max_output_tokens: int | None = None
+    effort: str | None = None  # for a model that would otherwise think at length, and bill for it
+    takes_effort: bool = True
 
 
 def _price(uncached: str, output: str, cache_write: str, cache_read: str) -> Price:
@@ -29,10 +31,10 @@ def _price(uncached: str, output: str, cache_write: str, cache_read: str) -> Pri
 # As published in December 2026. Where no figure was found for the 5-6 models, a safe one stands in:
 # cache writes at 1.25 and reads at 0.1 times the input price, and the smallest window in the family.
 _CLAUDE = {
-    "claude-sonnet-5-6": Listing(_price("2", "10", "2.50", "0.20"), 200_000),
-    "claude-opus-5-6": Listing(_price("4", "20", "5", "0.20"), 200_000),
-    "claude-sonnet-5-5": Listing(_price("2", "10", "2.50", "0.10"), 1_000_000, 128_000),
-    "claude-opus-5-5": Listing(_price("4", "20", "5", "0.20"), 1_000_000, 128_000),
+    "claude-sonnet-5-6": Listing(_price("2", "10", "2.50", "0.20"), 1_000_000, 128_000, "medium"),
+    "claude-opus-5-6": Listing(_price("4", "20", "5", "0.20"), 200_000, effort="medium"),
+    "claude-sonnet-5-5": Listing(_price("2", "10", "2.50", "0.10"), 1_000_000, 128_000, "medium"),
+    "claude-opus-5-5": Listing(_price("4", "20", "5", "0.20"), 1_000_000, 128_000, "medium"),
     "claude-haiku-5-5": Listing(
         replace(
             _price("0.10", "0.50", "0.125", "0.01"),
@@ -40,9 +42,10 @@ _CLAUDE = {
         ),
         1_000_000,
         128_000,
+        "medium",
     ),
     "claude-sonnet-4-6": Listing(_price("3", "15", "3.75", "0.30"), 1_000_000, 128_000),
-    "claude-haiku-4-5": Listing(_price("1", "5", "1.25", "0.10"), 200_000, 64_000),
+    "claude-haiku-4-5": Listing(_price("1", "5", "1.25", "0.10"), 200_000, 64_000, takes_effort=False),
 }
 
 
@@ -55,7 +58,8 @@ def look_up(model: Model) -> Listing:
         row = _litellm_rows().get(name, {})
         if row.get("litellm_provider", "").startswith(provider):
             return Listing(_listed_price(row), row.get("max_input_tokens"), row.get("max_output_tokens"))
-    return Listing()
+    # OpenRouter charges Anthropic's prices, and writes 5.5 for 5-5.
+    return _CLAUDE.get(model.name.removeprefix("openrouter/anthropic/").replace(".", "-"), Listing())
 
 
 @functools.cache

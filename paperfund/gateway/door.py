@@ -96,7 +96,7 @@ class Gateway:
         for endpoint in endpoints[start:]:
             name = endpoint.model.name
             try:
-                for attempt in self._attempts_on(key, endpoint, request, shape):
+                for attempt in self._attempts_on(key, endpoint, request, shape, endpoint is endpoints[-1]):
                     if attempt.outcome.status == "accepted":
                         return Answer(attempt.outcome.reply, name)
                     kind = BadReply if attempt.outcome.status == "rejected" else ModelError
@@ -109,30 +109,34 @@ class Gateway:
         raise _no_answer(key, setbacks)
 
     def _attempts_on(
-        self, key: CallKey, endpoint: Endpoint, request: Request, shape: Shape[ReplyT]
+        self, key: CallKey, endpoint: Endpoint, request: Request, shape: Shape[ReplyT], is_last: bool
     ) -> Iterator[Attempt]:
         """The one retry loop: attempts on one model, for as long as another is worth making."""
-        retries_left, repaired = self._policy.retries, False
-        backoff = self._policy.backoff
+        policy, admission = self._policy, self._attempts.admission
+        retries, repaired, backoff = 0, False, policy.backoff
         while True:
             attempt = self._attempts.make(key, endpoint, request, shape)
             yield attempt
+            allowed = policy.retries * (policy.patience if attempt.busy and is_last else 1)
             if attempt.outcome.status == "rejected" and not repaired:
                 request, repaired = request.repair(attempt.outcome.problem), True
-            elif (
-                attempt.retry
-                and retries_left > 0
-                and self._attempts.admission.can_spare(key.scope, attempt.outcome.cost_micros)
-            ):
-                wait = max(backoff * random.uniform(0.5, 1), attempt.retry_after)
-                self._waiter.sleep(min(wait, self._policy.max_wait))
-                retries_left, backoff = retries_left - 1, backoff * 2
+                endpoint = self._roomier(key, endpoint, request) if attempt.cut_off else endpoint
+            elif attempt.retry and retries < allowed and admission.can_spare(key.scope, attempt.outcome.cost_micros):
+                self._waiter.sleep(min(max(backoff * random.uniform(0.5, 1), attempt.retry_after), policy.max_wait))
+                retries, backoff = retries + 1, backoff * 2
             else:
                 return
 
+    def _roomier(self, key: CallKey, endpoint: Endpoint, request: Request) -> Endpoint:
+        """Or the same, where the window or the budget has no more room."""
+        other = endpoint.after_a_cut_off()
+        limit = other.output_limit(request)
+        fits = limit and self._attempts.admission.can_afford(key.scope, other.worst_cost_micros(request, limit))
+        return other if fits or other.effort != endpoint.effort else endpoint
+
     def _request(self, prompt: Prompt, shape: Shape[ReplyT]) -> Request:
         clean = self._redactor.clean
-        return Request.of(Prompt(clean(prompt.shared), clean(prompt.task), prompt.cache), shape.schema())
+        return Request.of(Prompt(clean(prompt.shared), clean(prompt.task), prompt.cache), shape.schema(), shape.longest)
 
     def _endpoints(self, role: str) -> list[Endpoint]:
         models = self._routes.get(role)
@@ -155,5 +159,5 @@ def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
     message = f"The {key.role} call got no answer. {story}"
     kinds = {setback.kind for setback in setbacks}
     if BudgetExceeded in kinds:
-        return BudgetExceeded(message)
+        return BudgetExceeded(f"The budget did not allow the {key.role} call. {story}")
     return kinds.pop()(message) if len(kinds) == 1 else ModelError(message)

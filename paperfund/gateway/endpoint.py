@@ -31,6 +31,14 @@ class Endpoint:
     max_output_tokens: int
     url: str | None = field(repr=False)
     key: str | None = field(repr=False)
+    effort: str | None = None
+
+    def after_a_cut_off(self) -> "Endpoint":
+        """With less thinking, which counts as output; or if there is none to spare, with twice the room."""
+        if self.effort not in (None, "none", "minimal", "low"):
+            return replace(self, effort="low")
+        doubled = 2 * self.max_output_tokens
+        return replace(self, max_output_tokens=min(doubled, catalog.look_up(self.model).max_output_tokens or doubled))
 
     @property
     def key_variable(self) -> str | None:
@@ -95,6 +103,7 @@ def resolve(model: Model, secrets: Mapping[str, str]) -> Endpoint:
         max_output_tokens=min(model.max_output_tokens, listing.max_output_tokens or model.max_output_tokens),
         url=_url(model, secrets),
         key=secrets.get(variable, "").strip() or None,
+        effort=model.effort or listing.effort,
     )
 
 

@@ -13,6 +13,7 @@ from paperfund.gateway.endpoint import Endpoint
 _NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credit)|credit balance|spend limit", re.IGNORECASE)
 _TOO_LONG = re.compile(r"context[_ ](length|window|size)|prompt is too long", re.IGNORECASE)
 _TRANSIENT_STATUSES = (408, 409, 429)
+_BUSY = {429: "the rate limit was reached", 529: "the provider is overloaded"}
 
 
 class NeverSent(Exception):
@@ -29,6 +30,7 @@ class Failure:
     retry: bool = True
     retry_after: float = 0
     billable: bool = False
+    busy: bool = False
 
 
 def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
@@ -73,9 +75,11 @@ def _refused(response: Any, message: str, endpoint: Endpoint) -> Failure:
     if status == 402 or _NO_CREDIT.search(body):
         cause, cure = "the account has no credit", "Add credit with the provider, or choose another model."
     elif status >= 500 or status in _TRANSIENT_STATUSES:
-        cause = "the rate limit was reached" if status == 429 else "the server failed"
+        cause = _BUSY.get(status, "the server failed")
         cure = "Try again later, or add a fallback under [models]."
-        return Failure(f"{cause} (HTTP {status})", cure, detail, retry_after=_retry_after(response.headers))
+        return Failure(
+            f"{cause} (HTTP {status})", cure, detail, retry_after=_retry_after(response.headers), busy=status in _BUSY
+        )
     elif status in (401, 403):
         variable = endpoint.key_variable or "the provider's key"
         cause, cure = "the key was refused", f"Check {variable} in the environment or .env."

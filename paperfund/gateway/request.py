@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -25,12 +26,15 @@ class Request:
     user: str
     schema: dict[str, Any]
     cache: bool
+    longest: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, prompt: Prompt, schema: dict[str, Any]) -> Self:
+    def of(cls, prompt: Prompt, schema: dict[str, Any], longest: Mapping[str, int]) -> Self:
         """Some servers ignore a schema, so it is in the text too: last, to keep the prefix stable."""
         instruction = "Reply with one JSON object that fits this schema, and nothing else:"
-        return cls(prompt.shared, f"{prompt.task}\n\n{instruction}\n{_compact(schema)}", schema, prompt.cache)
+        return cls(
+            prompt.shared, f"{prompt.task}\n\n{instruction}\n{_compact(schema)}", schema, prompt.cache, dict(longest)
+        )
 
     def repair(self, problem: str) -> Self:
         """Ask again, without the bad reply: it may be long, and models copy what they are shown."""

@@ -34,11 +34,12 @@ class Shape(Generic[T]):
     """`choices` maps a property's name to the strings that it may hold, at any depth.
 
     They steer the model only. `parse` ignores them, so that the caller can reject one bad entry
-    without losing the rest of the reply.
+    without losing the rest of the reply. `longest` steers likewise, with the most items for a list of that name.
     """
 
     model: type[T]
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    longest: Mapping[str, int] = field(default_factory=dict)
 
     def schema(self) -> dict[str, Any]:
         """The JSON schema, in the strict subset that every provider takes."""

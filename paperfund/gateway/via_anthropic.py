@@ -49,8 +49,8 @@ def send(endpoint: Endpoint, request: Request, max_tokens: int) -> Completion:
     if request.cache:
         system[0]["cache_control"] = {"type": "ephemeral"}
     output_config: Any = {"format": {"type": "json_schema", "schema": request.schema}}
-    if model.effort:
-        output_config["effort"] = model.effort
+    if endpoint.effort:
+        output_config["effort"] = endpoint.effort
     try:
         client = anthropic.Anthropic(
             api_key=endpoint.key or "none",  # Given no key, the SDK goes looking for one.

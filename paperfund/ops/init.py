@@ -16,9 +16,10 @@ import tomlkit
 from paperfund.fund.errors import BadInput
 from paperfund.fund.inputs import UNCLASSIFIED
 from paperfund.fund.mandate import Mandate
-from paperfund.gateway.models import is_local
+from paperfund.gateway.catalog import look_up
+from paperfund.gateway.models import Model, is_local
 from paperfund.market.files import FileSource
-from paperfund.settings import SETTINGS_FILE, Settings, load_settings, parse_settings
+from paperfund.settings import DEFAULT_MODEL, SETTINGS_FILE, ModelsSection, Settings, load_settings, parse_settings
 
 Choices = Mapping[str, Mapping[str, Any]]
 
@@ -40,6 +41,7 @@ _LAPTOP: Choices = {
     "desk": {"shortlist": 8},
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
 }
+_LEAST_BUDGET = Decimal("0.25")  # of the default, which leaves room for a dearer auditor or fallback
 _PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
 
 
@@ -56,9 +58,9 @@ def starting_choices(
     folder: Path, tickers: list[str], model: str | None, data: Path | None, benchmark: str | None
 ) -> Choices:
     fund: dict[str, Any] = {"universe": [ticker.upper() for ticker in tickers or _DEFAULT_SECTORS]}
-    choices = {"fund": fund | ({"benchmark": benchmark.upper()} if benchmark else {})}
+    choices: dict[str, dict[str, Any]] = {"fund": fund | ({"benchmark": benchmark.upper()} if benchmark else {})}
     if model:
-        choices["models"] = {"default": model}
+        choices["models"] = {"default": model} | _budgets(model)
     if data:
         if not (data / "prices").is_dir():
             raise BadInput(f"{data} has no prices folder. Pass the folder that holds prices/<TICKER>.csv.")
@@ -68,6 +70,15 @@ def starting_choices(
             found = {file.stem.upper() for file in (data / "prices").glob("*.csv")}
             choices["fund"]["universe"] = sorted(found - {(benchmark or Mandate.benchmark).upper()})
     return choices
+
+
+def _budgets(model: str) -> dict[str, float]:
+    """The default ones are for the default model's price."""
+    usual, price = (look_up(Model(name)).price for name in (DEFAULT_MODEL, model))
+    if not (usual and price):
+        return {}
+    scale, defaults = max(price.input / usual.input, price.output / usual.output, _LEAST_BUDGET), ModelsSection()
+    return {name: float(round(getattr(defaults, name) * scale, 2)) for name in ("budget_per_run", "budget_per_month")}
 
 
 def create_fund(folder: Path, choices: Choices) -> Settings:

@@ -155,6 +155,7 @@ class ModelsSection(_Section):
     ask: Entry | None = None
     fallback: list[Entry] = []
     base_url: Url | None = None
+    effort: str | None = None
     timeout: Annotated[Number, Field(gt=0, le=86_400)] = Decimal(120)
     retries: Annotated[Count, Field(le=20)] = Policy.retries
     concurrency: Annotated[Count, Field(ge=1, le=64)] = Policy.concurrency
@@ -202,7 +203,7 @@ class ModelsSection(_Section):
         return self.model_copy(update={"default": entry if self.default.name == RULES else self.default, role: entry})
 
     def policy(self) -> Policy:
-        return Policy(self.retries, self.concurrency)
+        return Policy(self.retries, concurrency=self.concurrency)
 
     def budget(self, whole: Decimal | None = None) -> Budget:
         """With `whole`, a backtest's: one sum for all of it in place of the monthly cap."""
@@ -223,6 +224,8 @@ class ModelsSection(_Section):
             effort=entry.effort,
             params=entry.params,
         )
+        if self.effort and not entry.effort and look_up(model).takes_effort and not is_local(model.name):
+            model = replace(model, effort=self.effort)
         if self.context_window and not entry.context_window:
             own_server = is_local(model.name) or model.base_url
             if own_server or not look_up(model).context_window:

@@ -24,7 +24,7 @@ def test_a_good_reply_is_parsed_and_recorded(rig, server, provider, capfd):
     assert request.task.startswith(PROMPT.task)
     assert '"colour":{"type":"string","enum":["red","green"]}' in request.task
     [attempt] = rig.log.attempts
-    sent = {"system": request.system, "user": request.task, "schema": request.schema, "cache": False}
+    sent = {"system": request.system, "user": request.task, "schema": request.schema, "cache": False, "longest": {}}
     assert json.loads(attempt.request) == sent
     outcome = attempt.outcome
     assert (outcome.status, outcome.reply) == ("accepted", json.dumps(GOOD))
