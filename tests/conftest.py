@@ -3,13 +3,16 @@ import socket
 import subprocess
 import sys
 import zipfile
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from paperfund.graph.wiring import Wiring
 from tests.support.desk_server import DeskServer
+from tests.support.hooks import listening
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -65,3 +68,16 @@ def demo(tmp_path_factory, worker_id):
 def desk():
     with DeskServer() as server:
         yield server
+
+
+@pytest.fixture
+def hook():
+    with listening() as server:
+        yield server
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """For commands that run in this process."""
+    begin = Wiring.__init__
+    return lambda now: monkeypatch.setattr(Wiring, "__init__", partialmethod(begin, clock=lambda: now))

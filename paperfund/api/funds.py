@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -26,7 +26,7 @@ from paperfund.graph.runner import run_day
 from paperfund.graph.wiring import Wiring
 from paperfund.market.own import MarketSource
 from paperfund.settings import Settings, load_settings
-from paperfund.site.publishing import Publisher
+from paperfund.site.publishing import Publisher, alerting_on_refusal
 from paperfund.stores.record import read_record, require_fund
 
 _log = logging.getLogger("paperfund")
@@ -57,14 +57,15 @@ class Fund:
     def run(self, day: date | str | None = None) -> str:
         """The cycle for that day, or for the latest closed one. Returns its run_id."""
         asked = None if day is None else _day(day)
-        with _as_bad_input():
-            wiring = Wiring(self._settings(), asked, extensions=self._extensions)
+        with _as_bad_input(), nullcontext() if asked else alerting_on_refusal(self.folder, _log.warning):
+            wiring = Wiring(self._settings(keeping_the_book=True), asked, extensions=self._extensions)
             asked = asked or wiring.latest_day()
-            wiring.check(asked)
+            wiring.check(asked, keeping_the_book=True)
         publish = wiring.settings.file.publish
         publisher = Publisher(self.folder, publish, wiring.secrets, _log.warning, lambda run: f"Fund.run('{asked}')")
         with wiring.open() as context:
             context.publish = publisher.publish
+            publisher.before_run(context.record)
             return _sealed(run_day(context, asked), context).run_id
 
     def backtest(
@@ -110,8 +111,8 @@ class Fund:
         if result.problem:
             raise FundError(f"{result.problem} {result.cure}")
 
-    def _settings(self) -> Settings:
-        settings = load_settings(self.folder).changed(self._overrides, "settings")
+    def _settings(self, *, keeping_the_book: bool = False) -> Settings:
+        settings = load_settings(self.folder, keeping_the_book=keeping_the_book).changed(self._overrides, "settings")
         return settings.changed({"data": {"source": "python"}}, "source") if self._extensions.source else settings
 
 

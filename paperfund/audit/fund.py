@@ -84,8 +84,13 @@ class _Audit:
         ):
             raise Mismatch("it holds data from after its cut-off")
         corrected = {(bar.ticker, bar.day) for bar in batch.corrections}
-        if any(bar not in batch.bars for bar in whole.late) or any(
-            (each.bar.ticker, each.bar.day) not in corrected for each in whole.corrections
+        restated = (
+            now for each in whole.restatements for was, now in zip(each.was, each.now, strict=True) if was != now
+        )
+        if (
+            any(bar not in batch.bars for bar in whole.late)
+            or any(bar not in batch.corrections for bar in restated)
+            or any((each.bar.ticker, each.bar.day) not in corrected for each in whole.corrections)
         ):
             raise Mismatch("it books a split or a dividend that its prices do not have")
         self._headlines |= {(item.ticker, item.text) for item in batch.headlines}
@@ -115,7 +120,7 @@ class _Audit:
             "fills": (books.fills(settled_by=run.run_id), list(settled.fills if settled else ())),
             "postings": (books.entries(run.run_id), list(settled.entries if settled else ())),
             "valuation": (books.valuation(run.run_id), value),
-            "orders": (books.orders(run.run_id), sorted(orders, key=lambda order: order.ticker)),
+            "orders": (books.orders(run.run_id), sorted(orders, key=lambda order: (order.ticker, order.reason))),
         }
         if differing := [name for name, (stored, replayed) in pairs.items() if stored != replayed]:
             raise Mismatch(f"its replay differs in its {' and '.join(differing)}")
@@ -123,4 +128,4 @@ class _Audit:
 
 def _is_part_of(public: Bar, stored: Bar | None) -> bool:
     pairs = ((getattr(public, field.name), getattr(stored, field.name, None)) for field in fields(Bar))
-    return all(given is None or given == whole for given, whole in pairs)
+    return all(given in (None, "", whole) for given, whole in pairs)

@@ -15,6 +15,7 @@ from paperfund.fund.history import KnownMarket
 from paperfund.fund.indicators import WINDOW
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import Cents
+from paperfund.fund.orders import Fill
 from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import (
     DECIDE,
@@ -48,16 +49,21 @@ class Replay:
     def __init__(self) -> None:
         self.navs: deque[Cents] = deque(maxlen=WINDOW)
         self._opening, self._tally = FIRST_OPENING, Tally()
+        self._fills: list[Fill] = []
         self._decisions: dict[date, Decision] = {}
 
     def check(self, run: Run, steps: StoredSteps, inputs: ReplayInputs, market: KnownMarket) -> None:
         if not run.day < inputs.next_day <= inputs.next_unseen_open:
             raise Mismatch("its orders would fill before they were decided")
         mandate, opening, bars = run.terms.mandate, self._opening, market.prices.on(run.day)
-        sectors, actions = market.sectors, (inputs.late, inputs.corrections)
+        for each in inputs.restatements:
+            if each.fills != tuple(fill for fill in self._fills if fill.ticker in mandate.names_of(each.ticker)):
+                raise Mismatch("it corrects the book for fills that are not the fund's")
+        sectors, actions = market.sectors, (inputs.late, inputs.corrections, inputs.restatements, run.accounting)
         settlement = _same(
             steps, SETTLE, settle(run.day, opening.settlement, opening.waiting, bars, sectors, mandate, *actions)
         )
+        self._fills += settlement.fills
         self.navs.append(settlement.book.nav)
         self._check_forecasts(run, steps.get(RESOLVE), market)
         if not steps.get(PROTECT):
@@ -71,7 +77,9 @@ class Replay:
         if decision and steps.get(LIMIT):
             closes = {ticker: bar.close for ticker, bar in bars.items()}
             sizing = _same(
-                steps, LIMIT, size_targets(decision.targets, settlement.book, protection, closes, sectors, mandate)
+                steps,
+                LIMIT,
+                size_targets(decision.targets, settlement.book, protection, closes, sectors, mandate, run.accounting),
             )
             if execution := steps.get(EXECUTE):
                 _check_execution(run, execution, sizing, inputs)
@@ -104,7 +112,7 @@ def require_steps(run: Run, steps: StoredSteps) -> None:
         step.name for step in _IN_ORDER[: max(needed, bool(steps.get(RESOLVE)))] if step.name not in reached
     ]:
         raise Unchecked(f"its {missing[0]} step is missing")
-    if steps.get(DECIDE) and run.agenda in ("missed", "rest"):
+    if steps.get(DECIDE) and run.agenda in ("missed", "rest", "closed"):
         raise Mismatch("it has a decision, on a day when the desk did not sit")
 
 

@@ -3,7 +3,7 @@
 import shlex
 
 from paperfund.cli.terminal import say
-from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, model_keys
+from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, data_keys, model_keys
 from paperfund.settings import Settings
 from paperfund.settings.release import Pin
 from paperfund.stores.record import DATABASE_FILE
@@ -41,7 +41,7 @@ def _steps(settings: Settings, pin: Pin) -> list[str]:
         )
     steps.append('git init && git add . && git commit -m "Add the fund"')
     steps.append("gh repo create --public --source . --push   # or git push, if the repository exists")
-    steps += [f"gh secret set {name}" for name in model_keys(settings.file)]
+    steps += [f"gh secret set {name}" for name in (*model_keys(settings.file), *data_keys(settings.file))]
     steps.append("gh api --method POST 'repos/{owner}/{repo}/pages' -f build_type=workflow")
     if (folder / DATABASE_FILE).exists():
         steps.append("paperfund push   # hands over the record so far; stop running it here")

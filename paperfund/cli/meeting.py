@@ -9,6 +9,7 @@ from paperfund.cli.spending import unbilled
 from paperfund.cli.standing import run_as_json
 from paperfund.cli.terminal import money, paragraph, plural, print_json, say, spaced, text
 from paperfund.fund.decisions import Decision, Note, byline, exchanges, is_analyst
+from paperfund.fund.doubts import in_words
 from paperfund.fund.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.orders import Cut, Fill
@@ -19,6 +20,7 @@ from paperfund.stores.record import Record
 _NO_MEETING = {
     "missed": "The fund did not run on this day. Its book was settled and protected afterwards.",
     "rest": "No decision was due (decide_every). The book was settled and protected.",
+    "closed": "Nothing traded, so this was taken for a holiday.",
     "halted": "The fund is halted. The book was settled and protected.",
 }
 _STANCES = {"positive": "+", "negative": "-", "neutral": "·"}
@@ -70,10 +72,15 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
     say(f"NAV {money(settlement.book.nav, currency)}, cash {money(settlement.book.cash, currency)}")
     for entry in settlement.entries:
         late = " It was reported late." if entry.kind.startswith("late") else ""
-        if entry.kind.endswith("dividend"):
+        if entry.kind == "late_split":
+            shares, cash = entry.postings[1].shares, money(entry.cash, currency)
+            say(f"  A split of {entry.ticker} was reported late or changed: {shares:+,} shares, and {cash} in cash.")
+        elif entry.kind == "late_dividend" and entry.cash < 0:
+            say(f"  A dividend of {entry.ticker} was corrected, and {money(-entry.cash, currency)} taken back.")
+        elif entry.kind.endswith("dividend"):
             say(f"  {entry.ticker} paid a dividend of {money(entry.cash, currency)}.{late}")
         elif entry.kind.endswith("split"):
-            say(f"  {entry.ticker} split, with {money(entry.cash, currency)} paid for the fraction.{late}")
+            say(f"  {entry.ticker} split, with {money(entry.cash, currency)} paid for the fraction.")
         elif entry.kind == "rename" and entry.postings[0].shares > 0:
             say(f"  A holding changed its ticker to {entry.ticker}.")
     for fill in settlement.fills:
@@ -84,6 +91,8 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
 
 
 def _print_data_notes(day: Day) -> None:
+    if day.fetched and day.fetched.doubts:
+        say(in_words(day.fetched.doubts, day.run.terms.mandate.currency), "yellow")
     if day.fetched and day.fetched.missing:
         say(f"No price today, so not traded: {_some(day.fetched.missing)}.", "yellow")
     for flag in day.fetched.flags if day.fetched else ():
@@ -176,6 +185,9 @@ def _cuts(day: Day) -> tuple[Cut, ...]:
 
 def _print_cuts(cuts: Iterable[Cut]) -> None:
     for cut in cuts:
+        if not cut.before:
+            say(f"  No order for {cut.ticker}: {spaced(cut.rule)}.", "yellow")
+            continue
         say(
             f"  Cut by {cut.rule}: {cut.side} {cut.ticker}, from {cut.before:,} shares to {cut.after:,}.",
             "yellow",

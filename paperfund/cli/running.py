@@ -1,7 +1,9 @@
 """Commands that run the cycle."""
 
 import shlex
+from contextlib import nullcontext
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -121,11 +123,13 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
     from paperfund.graph.runner import run_day
     from paperfund.graph.wiring import Wiring
     from paperfund.settings import load_settings
-    from paperfund.site.publishing import Publisher
+    from paperfund.site.publishing import Publisher, alerting_on_refusal
     from paperfund.stores.record import read_record
 
-    wiring = Wiring(load_settings(fund), day)
-    day = day or wiring.latest_day()
+    guard = partial(alerting_on_refusal, fund, complain) if day is None and not dry_run else nullcontext
+    with guard():
+        wiring = Wiring(load_settings(fund, keeping_the_book=not dry_run), day)
+        day = day or wiring.latest_day()
 
     def again(failed: "Run") -> str:
         return command(f"resume {day}" if failed.day == day else f"run --date {day}", fund)
@@ -142,10 +146,12 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
             with wiring.open() as context:
                 publisher.publish(context, done)
         return
-    wiring.check(day)
+    with guard():
+        wiring.check(day, keeping_the_book=not dry_run)
     with open_dry_run(wiring) if dry_run else wiring.open() as context, stoppable(context):
         if not dry_run:
             context.publish = publisher.publish
+            publisher.before_run(context.record)
         with progress() as advance:
             context.on_step = lambda current, step: advance(f"{current.run_id}  {step}")
             ended = run_day(context, day)

@@ -7,6 +7,7 @@ from typing import Any
 from paperfund.cli.terminal import command, money, plural, print_json, say, spaced, table
 from paperfund.evals.scoring.cutoff import caveats, hindsight
 from paperfund.fund.decisions import byline
+from paperfund.fund.doubts import at_stake
 from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
 from paperfund.ops.health import warnings
@@ -83,6 +84,7 @@ def _as_json(record: Record, last: Run | None, standing: Standing | None) -> dic
         "date": standing and standing.run.day,
         "cash": standing and plain_amount(standing.book.cash),
         "nav": standing and plain_amount(standing.book.nav),
+        "nav_in_doubt_by": standing and plain_amount(at_stake(standing.doubts)),
         "positions": [
             {"ticker": ticker, "shares": held.shares, "cost": plain_amount(held.cost)}
             | {"price": f"{held.mark:f}", "value": plain_amount(held.value), "stale": held.stale}

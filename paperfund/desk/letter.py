@@ -50,9 +50,11 @@ def _by_rules(week: Briefing, gate: Gate) -> Review:
 
 
 def _performance(week: Briefing) -> Argument:
-    returns = [f"{FUND}.return_5d", f"{week.mandate.benchmark}.return_5d"]
-    known = [claim for claim in returns if {claim, returns[0]} <= week.facts_by_id.keys()]
-    return Argument(evidence=[f"{FUND}.nav", *known, f"{FUND}.return_since_inception"])
+    benchmark = week.mandate.benchmark
+    five_days = [f"{FUND}.return_5d", f"{benchmark}.return_5d"]
+    since = [f"{FUND}.return_since_inception", f"{benchmark}.return_since_fund_began"]
+    known = [claim for claim in five_days if claim in week.facts_by_id]
+    return Argument(evidence=[f"{FUND}.nav", *known, *(since[:1] if known else since)])
 
 
 def _trades(week: Briefing) -> Argument:
@@ -64,8 +66,10 @@ def _trades(week: Briefing) -> Argument:
 
 def _holdings(week: Briefing) -> Argument:
     held = [ticker for ticker in week.tickers if week.number(ticker, "shares_held")]
-    ranked = sorted((value, ticker) for ticker in held if (value := week.number(ticker, "return_5d")) is not None)
+    ranked = sorted((value, ticker) for ticker in held if (value := week.number(ticker, "gain_this_week")) is not None)
     if not ranked or ranked[0][0] == ranked[-1][0]:
-        return Argument(evidence=[f"{ticker}.return_5d" for _, ticker in ranked[-1:]])
+        return Argument(evidence=[f"{ticker}.gain_this_week" for _, ticker in ranked[-1:]])
     best, worst = ranked[-1][1], ranked[0][1]
-    return Argument(evidence=[f"{best}.return_5d highest in holdings", f"{worst}.return_5d lowest in holdings"])
+    return Argument(
+        evidence=[f"{best}.gain_this_week highest in holdings", f"{worst}.gain_this_week lowest in holdings"]
+    )

@@ -99,7 +99,7 @@ def view(role: Role, briefing: Briefing, heard: Sequence[Note]) -> Page:
         sections[_HEADLINES] = page.quotes("headline")
     if role not in (*ANALYSTS, AUDIT):
         sections["Facts"] = page.table(with_benchmark, (*_PRICES, *_VALUATION))
-    if role not in ("fundamentals", "news") and (values := page.table(with_benchmark, _signals(briefing))):
+    if role not in ("fundamentals", "news") and (values := page.table(_signalled(briefing), _signals(briefing))):
         sections["The owner's signals"] = "".join(f"{m.name}: {m.formula}\n" for m in briefing.signals) + values
     sections["The fund"] = _fund(page, briefing)
     if is_analyst(role) and not is_auditor:
@@ -121,8 +121,8 @@ def week_view(week: Briefing) -> Page:
     page.sections = {
         "Stocks": _companies(week),
         "The fund": _fund(page, week),
-        "The benchmark": page.table([week.mandate.benchmark], ("return_5d",)),
-        "Holdings": page.table(_held(week), ("weight", "shares_held", "return_5d")) or "None.",
+        "The benchmark": page.table([week.mandate.benchmark], ("return_5d", "return_since_fund_began")),
+        "Holdings": page.table(_held(week), ("weight", "shares_held", "gain_this_week")) or "None.",
         "Filled this week": page.table(week.tickers, _TRADE) or "Nothing.",
     }
     return page
@@ -134,6 +134,12 @@ def _companies(briefing: Briefing) -> str:
 
 def _signals(briefing: Briefing) -> list[str]:
     return [metric.name for metric in briefing.signals]
+
+
+def _signalled(briefing: Briefing) -> list[str]:
+    """The stocks, the benchmark, and then any subject that stands for the whole market."""
+    others = (fact.subject for fact in briefing.facts if fact.metric in _signals(briefing))
+    return list(dict.fromkeys((*briefing.tickers, briefing.mandate.benchmark, *others)))
 
 
 def _book(page: Page, briefing: Briefing) -> dict[str, str]:

@@ -10,10 +10,12 @@ from paperfund.fund.ledger import Entry, disposal_entry, dividend_entry
 from paperfund.fund.money import pro_rata, to_cents
 from paperfund.fund.orders import Cut, Order
 
+LARGE_DIVIDEND = Decimal("0.04")  # of the price
+
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """A split or dividend that was reported after its day had been settled."""
+    """A split or dividend that was reported late, as runs of accounting version 1 have it."""
 
     bar: Bar  # that day's, with only the split and dividend that were missed
     shares: int  # held before that day's open, after any split that was booked then
@@ -50,12 +52,14 @@ def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
     return entries
 
 
-def dividend_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
-    return [
-        dividend_entry(ticker, to_cents(held.shares * bars[ticker].dividend))
-        for ticker, held in book.positions.items()
-        if ticker in bars and bars[ticker].dividend
-    ]
+def dividend_entries(book: Book, bars: Mapping[str, Bar], *, tells_large: bool) -> list[Entry]:
+    entries = []
+    for ticker, held in book.positions.items():
+        if (bar := bars.get(ticker)) and bar.dividend:
+            cents = to_cents(held.shares * bar.dividend)
+            is_large = tells_large and bar.dividend >= LARGE_DIVIDEND * (bar.close + bar.dividend)
+            entries.append(dividend_entry(ticker, cents, returned=cents if is_large else 0))
+    return entries
 
 
 def split_orders(orders: Iterable[Order], bars: Mapping[str, Bar]) -> tuple[list[Order], list[Cut]]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from paperfund.fund.errors import FundError
-from paperfund.fund.ledger import Entry
-from paperfund.fund.money import Cents, from_cents, to_cents
+from paperfund.fund.ledger import Entry, Posting
+from paperfund.fund.money import Cents, from_cents, pro_rata, to_cents
 
 
 class BrokenLedger(FundError):
@@ -19,6 +19,7 @@ class Position:
     cost: Cents
     mark: Decimal = Decimal(0)
     stale: bool = False  # there was no bar today, so the mark is an older close
+    returned: Cents = 0  # by large dividends. Stops compare with the cost less this
 
     @property
     def value(self) -> Cents:
@@ -46,22 +47,29 @@ class Book:
         cash, positions = self.cash, dict(self.positions)
         for entry in entries:
             cash += entry.cash
-            if not entry.balanced or cash < 0:
+            # Only a correction can overdraw, by taking back cash that has been spent.
+            if not entry.balanced or (cash < 0 and entry.cash < 0 and not entry.kind.startswith("late")):
                 raise BrokenLedger(f"A {entry.kind} entry does not balance or overdraws cash: {entry}.")
             for posting in entry.postings:
-                if posting.account == "stock":
-                    held = positions.pop(entry.ticker, Position(0, 0))
-                    shares, cost = held.shares + posting.shares, held.cost + posting.cents
-                    if shares < 0 or cost < 0 or (cost and not shares):
+                if posting.account in ("stock", "distributions"):
+                    held = _after(positions.pop(entry.ticker, Position(0, 0)), posting)
+                    if held.shares < 0 or held.cost < 0 or (held.cost and not held.shares):
                         raise BrokenLedger(f"A {entry.kind} entry does not fit the holding: {entry}.")
-                    if shares:
-                        positions[entry.ticker] = replace(held, shares=shares, cost=cost)
+                    positions |= {entry.ticker: held} if held.shares else {}
         return Book(cash, dict(sorted(positions.items())))
 
     def marked(self, prices: Mapping[str, Decimal]) -> "Book":
         """A holding with no price keeps its last mark, flagged stale."""
         positions = {
-            ticker: Position(held.shares, held.cost, prices.get(ticker, held.mark), ticker not in prices)
+            ticker: Position(held.shares, held.cost, prices.get(ticker, held.mark), ticker not in prices, held.returned)
             for ticker, held in self.positions.items()
         }
         return Book(self.cash, positions)
+
+
+def _after(held: Position, posting: Posting) -> Position:
+    if posting.account == "distributions":
+        return replace(held, returned=max(held.returned - posting.cents, 0))
+    cost = held.cost + posting.cents
+    returned = pro_rata(held.returned, cost, held.cost) if 0 <= cost < held.cost else held.returned
+    return replace(held, shares=held.shares + posting.shares, cost=cost, returned=returned)

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-EventKind = Literal["delisting", "takeover", "rename", "split", "confirm"]
+EventKind = Literal["delisting", "takeover", "rename", "split", "dividend", "confirm"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,11 @@ class Event:
     price: Decimal | None = None  # cash per share, for a delisting or a takeover
     to: str | None = None  # the new ticker
     ratio: Decimal | None = None  # new shares per old share
+    amount: Decimal | None = None  # a dividend, per share
+
+    @property
+    def mends_a_bar(self) -> bool:
+        return self.kind in ("split", "dividend")
 
     @property
     def ends_ticker(self) -> bool:

@@ -52,10 +52,11 @@ def _reported(filings: tuple[Filing, ...], splits: tuple[Bar, ...]) -> dict[str,
     year = _ending(years, newest.period_end) or _last_four(quarters)
     latest, peers = (quarter, quarters) if quarter else (years[-1], years)
 
+    liabilities = _number(newest.liabilities)
     metrics = {
         "operating_margin": _ratio(latest.operating_income, latest.revenue),
         "net_margin": _ratio(latest.net_income, latest.revenue),
-        "liabilities_to_assets": _ratio(_number(newest.liabilities), _number(newest.assets)),
+        "liabilities_to_assets": _ratio(liabilities if liabilities >= 0 else nan, _number(newest.assets)),
     }
     if quarter:
         metrics |= {"revenue": quarter.revenue, "net_income": quarter.net_income}

@@ -21,6 +21,7 @@ class Bar:
     volume: int | None = None
     dividend: Decimal = Decimal(0)  # cash per share, on its ex-date, after that day's split
     split: Decimal = Decimal(1)  # new shares per old share, on the first day at the new price
+    source: str = ""  # filled in when it is stored
 
     @property
     def first_price(self) -> Decimal:
@@ -66,9 +67,10 @@ class Company:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """Why a stock's bar was set aside, or never came, and what its owner can do."""
+    """What is wrong with a stock's data, and what its owner can do."""
 
     ticker: str
     day: date
     problem: str
     cure: str
+    doubt: Decimal | None = None  # what is at stake for each share, if the evidence does not settle it

@@ -5,7 +5,7 @@ from typing import Literal
 
 from paperfund.fund.money import Cents
 
-Account = Literal["cash", "stock", "capital", "gains", "dividends", "transfers"]
+Account = Literal["cash", "stock", "capital", "gains", "dividends", "distributions", "transfers"]
 EntryKind = Literal["capital", "split", "dividend", "buy", "sell", "rename", "late_split", "late_dividend"]
 
 
@@ -35,8 +35,10 @@ def capital_entry(cents: Cents) -> Entry:
     return Entry("capital", "", (Posting("cash", cents), Posting("capital", -cents)))
 
 
-def dividend_entry(ticker: str, cents: Cents, kind: EntryKind = "dividend") -> Entry:
-    return Entry(kind, ticker, (Posting("cash", cents), Posting("dividends", -cents)))
+def dividend_entry(ticker: str, cents: Cents, kind: EntryKind = "dividend", returned: Cents = 0) -> Entry:
+    """`returned` is the part that counts as the holding's cost handed back."""
+    income = (Posting("dividends", returned - cents), Posting("distributions", -returned))
+    return Entry(kind, ticker, (Posting("cash", cents), *(income if returned else income[:1])))
 
 
 def purchase_entry(ticker: str, shares: int, paid: Cents) -> Entry:

@@ -59,6 +59,13 @@ class Mandate:
             universe = [t for t in (event.to if t == event.ticker else t for t in universe) if t]
         return replace(self, universe=tuple(dict.fromkeys(universe)), events=events) if self.events else self
 
+    def names_of(self, ticker: str) -> set[str]:
+        """With those that it had before it was renamed."""
+        names = {ticker}
+        for event in reversed(self.events):
+            names |= {event.ticker} if event.to in names else set()
+        return names
+
 
 # The record would lose its meaning if these changed after the first run.
 FIXED_BY_FIRST_RUN = ("capital", "currency", "calendar", "benchmark")

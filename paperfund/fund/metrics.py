@@ -128,10 +128,14 @@ _WEEK = (
     ),
     Metric("missed_excess", "result of the missed forecast", "change", "that stock's return less the benchmark's"),
 )
+_LETTER = (
+    Metric("return_since_fund_began", "return since the fund began", "change", "from the fund's first possible fill"),
+    Metric("gain_this_week", "gain this week", "amount", "realised or not, with dividends and after costs"),
+)
 _MEMORY = Metric("memory", "memory", "quote", "something recalled, with the day on which it became known")
 _NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven days, as published"),)
 
-METRICS = {metric.name: metric for metric in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS, *_RECORD, *_WEEK, _MEMORY)}
+METRICS = {m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS, *_RECORD, *_WEEK, *_LETTER, _MEMORY)}
 RECORD_METRICS = tuple(metric.name for metric in (*_RECORD, *_WEEK))
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
 FILING_METRICS = tuple(metric.name for metric in _FILINGS)

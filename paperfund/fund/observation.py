@@ -110,7 +110,7 @@ def _price_facts(company: Company, market: MarketDay, metrics: dict[str, dict[st
         return []
     values = {"close": float(bar.close), "volume": nan if bar.volume is None else bar.volume}
     values |= {name: by_ticker[company.ticker] for name, by_ticker in metrics.items()}
-    return number_facts(company.ticker, company.name, values, market.day, market.source)
+    return number_facts(company.ticker, company.name, values, market.day, bar.source or market.source)
 
 
 def _filing_facts(company: Company, market: MarketDay) -> list[Fact]:

@@ -26,6 +26,7 @@ Rule = Literal[
     "split",
     "event",
     "superseded",
+    "under_one_share",
 ]
 
 
@@ -53,7 +54,7 @@ class Order:
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """A rule made a trade smaller. `before` and `after` are shares to trade."""
+    """A rule made a trade smaller. `before` and `after` are shares to trade: both 0 if a target came to none."""
 
     ticker: str
     side: Side

@@ -9,6 +9,7 @@ from paperfund.fund.actions import Correction
 from paperfund.fund.facts import Fact
 from paperfund.fund.inputs import Bar, Company
 from paperfund.fund.metrics import Metric
+from paperfund.fund.restatements import Restatement
 
 
 class Close(NamedTuple):
@@ -31,6 +32,7 @@ class ReplayInputs:
     unpriced: tuple[str, ...] = ()  # the stocks of the universe with no bar that day
     late: tuple[Bar, ...] = ()
     corrections: tuple[Correction, ...] = ()
+    restatements: tuple[Restatement, ...] = ()
     shortlist: tuple[Company, ...] = ()
     facts: tuple[Fact, ...] = ()
     signals: tuple[Metric, ...] = ()

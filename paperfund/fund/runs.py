@@ -8,6 +8,7 @@ from paperfund.fund.actions import Correction
 from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
+from paperfund.fund.doubts import Doubt
 from paperfund.fund.events import Event
 from paperfund.fund.forecasts import Resolution
 from paperfund.fund.inputs import Bar, Flag
@@ -16,17 +17,20 @@ from paperfund.fund.mandate import Limits, Mandate
 from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
 from paperfund.fund.replay import ReplayInputs
+from paperfund.fund.restatements import Restatement
 from paperfund.fund.signals import Signals
 from paperfund.fund.yardstick import Yardstick
 
 # The version of the book's rules. Raise it with any change to them, and keep the old rule for the runs before.
-ACCOUNTING = 1
+# 2: large dividends lower the cost for stops, orders wait out a day with no trading, a trim leaves room for a larger
+#    sale, and every target that makes no order has a cut.
+ACCOUNTING = 2
 DIGEST_FORMAT = 2
 
 Status = Literal["running", "completed", "failed", "missed"]
 Mode = Literal["live", "simulated"]
 # Every run settles and protects the book. This says whether the desk sits too, or why not.
-Agenda = Literal["decide", "rest", "halted", "missed"]
+Agenda = Literal["decide", "rest", "halted", "missed", "closed"]
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ class Fetched:
     late: tuple[Bar, ...] = ()  # earlier days' bars with a split or dividend that is still to be booked
     corrections: tuple[Correction, ...] = ()
     flags: tuple[Flag, ...] = ()
+    restatements: tuple[Restatement, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)

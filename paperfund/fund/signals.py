@@ -24,9 +24,11 @@ class Reading(NamedTuple):
 class Signals:
     metrics: tuple[Metric, ...] = ()
     readings: tuple[Reading, ...] = ()
+    market_wide: tuple[str, ...] = ()  # subjects that are no stock, such as MACRO
 
     def facts(self, names: Mapping[str, str], day: date) -> list[Fact]:
-        """Of the tickers in `names`."""
+        """Of the tickers in `names`, and of the whole market."""
+        names = {subject: subject for subject in self.market_wide} | dict(names)
         units = {metric.name: metric.unit for metric in self.metrics}
         return [
             Fact(f"{r.ticker}.{r.metric}", r.ticker, names[r.ticker], r.metric, r.value, units[r.metric], *r[3:])

@@ -13,7 +13,7 @@ from paperfund.fund.history import PriceHistory
 from paperfund.fund.inputs import Bar, Company
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import Cents
-from paperfund.fund.orders import Fill
+from paperfund.fund.runs import Settlement
 
 _RETURN_DAYS = 5
 
@@ -22,9 +22,9 @@ _RETURN_DAYS = 5
 class Week:
     day: date  # its last trading day
     mandate: Mandate
-    book: Book
+    opening: Book  # at the close of the week before
+    settlements: Sequence[Settlement]
     navs: Mapping[date, Cents]  # of the last few weeks, oldest first
-    fills: Sequence[Fill]
     bars: Sequence[Bar]  # of the same weeks
     companies: Mapping[str, Company]
     source: str
@@ -36,7 +36,8 @@ def week_start(day: date) -> date:
 
 
 def brief_week(week: Week) -> Briefing:
-    book, day, benchmark = week.book, week.day, week.mandate.benchmark
+    book, day, benchmark = week.settlements[-1].book, week.day, week.mandate.benchmark
+    fills, gains = [fill for settlement in week.settlements for fill in settlement.fills], _gains(week)
     navs = list(week.navs.values())
     fund = {
         "nav": book.nav / 100,
@@ -45,19 +46,32 @@ def brief_week(week: Week) -> Briefing:
         "return_since_inception": book.nav / 100 / float(week.mandate.capital) - 1,
     }
     facts = number_facts(FUND, "the fund", fund, day, "book")
-    stocks = sorted({*book.positions, *(fill.ticker for fill in week.fills)})
+    stocks = sorted({*book.positions, *(fill.ticker for fill in fills)})
     companies = {ticker: week.companies.get(ticker) or Company(ticker, ticker) for ticker in (*stocks, benchmark)}
     for ticker, value in _returns(week, list(dict.fromkeys((*book.positions, benchmark)))).items():
-        facts += number_facts(ticker, companies[ticker].name, {"return_5d": value}, day, week.source)
+        if ticker != benchmark or len(navs) > _RETURN_DAYS:  # or it would be set against fewer days of the fund's
+            facts += number_facts(ticker, companies[ticker].name, {"return_5d": value}, day, week.source)
+    since = {"return_since_fund_began": float(week.settlements[-1].benchmark.level - 1)}
+    facts += number_facts(benchmark, companies[benchmark].name, since, day, "book")
     for ticker in stocks:
         held, traded = book.positions.get(ticker), Counter[str]()
-        for fill in week.fills:
+        for fill in fills:
             if fill.ticker == ticker:
                 traded["bought_shares" if fill.side == "buy" else "sold_shares"] += fill.shares
         holding = {"shares_held": book.shares(ticker), "weight": held.value / book.nav if held else 0}
+        holding["gain_this_week"] = sum(gains[name] for name in week.mandate.names_of(ticker)) / 100
         facts += number_facts(ticker, companies[ticker].name, holding, day, "book")
         facts += number_facts(ticker, companies[ticker].name, traded, day, "the week's fills")
     return Briefing(day, week.mandate, tuple(companies[ticker] for ticker in stocks), tuple(facts), (), {})
+
+
+def _gains(week: Week) -> Counter[str]:
+    """In cents, realised or not, with dividends and after costs."""
+    gains = Counter({ticker: held.value for ticker, held in week.settlements[-1].book.positions.items()})
+    gains.subtract({ticker: held.value for ticker, held in week.opening.positions.items()})
+    for entry in (entry for settlement in week.settlements for entry in settlement.entries):
+        gains[entry.ticker] += entry.cash
+    return gains
 
 
 def _returns(week: Week, tickers: list[str]) -> dict[str, float]:

@@ -21,6 +21,10 @@ class Yardstick:
             growth = (bar.close + bar.dividend) * bar.split / self.close
         return Yardstick(round(self.level * growth, 12), bar.close)
 
+    def restated(self, was: Bar, now: Bar) -> "Yardstick":
+        growth = (now.close + now.dividend) * now.split / ((was.close + was.dividend) * was.split)
+        return Yardstick(round(self.level * growth, 12), self.close)
+
     def corrected(self, missed: Bar) -> "Yardstick":
         """For a split or dividend on a day that it has already passed."""
         growth = (1 + missed.dividend / missed.close) * missed.split

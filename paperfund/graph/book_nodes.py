@@ -39,6 +39,8 @@ def settle(state: State, context: Context) -> State:
             run.terms.mandate,
             fetched.late,
             fetched.corrections,
+            fetched.restatements,
+            run.accounting,
         )
 
         def effects() -> None:
@@ -69,7 +71,8 @@ def limit(state: State, context: Context) -> State:
     def work() -> tuple[Sizing, Effects]:
         market, targets, book = context.market(run), state["decision"].targets, state["settlement"].book
         closes = {ticker: bar.close for ticker, bar in market.bars(run.day).items()}
-        return size_targets(targets, book, state["protection"], closes, market.sectors(), run.terms.mandate), None
+        protection, mandate = state["protection"], run.terms.mandate
+        return size_targets(targets, book, protection, closes, market.sectors(), mandate, run.accounting), None
 
     return {"sizing": once(context, run, LIMIT, work)}
 

@@ -33,6 +33,7 @@ class Context:
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
     signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
     auditor: Asker | None = None  # needed where a model fills a role
+    refusal: str = ""  # why the models cannot be called. The book is kept all the same
     offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None

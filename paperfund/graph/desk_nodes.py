@@ -10,6 +10,7 @@ from paperfund.desk.seat import Seat
 from paperfund.fund import observation
 from paperfund.fund.briefing import Briefing
 from paperfund.fund.decisions import AUDIT, Audit, Block, Decision, Note, Role
+from paperfund.fund.errors import FundError
 from paperfund.fund.hindsight import decision_memories, memory_facts
 from paperfund.fund.indicators import WINDOW
 from paperfund.fund.memories import Recollection
@@ -27,6 +28,8 @@ from paperfund.stores.runs import BlockCount
 def observe(state: State, context: Context) -> State:
     run, settlement, protection = state["run"], state["settlement"], state["protection"]
     mandate, view = run.terms.mandate, context.market(run)
+    if context.refusal and DECIDE.name not in context.finished:
+        raise FundError(f"The desk could not sit, since its models are not set up. {context.refusal}")
 
     def work() -> tuple[Briefing, Effects]:
         market = view.market_day(state["fetched"].source, watched(state), run.day, run.cutoff)

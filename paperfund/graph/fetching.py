@@ -1,12 +1,14 @@
 """The node that brings the outside world into the record."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from decimal import Decimal
+from datetime import date
 
-from paperfund.fund.actions import Correction
+from paperfund.fund.doubts import Doubt
 from paperfund.fund.errors import FundError
 from paperfund.fund.inputs import UNCLASSIFIED, Bar, Flag
+from paperfund.fund.money import to_cents
+from paperfund.fund.restatements import Restatement
 from paperfund.fund.runs import FETCH, SETTLE, Fetched, Run
 from paperfund.graph.context import Context
 from paperfund.graph.coverage import too_little_data
@@ -32,8 +34,9 @@ def fetch(state: State, context: Context) -> State:
             missing=tuple(ticker for ticker in tickers if ticker not in priced),
             unclassified=tuple(t for t in mandate.universe if sectors.get(t, UNCLASSIFIED) == UNCLASSIFIED),
             late=_late(batch, market, run),
-            corrections=tuple(_corrections(batch, market, context)),
             flags=tuple(flags),
+            restatements=tuple(_restatements(batch, market, context, run)),
+            doubts=tuple(_doubts(state, context, flags, priced)),
         )
         return fetched, lambda: context.record.inputs.add(run.run_id, batch)
 
@@ -61,15 +64,42 @@ def _late(batch: Batch, market: MarketView, run: Run) -> tuple[Bar, ...]:
     return tuple(sorted(late, key=lambda bar: (bar.day, bar.ticker)))
 
 
-def _corrections(batch: Batch, market: MarketView, context: Context) -> Iterator[Correction]:
-    missed_splits: dict[str, Decimal] = {}
-    for bar in sorted(batch.corrections, key=lambda bar: (bar.day, bar.ticker)):
-        eve = context.calendar.previous_day(bar.day).isoformat()
-        if settlement := context.record.steps.get(eve, SETTLE):
-            stored = market.bars(bar.day)[bar.ticker]
-            missed = replace(
-                bar, split=bar.split / stored.split, dividend=Decimal(0) if stored.dividend else bar.dividend
+def _restatements(batch: Batch, market: MarketView, context: Context, run: Run) -> Iterator[Restatement]:
+    mandate, all_fills = run.terms.mandate, context.record.books.fills() if batch.corrections else []
+    for ticker in sorted({bar.ticker for bar in batch.corrections}):
+        changed, names = {bar.day: bar for bar in batch.corrections if bar.ticker == ticker}, mandate.names_of(ticker)
+        fills = tuple(fill for fill in all_fills if fill.ticker in names)
+        # The benchmark is bought at the second day's open.
+        days = list(context.record.runs.digests()) if ticker == mandate.benchmark else []
+        benchmark_from = date.fromisoformat(days[2]) if len(days) > 2 else None
+        if first := min(filter(None, (benchmark_from, *(fill.day for fill in fills[:1]))), default=None):
+            since = (
+                bar for bar in market.history(ticker) if bar.day in changed or (bar.day > min(changed) and bar.dividend)
             )
-            earlier = missed_splits.get(bar.ticker, Decimal(1))
-            yield Correction(missed, int(settlement.book.shares(bar.ticker) * earlier * stored.split))
-            missed_splits[bar.ticker] = earlier * missed.split
+            by_day = {
+                bar.day: replace(bar, ticker=ticker) for bar in (*market.splits(names), *since) if bar.day >= first
+            }
+            was = tuple(by_day[day] for day in sorted(by_day))
+            if (now := tuple(changed.get(bar.day, bar) for bar in was)) != was:
+                yield Restatement(ticker, was, now, fills, benchmark_from)
+
+
+def _doubts(state: State, context: Context, flags: Sequence[Flag], priced: Collection[str]) -> Iterator[Doubt]:
+    run, opening = state["run"], state["opening"].settlement
+    if not opening or (not priced and context.calendar.is_guessed(run.day)):  # that is a holiday
+        return
+    mandate, flagged = run.terms.mandate, set()
+    for flag in (flag for flag in flags if flag.doubt):
+        eve = context.record.steps.get(str(context.calendar.previous_day(flag.day)), SETTLE)
+        names = mandate.names_of(flag.ticker)
+        if flag.doubt and eve and (shares := sum(map(eve.book.shares, names))):
+            last = context.market(run).last_bar(flag.ticker)
+            flagged |= names if not last or flag.day > last.day else set()  # it is why there is no price
+            yield Doubt(flag.ticker, flag.day, to_cents(shares * flag.doubt), f"{flag.problem}. {flag.cure}")
+    for ticker, held in opening.book.positions.items():
+        present = replace(mandate, universe=(ticker,)).on(run.day).universe  # none if it is cashed out today
+        if present and present[0] not in priced and ticker not in flagged:
+            last = context.market(run).last_bar(present[0]) or context.market(run).last_bar(ticker)
+            since = last.day if last else run.day
+            cure = "If it was delisted, taken over or renamed, declare that under [[events]] in fund.toml."
+            yield Doubt(present[0], since, held.value, f"it has had no price since {since}. {cure}")

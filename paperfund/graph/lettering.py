@@ -1,10 +1,14 @@
 """Which weeks are owed a letter, and writing each from what the record holds of it."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
 from paperfund.desk.letter import write_letter
+from paperfund.fund.book import Book
 from paperfund.fund.briefing import Briefing
+from paperfund.fund.decisions import Passage
+from paperfund.fund.doubts import in_words
 from paperfund.fund.runs import FETCH, SETTLE
 from paperfund.fund.week import Week, brief_week, week_start
 from paperfund.graph.context import Context
@@ -30,10 +34,15 @@ def write_due_letters(context: Context) -> None:
     record = context.record
     gateway = None if record.flag("halted") else context.letter_gateway  # a halted fund calls no model
     for day in weeks_owed(record, context.calendar, only_latest=context.letter_gateway is not None):
-        if context.stopping.is_set():
+        if context.stopping.is_set() or context.refusal:
             return
         with context.tracer.span(f"letter {day}"):
-            record.letters.add(write_letter(week_briefing(record, day), gateway, context.terms.prompts))
+            week = week_briefing(record, day)
+            letter = write_letter(week, gateway, context.terms.prompts)
+            if doubt := in_words(record.steps.require(str(day), FETCH).doubts, week.mandate.currency):
+                first, *rest = letter.paragraphs or [Passage()]
+                letter = replace(letter, paragraphs=(first, Passage(doubt), *rest))
+            record.letters.add(letter)
 
 
 def week_briefing(record: Record, day: date) -> Briefing:
@@ -42,7 +51,8 @@ def week_briefing(record: Record, day: date) -> Briefing:
     mandate, since = run.terms.mandate, day - _LOOK_BACK
     navs = record.books.navs_between(since, day)
     settlements = [record.steps.require(d.isoformat(), SETTLE) for d in navs if d >= week_start(day)]
-    book, fills = settlements[-1].book, [fill for settlement in settlements for fill in settlement.fills]
-    bars = record.inputs.bars_between([*book.positions, mandate.benchmark], since, day)
+    bars = record.inputs.bars_between([*settlements[-1].book.positions, mandate.benchmark], since, day)
     source = record.steps.require(run.run_id, FETCH).source
-    return brief_week(Week(day, mandate, book, navs, fills, bars, record.inputs.companies(), source))
+    eve = max((d for d in navs if d < week_start(day)), default=None)
+    opening = record.steps.require(str(eve), SETTLE).book if eve else Book()
+    return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))

@@ -1,6 +1,6 @@
 """The stored market as a run sees it. It is read from the store once, then kept in step with each fetch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -45,6 +45,10 @@ class MarketView:
 
     def history(self, ticker: str) -> list[Bar]:
         return self.prices.of(ticker)
+
+    def splits(self, tickers: Container[str]) -> list[Bar]:
+        """However old."""
+        return [self._splits[key] for key in sorted(self._splits) if key[1] in tickers]
 
     def short_histories(self, tickers: Sequence[str], day: date) -> set[str]:
         return set(tickers).difference(*(self.bars(early) for early in self.window(day)[:LEAD_IN]))

@@ -48,7 +48,7 @@ def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: da
     priced = market.prices.on(run.day)
     inputs = ReplayInputs(next_day, unseen, unpriced=tuple(t for t in run.terms.mandate.universe if t not in priced))
     if fetched := steps.get(FETCH):
-        inputs = replace(inputs, late=fetched.late, corrections=fetched.corrections)
+        inputs = replace(inputs, late=fetched.late, corrections=fetched.corrections, restatements=fetched.restatements)
     if briefing := steps.get(OBSERVE):
         recollection = steps.get(RECALL)
         facts = (*briefing.facts, *memory_facts(recollection.recalled if recollection else ()))
@@ -84,6 +84,9 @@ def public_inputs(
         bars=tuple(bars.values()),
         late=tuple(_trimmed(bar, with_open=True) for bar in whole.late if bar.ticker in traded),
         corrections=tuple(replace(each, bar=_trimmed(each.bar, with_open=True)) for each in corrections),
+        restatements=tuple(
+            replace(each, was=_for_splits(each.was), now=_for_splits(each.now)) for each in whole.restatements
+        ),
         shortlist=whole.shortlist if facts else (),
         facts=facts,
         signals=tuple(signal for signal in whole.signals if signal.name in metrics),
@@ -135,6 +138,10 @@ def _bars(
 def _trimmed(bar: Bar, *, with_open: bool, counted: bool = False) -> Bar:
     first_price: Decimal | None = bar.open if with_open else None
     return replace(bar, open=first_price, high=None, low=None, volume=bar.volume if counted else None)
+
+
+def _for_splits(bars: Iterable[Bar]) -> tuple[Bar, ...]:
+    return tuple(_trimmed(bar, with_open=bar.split != 1) for bar in bars)
 
 
 def _closes_needed(

@@ -31,6 +31,8 @@ from paperfund.graph.state import State
 from paperfund.settings.release import this_release
 from paperfund.stores.record import Record
 
+_LONGEST_HOLIDAY = 7  # weekdays
+
 
 def run_day(context: Context, day: date) -> Run:
     """Returns the day's run, or the earlier one that failed on the way to it."""
@@ -40,7 +42,7 @@ def run_day(context: Context, day: date) -> Run:
         check_fixed_settings(last, context.terms)
     if last and day <= last.day:
         run = _existing(record, day, last)
-        return run if run.digest else drive(context, _reopened(context, run))
+        return run if run.digest else drive(context, _reopened(context, run), gaps_are_real=run.agenda == "closed")
 
     mode = _mode(context, day)
     if last:
@@ -56,6 +58,9 @@ def run_day(context: Context, day: date) -> Run:
         # Recording this would fix the fund's first day and benchmark before it has begun.
         raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
+    if last and _was_closed(context, day):
+        run = _ours(record, Run(day, mode, "closed", cutoff, context.terms.on(day)))
+        return drive(context, run, new=True, gaps_are_real=True)
     return drive(context, _ours(record, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day))), new=True)
 
 
@@ -101,6 +106,13 @@ def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: boo
         run = _ours(context.record, Run(day, run.mode, "missed", context.calendar.close_of(day), terms))
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real, catching_up=True)
     return run
+
+
+def _was_closed(context: Context, day: date) -> bool:
+    """Past a calendar's end, a weekday on which nothing traded is a holiday. No holiday lasts very long."""
+    if not context.calendar.is_guessed(day) or not context.supply.had_no_trading(context.terms.mandate, day):
+        return False
+    return [run.agenda for run in context.record.runs.recent(_LONGEST_HOLIDAY)] != ["closed"] * _LONGEST_HOLIDAY
 
 
 def _existing(record: Record, day: date, last: Run) -> Run:

@@ -1,6 +1,6 @@
 """The owner's signals for one day: from signals.csv, and from their own functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from math import isfinite
 from pathlib import Path
@@ -24,7 +24,11 @@ class Signaller:
     def __call__(self, market: MarketDay, days: Sequence[date], tickers: Sequence[str]) -> Signals:
         """`days` are those of the market's closes. Only the values of `tickers` are kept."""
         computed = (reading for signal in self._computed for reading in _compute(signal, market, days, tickers))
-        return Signals(self.metrics, (*self._file.known_on(market.day, tickers).readings, *computed))
+        wide = self.unwatched(market.companies)[0]
+        return Signals(self.metrics, (*self._file.known_on(market.day, [*tickers, *wide]).readings, *computed), wide)
+
+    def unwatched(self, tickers: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:
+        return self._file.unwatched(tickers)
 
 
 def _compute(signal: Signal, market: MarketDay, days: Sequence[date], tickers: Sequence[str]) -> Iterator[Reading]:

@@ -32,14 +32,28 @@ def open_source(
         return open_own_source(settings, own)
 
     from paperfund.market.edgar import Edgar
-    from paperfund.market.yahoo import YahooSource
 
     # In the environment and not in fund.toml, which may be public.
     edgar = Edgar(secrets[CONTACT_VARIABLE], secrets.get("SEC_BASE_URL")) if CONTACT_VARIABLE in secrets else None
+    if settings.file.data.source == "tiingo":
+        from paperfund.market.tiingo import TiingoSource
+
+        return Layered(TiingoSource(secrets, edgar), _supplied(settings))
+
+    from paperfund.market.yahoo import YahooSource
+
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
     since = datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW if backtest_from else None
     return Layered(live, _supplied(settings), record.inputs.headlines(since) if since else None)
+
+
+def open_fallback(settings: Settings, secrets: Mapping[str, str]) -> Source | None:
+    if settings.file.data.fallback is None:
+        return None
+    from paperfund.market.tiingo import TiingoSource
+
+    return TiingoSource(secrets)
 
 
 def open_own_source(settings: Settings, own: MarketSource | None) -> Source:

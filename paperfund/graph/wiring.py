@@ -19,6 +19,7 @@ from paperfund.fund.letters import LETTER
 from paperfund.fund.memories import Recollection
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.door import Gateway
+from paperfund.gateway.errors import ModelSetupError
 from paperfund.gateway.models import Model
 from paperfund.gateway.tracing import Tracer, open_tracer
 from paperfund.graph.context import Context
@@ -26,9 +27,11 @@ from paperfund.graph.extensions import Extensions, load_extensions
 from paperfund.graph.intake import WARM_UP, Intake
 from paperfund.graph.keeping import KeptDesk
 from paperfund.graph.recalling import open_recaller
+from paperfund.graph.runner import check_fixed_settings
 from paperfund.graph.signalling import Signaller
-from paperfund.graph.sources import open_source
+from paperfund.graph.sources import open_fallback, open_source
 from paperfund.market.calendar import Calendar
+from paperfund.market.fallback import WithFallback
 from paperfund.settings import Settings, load_secrets
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Clock, Record, read_record, utc_now, write_record
@@ -54,12 +57,19 @@ class Wiring:
         with read_record(settings.folder) as record:
             last = record.runs.last()
             earliest = min(today, first or today, last.day if last else today)
-            self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today)
+            self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today, settings.file.fund.holidays)
             self.source = open_source(
                 settings, self.secrets, self.calendar, clock, record, first if backtest else None, own.source
             )
             standing = read_standing(record)
-        self.intake = Intake(self.source)
+        self.second = open_fallback(settings, self.secrets)
+        if self.second:
+            self.source = WithFallback(self.source, self.second)
+        self.intake = Intake(self.source, self.second)
+        is_at_stake = bool(standing and (standing.run.mode == "live" or standing.book.positions or standing.waiting))
+        self.refusal, self._has_a_book = settings.model_problem, is_at_stake and not backtest
+        if self.refusal and not self._has_a_book:
+            raise BadInput(self.refusal)
         self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
         self._known |= {event.ticker for event in last.terms.mandate.events} if last else set()
         self._known |= set(standing.book.positions if standing else ())
@@ -82,7 +92,8 @@ class Wiring:
     def latest_day(self) -> date:
         return self.calendar.latest_closed(self.clock() - self.source.delay)
 
-    def check(self, day: date) -> None:
+    def check(self, day: date, *, keeping_the_book: bool = False) -> None:
+        """With `keeping_the_book`, models that cannot be called fail a fund's decision, and not its stops."""
         mandate = self.settings.terms.mandate.on(day)
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
@@ -91,7 +102,14 @@ class Wiring:
         _ = self.signaller  # reads signals.csv
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
-                self.gateway(record.calls).check()
+                try:
+                    self.gateway(record.calls).check()
+                except ModelSetupError as error:
+                    if not (keeping_the_book and self._has_a_book):
+                        raise
+                    self.refusal = str(error)
+            if keeping_the_book and (last := record.runs.last()):
+                check_fixed_settings(last, self.settings.terms)
         self.source.check([*mandate.universe, mandate.benchmark], day, self._known)
 
     def _check_events(self, day: date) -> None:
@@ -161,6 +179,7 @@ class Wiring:
                 recall,
                 signals=self.signaller,
                 auditor=gateway if self.routes else None,
+                refusal=self.refusal,
                 hang_up=gateway.close,
                 # A letter names real stocks and days, so in a blind fund rules write it.
                 letter_gateway=gateway if self.settings.file.models.route(LETTER) and not terms.mandate.blind else None,

@@ -1,14 +1,17 @@
 """An exchange's trading days and hours, in plain dates and UTC datetimes."""
 
 from bisect import bisect_left, bisect_right
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
 from difflib import get_close_matches
 from functools import lru_cache
+from statistics import mode
 from typing import Any
 
 from paperfund.fund.errors import BadInput
 
 _HISTORY = timedelta(days=2 * 366 + 14)
+_NOTICE = timedelta(days=60)
 _FUTURE = timedelta(days=92 + 14)
 # For exchanges with no bounds of their own: the years over which pandas works out holidays.
 _EARLIEST = date(1970, 1, 1)
@@ -16,10 +19,10 @@ _LATEST = date(2199, 12, 31)
 
 
 class Calendar:
-    """Answers from two years before `first` to three months after `last`, where the exchange is known."""
+    """Answers from two years before `first` to three months after `last`."""
 
-    def __init__(self, name: str, first: date, last: date) -> None:
-        self.name = name
+    def __init__(self, name: str, first: date, last: date, holidays: Iterable[date] = ()) -> None:
+        self.name, self._holidays = name, frozenset(holidays)
         exchange = _exchange_type(name)
         lower, upper = exchange.bound_min(), exchange.bound_max()
         self._known_from: date = _EARLIEST if lower is None else lower.date()
@@ -28,7 +31,20 @@ class Calendar:
         earlier, later = sorted((self._clamp(first), self._clamp(last)))
         self._start = self._clamp(earlier - _HISTORY)
         self._end = self._clamp(later + _FUTURE)
-        self._days, self._opens, self._closes = _sessions(name, self._start, self._end)
+        self._days, self._opens, self._closes = _sessions(name, self._start, self._end, self._known_to, self._holidays)
+
+    def is_guessed(self, day: date) -> bool:
+        """Past the exchange's last known year, every weekday that is not among `holidays` is taken to trade."""
+        return day > self._known_to
+
+    def warning(self, today: date) -> str:
+        ahead = today + _NOTICE
+        if not self.is_guessed(ahead) or any(day.year == ahead.year for day in self._holidays):
+            return ""
+        return (
+            f"The {self.name} calendar ends on {self._known_to}, and after that every weekday is taken for a trading "
+            f"day. List the holidays of {ahead.year} as holidays under [fund], or upgrade exchange-calendars."
+        )
 
     def is_trading_day(self, day: date) -> bool:
         return self._count_before(day) < self._count_through(day)
@@ -88,7 +104,7 @@ class Calendar:
         return self._days[position]
 
     def _clamp(self, day: date) -> date:
-        return min(max(day, self._known_from), self._known_to)
+        return min(max(day, self._known_from), _LATEST)
 
     def _require_in_range(self, day: date) -> None:
         if day < self._start:
@@ -100,17 +116,23 @@ class Calendar:
         return BadInput(f"{what} is outside the {self.name} calendar, which begins on {self._start}. Use a later date.")
 
     def _too_late(self, what: str) -> BadInput:
-        upgrade = ", or upgrade the exchange-calendars package" if self._end == self._known_to else ""
-        return BadInput(
-            f"{what} is outside the {self.name} calendar, which ends on {self._end}. Use an earlier date{upgrade}."
-        )
+        return BadInput(f"{what} is outside the {self.name} calendar, which ends on {self._end}. Use an earlier date.")
 
 
 @lru_cache(maxsize=32)
-def _sessions(name: str, start: date, end: date) -> tuple[list[date], list[datetime], list[datetime]]:
-    schedule = _exchange_type(name)(start=start, end=end).schedule
-    opens, closes = (list(schedule[column].dt.to_pydatetime()) for column in ("open", "close"))
-    return list(schedule.index.date), opens, closes
+def _sessions(
+    name: str, start: date, end: date, known_to: date, holidays: frozenset[date]
+) -> tuple[list[date], list[datetime], list[datetime]]:
+    exchange = _exchange_type(name)(start=min(start, known_to - _FUTURE), end=min(end, known_to))
+    opens, closes = (list(exchange.schedule[column].dt.to_pydatetime()) for column in ("open", "close"))
+    sessions = list(zip(exchange.schedule.index.date, opens, closes, strict=True))
+    if end > known_to:
+        hours = [mode(at.astimezone(exchange.tz).time() for at in moments[-60:]) for moments in (opens, closes)]
+        for day in (known_to + timedelta(days=n) for n in range(1, (end - known_to).days + 1)):
+            opening, closing = (datetime.combine(day, at, exchange.tz).astimezone(UTC) for at in hours)
+            sessions += [(day, opening, closing)] if exchange.weekmask[day.weekday()] == "1" else []
+    kept = [session for session in sessions if session[0] >= start and session[0] not in holidays]
+    return [each[0] for each in kept], [each[1] for each in kept], [each[2] for each in kept]
 
 
 def _exchange_type(name: str) -> Any:
@@ -119,7 +141,7 @@ def _exchange_type(name: str) -> Any:
 
     names = exchange_calendars.get_calendar_names()
     if name not in names:
-        near = get_close_matches(name.upper(), names, n=3)
+        near = ["XBOM"] if name.upper() in ("XNSE", "NSE") else get_close_matches(name.upper(), names, n=3)
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
         raise BadInput(
             f"There is no calendar named {name!r}.{hint} "

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Headline
+from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
 from paperfund.market.source import Source
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -19,6 +19,10 @@ class Layered:
     @property
     def problems(self) -> Mapping[str, str]:
         return self._live.problems
+
+    @property
+    def flags(self) -> Sequence[Flag]:
+        return self._live.flags
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
         if self._supplied:  # reading them now finds a fault before the run has begun

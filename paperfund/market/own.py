@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from paperfund.fund.errors import FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
 from paperfund.market.files import values
 
 T = TypeVar("T", Bar, Headline, Filing, Company)
@@ -42,6 +42,7 @@ class MarketSource(ABC):
 
 class OwnSource:
     problems: Mapping[str, str] = MappingProxyType({})
+    flags: Sequence[Flag] = ()
 
     def __init__(self, own: MarketSource) -> None:
         self._own, self.name, self.delay = own, values.text(own.name), own.delay

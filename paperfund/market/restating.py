@@ -37,6 +37,25 @@ def as_traded(bars: Sequence[Bar]) -> list[Bar]:
     return traded[::-1]
 
 
+def before_dividends(bars: Sequence[Bar]) -> list[Bar]:
+    """Without the adjustment for the later dividends that they record: each lowered all before it by its yield."""
+    restored, factor, dividend = [], Decimal(1), Decimal(0)
+    for bar in reversed(bars):
+        if dividend and bar.close > 0:
+            factor, dividend = factor + dividend / bar.close, Decimal(0)
+        open_, high, low = (None if p is None else _tick(p * factor) for p in (bar.open, bar.high, bar.low))
+        whole = replace(bar, open=open_, high=high, low=low, close=_tick(bar.close * factor))
+        restored.append(bar if factor == 1 else whole)
+        dividend += bar.dividend
+    return restored[::-1]
+
+
+def _tick(price: Decimal) -> Decimal:
+    """In whole cents, if Yahoo's single precision can explain the rest."""
+    cents = round(price, 2)
+    return _plain(cents if abs(cents - price) <= abs(price) * 8 * _FLOAT32_STEP else round(price, 6))
+
+
 def _before_splits(bar: Bar, factor: Decimal) -> Bar:
     def price(restated: Decimal | None) -> Decimal | None:
         return None if restated is None else _multiplied(restated, factor)

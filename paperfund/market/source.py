@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Protocol
 
-from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
 
 
 class Source(Protocol):
@@ -16,6 +16,10 @@ class Source(Protocol):
     @property
     def problems(self) -> Mapping[str, str]:
         """Why the last request gave nothing, by ticker or under "news" or "filings". These are published."""
+
+    @property
+    def flags(self) -> Sequence[Flag]:
+        """What it has left out of the bars that it gave."""
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
         """Raise BadInput, before a run starts, if this source cannot serve these tickers on `day`.

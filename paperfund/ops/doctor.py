@@ -67,7 +67,11 @@ def _problem(subject: str, error: Exception) -> Finding:
 
 def _data(wiring: Wiring) -> Iterator[Finding]:
     mandate, latest, source = wiring.settings.terms.mandate, wiring.latest_day(), wiring.source
-    is_live = wiring.settings.file.data.source == "yahoo"
+    is_live = wiring.settings.file.data.source in ("yahoo", "tiingo")
+    if warning := wiring.calendar.warning(latest):
+        yield Finding("calendar", "warning", warning)
+    if wiring.second:
+        wiring.second.check([mandate.benchmark], latest)
     if is_live and CONTACT_VARIABLE not in wiring.secrets:
         advice = f"The SEC asks who is calling: put {CONTACT_VARIABLE}=your-email in .env to turn it on."
         yield Finding("filings", "warning", f"Without filings the fundamentals analyst is skipped. {advice}")
@@ -79,6 +83,9 @@ def _data(wiring: Wiring) -> Iterator[Finding]:
     source.check([*mandate.universe, mandate.benchmark], last)
     if wiring.signaller:
         yield Finding("signals", "ok", ", ".join(metric.name for metric in wiring.signaller.metrics))
+        if unseen := wiring.signaller.unwatched([*mandate.universe, mandate.benchmark])[1]:
+            cure = "Add a stock to the universe, or put what is about the whole market under MACRO."
+            yield Finding("signals", "warning", f"The desk sees no row for {', '.join(unseen[:10])}. {cure}")
     if last < latest:
         yield Finding("data", "warning", f"Prices end on {last}, so only days up to then can be run, with --date.")
     else:

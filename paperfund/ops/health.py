@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import timedelta
 from itertools import takewhile
 
+from paperfund.fund.doubts import in_words
 from paperfund.fund.runs import AUDITED, DECIDE, FETCH, Run
 from paperfund.stores.journal import read_standing
 from paperfund.stores.record import Record, utc_now
@@ -22,7 +23,10 @@ def warnings(record: Record) -> list[str]:
     if runs and runs[0].mode == "live" and utc_now().date() - runs[0].day > _SILENCE:
         found.append(f"Nothing has run since {runs[0].day}, so no stop can fire. Check the schedule, and try `doctor`.")
 
-    found += _frozen_stocks(record, runs)
+    if runs and runs[0].agenda != "closed":
+        found += _frozen_stocks(record, runs)
+    if (standing := read_standing(record)) and standing.doubts:
+        found.append(in_words(standing.doubts, standing.run.terms.mandate.currency))
 
     attempted = [run for run in runs if run.status != "missed"]
     failed = [run for run in attempted if run.status == "failed"]
@@ -54,9 +58,10 @@ def _frozen_stocks(record: Record, runs: list[Run]) -> list[str]:
     if not fetches:
         return []
     cures = {flag.ticker: f"{flag.problem}. {flag.cure}" for flag in fetches[0].flags if flag.cure}
-    found = [f"{ticker} is set aside: {cures[ticker]}" for ticker in fetches[0].missing if ticker in cures]
     standing = read_standing(record)
     held = standing.book.positions if standing else {}
+    found = [f"{ticker} is set aside: {cures[ticker]}" for ticker in fetches[0].missing if ticker in cures]
+    found += [f"{each.ticker}: {each.problem}" for each in fetches[0].doubts if each.ticker not in fetches[0].missing]
     lasting = set(fetches[0].missing).intersection(*(f.missing for f in fetches)) if len(fetches) == _OFTEN else set()
     if gone := [
         ticker for ticker in fetches[0].missing if ticker not in cures and (ticker in held or ticker in lasting)

@@ -4,7 +4,7 @@ import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from datetime import UTC, timedelta
+from datetime import UTC, date, timedelta
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -24,7 +24,7 @@ class Scheduler:
 
     def __init__(self, folder: Path, cycle: Sequence[str], clock: Clock = utc_now) -> None:
         self._folder, self._cycle, self._clock = folder, cycle, clock
-        self._exchange, self._delay = self._read_hours()
+        self._exchange, self._holidays, self._delay = self._read_hours()
         self._child: subprocess.Popen[bytes] | None = None
         self._stopping = False
         self._alarm: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe to use in a signal handler
@@ -60,9 +60,9 @@ class Scheduler:
 
     def _plan(self, began: Start, status: int) -> Start:
         with suppress(FundError, OSError):  # a slip in fund.toml fails the cycle, which says so; the schedule goes on
-            self._exchange, self._delay = self._read_hours()
+            self._exchange, self._holidays, self._delay = self._read_hours()
         now = self._clock()
-        calendar = Calendar(self._exchange, began.at.date(), now.date())
+        calendar = Calendar(self._exchange, began.at.date(), now.date(), self._holidays)
         return next_start(calendar, self._delay, began, now, failed=status != 0 or self._owes_timestamp())
 
     def _owes_timestamp(self) -> bool:
@@ -71,9 +71,9 @@ class Scheduler:
                 return is_owed(record, last, self._clock())
         return False
 
-    def _read_hours(self) -> tuple[str, timedelta]:
-        wiring = Wiring(load_settings(self._folder), clock=self._clock)
-        return wiring.calendar.name, wiring.source.delay
+    def _read_hours(self) -> tuple[str, list[date], timedelta]:
+        wiring = Wiring(load_settings(self._folder, keeping_the_book=True), clock=self._clock)
+        return wiring.calendar.name, wiring.settings.file.fund.holidays, wiring.source.delay
 
     def _stop(self, number: int, _frame: object) -> None:
         self._stopping = True

@@ -7,7 +7,7 @@ from paperfund.market.calendar import Calendar
 
 RETRY_WAITS = (timedelta(minutes=10), timedelta(minutes=30), timedelta(minutes=90))
 
-# The first is past every source's delay. Both avoid the hour and half hour, when GitHub drops the most.
+# The first is past Yahoo's delay. Both avoid the hour and half hour, when GitHub drops the most.
 _CRON_MARGINS = (timedelta(minutes=47), timedelta(hours=3, minutes=47))
 _TRADING_DAYS_IN_A_YEAR = 260
 
@@ -27,13 +27,13 @@ def next_start(calendar: Calendar, delay: timedelta, last: Start, ended: datetim
     return Start(max(next_due, ended))
 
 
-def cron_times(calendar: Calendar, today: date) -> list[str]:
+def cron_times(calendar: Calendar, today: date, delay: timedelta = timedelta(0)) -> list[str]:
     """A first and a second try, in UTC. They follow the year's latest close, and so hold in summer and winter."""
     midnights = [datetime.combine(day, time.min, UTC) for day in calendar.days_ending(today, _TRADING_DAYS_IN_A_YEAR)]
     latest_close = max(calendar.close_of(midnight.date()) - midnight for midnight in midnights)
     lines = []
     for margin in _CRON_MARGINS:
-        moments = [midnight + latest_close + margin for midnight in midnights]
+        moments = [midnight + latest_close + delay + margin for midnight in midnights]
         weekdays = sorted({moment.strftime("%w") for moment in moments})
         lines.append(f"{moments[0].minute} {moments[0].hour} * * {','.join(weekdays)}")
     return lines

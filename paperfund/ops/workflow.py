@@ -1,6 +1,6 @@
 """Writes the GitHub Actions workflow that runs a fund."""
 
-from datetime import date
+from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from paperfund.settings.release import Pin
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 
+_LATER = {"tiingo": timedelta(hours=1)}  # than Yahoo
 _PLACEHOLDER = "FILL-IN"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OPTIONAL_SECRETS = ("SEC_CONTACT", "APPRISE_POSTS", "APPRISE_ALERTS")
@@ -35,8 +36,12 @@ def write_workflow(folder: Path, file: FundFile, pin: Pin, today: date) -> None:
 
 
 def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
-    first_try, second_try = cron_times(Calendar(file.fund.calendar, today, today), today)
-    secrets = [f"{name}: ${{{{ secrets.{name} }}}}" for name in (*model_keys(file), *_OPTIONAL_SECRETS)]
+    first_try, second_try = cron_times(
+        Calendar(file.fund.calendar, today, today), today, _LATER.get(file.data.source, timedelta(0))
+    )
+    secrets = [
+        f"{name}: ${{{{ secrets.{name} }}}}" for name in (*model_keys(file), *data_keys(file), *_OPTIONAL_SECRETS)
+    ]
     blanks = {
         "first_try": first_try,
         "second_try": second_try,
@@ -54,6 +59,10 @@ def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
 def model_keys(file: FundFile) -> list[str]:
     """The variables that hold the keys of every model that a run may call."""
     return sorted({name for model in _models(file) if (name := model.api_key_env or key_variable(model.name))})
+
+
+def data_keys(file: FundFile) -> list[str]:
+    return ["TIINGO_API_KEY"] if "tiingo" in (file.data.source, file.data.fallback) else []
 
 
 def calls_this_machine(file: FundFile) -> bool:

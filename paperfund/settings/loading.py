@@ -21,6 +21,7 @@ from paperfund.fund.runs import Terms
 from paperfund.settings.sections import FundFile, ModelsSection
 
 SETTINGS_FILE = "fund.toml"
+_NO_MODELS = {"models": {"default": RULES}}
 _MAX_FILE_BYTES = 1_000_000
 
 
@@ -30,6 +31,7 @@ class Settings:
     file: FundFile
     terms: Terms
     text: str  # the TOML that `file` was read from
+    model_problem: str = ""  # why [models] was set aside
 
     def changed(self, overrides: Mapping[str, Any], where: str) -> "Settings":
         """With some settings replaced, as in `{"desk": {"memory": False}}`. `where` begins any error."""
@@ -38,7 +40,7 @@ class Settings:
         document = tomlkit.parse(self.text)
         _merge(document, overrides, where)
         text = tomlkit.dumps(document)
-        file = parse_settings(text, where)
+        file = parse_settings(text, where, _NO_MODELS if self.model_problem else None)
         return replace(self, file=file, terms=replace(self.terms, mandate=file.mandate()), text=text)
 
     @property
@@ -46,19 +48,25 @@ class Settings:
         return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
 
 
-def load_settings(folder: Path) -> Settings:
+def load_settings(folder: Path, *, keeping_the_book: bool = False) -> Settings:
+    """With `keeping_the_book`, a fault under [models] is noted and not raised, since stops need no model."""
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
     text = read_text(path)
-    file = parse_settings(text, str(path))
-    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text)
+    try:
+        file, problem = parse_settings(text, str(path)), ""
+    except BadInput as error:
+        if not keeping_the_book:
+            raise
+        file, problem = parse_settings(text, str(path), _NO_MODELS), str(error)
+    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text, problem)
 
 
-def parse_settings(text: str, where: str) -> FundFile:
+def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = None) -> FundFile:
     try:
         # A float's shortest form is what the user typed, so 0.1 becomes exactly Decimal("0.1").
-        file = FundFile.model_validate({"fund": {}} | tomllib.loads(text))
+        file = FundFile.model_validate({"fund": {}} | tomllib.loads(text) | dict(sections or {}))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
@@ -69,6 +77,10 @@ def parse_settings(text: str, where: str) -> FundFile:
         )
     if any(section.event().ends_ticker and section.ticker == file.fund.benchmark for section in file.events):
         raise BadInput(f"{where}: the benchmark cannot be delisted or renamed. Start a new fund for another one.")
+    if "tiingo" in (file.data.source, file.data.fallback) and file.fund.currency != "USD":
+        raise BadInput(
+            f"{where}: Tiingo's prices are in dollars, and the fund is not. Use another source under [data]."
+        )
     return file
 
 

@@ -90,6 +90,7 @@ class FundSection(_Section):
     calendar: str = Mandate.calendar
     currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] = Mandate.currency
     strategy: Annotated[str, Field(max_length=10_000)] = ""
+    holidays: list[Day] = []
 
 
 class DeskSection(_Section):
@@ -101,7 +102,8 @@ class DeskSection(_Section):
 
 
 class DataSection(_Section):
-    source: Literal["yahoo", "files", "python"] = "yahoo"
+    source: Literal["yahoo", "tiingo", "files", "python"] = "yahoo"
+    fallback: Literal["tiingo"] | None = None
     path: str = "data"
 
 
@@ -266,11 +268,18 @@ class EventSection(_Section):
     price: Number | None = None
     to: Ticker | None = None
     ratio: Annotated[Number, Field(gt=0)] | None = None
+    amount: Number | None = None
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> "EventSection":
-        needed = {"delisting": "price", "takeover": "price", "rename": "to", "split": "ratio"}.get(self.kind)
-        if {key for key in ("price", "to", "ratio") if getattr(self, key) is not None} != ({needed} - {None}):
+        needed = {
+            "delisting": "price",
+            "takeover": "price",
+            "rename": "to",
+            "split": "ratio",
+            "dividend": "amount",
+        }.get(self.kind)
+        if {key for key in ("price", "to", "ratio", "amount") if getattr(self, key) is not None} != ({needed} - {None}):
             raise ValueError(
                 f"the {self.kind} of {self.ticker} takes kind, ticker, date and {needed or 'nothing else'}"
             )
@@ -279,7 +288,7 @@ class EventSection(_Section):
         return self
 
     def event(self) -> Event:
-        return Event(self.kind, self.ticker, self.date, self.price, self.to, self.ratio)
+        return Event(self.kind, self.ticker, self.date, self.price, self.to, self.ratio, self.amount)
 
 
 class FundFile(_Section):
@@ -297,7 +306,7 @@ class FundFile(_Section):
     def mandate(self) -> Mandate:
         return Mandate(
             tuple(self.fund.universe),
-            **self.fund.model_dump(exclude={"universe"}),
+            **self.fund.model_dump(exclude={"universe", "holidays"}),
             **self.desk.model_dump(exclude={"memory"}),
             memory=self.desk.memory and not self.desk.blind,  # a memory has names and dates in it
             limits=Limits(**dict(self.limits)),

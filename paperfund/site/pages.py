@@ -15,6 +15,7 @@ from paperfund.audit.timestamps import stamps
 from paperfund.evals.scoring.cutoff import caveats
 from paperfund.evals.scoring.scorecard import scorecard
 from paperfund.fund.decisions import byline, exchanges, role_title
+from paperfund.fund.doubts import in_words
 from paperfund.fund.money import from_cents, show_money
 from paperfund.settings import PublishSection
 from paperfund.settings.release import this_pin, this_release
@@ -38,6 +39,7 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_standing(record)
     shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish}
     shared |= {
+        "doubts": standing.doubts if standing else (),
         "stamps": stamps(record, runs),
         "halted": bool(record.flag("halted")),
         "money": lambda amount, places=2: _money(amount, mandate.currency, places),
@@ -122,7 +124,7 @@ def template_environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"caveats": caveats, "exchanges": exchanges}
+    environment.globals |= {"caveats": caveats, "exchanges": exchanges, "doubt_in_words": in_words}
     environment.filters |= {
         "prose": marked_up,
         "linked": linked,

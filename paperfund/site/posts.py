@@ -1,17 +1,20 @@
-"""Short posts and alerts, sent through apprise."""
+"""Short posts, sent through apprise."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping
 
 from paperfund.fund.arguments import Argument
 from paperfund.fund.decisions import RULES, Passage, is_own_author
+from paperfund.fund.doubts import in_words
 from paperfund.fund.errors import FundError
-from paperfund.fund.runs import DECIDE, OBSERVE, Run
+from paperfund.fund.runs import DECIDE, FETCH, OBSERVE, Run
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.stores.record import Record
 
 POSTS, ALERTS = "APPRISE_POSTS", "APPRISE_ALERTS"
 MAX_POST_LENGTH = 280
+_AS_A_MESSAGE = re.compile(r"(?<![^\s,])(?:x|twitter)://(?![^\s,]*[?&]mode=)[^\s,]+")
 _STANDING = Argument(evidence=["FUND.nav", "FUND.return_since_inception"])
 
 
@@ -25,7 +28,8 @@ class Channel:
         self._variable, self._services = variable, Apprise()
         if variable not in secrets:
             raise FundError(f"{variable} is not set. Put one or more apprise URLs in it, in the environment or .env.")
-        if not self._services.add(secrets[variable]) or not self._services:
+        urls = _AS_A_MESSAGE.sub(_as_a_tweet, secrets[variable]) if variable == POSTS else secrets[variable]
+        if not self._services.add(urls) or not self._services:
             raise FundError(f"{variable} holds something that is not an apprise URL. Correct it.")
 
     def send(self, text: str) -> None:
@@ -34,12 +38,19 @@ class Channel:
             raise FundError(f"A service in {self._variable} did not take the message. Check its URL.")
 
 
+def _as_a_tweet(url: re.Match[str]) -> str:
+    """apprise would otherwise send it as a direct message."""
+    return f"{url[0]}{'&' if '?' in url[0] else '?'}mode=tweet"
+
+
 def post_decision(record: Record, run: Run, channel: Channel, url: str | None) -> None:
     if not (decision := record.steps.get(run.run_id, DECIDE)):
         return
     standing = Gate.of(record.steps.require(run.run_id, OBSERVE)).prove(_STANDING).passage
     drafts = [*_forms(decision.author, decision.summary), (RULES, standing.text)]
-    _post_once(record, channel, f"day {run.day}", f"{run.terms.mandate.name}, {run.day}", drafts, url)
+    _post_once(
+        record, channel, f"day {run.day}", f"{run.terms.mandate.name}, {run.day}", _doubting(record, run, drafts), url
+    )
 
 
 def post_letter(record: Record, channel: Channel, url: str | None) -> None:
@@ -47,11 +58,13 @@ def post_letter(record: Record, channel: Channel, url: str | None) -> None:
     if letter and (run := record.runs.get(letter.day.isoformat())) and run.mode == "live":
         heading = f"{run.terms.mandate.name}, week to {letter.day}"
         drafts = [form for paragraph in letter.paragraphs[:1] for form in _forms(letter.author, paragraph)]
-        _post_once(record, channel, f"letter {letter.day}", heading, drafts, url)
+        _post_once(record, channel, f"letter {letter.day}", heading, _doubting(record, run, drafts), url)
 
 
-def alert(run: Run, channel: Channel, resume: str) -> None:
-    channel.send(f"{run.terms.mandate.name}: the run of {run.day} failed. {run.error}\nFinish it with: {resume}")
+def _doubting(record: Record, run: Run, drafts: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """If nothing else fits beside a doubt, that is the news."""
+    doubt = in_words(record.steps.require(run.run_id, FETCH).doubts, run.terms.mandate.currency)
+    return [*((author, f"{words} {doubt}") for author, words in drafts if words), (RULES, doubt)] if doubt else drafts
 
 
 def _forms(author: str, passage: Passage) -> list[tuple[str, str]]:

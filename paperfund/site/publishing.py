@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,9 +13,10 @@ from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.context import Context
 from paperfund.graph.lettering import write_due_letters
-from paperfund.settings import PublishSection
-from paperfund.site.posts import ALERTS, POSTS, Channel, alert, post_decision, post_letter
-from paperfund.stores.record import Record
+from paperfund.settings import PublishSection, load_secrets
+from paperfund.site import alerts
+from paperfund.site.posts import ALERTS, POSTS, Channel, post_decision, post_letter
+from paperfund.stores.record import DATABASE_FILE, Record, write_record
 
 _log = logging.getLogger(__name__)
 
@@ -44,9 +45,7 @@ class Publisher:
                 front_page = build_site(record, self.folder / self.settings.site, self.settings)
         if run.mode != "live" or context.stopping.is_set():
             return front_page
-        if failed and ALERTS in self.secrets:
-            with self._reporting("The alert was not sent"):
-                alert(run, Channel(ALERTS, self.secrets), self.resume_command(run))
+        self.alert(record, run, lambda: alerts.after_run(context, run, self.resume_command(run)))
         if self.settings.posts and not failed:
             with self._reporting("A post was not sent"):
                 channel = Channel(POSTS, self.secrets)
@@ -54,6 +53,15 @@ class Publisher:
                     post_decision(record, run, channel, self.settings.url)
                 post_letter(record, channel, self.settings.url)
         return front_page
+
+    def before_run(self, record: Record) -> None:
+        if last := record.runs.last():
+            self.alert(record, last, lambda: alerts.before_run(record))
+
+    def alert(self, record: Record, run: Run, troubles: Callable[[], alerts.Troubles]) -> None:
+        with self._reporting("The alert was not sent"):
+            if ALERTS in self.secrets and (new := alerts.untold(record, troubles())):
+                alerts.tell(record, Channel(ALERTS, self.secrets), run.terms.mandate.name, new)
 
     def owes_timestamp(self, record: Record, run: Run, now: datetime) -> bool:
         return bool(self.settings.timestamps) and is_owed(record, run, now)
@@ -74,3 +82,20 @@ class Publisher:
         except Exception as error:
             _log.debug("%s.", what, exc_info=True)
             self.complain(f"{what}. An unexpected {type(error).__name__} stopped it; --debug shows where.")
+
+
+@contextmanager
+def alerting_on_refusal(folder: Path, complain: Callable[[str], None]) -> Iterator[None]:
+    """Around what is checked before a run. A live fund that cannot begin one is unprotected."""
+    try:
+        yield
+    except (FundError, ModelSetupError) as error:
+        with suppress(FundError, OSError):
+            if ALERTS in (secrets := load_secrets(folder)) and (folder / DATABASE_FILE).exists():
+                with write_record(folder) as record:
+                    if (last := record.runs.last()) and last.mode == "live":
+                        troubles = alerts.refusal(last, error)
+                        Publisher(folder, PublishSection(), secrets, complain, str).alert(
+                            record, last, lambda: troubles
+                        )
+        raise

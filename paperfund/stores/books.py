@@ -61,7 +61,7 @@ class Books:
         return [from_row(Fill, row, run_id=row.ordered_by, day=date.fromisoformat(row.run_id)) for row in rows]
 
     def orders(self, run_id: str) -> list[Order]:
-        rows = self._database.execute(select(orders).where(orders.c.run_id == run_id).order_by(orders.c.ticker))
+        rows = self._database.execute(select(orders).where(orders.c.run_id == run_id).order_by(*orders.primary_key))
         return [from_row(Order, row) for row in rows]
 
     def entries(self, run_id: str) -> list[Entry]:

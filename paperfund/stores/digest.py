@@ -53,6 +53,7 @@ _ROWS = {
 }
 _RUN_IN_FORMAT_1 = _rows(runs, "run_id mode agenda engine status cutoff terms")
 _RUN = _rows(runs, "run_id mode agenda status cutoff accounting backtest digest_format error salt terms")
+_SOURCES = _rows(tables.bars, "source")
 _CALLS = _accepted("role round purpose model input_tokens output_tokens cost_micros")
 _PREVIOUS = (
     select(runs.c.run_id, runs.c.digest, runs.c.digest_format)
@@ -123,7 +124,8 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
     }
     hidden = (
         [run.terms],
-        [rows[name] for name in ("bars", "corrections", "headlines", "filings", "companies")],
+        [rows[name] for name in ("bars", "corrections", "headlines", "filings", "companies")]
+        + ([_read(database, _SOURCES, run.run_id)] if run.digest_format > 1 else []),
         [run.error.partition(". ")[0], workings],  # the rest of an error may hold a path or an address
         rows["replies"],
         rows["blocks"],

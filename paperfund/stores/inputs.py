@@ -15,8 +15,8 @@ from paperfund.stores.database import Database
 T = TypeVar("T")
 
 _ADD_BAR = (
-    "INSERT INTO bars (run_id, day, ticker, volume, open, high, low, close, dividend, split) "
-    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+    "INSERT INTO bars (run_id, day, ticker, volume, source, open, high, low, close, dividend, split) "
+    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 )
 
 
@@ -26,7 +26,7 @@ class Batch:
     headlines: Sequence[Headline]
     filings: Sequence[Filing]
     companies: Sequence[Company]
-    corrections: Sequence[Bar] = ()  # stored bars, with a split or dividend that was reported late
+    corrections: Sequence[Bar] = ()  # stored bars, with a split or dividend that has changed since
 
 
 class Inputs:
@@ -98,4 +98,5 @@ class Inputs:
 
 def _bar_values(run_id: str, bar: Bar) -> tuple[object, ...]:
     decimals = (bar.open, bar.high, bar.low, bar.close, bar.dividend, bar.split)
-    return run_id, bar.day.isoformat(), bar.ticker, bar.volume, *[None if d is None else f"{d:f}" for d in decimals]
+    texts = [None if d is None else f"{d:f}" for d in decimals]
+    return run_id, bar.day.isoformat(), bar.ticker, bar.volume, bar.source, *texts

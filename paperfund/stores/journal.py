@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from paperfund.fund.book import Book
 from paperfund.fund.decisions import AuditTest, Decision, Note
+from paperfund.fund.doubts import Doubt
 from paperfund.fund.memories import Recollection
 from paperfund.fund.orders import Fill, Order
 from paperfund.fund.runs import (
@@ -54,6 +55,7 @@ class Standing:
     run: Run
     book: Book
     waiting: tuple[Order, ...]
+    doubts: tuple[Doubt, ...]
 
 
 def read_day(record: Record, run: Run) -> Day:
@@ -87,5 +89,6 @@ def read_standing(record: Record) -> Standing | None:
                 record.steps.get(run.run_id, EXECUTE),
             )
             waiting = (protection or settlement).waiting + (execution.orders if execution else ())
-            return Standing(run, settlement.book, waiting)
+            fetched = record.steps.get(run.run_id, FETCH)
+            return Standing(run, settlement.book, waiting, fetched.doubts if fetched else ())
     return None

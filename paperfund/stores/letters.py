@@ -1,4 +1,4 @@
-"""Weekly letters, and the posts that have gone out."""
+"""Weekly letters, and the posts and alerts that have gone out."""
 
 from datetime import date
 from typing import NamedTuple
@@ -52,6 +52,9 @@ class Letters:
 class Posts:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def has(self, key: str) -> bool:
+        return bool(self._database.execute(select(posts.c.key).where(posts.c.key == key)))
 
     def claim(self, key: str, text: str) -> bool:
         """True only the first time. It commits before the post is sent, so a kill loses a post and repeats none."""

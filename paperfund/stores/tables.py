@@ -67,6 +67,7 @@ bars = Table(
     *_optional(ExactDecimal, "open", "high", "low"),
     *_required(ExactDecimal, "close", "dividend", "split"),
     *_optional(Integer, "volume"),
+    _added(Text, "source", ""),
     Index("ix_bars_splits", "day", sqlite_where=text(IS_SPLIT)),
     sqlite_with_rowid=False,
 )
@@ -80,6 +81,7 @@ corrections = Table(
     *_optional(ExactDecimal, "open", "high", "low"),
     *_required(ExactDecimal, "close", "dividend", "split"),
     *_optional(Integer, "volume"),
+    _added(Text, "source", ""),
 )
 
 headlines = Table(
@@ -112,7 +114,8 @@ orders = Table(
     metadata,
     _run_key(),
     _key("ticker"),
-    *_required(Text, "side", "reason"),
+    *_required(Text, "side"),
+    _key("reason"),
     *_required(Integer, "shares"),
     *_required(Date, "fill_on"),
 )

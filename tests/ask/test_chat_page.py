@@ -61,7 +61,7 @@ def test_a_reader_sees_steps_then_the_answer_opens_a_fact_and_rates_it(page, hom
         expect(page.locator(".steps li")).to_have_text(["Reason", "Tool: summary", "Reason", "Check the facts"])
         expect(page.locator("h2")).to_have_text(f"How much cash? {MARKUP}")
         expect(page.locator("article .notice")).to_contain_text("withheld by the fact check")
-        expect(page.locator(".workings dd")).to_contain_text(["summary", model.settings["default"], "360", "$0.00"])
+        expect(page.locator(".workings dd")).to_contain_text(["summary", model.settings["default"], "480", "$0.00"])
         expect(page.locator(".closing")).to_contain_text("not financial, tax or legal advice. Trace ")
 
         page.get_by_role("button", name="$1,000.00", exact=True).press("Enter")

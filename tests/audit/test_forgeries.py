@@ -55,7 +55,7 @@ IN_THE_DATABASE = [
     (("bars", "open", f"ticker = 'BBB' AND day = '{FAILED}'", r"(\d+)"), REPLAY),
     (("bars", "close", "ticker = 'CCC' AND day = '2024-05-20'", r"(\d+)"), FACTS),
     (("bars", "close", "ticker = 'CCC' AND day = '2023-04-04'", r"(\d+)"), TIMESTAMP),
-    (("corrections", "dividend", "ticker = 'BBB'", r"\.(\d+)"), REPLAY),
+    (("corrections", "dividend", "ticker = 'BBB'", r"\.(\d+)"), "its prices do not have"),
     (("headlines", "text", "ticker = 'AAA'", "(opens)"), "a headline that is not stored"),
     (("filings", "revenue", "ticker = 'AAA'", r"(\d)"), TIMESTAMP),
     (("companies", "sector", "ticker = 'CCC'", "(Utilities)"), FACTS),

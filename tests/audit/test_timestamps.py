@@ -3,14 +3,12 @@
 import json
 from base64 import b64encode
 from datetime import UTC, datetime
-from functools import partialmethod
 from hashlib import sha256
 
 import pytest
 
 from paperfund.audit.links import Mismatch
 from paperfund.audit.timestamps import read_roots, signed_time, sigstore_roots
-from paperfund.graph.wiring import Wiring
 from paperfund.ops.scheduler import Scheduler
 from tests.support.authority import Authority
 from tests.support.funds import Fund, flat, paperfund, trading_days
@@ -27,16 +25,15 @@ def authority(tmp_path):
 
 
 @pytest.fixture
-def run_at(tmp_path, authority, monkeypatch):
+def run_at(tmp_path, authority, set_clock):
     """`paperfund run` at that moment, on a fund that buys a stock."""
-    begin = Wiring.__init__
 
     def run_at(now, *options):
         days = trading_days(f"{now.year - 1}-06-01", f"{now.year}-06-30")
         rising = {day: {"close": 100 + n / 10} for n, day in enumerate(days)}
         fund = Fund(tmp_path / "fund", {"AAA": rising, "SPY": flat(500, days)})
         fund.configure(publish={"site": "public", "timestamps": authority.url})
-        monkeypatch.setattr(Wiring, "__init__", partialmethod(begin, clock=lambda: now))
+        set_clock(now)
         return fund, fund("run", *options)
 
     return run_at

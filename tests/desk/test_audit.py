@@ -204,7 +204,7 @@ def test_a_kill_during_the_audit_publishes_nothing_and_a_resume_buys_only_the_au
 def test_the_audit_is_under_the_budget(fund, desk):
     fund.configure(models={"audit": "anthropic/claude-opus-5-5", "budget_per_run": 0.15})
     failed = fund("run", "--date", DAY)
-    assert "The audit call got no answer" in failed.err
+    assert "The budget did not allow the audit call" in failed.err
     assert "budget_per_run" in failed.err
     assert desk.asked("audit") == []
 

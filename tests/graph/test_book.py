@@ -154,3 +154,58 @@ def test_a_split_and_dividend_on_a_late_bar_are_booked_when_learnt(holding):
     fund.write_prices("AAA", flat(_2024_06_05={"open": 50, "close": 50, "split": 2, "dividend": 1}))
     assert fund.run("2024-06-06")["orders"] == []
     assert [row["nav"] for row in fund.export()["nav"][-2:]] == ["1000000.00", "1001000.00"]
+
+
+def test_every_target_that_makes_no_order_has_its_reason(tmp_path, desk):
+    desk.targets["2024-06-03"] = [target("AAA", 0.00001), target("BBB", 0)]
+    fund = Fund(tmp_path, models=desk.models())
+    assert "No order for AAA: under one share." in fund("run", "--date", "2024-06-03").out
+    assert [(cut["ticker"], cut["rule"]) for cut in fund.export()["cuts"]] == [
+        ("AAA", "under_one_share"),
+        ("BBB", "not_held"),
+    ]
+
+
+def test_the_manager_can_sell_all_of_a_stock_that_is_due_a_trim(holding, desk):
+    fund = holding(flat(_2024_06_05={"close": 130}), 0.1)
+    desk.targets["2024-06-05"] = [target("AAA", 0)]
+    fund.run("2024-06-05", "2024-06-06")
+    assert sorted(fill[4] for fill in fund.fills()[1:]) == ["decision", "trim"]
+    assert (fund.export()["positions"], fund("verify").code) == ([], 0)
+
+
+def test_stops_compare_with_the_cost_less_a_large_distribution(holding):
+    falls = {"_2024_06_06": {"close": 69}, "_2024_06_07": {"close": 68}}
+    fund = holding(flat(_2024_06_05={"open": 80, "close": 80, "dividend": 20}, **falls))
+    assert [len(fund.run(f"2024-06-0{day}")["orders"]) for day in (5, 6, 7)] == [0, 0, 1]
+
+
+def test_a_dividend_that_is_taken_back_after_it_was_spent_overdraws_cash_and_breaks_nothing(holding, desk):
+    limits = {"max_position": 1, "max_sector": 1, "max_turnover": 2, "min_cash": 0}
+    fund = holding(flat(_2024_06_05={"dividend": 1}), 1, limits=limits)
+    desk.targets["2024-06-05"] = [target("AAA", 1)]
+    fund.run("2024-06-05", "2024-06-06")
+    fund.write_prices("AAA", flat())
+    desk.targets["2024-06-07"] = [target("AAA", 0.5)]
+    assert fund.run("2024-06-07")["cash"] == "-10000.00"
+    assert (fund.run("2024-06-10")["nav"], fund("verify").code, fund("site").code) == ("1000000.00", 0, 0)
+
+
+def test_a_young_funds_letter_gives_the_benchmark_over_the_same_days(tmp_path):
+    spy = flat(500, _2024_06_04={"close": 550}, _2024_06_07={"close": 555.5})
+    fund = Fund(tmp_path, {"AAA": flat(), "SPY": spy}, publish={"letter": True})
+    fund.run("2024-06-05", "2024-06-07")
+    letter = fund("letter", "--json").json
+    assert "SPY returned 1.0% since the fund began." in letter["paragraphs"][0]["text"]
+    assert "over 5 days" not in str(letter)
+
+
+def test_a_signal_on_the_whole_market_reaches_the_desk_and_doctor_names_what_does_not(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models())
+    fund.write(
+        "data/signals.csv", "ticker,date,tone,vix\nAAA,2024-05-31,0.3,\nZZZ,2024-05-31,0.9,\nMACRO,2024-05-31,,27.5\n"
+    )
+    desk.script["market"] = {"summary": argument("", "MACRO.vix > 20"), "points": []}
+    assert "MACRO's vix is 27.5" in str(fund.run("2024-06-03")["notes"])
+    assert "MACRO||27.5" in desk.asked("manager")[0].task
+    assert ("no row for ZZZ." in fund("doctor").out, fund("verify").code) == (True, 0)

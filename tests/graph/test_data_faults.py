@@ -162,7 +162,7 @@ def test_an_action_that_the_source_moves_to_another_day_is_not_booked_twice(hold
 def test_an_error_in_only_the_open_or_the_close_is_set_aside_too(holding, fault):
     holding.write_prices("AAA", flat(_2024_06_05=fault, _2024_06_06={"open": 100, "close": 100}))
     holding.run("2024-06-05", "2024-06-06")
-    assert navs(holding) == ["1000000", "1015000" if "dividend" in fault else "1000000"]
+    assert navs(holding) == ["1000000", "1000000"]  # no price bears out that dividend
 
 
 def test_a_frozen_stock_does_not_thaw_by_being_forgotten(holding):

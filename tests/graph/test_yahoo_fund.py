@@ -71,3 +71,13 @@ def test_a_fund_on_yahoo_matches_one_on_files_across_a_split(tmp_path, prices, d
     assert {held["ticker"]: held["shares"] for held in live["positions"]}["NVDA"] == 10 * bought
     assert live["fills"] == filed["fills"]
     assert live["nav"] == filed["nav"]
+
+
+def test_a_last_bar_that_has_no_prices_yet_is_made_from_the_last_trade_and_the_first(tmp_path):
+    prices = made_up_prices()
+    fund = on_yahoo(tmp_path, prices)
+    with FakeYahoo(prices, evening(DAILY[0])) as yahoo:
+        yahoo.unfinished = True
+        assert fund.run_at(yahoo.now).status == "completed"
+    (stored,) = fund.sql("SELECT open, close FROM bars WHERE ticker = 'NVDA' AND day = ?", DAILY[0])
+    assert tuple(map(float, stored)) == (prices["NVDA"][DAILY[0]]["open"], prices["NVDA"][DAILY[0]]["close"])

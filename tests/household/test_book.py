@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -56,6 +57,8 @@ def test_cost_stays_without_fees_through_a_split_and_a_trim(tmp_path):
         costs={"commission_per_share": 0.5},
         limits={"take_profit": False, "drift_band": 0.01},
     )
+    fund.settings["events"] = [{"kind": "confirm", "ticker": "AAA", "date": date(2024, 6, 6)}]  # it splits and soars
+    fund.configure()
     fund.run("2024-06-04", "2024-06-05")
     fund("halt")
     fund.run("2024-06-07")

@@ -82,11 +82,20 @@ def test_the_day_before_the_first_does_not_wrap_around(nyse):
         nyse.previous_day(nyse.days_ending(MONDAY, 10_000)[0])
 
 
-def test_dates_past_what_is_known_of_the_exchange_suggest_an_upgrade():
-    shanghai = Calendar("XSHG", date(2024, 1, 2), date.max)
-    assert shanghai.is_trading_day(date(2024, 1, 2))
-    with pytest.raises(BadInput, match="upgrade the exchange-calendars"):
-        shanghai.is_trading_day(date(2150, 1, 2))
+def test_past_its_last_year_a_calendar_goes_on_with_weekdays_and_the_owners_holidays():
+    shanghai = Calendar("XSHG", date(2060, 1, 5), date(2060, 1, 9), [date(2060, 1, 7)])
+    assert [day.day for day in shanghai.days(date(2060, 1, 3), date(2060, 1, 12))] == [5, 6, 8, 9, 12]
+    assert shanghai.close_of(date(2060, 1, 5)) == datetime(2060, 1, 5, 7, tzinfo=UTC)
+    assert (shanghai.warning(date(2060, 11, 1)), "holidays of 2061" in shanghai.warning(date(2060, 11, 2))) == (
+        "",
+        True,
+    )
+    assert shanghai.warning(date(2020, 1, 1)) == ""
+
+
+def test_indias_other_exchange_is_pointed_to_the_one_that_has_a_calendar():
+    with pytest.raises(BadInput, match="Did you mean XBOM"):
+        Calendar("XNSE", MONDAY, MONDAY)
 
 
 def test_an_absurdly_early_date_is_bad_input():

@@ -114,3 +114,10 @@ def test_recorded_company_facts():
     assert (newest.eps_diluted, newest.assets, newest.equity) == (Decimal("-1.29"), 8_157_407_000, 2_408_000_000)
     year = by_period["2021-01-31", "annual"]  # repeated in two later reports, under another name for its EPS
     assert (year.filed, year.eps_diluted) == (date(2021, 3, 31), Decimal("-3.81"))
+
+
+def test_a_company_that_changed_its_number_keeps_its_history():
+    with FakeEdgar({}) as sec:
+        sec.replies[INDEX] = 200, {"0": {"cik_str": 2115436, "ticker": "XOM"}}
+        sec.replies["/api/xbrl/companyfacts/CIK0000034088.json"] = 200, ONE_QUARTER
+        assert [filing.revenue for filing in Edgar(CONTACT, sec.url).filings(["XOM"], LATER)] == [100]

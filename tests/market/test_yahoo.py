@@ -115,11 +115,13 @@ def test_hundredths_are_converted(yahoo, quoted_in, currency, per_unit):
     assert amounts == [Decimal("120.37"), 121, 119, Decimal("120.37"), Decimal("3.9")]
 
 
-def test_a_dividend_is_read_in_its_own_unit_and_left_out_if_foreign(yahoo):
+def test_a_dividend_is_read_in_its_own_unit_and_flagged_if_foreign(yahoo):
     paid = {f"_0{day}": {"dividend": 2, "paid_in": unit} for day, unit in enumerate(("GBp", "GBP", "USD", None), 3)}
     yahoo.bars["AAA"], yahoo.currencies["AAA"] = changed(flat(), **paid), "GBp"
-    bars = june_bars(source_of(yahoo, "GBP"))
+    source = source_of(yahoo, "GBP")
+    bars = june_bars(source)
     assert [bars[day].dividend for day in (3, 4, 5, 6)] == [Decimal("0.02"), 2, 0, Decimal("0.02")]
+    assert [(flag.day.day, flag.doubt, "2.0 USD" in flag.problem) for flag in source.flags] == [(5, 2, True)]
 
 
 def test_a_ticker_is_fetched_again_only_for_earlier_days(yahoo):

@@ -37,8 +37,8 @@ def test_rules_tell_the_week_from_its_facts_and_pass_the_gate(tmp_path, desk):
     assert (str(first.day), str(second.day), second.author) == ("2024-05-31", FRIDAY, "rules")
     assert not any(paragraph.withheld for paragraph in (*first.paragraphs, *second.paragraphs))
     assert "bought 500 shares of Alder" in words
-    assert "Alder returned 10.0% over 5 days, the best of the 2 holdings." in words
-    assert "Birchwood fell 5.0% over 5 days, the worst of the 2 holdings." in words
+    assert "The fund made $4,972.50 on Alder this week, the best of the 2 holdings." in words
+    assert "The fund lost $2,527.50 on Birchwood this week, the worst of the 2 holdings." in words
     facts = {fact.id: fact.value for fact in second.facts}
     assert facts["FUND.nav"] == float(fund.export()["nav"][-2]["nav"])
     assert facts["FUND.return_5d"] == pytest.approx(facts["FUND.nav"] / 1e6 - 1, abs=1e-6)

@@ -1,47 +1,15 @@
-import json
 import signal
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
-
-import pytest
 
 from paperfund.graph.runner import run_day
 from paperfund.graph.wiring import Wiring
 from paperfund.settings import load_settings
 from paperfund.site.publishing import Publisher
 from tests.support.funds import SECTORS, Fund, flat, paperfund, trading_days
+from tests.support.hooks import TOKEN, posting
 from tests.support.processes import Process
 
-TOKEN = "hook-0123456789"
 FRIDAY_NIGHT = datetime(2024, 6, 7, 23, tzinfo=UTC)
-
-
-class _Hook(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["message"])
-        self.server.on_message()
-        self.send_response(self.server.status)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def hook():
-    with HTTPServer(("127.0.0.1", 0), _Hook) as server:
-        server.messages, server.status, server.on_message = [], 200, lambda: None
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-def posting(fund, hook):
-    url = f"json://127.0.0.1:{hook.server_port}/{TOKEN}"
-    fund.write(".env", f"APPRISE_POSTS={url}\nAPPRISE_ALERTS={url}\nANTHROPIC_API_KEY=sk-test-0123456789\n")
-    fund.configure(publish={"posts": True})
-    return fund
 
 
 def current_fund(folder, **sections):

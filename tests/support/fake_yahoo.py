@@ -43,6 +43,7 @@ class FakeYahoo(BaseAdapter):
         self.profiles = {}  # ticker: (name, sector)
         self.news = defaultdict(list)  # ticker: [{"title", "pubDate", and perhaps "summary" and "provider"}]
         self.recorded = {}  # ticker: a chart reply to serve as it is
+        self.unfinished = False  # whether the last day has no prices yet, as happens overnight
         self.requests = []  # (kind, ticker, query)
         self.waits = []  # the seconds that were not slept
         self._faults = []
@@ -133,6 +134,11 @@ class FakeYahoo(BaseAdapter):
         }
         first, last = int(query.get("period1", 0)), int(query.get("period2", 2**32))
         rows = {stamp: row for stamp, row in self._restated(self.bars[ticker]) if first <= stamp < last}
+        if self.unfinished and rows:
+            last_row = rows[max(rows)]
+            meta |= {"regularMarketTime": max(rows) + 23_400, "regularMarketPrice": last_row["close"]}
+            if query.get("interval") == "1d":
+                last_row |= dict.fromkeys(PRICES)
         result = {"meta": meta, "indicators": {"quote": [{}]}}
         if rows:
             quote = {name: [row[name] for row in rows.values()] for name in (*PRICES, "volume")}

@@ -9,7 +9,7 @@ from random import Random
 
 from paperfund.evals.desk.scenarios import Stock
 from paperfund.fund.indicators import YEAR
-from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Headline
+from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
 
 _PRICE = 100  # before the last days' moves
@@ -24,6 +24,7 @@ class MadeUpMarket:
 
     def __init__(self, stocks: Mapping[str, Stock], calendar: Calendar, day: date) -> None:
         self.problems: dict[str, str] = {}
+        self.flags: Sequence[Flag] = ()
         self._stocks, self._day, self._close = stocks, day, calendar.close_of(day)
         self._bars = {
             t: _bars(t, stock, tuple(calendar.days_ending(day, stock.history))) for t, stock in stocks.items()

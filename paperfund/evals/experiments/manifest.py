@@ -55,6 +55,9 @@ def fingerprint(settings: Settings) -> dict[str, str]:
     """A short hash of each thing that can change a result, by key."""
     tables = settings.file.model_dump()
     tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # for their mendable keys
+    # Left as they were before these keys existed, so that an earlier release's experiment resumes.
+    tables["fund"]["holidays"] = tables["fund"]["holidays"] or None
+    tables["events"] = [{k: v for k, v in each.items() if (k, v) != ("amount", None)} for each in tables["events"]]
     values = {
         key: value
         for key, value in dotted(tables)

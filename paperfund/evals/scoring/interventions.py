@@ -82,7 +82,7 @@ def _cuts(record: Record, timeline: Timeline) -> Iterator[_Bite]:
     # Settling cuts a trade at that day's open, and the later steps at the next.
     for stored, later in ((results(record, SETTLE), 0), (results(record, PROTECT), 1), (results(record, LIMIT), 1)):
         for day, result in stored:
-            for cut in result.cuts:
+            for cut in (cut for cut in result.cuts if cut.before):
                 action: Action = "cut_purchase" if cut.side == "buy" else "cut_sale"
                 yield _Bite(cut.rule, action, timeline.rows[day] + later, cut.ticker)
 

@@ -54,7 +54,7 @@ def protect(
 def _forced_sale(held: Position, nav: Cents, limits: Limits) -> tuple[Reason, int] | None:
     if held.stale:
         return None
-    value, cost = held.shares * held.mark, from_cents(held.cost)
+    value, cost = held.shares * held.mark, from_cents(held.cost - held.returned)
     if limits.stop_loss is not None and value <= cost * (1 - limits.stop_loss):
         return "stop_loss", held.shares
     if limits.take_profit is not None and value >= cost * (1 + limits.take_profit):

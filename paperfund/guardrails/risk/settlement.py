@@ -13,7 +13,8 @@ from paperfund.fund.ledger import Entry, capital_entry, rename_entries
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import round_price, to_cents
 from paperfund.fund.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
-from paperfund.fund.runs import Settlement
+from paperfund.fund.restatements import Restatement, restatement_entries
+from paperfund.fund.runs import ACCOUNTING, Settlement
 from paperfund.fund.yardstick import Yardstick
 from paperfund.guardrails.risk.limits import Blotter
 
@@ -27,9 +28,11 @@ def settle(
     mandate: Mandate,
     late: Sequence[Bar] = (),
     corrections: Sequence[Correction] = (),
+    restatements: Sequence[Restatement] = (),
+    accounting: int = ACCOUNTING,
 ) -> Settlement:
     """`previous` is None on the first day, when the capital is paid in."""
-    session = _Session(day, previous.book if previous else Book(), bars, mandate)
+    session = _Session(day, previous.book if previous else Book(), bars, mandate, accounting)
     if previous is None:
         session.post([capital_entry(to_cents(mandate.capital))])
     orders, benchmark = list(waiting), previous.benchmark if previous else Yardstick()
@@ -41,6 +44,8 @@ def settle(
         if correction.bar.split != 1:  # the fall that fired any stop was only the split
             orders = session.cancel(orders, correction.bar.ticker, "split", keep="decision")
         benchmark = benchmark.corrected(correction.bar) if correction.bar.ticker == mandate.benchmark else benchmark
+    for restatement in restatements:
+        orders, benchmark = session.restate(restatement, orders), _restated(benchmark, restatement)
     for bar in late:
         orders = session.book_actions({bar.ticker: bar}, orders)
         session.book = session.book.marked({bar.ticker: bar.close})
@@ -49,25 +54,24 @@ def settle(
         orders = session.cash_out(event, orders)
     orders = session.book_actions(bars, orders)
 
-    due = [order for order in orders if order.fill_on <= day]
-    for order in due:
-        if order.ticker not in bars:
-            session.cut(order, order.shares, 0, "no_price")
-        elif order.side == "sell":
-            session.sell(order)
-    session.buy([order for order in due if order.side == "buy" and order.ticker in bars], sectors)
-
+    later = session.trade(orders, sectors)
     closing = session.book.marked({ticker: bar.close for ticker, bar in bars.items()})
-    later = tuple(order for order in orders if order.fill_on > day)
     benchmark = benchmark.after(bars.get(mandate.benchmark)) if previous else benchmark
     return Settlement(closing, tuple(session.entries), tuple(session.fills), tuple(session.cuts), later, benchmark)
 
 
-class _Session:
-    """The day's open. A stock has at most one order due on any day."""
+def _restated(benchmark: Yardstick, restatement: Restatement) -> Yardstick:
+    for was, now in zip(restatement.was, restatement.now, strict=True):
+        if restatement.benchmark_from and was.day >= restatement.benchmark_from:
+            benchmark = benchmark.restated(was, now)
+    return benchmark
 
-    def __init__(self, day: date, book: Book, bars: Mapping[str, Bar], mandate: Mandate) -> None:
-        self.day, self.book, self.bars, self.mandate = day, book, bars, mandate
+
+class _Session:
+    """The day's open. A stock has at most one purchase due on any day."""
+
+    def __init__(self, day: date, book: Book, bars: Mapping[str, Bar], mandate: Mandate, accounting: int) -> None:
+        self.day, self.book, self.bars, self.mandate, self.accounting = day, book, bars, mandate, accounting
         self.entries: list[Entry] = []
         self.fills: list[Fill] = []
         self.cuts: list[Cut] = []
@@ -78,10 +82,34 @@ class _Session:
 
     def book_actions(self, bars: Mapping[str, Bar], orders: list[Order]) -> list[Order]:
         self.post(split_entries(self.book, bars))
-        self.post(dividend_entries(self.book, bars))
+        self.post(dividend_entries(self.book, bars, tells_large=self.accounting > 1))
         rescaled, cuts = split_orders(orders, bars)
         self.cuts += cuts
         return rescaled
+
+    def trade(self, orders: list[Order], sectors: Mapping[str, str]) -> tuple[Order, ...]:
+        """Returns the orders that still wait."""
+        later, due = [o for o in orders if o.fill_on > self.day], [o for o in orders if o.fill_on <= self.day]
+        was_closed = self.accounting > 1 and self.mandate.benchmark not in self.bars
+        ordered_again = {order.ticker for order in later}
+        for order in due:
+            if order.ticker in self.bars:
+                if order.side == "sell":
+                    self.sell(order)
+            elif was_closed and order.ticker not in ordered_again:
+                later.append(order)
+            else:
+                self.cut(order, order.shares, 0, "no_price")
+        self.buy([order for order in due if order.side == "buy" and order.ticker in self.bars], sectors)
+        return tuple(later)
+
+    def restate(self, restatement: Restatement, orders: list[Order]) -> list[Order]:
+        before = self.book.positions.get(restatement.ticker)
+        self.post(restatement_entries(self.book, restatement))
+        self.remark(restatement.now[-1])
+        if self.book.positions.get(restatement.ticker) == before:
+            return orders
+        return self.cancel(orders, restatement.ticker, "split", keep="decision")  # a stop rested on the old figures
 
     def remark(self, bar: Bar) -> None:
         """Shares that a correction has brought back need a mark, in case there is no bar today."""
@@ -92,6 +120,8 @@ class _Session:
         assert event.to is not None
         if held := self.book.positions.get(event.ticker):
             self.post(rename_entries(event.ticker, event.to, held.shares, held.cost))
+            moved = replace(self.book.positions[event.to], returned=held.returned)
+            self.book = replace(self.book, positions=self.book.positions | {event.to: moved})
             self.book = self.book.marked({event.to: held.mark})
         return [replace(order, ticker=event.to) if order.ticker == event.ticker else order for order in orders]
 
@@ -117,7 +147,7 @@ class _Session:
     def sell(self, order: Order) -> None:
         shares = self.cut(order, self._liquid(order), self.book.shares(order.ticker), "not_held")
         # The commission on a nearly worthless stock can be more than it fetches.
-        if self.book.cash + cash_flow(-shares, self.bars[order.ticker].first_price, self.mandate.costs) < 0:
+        if cash_flow(-shares, self.bars[order.ticker].first_price, self.mandate.costs) < -max(self.book.cash, 0):
             shares = self.cut(order, shares, 0, "min_cash")
         self._fill(order, shares)
 
@@ -145,7 +175,9 @@ class _Session:
         volume = self.bars[order.ticker].volume
         if volume is None:
             return order.shares
-        return self.cut(order, order.shares, int(volume * self.mandate.limits.max_volume_share), "max_volume_share")
+        taken = sum(fill.shares for fill in self.fills if fill.ticker == order.ticker) if self.accounting > 1 else 0
+        allowed = max(int(volume * self.mandate.limits.max_volume_share) - taken, 0)
+        return self.cut(order, order.shares, allowed, "max_volume_share")
 
     def _fill(self, order: Order, shares: int) -> None:
         if shares:

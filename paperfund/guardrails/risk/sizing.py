@@ -1,6 +1,6 @@
 """From the manager's target weights to trades that the limits allow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 
@@ -8,8 +8,8 @@ from paperfund.fund.book import Book
 from paperfund.fund.decisions import Target
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import from_cents
-from paperfund.fund.orders import Order, Trade, cash_flow, side_of
-from paperfund.fund.runs import Protection, Sizing
+from paperfund.fund.orders import Cut, Order, Rule, Trade, cash_flow, side_of
+from paperfund.fund.runs import ACCOUNTING, Protection, Sizing
 from paperfund.guardrails.risk.limits import Blotter
 
 
@@ -20,6 +20,7 @@ def size_targets(
     closes: Mapping[str, Decimal],
     sectors: Mapping[str, str],
     mandate: Mandate,
+    accounting: int = ACCOUNTING,
 ) -> Sizing:
     prices = {ticker: held.mark for ticker, held in book.positions.items()} | dict(closes)
     held, cash = {ticker: position.shares for ticker, position in book.positions.items()}, book.cash
@@ -30,13 +31,16 @@ def size_targets(
             cash += cash_flow(order.signed_shares, closes[order.ticker], mandate.costs)
 
     nav, exiting = book.nav, {order.ticker for order in protection.orders}
-    trades = {}
-    for target in sorted(targets, key=lambda target: target.ticker):
+    trades, targets = {}, sorted(targets, key=lambda target: target.ticker)
+    for target in targets:
         if target.ticker in prices:
             wanted = int(target.weight * from_cents(nav) / prices[target.ticker])
             trades[target.ticker] = wanted - held.get(target.ticker, 0)
 
     blotter = Blotter(mandate, sectors, held, cash, nav, prices, prices, trades)
+    if accounting > 1:
+        blotter.cuts += [_no_trade(t, held, exiting, closes) for t in targets if not trades.get(t.ticker)]
+        exiting -= {o.ticker for o in protection.orders if o.reason == "trim" and trades.get(o.ticker, 0) < 0}
     for ticker, shares in trades.items():
         if ticker in exiting:
             blotter.cut(ticker, 0, "protective_exit")
@@ -50,6 +54,17 @@ def size_targets(
     blotter.limit_sectors()  # again, since the turnover cut also shrinks the sales that made room
     blotter.limit_cash()
     return Sizing(tuple(Trade(t, shares) for t, shares in blotter.trades.items() if shares), tuple(blotter.cuts))
+
+
+def _no_trade(target: Target, held: Mapping[str, int], exiting: Container[str], priced: Container[str]) -> Cut:
+    ticker = target.ticker
+    reasons: dict[Rule, object] = {
+        "protective_exit": ticker in exiting,
+        "no_price": ticker not in priced,
+        "not_held": not target.weight and not held.get(ticker),
+        "under_one_share": True,
+    }
+    return Cut(ticker, "buy" if target.weight else "sell", next(rule for rule, holds in reasons.items() if holds), 0, 0)
 
 
 def orders_for(sizing: Sizing, run_id: str, fill_on: date) -> tuple[Order, ...]:

@@ -18,6 +18,7 @@ Parsed = TypeVar("Parsed")
 _SECONDS_BETWEEN_REQUESTS = 0.2  # the SEC allows ten a second
 _TIMEOUT_SECONDS = 20
 _DOWN_AFTER = 3  # failures in a row
+_FORMER = {2115436: (34088,)}  # ExxonMobil filed under another number before it changed its holding company
 _FAILED = "A request to the SEC failed, so some reports may be missing."
 _REFUSED = "The SEC refused or limited requests, so some reports may be missing. Check the contact address."
 
@@ -61,8 +62,14 @@ class Edgar:
                 self._ciks = self._get(client, self._index_url, _ciks_by_ticker) or {}
             for ticker in tickers:
                 if cik := self._ciks.get(ticker):
-                    url = f"{self._facts_url}/CIK{cik:010d}.json"
-                    self._filings[ticker] = self._get(client, url, partial(first_filed, ticker)) or []
+                    urls = (f"{self._facts_url}/CIK{each:010d}.json" for each in (*_FORMER.get(cik, ()), cik))
+                    found = (
+                        filing for url in urls for filing in self._get(client, url, partial(first_filed, ticker)) or ()
+                    )
+                    periods: dict[tuple[date, str], Filing] = {}
+                    for filing in sorted(found, key=lambda filing: filing.filed):
+                        periods.setdefault((filing.period_end, filing.timeframe), filing)
+                    self._filings[ticker] = list(periods.values())
 
     def _get(self, client: "httpx.Client", url: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
         if self._failed_in_a_row >= _DOWN_AFTER or self.problem == _REFUSED:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from paperfund.fund.inputs import Bar
 from paperfund.market.files.sheet import Sheet
-from paperfund.market.restating import as_traded
+from paperfund.market.restating import as_traded, before_dividends
 
 ADJUSTED_CLOSE = "adjclose adjustedclose"
 
@@ -22,10 +22,10 @@ def undo_adjustments(sheet: Sheet, bars: list[Bar]) -> tuple[list[Bar], list[str
     if sheet.headings.get("split") == "stocksplits" or (sheet.headings.get("split") == "splits" and has_both_closes):
         notes = ["Yahoo adjusts prices, volumes and dividends for later splits. That is undone for those in the file."]
         if not has_both_closes:
-            bars = [replace(bar, dividend=Decimal(0)) for bar in bars]
+            bars = before_dividends(bars)
             notes.append(
-                "With no Adj Close column, the prices are taken to include the dividends, so none is paid. "
-                "For prices as traded, download with auto_adjust=False."
+                "With no Adj Close column, the prices are taken to be adjusted for dividends too, and that is undone. "
+                "For exact prices, download with auto_adjust=False."
             )
         return as_traded(bars), notes
     absent = " or ".join(name for name in ("split", "dividend") if name not in sheet.cells)

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Literal
 
 from paperfund.fund.errors import BadInput
+from paperfund.fund.facts import FUND
+from paperfund.fund.mandate import TICKER_PATTERN
 from paperfund.fund.metrics import Metric
 from paperfund.fund.signals import MAX_SIGNALS, Reading, Signals, name_problem
 from paperfund.market.files import currencies, headings, values
@@ -21,6 +23,8 @@ from paperfund.market.files.table import Record, read_sheet, records, without_re
 
 SIGNALS_FILE = "signals.csv"
 
+_THE_MARKET = {"MACRO", "MARKET", "ECONOMY"}
+_MOST_MARKET_WIDE = 10
 _LARGEST_PRICE = 1_000_000
 _TIME_OF_DAY = re.compile(r"[T ](?!00:?00(?::?00(?:\.0+)?)?(?:Z|[-+]|$))")  # exports give a bare date as midnight
 
@@ -61,6 +65,16 @@ class SignalFile:
                 if count := bisect_right(readings, day, key=attrgetter("known")):
                     latest.append(readings[count - 1]._replace(ticker=ticker))
         return Signals(self.metrics, tuple(latest))
+
+    def unwatched(self, tickers: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:
+        """Of the file's other subjects, those that stand for the whole market, and those taken for other stocks."""
+        watched = {FUND, *map(values.ticker, tickers)}
+        of_stocks = {name for subject, name in self._readings if subject in watched}
+        others = {subject for subject, _ in self._readings} - watched
+        stocks = {subject for subject, name in self._readings if name in of_stocks}
+        wide = others - stocks if len(others - stocks) <= _MOST_MARKET_WIDE else set()
+        wide = {subject for subject in wide | (others & _THE_MARKET) if re.fullmatch(TICKER_PATTERN, subject)}
+        return tuple(sorted(wide)), sorted(others - wide)
 
     def _read(self, path: Path, currency: str) -> None:
         named = _signal_names(path, read_sheet(path, _KEYS).unused_as_written)

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import TypeVar
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
 from paperfund.market.files import values
 from paperfund.market.files.fundamentals import read_fundamentals
 from paperfund.market.files.listing import Listing
@@ -32,6 +32,7 @@ class FileSource:
     name = "files"
     delay = timedelta(0)
     problems: Mapping[str, str] = MappingProxyType({})
+    flags: Sequence[Flag] = ()
 
     def __init__(self, folder: Path, currency: str = "USD") -> None:
         self._folder = folder

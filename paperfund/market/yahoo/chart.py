@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
 from decimal import ROUND_UP, Context, Decimal
-from math import isfinite
+from math import isfinite, nan
 from typing import Any
 
-from paperfund.fund.inputs import Bar
+from paperfund.fund.inputs import Bar, Flag
+from paperfund.market.actions import unpaid
 from paperfund.market.restating import as_traded, tidy
 from paperfund.market.yahoo.library import load_yfinance
 
@@ -25,14 +27,13 @@ class Chart:
     currency: str | None = None  # None if Yahoo does not say, which it does only when there are no bars
     is_stock: bool = False
     bars: list[Bar] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
 
 
 def fetch_chart(ticker: str, since: date) -> Chart | None:
     """From `since` up to now, today's unfinished bar included. None if there is no such ticker."""
     yfinance = load_yfinance()
-    listing = yfinance.Ticker(ticker)
-    # Spares a request for the time zone, which only places `start`, and whose failure looks like an unknown ticker.
-    listing._tz = "UTC"
+    listing = _listing(ticker)
     try:
         # No `end`: it would cut off the later splits, and have yfinance remember a failed reply.
         frame = listing.history(start=since.isoformat(), auto_adjust=False, keepna=True)
@@ -50,27 +51,66 @@ def fetch_chart(ticker: str, since: date) -> Chart | None:
     if not re.fullmatch("[A-Za-z]{3}", quoted_in):
         raise ValueError("not a currency")
     currency, per_unit = _unit(quoted_in)
-    restated = [] if frame is None else list(_rows(ticker, frame, _dividend_scales(listing, quoted_in)))
+    rows = [] if frame is None else list(_rows(ticker, frame))
+    restated, flags = _with_dividends_in(quoted_in, rows, _dividend_units(listing))
+    if restated and restated[-1].close.is_nan():
+        restated[-1] = _finished(restated[-1], about)
     traded = (bar for bar in as_traded(_with_actions_carried(restated)) if not bar.close.is_nan())
-    return Chart(currency, about.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded])
+    return Chart(currency, about.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded], flags)
+
+
+def _listing(ticker: str) -> Any:
+    listing = load_yfinance().Ticker(ticker)
+    # Spares a request for the time zone, which only places `start`, and whose failure looks like an unknown ticker.
+    listing._tz = "UTC"
+    return listing
 
 
 def _unit(quoted_in: str) -> tuple[str, int]:
     return _SUBUNITS.get(quoted_in, (quoted_in, 1))
 
 
-def _dividend_scales(listing: Any, quoted_in: str) -> dict[date, Decimal]:
-    """What brings a dividend to the unit of the prices; 0 for another currency, for want of a rate."""
+def _dividend_units(listing: Any) -> dict[date, tuple[str, int]]:
     # The public way to a dividend's currency is a second request.
     dividends = getattr(getattr(listing, "_price_history", None), "_dividends", None)
     if dividends is None or "currency" not in getattr(dividends, "columns", ()):
         return {}
-    currency, per_unit = _unit(quoted_in)
-    units = {at.date(): _unit(code) for at, code in dividends["currency"].items() if isinstance(code, str) and code}
-    return {day: Decimal(per_unit if paid_in == currency else 0) / per for day, (paid_in, per) in units.items()}
+    return {at.date(): _unit(code) for at, code in dividends["currency"].items() if isinstance(code, str) and code}
 
 
-def _rows(ticker: str, frame: Any, dividend_scales: dict[date, Decimal]) -> Iterator[Bar]:
+def _with_dividends_in(
+    quoted_in: str, rows: list[Bar], units: dict[date, tuple[str, int]]
+) -> tuple[list[Bar], list[Flag]]:
+    """In the unit of the prices. One in another currency is flagged, for want of that day's rate."""
+    (currency, per_unit), bars, flags = _unit(quoted_in), [], []
+    for bar in rows:
+        paid_in, per = units.get(bar.day, (currency, per_unit))
+        if bar.dividend and paid_in != currency:
+            amount = bar.dividend / per
+            flags.append(unpaid(bar, f"{amount:f} {paid_in}", f"the stock is quoted in {currency}", amount))
+        bars.append(replace(bar, dividend=bar.dividend * (Decimal(per_unit if paid_in == currency else 0) / per)))
+    return bars, flags
+
+
+def _finished(bar: Bar, about: Any) -> Bar:
+    """The newest bar can have no close until the next open, while the chart's heading has the last trade."""
+    traded_at, close = about.get("regularMarketTime"), about.get("regularMarketPrice")
+    if not close or not hasattr(traded_at, "date") or traded_at.date() != bar.day:
+        return bar
+    high, low = (_number(about.get(f"regularMarketDay{side}") or nan) for side in ("High", "Low"))
+    volume = bar.volume or about.get("regularMarketVolume") or None
+    return replace(bar, close=tidy(close), open=bar.open or _first_trade(bar), high=high, low=low, volume=volume)
+
+
+def _first_trade(bar: Bar) -> Decimal | None:
+    listing = _listing(bar.ticker)
+    with suppress(Exception):  # without it, orders fill at the close
+        frame = listing.history(start=str(bar.day - timedelta(days=1)), interval="30m", auto_adjust=False)
+        return next((_number(price) for at, price in frame["Open"].dropna().items() if at.date() == bar.day), None)
+    return None
+
+
+def _rows(ticker: str, frame: Any) -> Iterator[Bar]:
     for stamp, open_, high, low, close, volume, dividend, split in frame[_COLUMNS].itertuples(name=None):
         day = stamp.date()
         yield Bar(
@@ -82,7 +122,7 @@ def _rows(ticker: str, frame: Any, dividend_scales: dict[date, Decimal]) -> Iter
             low=_number(low),
             # yfinance writes 0 for a volume that is absent, and 0 would let nothing fill.
             volume=int(volume) if volume > 0 else None,
-            dividend=(_number(dividend) or Decimal(0)) * dividend_scales.get(day, 1),
+            dividend=_number(dividend) or Decimal(0),
             split=_RATIO.plus(Decimal(str(split))) if split > 0 and isfinite(split) else Decimal(1),
         )
 

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from operator import attrgetter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Headline
+from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
 from paperfund.market.edgar import Edgar
 from paperfund.market.yahoo.chart import Chart, fetch_chart
@@ -56,6 +56,10 @@ class YahooSource:
         if self._edgar:
             problems["filings"] = self._edgar.problem
         return {key: problem for key, problem in problems.items() if problem}
+
+    @property
+    def flags(self) -> Sequence[Flag]:
+        return [flag for ticker in sorted(self._fetched) if (chart := self._usable(ticker)) for flag in chart.flags]
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
         new = [ticker for ticker in dict.fromkeys(tickers) if ticker not in known]

@@ -52,9 +52,9 @@ def test_a_split_and_a_dividend_count_once(read, content):
     assert read(content) == AS_TRADED
 
 
-def test_dividends_that_are_in_the_prices_are_not_paid_again(read):
-    content = "Date,Close,Volume,Dividends,Stock Splits\n2024-01-02,25,2000,0.25,0\n2024-01-03,26,4000,0,4"
-    assert read(content) == [(2, 100, 500, 0, 1), AS_TRADED[1]]
+def test_dividends_that_are_in_the_prices_are_taken_out_and_paid(read):
+    content = "Date,Close,Volume,Dividends,Stock Splits\n2024-01-02,24.75,2000,0,0\n2024-01-03,26,4000,0.25,4"
+    assert read(content) == [(2, 100, 500, 0, 1), (3, 26, 4000, Decimal("0.25"), 4)]
 
 
 def test_an_adjusted_close_alone_gets_no_actions(read):

@@ -47,6 +47,13 @@ _WORDINGS = {
     **{f"return_{n}d": _return(f"over {n} days") for n in RETURN_DAYS if 1 < n < 252},
     "return_252d": _return("over the past 12 months"),
     "return_since_inception": _return("since it began"),
+    "return_since_fund_began": _return("since the fund began"),
+    "gain_this_week": Wording(
+        "the fund made {size} on {name} this week",
+        "the fund lost {size} on {name} this week",
+        "the fund made nothing on {name} this week",
+        _BEST,
+    ),
     **{f"excess_return_{n}d": _excess(f"over {n} days") for n in EXCESS_RETURN_DAYS},
     **{f"vs_sma_{n}": _distance(f"its {n}-day average") for n in AVERAGE_DAYS},
     "drawdown": Wording(

@@ -1,0 +1,28 @@
+"""How far NAV may be from the truth, where the data does not settle it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from paperfund.fund.money import Cents, from_cents, show_money
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    ticker: str
+    since: date
+    cents: Cents  # what is at stake; for a holding with no price, all of it
+    problem: str
+
+
+def at_stake(doubts: Sequence[Doubt]) -> Cents:
+    return sum(doubt.cents for doubt in doubts)
+
+
+def in_words(doubts: Sequence[Doubt], currency: str) -> str:
+    """One sentence, or nothing."""
+    tickers = list(dict.fromkeys(doubt.ticker for doubt in doubts))
+    named = ", ".join(tickers[:_MOST_NAMED]) + " and others" * (len(tickers) > _MOST_NAMED)
+    return f"NAV is in doubt by up to {show_money(from_cents(at_stake(doubts)), currency)} ({named})." if doubts else ""
