@@ -51,7 +51,7 @@ class Intake:
         for ticker in sorted({*offers, *(event.ticker for event in events if event.mends_a_bar)}):
             if self._rechecked and ticker not in self._doubted and any(bar.dividend for bar in offers.get(ticker, ())):
                 # It is checked against what the source says of the days before, as in a command's first run.
-                after[ticker] -= _LEAD_IN
+                after[ticker] -= RECHECK
                 offers |= _by_ticker(source.bars({ticker: after[ticker]}, day), source.name)
             result = sort_out(ticker, offers.get(ticker, []), market, events, day)
             if self._second and ticker in offers and _doubts(result):

@@ -52,7 +52,7 @@ def sort_out(
     obeyed = {bar.day for before, bar in pairwise(bars) if bar.day in splits and abs(gap(before, bar)) < JUMP}
     known = bars[: len(history)]
     result = screen(known, bars[len(history) :], confirmed | obeyed)
-    result.flags += [*flags, *of_splits, *(flag for flag in of_dividends if flag.day >= today - RECHECK)]
+    result.flags += [*flags, *(f for f in (*of_splits, *of_dividends) if f.doubt is None or f.day >= today - RECHECK)]
     result.flags += doubtful_moves([*known, *result.accepted], today - RECHECK, confirmed)
     if last:
         result.corrections = [bar for bar in known if bar != stored[bar.day]]

@@ -8,10 +8,11 @@ from math import isclose, log
 
 from paperfund.fund.actions import LARGE_DIVIDEND
 from paperfund.fund.inputs import Bar, Flag
-from paperfund.market.moves import growth
+from paperfund.market.moves import growth, is_same_level
 
 _NEARBY = 5  # bars by which a source may misdate a split
-_REPEATED_WITHIN = 3  # bars; some funds pay weekly
+_CLEAR = log(1.2)  # a day's own move could hide a smaller one
+_QUARTERLY = 15  # bars, as a third of the time between dividends
 _MISFIT = 0.08  # a smaller split is lost in the day's own move
 
 
@@ -29,9 +30,13 @@ def with_fitting_splits(
     flags = []
     for given, split in spare.items():
         nearby = range(max(given - _NEARBY, 1), min(given + _NEARBY + 1, len(bars)))
-        free = (n for n in nearby if bars[n].split == 1 and bars[n].day not in settled)
+        unsplit = (n for n in nearby if bars[n].split == 1 and bars[n].day not in settled)
+        free = (n for n in unsplit if n < 2 or not is_same_level(bars[n - 2], bars[n]))  # or a wrong price is undone
         if fitting := next((n for n in free if _better_split(bars[n - 1], bars[n], [split])), 0):
             bars[fitting] = replace(bars[fitting], split=split)
+        elif bars[given].split == 1 and abs(log(split)) < _CLEAR:
+            flag = _false_split(bars[given - 1], bars[given], split)
+            flags.append(replace(flag, doubt=abs(split - 1) * bars[given].close))
         elif bars[given].day not in stored:
             flags.append(_false_split(bars[given - 1], bars[given], split))
     return bars, flags
@@ -47,15 +52,16 @@ def with_fitting_dividends(
     bars, flags = list(bars), []
     for n in (n for n in range(1, len(bars)) if bars[n].dividend and bars[n].day not in settled):
         bar, paid = bars[n], stored[bars[n].day].dividend if bars[n].day in stored else Decimal(0)
-        later = (each for each in bars[n + 1 :][:_REPEATED_WITHIN] if not paid and _is_as_stored(each, stored))
-        others = (*bars[max(n - _REPEATED_WITHIN, 0) : n], *later)
+        near = _repeated_within(bars[:n])
+        later = (each for each in bars[n + 1 :][:near] if not paid and _is_as_stored(each, stored))
+        others = (*bars[max(n - near, 0) : n], *later)
         twin = next((each for each in others if isclose(each.dividend, bar.dividend, rel_tol=0.05)), None)
         reason = f"it gave one of {twin.dividend:f} on {twin.day} too" if twin else ""
         if bar.dividend != paid and _is_unsupported(bars[:n], bar):
             reason = f"the price went from {bars[n - 1].close:f} to {bar.first_price:f}, which does not bear that out"
         elif not twin:
             continue
-        elif bar.dividend == paid or (twin.day in listed and twin.dividend != bar.dividend):
+        elif bar.dividend == paid or (twin.day in listed and not _is_a_copy(bar, twin, bars[n - 1], near)):
             problem = f"the source gives a dividend of {bar.dividend:f} on {bar.day}, and {reason}. Both are paid"
             flags.append(replace(unpaid(bar, "", "", bar.dividend), problem=problem))
             continue
@@ -72,6 +78,16 @@ def unpaid(bar: Bar, amount: str, reason: str, doubt: Decimal) -> Flag:
 
 def event_for(bar: Bar, kind: str) -> str:
     return f'an [[events]] table to fund.toml with kind = "{kind}", ticker = "{bar.ticker}", date = {bar.day}'
+
+
+def _repeated_within(earlier: Sequence[Bar]) -> int:
+    """A third of the bars between the stock's last two dividends, since some funds pay weekly."""
+    paying = [n for n, bar in enumerate(earlier) if bar.dividend]
+    return min(max((paying[-1] - paying[-2]) // 3, 3), 20) if len(paying) > 1 else 3
+
+
+def _is_a_copy(bar: Bar, twin: Bar, before: Bar, near: int) -> bool:
+    return twin.dividend == bar.dividend and (twin is before or near > _QUARTERLY)
 
 
 def _is_as_stored(bar: Bar, stored: Mapping[date, Bar]) -> bool:

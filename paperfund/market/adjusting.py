@@ -8,6 +8,7 @@ from decimal import Decimal
 from paperfund.fund.inputs import Bar
 
 _ROUNDING = Decimal("0.011")  # of two prices that are given in cents
+_WRONG_UNIT = Decimal(60)
 _SPLIT_SIZED = Decimal("1.4")
 
 
@@ -19,12 +20,13 @@ def with_implied_actions(offered: Sequence[Bar], stored: Mapping[date, Bar]) -> 
         before, bar = offered[n - 1], offered[n]
         if before.day not in stored or abs(scales[n - 1] - 1) <= (noise := _ROUNDING / before.close):
             continue
-        if any(abs(scale / scales[n - 1] - 1) > noise for scale in scales[n - 3 : n - 1]):
-            continue  # one close that was mended is no adjustment
+        is_uneven = any(abs(scale / scales[n - 1] - 1) > noise for scale in scales[n - 3 : n - 1])
+        if is_uneven or any(each.day in stored and each.close == stored[each.day].close for each in offered[:n]):
+            continue  # closes that were mended are no adjustment, which would reach every one before
         step, is_lasting = scales[n - 1] / scales[n], scales[n] == 1 or _is_near(scales[n : n + 2], noise)
         if bar.dividend and abs(scales[n] - 1) > Decimal("0.1") and abs(step - 1) <= noise:
             bars[n] = _with_dividend(bar, bar.dividend / scales[n], stored)  # it was restated with the prices
-        elif bar.dividend or bar.split != 1 or not is_lasting:
+        elif bar.dividend or bar.split != 1 or not is_lasting or not 1 / _WRONG_UNIT < step < _WRONG_UNIT:
             continue
         elif not 1 / _SPLIT_SIZED < step < _SPLIT_SIZED:
             ratio = Decimal(f"{1 / step:.3g}") if step < 1 else round(1 / Decimal(f"{step:.3g}"), 12)

@@ -16,6 +16,8 @@ _LARGE, _LARGE_WITH_NO_RANGE = log(1.15), log(1.25)
 JUMP = log(1.8)  # Occidental opened 1.72 times lower on 2020-03-09, and a two-for-one split is 2
 _WRONG_UNIT = log(50)
 _SAME_LEVEL = log(1.1)
+_NEAR = 0.04
+_QUIET = 1.5
 _SPLITS = (2, 2.5, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50)
 _HEAVY = 3  # times the usual money traded. A split multiplies the shares traded, and leaves the money alone
 
@@ -46,17 +48,22 @@ def judge(earlier: Sequence[Bar], bar: Bar) -> Verdict:
     money, shares = _volume(earlier[-RECENT:], bar)
     if jump > _WRONG_UNIT:
         return "unexplained"
-    if min(money, shares) >= _HEAVY or day_range >= move / 2 or _returns(earlier, bar):
+    if _returns(earlier, bar):
         return "sound"
+    # A volume that never changes was not measured, and so cannot be called quiet.
+    is_measured = money > 0 and len({each.volume for each in earlier[-RECENT:]}) > 1
+    if day_range >= move / 2:  # one wrong trade widens the range too
+        return "unexplained" if move > JUMP and is_measured and money < _QUIET else "sound"
+    is_three_for_two = jump > log(1.3) and any(abs(each + log(1.5)) < _NEAR for each in (opening, closing))
+    if min(money, shares) >= _HEAVY:
+        is_like_a_split = is_three_for_two or any(abs(opening + log(each)) < _NEAR for each in _SPLITS if each != 2.5)
+        return "doubtful" if is_like_a_split else "sound"
     if jump > JUMP:
         return "sound" if shares >= _HEAVY and is_no_split(before, bar) else "unexplained"
-    is_three_for_two = abs(opening + log(1.5)) < 0.04 and jump > log(1.3)
     if is_three_for_two or (bar.split != 1 and jump > log(1.2)):
         return "unexplained"
-    # A volume that never changes was not measured, and so cannot be called quiet.
-    is_quiet = money > 0 and len({each.volume for each in earlier[-RECENT:]}) > 1
     is_narrow = day_range < 0.4 * move if day_range else move > _LARGE_WITH_NO_RANGE
-    return "doubtful" if is_quiet and is_narrow else "sound"
+    return "doubtful" if is_measured and is_narrow else "sound"
 
 
 def is_no_split(before: Bar, bar: Bar) -> bool:

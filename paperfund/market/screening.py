@@ -79,7 +79,7 @@ def doubtful_moves(bars: Sequence[Bar], since: date, confirmed: Container[date])
         ):
             flag = _jumped(before, bar, bar)
             flags.append(
-                replace(flag, problem=f"{flag.problem}. That price is used, but its volume does not bear it out")
+                replace(flag, problem=f"{flag.problem}. That price is used, though it may be a split or an error")
             )
     return flags
 

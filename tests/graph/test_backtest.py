@@ -26,7 +26,7 @@ def exported(fund):
 def test_five_real_years_recompute_to_the_cent(tmp_path):
     data = shared_data("market")
     tickers = sorted(path.stem for path in (data / "prices").glob("*.csv") if path.stem != "SPY")
-    Fund(tmp_path, fund={"universe": tickers}, data={"path": str(data)})
+    Fund(tmp_path, fund={"universe": tickers}, data={"path": str(data)}, desk={"decide_every": 10})
     assert paperfund("backtest", "--from", "2020-01-02", "--to", "2024-12-31", "--fund", tmp_path).code == 0
     export = paperfund("export", "--fund", tmp_path / "backtests/2020-01-02_2024-12-31").json
     assert len(export["nav"]) == 1258

@@ -1,7 +1,6 @@
 """A source's faults, on real prices. The fund holds JPM from before 2024-04-04, when that paid $1.15 a share."""
 
 import csv
-import shutil
 from datetime import date
 from decimal import Decimal
 
@@ -32,12 +31,14 @@ class Holder(Fund):
         self.write("desk.py", DESK.format(ticker, first))
         self.path = folder / f"data/prices/{ticker}.csv"
         for name in (ticker, other, "SPY"):
-            shutil.copyfile(shared_data(f"{data}/prices/{name}.csv"), self.path.with_stem(name))
+            heading, *rows = shared_data(f"{data}/prices/{name}.csv").read_text().splitlines(keepends=True)
+            kept = (row for row in rows if data != "market" or "2023-10" < row < "2024-04-15")
+            self.path.with_stem(name).write_text(heading + "".join(kept))
         self.true = list(csv.DictReader(self.path.read_text().splitlines()))
 
     def serve(self, change=lambda row: {}, **on):
         rows = [row | change(row) | on.get("_" + row["date"].replace("-", "_"), {}) for row in self.true]
-        self.write_rows([row for row in rows if row["date"] > "2023-09"])
+        self.write_rows(rows)
 
     def write_rows(self, rows):
         with self.path.open("w", newline="") as file:
@@ -148,7 +149,7 @@ def test_an_adjusted_file_that_is_refreshed_daily_pays_its_dividends(tmp_path, l
     fund = Holder(tmp_path, "market", "JPM", "2024-04-01", "KO")
     for today in trading_days("2024-04-01", "2024-04-09"):
         rows, factor, owed = [], 1, 0
-        for row in (row for row in reversed(fund.true) if "2023-09" < row["date"] <= today):
+        for row in (row for row in reversed(fund.true) if row["date"] <= today):
             factor, owed = factor * (1 - owed / float(row["close"])), float(row["dividend"])
             actions = {"Dividends": row["dividend"], "Stock Splits": 0} if lists_dividends else {}
             rows.append({"Date": row["date"]} | {name: float(row[name]) * factor for name in PRICES} | actions)
@@ -186,6 +187,32 @@ def test_a_large_fall_on_quiet_volume_is_used_and_flagged_until_it_is_confirmed(
     jpm.declare("confirm", date=date.fromisoformat(NEXT))
     jpm.run(LATER)
     assert jpm.doubt() == 0
+
+
+@pytest.mark.parametrize("factor", [1.02, 1.1, 0.9])
+def test_closes_that_are_mended_imply_no_dividend_or_split(jpm, factor):
+    wrong = trading_days(NEXT, "2024-04-09")
+    jpm.serve(lambda row: scaled(factor)(row) if row["date"] in wrong else {})
+    jpm.run(wrong[-1])
+    jpm.serve()
+    jpm.run("2024-04-10", "2024-04-11")
+    assert (jpm.shares(), jpm.paid()) == ([477], 477 * 115)
+
+
+def test_a_splits_size_on_heavy_volume_is_used_but_in_doubt(jpm):
+    jpm.serve(scaled(0.5, 10))
+    assert (jpm.run(NEXT)["missing_prices"], jpm.doubt() > 45_000) == ([], True)
+
+
+def test_one_wrong_trade_at_the_close_fires_no_stop(jpm):
+    jpm.serve(_2024_04_05={"close": 98, "low": 98})
+    assert (jpm.run(NEXT)["missing_prices"], jpm.run(LATER)["missing_prices"], len(jpm.fills())) == (["JPM"], [], 1)
+
+
+def test_a_quarterly_dividend_that_is_repeated_a_week_later_is_paid_once(jpm):
+    jpm.serve(_2024_04_11={"dividend": 1.15})
+    jpm.run("2024-04-11", "2024-04-12")
+    assert (jpm.paid(), jpm.doubt()) == (477 * 115, Decimal("548.55"))
 
 
 def test_a_real_crash_is_marked_and_stopped_out(tmp_path):
