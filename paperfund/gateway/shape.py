@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -43,7 +44,7 @@ class Shape(Generic[T]):
 
     def schema(self) -> dict[str, Any]:
         """The JSON schema, in the strict subset that every provider takes."""
-        root = self.model.model_json_schema()
+        root = _json_schema(self.model)
         return self._strict(root, root.get("$defs", {}), name="")
 
     def parse(self, text: str) -> T:
@@ -114,3 +115,8 @@ def _describe(error: ValidationError) -> str:
         for problem in error.errors()[:_MAX_PROBLEMS_NAMED]
     ]
     return f"the reply does not fit the schema ({'; '.join(problems)})"
+
+
+@lru_cache(maxsize=32)  # it takes milliseconds, and is asked for at every call
+def _json_schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()

@@ -3,15 +3,29 @@
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache, lru_cache
+from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 from threading import RLock
 from typing import Any, cast
 
-from sqlalchemy import URL, Connection, Engine, Executable, NullPool, Row, Table, create_engine, event, text
+from sqlalchemy import (
+    Connection,
+    Engine,
+    ExceptionContext,
+    Executable,
+    NullPool,
+    Row,
+    Table,
+    create_engine,
+    event,
+    text,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.errors import FundError
+
+_opening: ContextVar[Path] = ContextVar("opening")
 
 
 class StoreError(FundError):
@@ -21,7 +35,8 @@ class StoreError(FundError):
 class Database:
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.path, self._lock = path, RLock()
-        self._connection = _engine(path, Path.cwd(), writable).connect()
+        _opening.set(path)
+        self._connection = _engine(writable).connect().execution_options(path=path)
 
     def close(self) -> None:
         with self._lock:
@@ -89,25 +104,27 @@ class Database:
                 raise
 
 
-@lru_cache(maxsize=8)
-def _engine(path: Path, relative_to: Path, writable: bool) -> Engine:
-    """Kept, since an engine holds the compiled statements, and a command opens its record several times.
-
-    `relative_to` is only a part of the cache's key: a relative path names another file from another folder.
-    """
-    url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, poolclass=NullPool, connect_args={"check_same_thread": False})
+@cache
+def _engine(writable: bool) -> Engine:
+    """One for every file, since an engine holds the compiled statements, and a command opens several databases."""
+    engine = create_engine(
+        "sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(_opening.get(), check_same_thread=False)
+    )
 
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # the driver's own transactions would leave out reads and DDL
         connection.execute("PRAGMA foreign_keys=ON")
         connection.execute("PRAGMA synchronous=FULL" if writable else "PRAGMA query_only=ON")
 
+    def explain(context: ExceptionContext) -> None:
+        path = context.connection.get_execution_options()["path"] if context.connection else _opening.get()
+        _raise_explained(path, context.original_exception)
+
     event.listen(engine, "connect", configure)
     event.listen(
         engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE" if writable else "BEGIN")
     )
-    event.listen(engine, "handle_error", lambda context: _raise_explained(path, context.original_exception))
+    event.listen(engine, "handle_error", explain)
     return engine
 
 

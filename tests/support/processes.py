@@ -43,7 +43,9 @@ def die_at_commit(number):
     @event.listens_for(Engine, "commit")
     def _(connection):
         driver = connection.connection.driver_connection
-        if connection.engine.url.database != ":memory:" and driver.total_changes != changes.get(driver, 0):
+        if str(connection.get_execution_options()["path"]) != ":memory:" and driver.total_changes != changes.get(
+            driver, 0
+        ):
             changes[driver] = driver.total_changes
             if next(commits) == number:
                 os.kill(os.getpid(), signal.SIGKILL)
