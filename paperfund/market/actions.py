@@ -8,7 +8,7 @@ from math import isclose, log
 
 from paperfund.fund.actions import LARGE_DIVIDEND
 from paperfund.fund.inputs import Bar, Flag
-from paperfund.market.moves import growth, is_same_level
+from paperfund.market.moves import growth, is_calm, is_same_level
 
 _NEARBY = 5  # bars by which a source may misdate a split
 _CLEAR = log(1.2)  # a day's own move could hide a smaller one
@@ -31,7 +31,7 @@ def with_fitting_splits(
     for given, split in spare.items():
         nearby = range(max(given - _NEARBY, 1), min(given + _NEARBY + 1, len(bars)))
         unsplit = (n for n in nearby if bars[n].split == 1 and bars[n].day not in settled)
-        free = (n for n in unsplit if n < 2 or not is_same_level(bars[n - 2], bars[n]))  # or a wrong price is undone
+        free = (n for n in unsplit if not _is_a_blip(bars, n - 1) and not _is_a_blip(bars, n))
         if fitting := next((n for n in free if _better_split(bars[n - 1], bars[n], [split])), 0):
             bars[fitting] = replace(bars[fitting], split=split)
         elif bars[given].split == 1 and abs(log(split)) < _CLEAR:
@@ -78,6 +78,11 @@ def unpaid(bar: Bar, amount: str, reason: str, doubt: Decimal) -> Flag:
 
 def event_for(bar: Bar, kind: str) -> str:
     return f'an [[events]] table to fund.toml with kind = "{kind}", ticker = "{bar.ticker}", date = {bar.day}'
+
+
+def _is_a_blip(bars: Sequence[Bar], n: int) -> bool:
+    """A wrong price, into or out of which a move can look like a split: the next bar is back where the last was."""
+    return 0 < n < len(bars) - 1 and not is_calm(bars[n - 1], bars[n]) and is_same_level(bars[n - 1], bars[n + 1])
 
 
 def _repeated_within(earlier: Sequence[Bar]) -> int:
