@@ -4,7 +4,7 @@ from datetime import date
 from statistics import median
 from timeit import repeat
 
-from paperfund.fund.facts import number_facts
+from paperfund.fund.analysis.facts import number_facts
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
 
 _VALUES = {"close": 100.0, "sma_50": 96.0, "rsi_14": 61.0, "weight": 0.02, "volatility_20d": 0.25, "pe_ratio": 20.0}

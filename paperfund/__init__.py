@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from paperfund.api.funds import Fund, open_fund
     from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply
-    from paperfund.desk.seat import Seat
-    from paperfund.fund.arguments import Argument
+    from paperfund.desk.role import Seat
+    from paperfund.fund.decisions.arguments import Argument
     from paperfund.fund.errors import BadInput, FundError
-    from paperfund.fund.inputs import Bar, Company, Filing, Headline
+    from paperfund.fund.market_data import Bar, Company, Filing, Headline
     from paperfund.graph.extensions import Analyst, Desk, Signal
-    from paperfund.guardrails.grounding.public import check
-    from paperfund.market.own import MarketSource
+    from paperfund.guardrails.grounding.api import check
+    from paperfund.market.custom import MarketSource
 
 __all__ = [
     "Analyst",
@@ -44,13 +44,13 @@ __all__ = [
 _HOMES = {
     "api.funds": ("Fund", "open_fund"),
     "desk.replies": ("ForecastReply", "ManagerReply", "NoteReply", "PointReply", "TargetReply"),
-    "desk.seat": ("Seat",),
-    "fund.arguments": ("Argument",),
+    "desk.role": ("Seat",),
+    "fund.decisions.arguments": ("Argument",),
     "fund.errors": ("BadInput", "FundError"),
-    "fund.inputs": ("Bar", "Company", "Filing", "Headline"),
+    "fund.market_data": ("Bar", "Company", "Filing", "Headline"),
     "graph.extensions": ("Analyst", "Desk", "Signal"),
-    "guardrails.grounding.public": ("check",),
-    "market.own": ("MarketSource",),
+    "guardrails.grounding.api": ("check",),
+    "market.custom": ("MarketSource",),
 }
 
 

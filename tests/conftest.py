@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from paperfund.graph.wiring import Wiring
+from paperfund.graph.run_setup import RunSetup
 from tests.support.desk_server import DeskServer
 from tests.support.hooks import listening
 
@@ -79,5 +79,5 @@ def hook():
 @pytest.fixture
 def set_clock(monkeypatch):
     """For commands that run in this process."""
-    begin = Wiring.__init__
-    return lambda now: monkeypatch.setattr(Wiring, "__init__", partialmethod(begin, clock=lambda: now))
+    begin = RunSetup.__init__
+    return lambda now: monkeypatch.setattr(RunSetup, "__init__", partialmethod(begin, clock=lambda: now))

@@ -44,7 +44,8 @@ def test_all_its_runs_replay_and_the_fund_goes_on(release, desk):
     assert paperfund("verify", "--json", "--fund", fund).json["replayed"] == 15
     assert paperfund("site", "--fund", fund).code == 0
     of_site = paperfund("verify", "--json", fund / "public").json
-    assert (of_site["replayed"], of_site["unchained"]) == (15, 13)
+    assert of_site["replayed"] == 15
+    assert of_site["unchained"] == 13
 
     assert paperfund("backup", release / "backup", "--fund", fund).code == 0
     assert sorted(path.stem for path, text in before.items() if path.read_bytes() != text) == [UNFINISHED, "fund"]

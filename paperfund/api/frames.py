@@ -6,8 +6,8 @@ import pandas as pd
 
 from paperfund.fund.errors import BadInput
 from paperfund.site.export import table
-from paperfund.stores.journal import read_day
-from paperfund.stores.record import Record
+from paperfund.stores.fund.journal import read_day
+from paperfund.stores.fund.record import Record
 
 Table = Literal[
     "runs", "fills", "nav", "positions", "calls", "blocks", "targets", "cuts", "forecasts", "facts", "notes"

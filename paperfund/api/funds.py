@@ -14,20 +14,20 @@ from typing import Any
 import pandas as pd
 
 from paperfund.api.frames import Table, frame
-from paperfund.audit.fund import verify_fund
-from paperfund.evals.scoring.scorecard import scorecard
+from paperfund.audit.database import verify_fund
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelSetupError
 from paperfund.graph.backtest import Backtest, default_folder
 from paperfund.graph.context import Context
 from paperfund.graph.extensions import Analyst, Desk, Extensions, Signal
+from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import Wiring
-from paperfund.market.own import MarketSource
+from paperfund.market.custom import MarketSource
+from paperfund.scoring.scorecard import scorecard
 from paperfund.settings import Settings, load_settings
-from paperfund.site.publishing import Publisher, alerting_on_refusal
-from paperfund.stores.record import read_record, require_fund
+from paperfund.site.publisher import Publisher, alerting_on_refusal
+from paperfund.stores.fund.record import read_record, require_fund
 
 _log = logging.getLogger("paperfund")
 
@@ -58,12 +58,12 @@ class Fund:
         """The cycle for that day, or for the latest closed one. Returns its run_id."""
         asked = None if day is None else _day(day)
         with _as_bad_input(), nullcontext() if asked else alerting_on_refusal(self.folder, _log.warning):
-            wiring = Wiring(self._settings(keeping_the_book=True), asked, extensions=self._extensions)
-            asked = asked or wiring.latest_day()
-            wiring.check(asked, keeping_the_book=True)
-        publish = wiring.settings.file.publish
-        publisher = Publisher(self.folder, publish, wiring.secrets, _log.warning, lambda run: f"Fund.run('{asked}')")
-        with wiring.open() as context:
+            setup = RunSetup(self._settings(keeping_the_book=True), asked, extensions=self._extensions)
+            asked = asked or setup.latest_day()
+            setup.check(asked, keeping_the_book=True)
+        publish = setup.settings.file.publish
+        publisher = Publisher(self.folder, publish, setup.secrets, _log.warning, lambda run: f"Fund.run('{asked}')")
+        with setup.open() as context:
             context.publish = publisher.publish
             publisher.before_run(context.record)
             return _sealed(run_day(context, asked), context).run_id

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
 
-from paperfund.ask.answers import Answer, Paragraph, Proposal, Source, Span, Step, ToolUse
-from paperfund.ask.assessing import assess
-from paperfund.ask.evidence import Evidence
-from paperfund.ask.graph import Checked, Handles, State, deliberate
-from paperfund.ask.reasoning import Inquiry, Reasoner
-from paperfund.ask.stated import stated_figures
+from paperfund.ask.answers import Answer, CitedSpan, Paragraph, ProgressEvent, Proposal, SourceFact, ToolUse
+from paperfund.ask.confidence import assess
+from paperfund.ask.graph import AgentContext, AgentState, CheckedAnswer, run_agent_loop
+from paperfund.ask.reasoner import Inquiry, Reasoner
+from paperfund.ask.tools.evidence import Evidence
 from paperfund.ask.tools.planning import warn_of_guesses
+from paperfund.ask.user_figures import stated_figures
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_micros
 from paperfund.gateway.tools import Toolbox
 from paperfund.gateway.tracing import Tracer
-from paperfund.site.prose import sources
-from paperfund.stores.conversations import Exchange
-from paperfund.stores.private import Private
-from paperfund.stores.record import Clock
-from paperfund.stores.spending import total
+from paperfund.site.citations import sources
+from paperfund.stores.fund.calls import total
+from paperfund.stores.fund.record import Clock
+from paperfund.stores.private.conversations import Exchange
+from paperfund.stores.private.database import PrivateStore
 
 MAX_QUESTION = 2000
 REMEMBERED = 6
@@ -35,7 +35,7 @@ class Agent:
     model: str
     toolbox: Toolbox[Evidence]
     reasoner: Reasoner
-    private: Private
+    private: PrivateStore
     tracer: Tracer
     currency: Callable[[], str]
     today: Callable[[], date]  # of what is asked about: a fund's is its last day
@@ -45,7 +45,10 @@ class Agent:
     target: str  # identifies where writes go, so that an entry is confirmed only where it was proposed
 
     def ask(
-        self, question: str, conversation: str | None = None, on_step: Callable[[Step], None] = lambda step: None
+        self,
+        question: str,
+        conversation: str | None = None,
+        on_step: Callable[[ProgressEvent], None] = lambda step: None,
     ) -> Answer:
         if not question.strip() or len(question) > MAX_QUESTION:
             raise BadInput(f"A question needs from 1 to {MAX_QUESTION:,} characters, and this has {len(question):,}.")
@@ -55,7 +58,7 @@ class Agent:
         stated = stated_figures([*(each.question for each in earlier), question], now.date(), self.currency())
         with self.tracer.span("question") as trace:
             inquiry = Inquiry(scope, question, earlier, stated, self.today())
-            state = deliberate(inquiry, Handles(self.reasoner, self.toolbox, self.tracer, on_step))
+            state = run_agent_loop(inquiry, AgentContext(self.reasoner, self.toolbox, self.tracer, on_step))
         results = [each.result for each in state["seen"] if each.result]
         warn_of_guesses(stated, results)
         checked, assessment, spend = (
@@ -70,7 +73,8 @@ class Agent:
             text="\n".join(passage.text for passage in checked.passages),
             paragraphs=[
                 Paragraph(
-                    text=p.text, spans=[Span(start=c.start, end=c.end, fact_ids=list(c.fact_ids)) for c in p.citations]
+                    text=p.text,
+                    spans=[CitedSpan(start=c.start, end=c.end, fact_ids=list(c.fact_ids)) for c in p.citations],
                 )
                 for p in checked.passages
             ],
@@ -106,7 +110,7 @@ class Agent:
         if exchange.traced:
             self.tracer.score_trace(trace_id, "helpful", int(helpful))
 
-    def _proposal(self, state: State) -> Proposal | None:
+    def _proposal(self, state: AgentState) -> Proposal | None:
         """One at a time, so that a yes can mean only one thing."""
         for change in [each.result.change for each in state["seen"] if each.result and each.result.change][-1:]:
             proposal_id = self.private.proposals.add(change.action, self.target, change.entry)
@@ -132,8 +136,8 @@ class Agent:
         )
 
 
-def _citations(checked: Checked, currency: str) -> list[Source]:
+def _citations(checked: CheckedAnswer, currency: str) -> list[SourceFact]:
     return [
-        Source(**cited.fact._asdict(), label=cited.label, shown=cited.shown, formula=cited.formula)
+        SourceFact(**cited.fact._asdict(), label=cited.label, shown=cited.shown, formula=cited.formula)
         for cited in sources(checked.passages, checked.gate.facts, currency, checked.gate.metrics)
     ]

@@ -11,7 +11,7 @@ DISCLAIMER = "This is information, and not financial, tax or legal advice."
 Status = Literal["answered", "partial", "question", "unanswered"]
 
 
-class Source(BaseModel):
+class SourceFact(BaseModel):
     """A fact that the answer relies on."""
 
     id: str
@@ -25,7 +25,7 @@ class Source(BaseModel):
     formula: str
 
 
-class Span(BaseModel):
+class CitedSpan(BaseModel):
     """A figure or quotation in a paragraph. Offsets count Unicode code points."""
 
     start: int
@@ -35,7 +35,7 @@ class Span(BaseModel):
 
 class Paragraph(BaseModel):
     text: str
-    spans: list[Span]
+    spans: list[CitedSpan]
 
 
 class ToolUse(BaseModel):
@@ -57,7 +57,7 @@ class Assumption(BaseModel):
     source: str
 
 
-class Projection(BaseModel):
+class ProjectionChart(BaseModel):
     """Dollars, year by year."""
 
     title: str
@@ -73,7 +73,7 @@ class Worksheet(BaseModel):
     tool: str
     assumptions: list[Assumption]
     notes: list[str]
-    projection: Projection | None
+    projection: ProjectionChart | None
 
 
 class Answer(BaseModel):
@@ -82,7 +82,7 @@ class Answer(BaseModel):
     status: Status
     text: str
     paragraphs: list[Paragraph]
-    citations: list[Source]
+    citations: list[SourceFact]
     confidence: float
     warnings: list[str]
     claims_blocked: int
@@ -97,7 +97,7 @@ class Answer(BaseModel):
     seconds: float
 
 
-class Step(BaseModel):
+class ProgressEvent(BaseModel):
     """Progress. It holds nothing that a model wrote."""
 
     step: Literal["reason", "act", "observe", "verify"]

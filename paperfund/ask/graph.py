@@ -13,12 +13,12 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langsmith import tracing_context
 
-from paperfund.ask.answers import Step
-from paperfund.ask.evidence import Evidence
-from paperfund.ask.reasoning import Inquiry, Reasoner, gate_for
-from paperfund.ask.routing import as_stated, own_wording
+from paperfund.ask.answers import ProgressEvent
+from paperfund.ask.reasoner import Inquiry, Reasoner, gate_for
+from paperfund.ask.router.router import as_stated, own_wording
+from paperfund.ask.tools.evidence import Evidence
 from paperfund.desk.review import Review
-from paperfund.fund.decisions import RULES, UNAUDITED, Passage
+from paperfund.fund.decisions.meeting import RULES, UNAUDITED, Passage
 from paperfund.gateway.errors import ModelError
 from paperfund.gateway.tool_loop import Turn
 from paperfund.gateway.tools import Observation, Toolbox
@@ -31,15 +31,15 @@ _MAX_PARAGRAPHS = 60
 
 
 @dataclass(frozen=True)
-class Handles:
+class AgentContext:
     reasoner: Reasoner
     toolbox: Toolbox[Evidence]
     tracer: Tracer
-    on_step: Callable[[Step], None]
+    on_step: Callable[[ProgressEvent], None]
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedAnswer:
     gate: Gate
     author: str
     passages: list[Passage]  # those that passed
@@ -47,7 +47,7 @@ class Checked:
     claims_blocked: int = 0
 
 
-class State(TypedDict, total=False):
+class AgentState(TypedDict, total=False):
     inquiry: Inquiry
     turns: int
     turn: Turn
@@ -55,18 +55,18 @@ class State(TypedDict, total=False):
     acted: list[Observation[Evidence]]  # in the latest turn
     seen: list[Observation[Evidence]]
     trouble: str  # why the reasoner did not finish
-    checked: Checked
+    checked: CheckedAnswer
 
 
-def deliberate(inquiry: Inquiry, handles: Handles) -> State:
+def run_agent_loop(inquiry: Inquiry, handles: AgentContext) -> AgentState:
     with tracing_context(enabled=False):  # LangSmith would upload every state, holdings and all
-        start = State(inquiry=inquiry, turns=0, seen=[], trouble="")
-        return cast(State, loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
+        start = AgentState(inquiry=inquiry, turns=0, seen=[], trouble="")
+        return cast(AgentState, loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
 
 
 @cache
-def loop() -> CompiledStateGraph[State, Handles, State, State]:
-    graph = StateGraph(State, context_schema=Handles)
+def loop() -> CompiledStateGraph[AgentState, AgentContext, AgentState, AgentState]:
+    graph = StateGraph(AgentState, context_schema=AgentContext)
     for node in (reason, act, observe, verify):
         graph.add_node(node)
     graph.add_edge(START, "reason")
@@ -77,9 +77,9 @@ def loop() -> CompiledStateGraph[State, Handles, State, State]:
     return graph.compile()
 
 
-def reason(state: State, runtime: Runtime[Handles]) -> State:
+def reason(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     handles, number = runtime.context, state["turns"] + 1
-    handles.on_step(Step(step="reason"))
+    handles.on_step(ProgressEvent(step="reason"))
     try:
         answer = handles.reasoner.turn(state["inquiry"], number, state["seen"], is_last=number == MAX_TURNS)
     except ModelError as error:
@@ -89,12 +89,12 @@ def reason(state: State, runtime: Runtime[Handles]) -> State:
     return {"turns": number, "turn": answer.value, "author": answer.model}
 
 
-def act(state: State, runtime: Runtime[Handles]) -> State:
+def act(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     handles, acted = runtime.context, list[Observation[Evidence]]()
     for call in state["turn"].calls[:_CALLS_PER_TURN]:
         if not any((each.tool, each.arguments) == (call.tool, call.values) for each in (*state["seen"], *acted)):
             name = call.tool if call.tool in handles.toolbox.tools else None
-            handles.on_step(Step(step="act", tool=name))
+            handles.on_step(ProgressEvent(step="act", tool=name))
             with handles.tracer.span(f"tool {name}") as span:
                 acted.append(handles.toolbox.call(call.tool, call.values))
                 if acted[-1].error:
@@ -102,16 +102,16 @@ def act(state: State, runtime: Runtime[Handles]) -> State:
     return {"acted": acted}
 
 
-def observe(state: State, runtime: Runtime[Handles]) -> State:
+def observe(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     for each in state["acted"]:
-        runtime.context.on_step(Step(step="observe", tool=each.tool, ok=not each.error))
+        runtime.context.on_step(ProgressEvent(step="observe", tool=each.tool, ok=not each.error))
     return {"seen": [*state["seen"], *state["acted"]]}
 
 
-def verify(state: State, runtime: Runtime[Handles]) -> State:
+def verify(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     """If nothing of a model's is left, or its audit fails, the tools' own sentences stand in."""
     handles, inquiry, seen, turn = runtime.context, state["inquiry"], state["seen"], state["turn"]
-    handles.on_step(Step(step="verify"))
+    handles.on_step(ProgressEvent(step="verify"))
     paragraphs, trouble = [text for text in (*turn.answer, turn.question) if text.strip()], state["trouble"]
     with handles.tracer.span("verify"):
         try:
@@ -125,4 +125,4 @@ def verify(state: State, runtime: Runtime[Handles]) -> State:
             kept, author = [passage for passage in stand_ins if passage.text], RULES
         blocked = sum(map(len, result.blocked.values()))
         handles.tracer.score("claims_blocked", blocked)
-    return {"checked": Checked(gate_for(inquiry, seen), author, kept, withheld, blocked), "trouble": trouble}
+    return {"checked": CheckedAnswer(gate_for(inquiry, seen), author, kept, withheld, blocked), "trouble": trouble}

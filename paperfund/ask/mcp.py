@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import BaseModel, Field
 
 from paperfund.ask.answers import DISCLAIMER
-from paperfund.ask.evidence import Evidence
+from paperfund.ask.tools.evidence import Evidence
 from paperfund.gateway.tools import Tool, Toolbox
 from paperfund.guardrails.grounding.references import render
 
@@ -21,7 +21,7 @@ _INSTRUCTIONS = (
 )
 
 
-class Found(BaseModel):
+class FactRow(BaseModel):
     id: str
     subject: str
     name: str = Field(description="What prose calls the subject")
@@ -32,9 +32,9 @@ class Found(BaseModel):
     source: str
 
 
-class Findings(BaseModel):
+class ToolResult(BaseModel):
     currency: str = Field(description="Of every fact whose unit is money")
-    facts: list[Found]
+    facts: list[FactRow]
     warnings: list[str]
 
 
@@ -76,14 +76,14 @@ def _described(tool: Tool[Evidence]) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=tool.parameters.model_json_schema(),
-        output_schema=Findings.model_json_schema(),
+        output_schema=ToolResult.model_json_schema(),
         annotations=types.ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True),
     )
 
 
 def _result(evidence: Evidence) -> types.CallToolResult:
-    facts = [Found(**fact._asdict(), label=evidence.metrics[fact.metric].label) for fact in evidence.facts.values()]
-    findings = Findings(currency=evidence.currency, facts=facts, warnings=evidence.warnings)
+    facts = [FactRow(**fact._asdict(), label=evidence.metrics[fact.metric].label) for fact in evidence.facts.values()]
+    findings = ToolResult(currency=evidence.currency, facts=facts, warnings=evidence.warnings)
     lines = [render(line, evidence.facts, evidence.metrics, evidence.currency).text for line in evidence.lines]
     lines += [f"Warning: {warning}" for warning in evidence.warnings]
     lines.append(f"Source: {evidence.source}, as of {evidence.as_of}.")

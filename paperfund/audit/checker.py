@@ -10,25 +10,25 @@ from datetime import date
 from decimal import localcontext
 from pathlib import Path
 
-from paperfund.audit import evidence, timestamps
+from paperfund.audit import published_facts, timestamps
 from paperfund.audit.links import LetterHeader, Link, Mismatch, Parts, RunHeader, Unchecked
 from paperfund.audit.replay import Replay, require_steps
+from paperfund.fund.analysis.facts import FUND
+from paperfund.fund.analysis.metrics import METRICS
+from paperfund.fund.analysis.observation import FundDay
+from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.errors import BadInput
-from paperfund.fund.facts import FUND
-from paperfund.fund.history import KnownMarket
 from paperfund.fund.letters import Letter
 from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
-from paperfund.fund.metrics import METRICS
 from paperfund.fund.money import Cents, to_cents
-from paperfund.fund.observation import FundDay
 from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import ACCOUNTING, DECIDE, DIGEST_FORMAT, SETTLE, Release, Run
-from paperfund.graph.replay_inputs import gate_of
+from paperfund.graph.data.replay_inputs import gate_of
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.settings.release import this_release
 from paperfund.stores.codec import from_json
 from paperfund.stores.digest import chained, hashed
-from paperfund.stores.runs import StoredSteps
+from paperfund.stores.fund.runs import StoredSteps
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Verification:
 
 
 @dataclass
-class Summary:
+class RunningTotals:
     """What the runs so far come to."""
 
     first: Run
@@ -74,7 +74,7 @@ class Checker:
     def __init__(self, roots: Path | None, cure: str) -> None:
         """`cure` is what to do about a record that was altered."""
         self.result, self._cure = Verification(), cure
-        self.summary: Summary | None = None
+        self.summary: RunningTotals | None = None
         self._roots = timestamps.read_roots(roots) if roots else None
         self._replay, self._digests = Replay(), dict[date, str | None]()
         self._letters: dict[date, LetterHeader] = {}
@@ -131,7 +131,7 @@ class Checker:
             self._older = chained(self._older, [header.digest or "", *link.lines])
         require_steps(run, parts.steps)
 
-        self.summary = self.summary or Summary(run, run)
+        self.summary = self.summary or RunningTotals(run, run)
         self.summary.last, self._digests[run.day] = run, run.digest
         self.result.unchained += digest_matches is None and header.sealed
         if run.digest and digest_matches:
@@ -146,8 +146,8 @@ class Checker:
         assert summary is not None
         if inputs.facts:
             fund = FundDay(settlement.book, list(self._replay.navs), settlement.fills, (), {})
-            evidence.check_facts(run, inputs, market, fund)
-        evidence.check_passages(steps.passages(), gate_of(run, inputs))
+            published_facts.check_facts(run, inputs, market, fund)
+        published_facts.check_passages(steps.passages(), gate_of(run, inputs))
 
         summary.navs[run.day], summary.benchmark = settlement.book.nav, float(settlement.benchmark.level)
         summary.fills += len(settlement.fills)
@@ -181,9 +181,9 @@ class Checker:
             raise Mismatch("it does not match its digest")
         nav = summary.navs[letter.day]
         expected = {f"{FUND}.nav": nav / 100, f"{FUND}.return_since_inception": nav / summary.capital - 1}
-        evidence.check_same_facts(letter.facts, expected)
+        published_facts.check_same_facts(letter.facts, expected)
         facts = {fact.id: fact for fact in letter.facts}
-        evidence.check_passages(
+        published_facts.check_passages(
             letter.paragraphs, Gate(facts, METRICS, summary.last.terms.mandate.currency, letter.day)
         )
         self._letters[letter.day] = header

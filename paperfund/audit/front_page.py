@@ -5,10 +5,10 @@ from functools import partial
 from html.parser import HTMLParser
 from itertools import accumulate
 
-from paperfund.audit.checker import Summary, Verification
-from paperfund.audit.evidence import shows
+from paperfund.audit.checker import RunningTotals, Verification
 from paperfund.audit.links import Mismatch
-from paperfund.fund.decisions import RULES
+from paperfund.audit.published_facts import shows
+from paperfund.fund.decisions.meeting import RULES
 
 
 class _Figures(HTMLParser):
@@ -33,11 +33,11 @@ class _Figures(HTMLParser):
             self._open[1][-1] += data
 
 
-def kind_of(summary: Summary) -> str:
+def kind_of(summary: RunningTotals) -> str:
     return "backtest" if summary.last.backtest else summary.last.mode
 
 
-def figures_of(summary: Summary) -> dict[str, float]:
+def figures_of(summary: RunningTotals) -> dict[str, float]:
     navs = list(summary.navs.values())
     return {
         "net asset value": navs[-1] / 100,
@@ -47,7 +47,7 @@ def figures_of(summary: Summary) -> dict[str, float]:
     }
 
 
-def check_front_page(html: str, summary: Summary, result: Verification) -> None:
+def check_front_page(html: str, summary: RunningTotals, result: Verification) -> None:
     page = _Figures()
     page.feed(html)
 

@@ -12,9 +12,9 @@ from pydantic import AwareDatetime, BaseModel, Field
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.runs import Agenda, Mode, Release, Run, Status, Terms
 from paperfund.stores.digest import HIDDEN, lines_of
-from paperfund.stores.letters import StoredLetter
-from paperfund.stores.record import Record
-from paperfund.stores.runs import StoredSteps
+from paperfund.stores.fund.letters import StoredLetter
+from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.runs import StoredSteps
 
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9.+!_-]{0,64}$")]  # it is printed, and may be pasted into a command

@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 from paperfund.audit.links import Mismatch, Unchecked
 from paperfund.audit.timestamps import opening_bell
-from paperfund.fund.decisions import Decision
-from paperfund.fund.forecasts import Outcome, Resolution, Tally
-from paperfund.fund.hindsight import resolve
-from paperfund.fund.history import KnownMarket
-from paperfund.fund.indicators import WINDOW
+from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.analysis.indicators import WINDOW
+from paperfund.fund.analysis.price_history import KnownMarket
+from paperfund.fund.decisions.forecasts import ForecastOutcome, Resolution, Tally
+from paperfund.fund.decisions.meeting import Decision
+from paperfund.fund.decisions.track_record import resolve
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import Cents
-from paperfund.fund.orders import Fill
 from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import (
     DECIDE,
@@ -34,7 +34,7 @@ from paperfund.fund.runs import (
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
 from paperfund.guardrails.risk.sizing import orders_for, size_targets
-from paperfund.stores.runs import StoredSteps
+from paperfund.stores.fund.runs import StoredSteps
 
 T = TypeVar("T")
 
@@ -87,7 +87,7 @@ class Replay:
 
     def _check_forecasts(self, run: Run, stored: Resolution | None, market: KnownMarket) -> None:
         window = market.window
-        outcomes: tuple[Outcome, ...] = ()
+        outcomes: tuple[ForecastOutcome, ...] = ()
         self._decisions = {day: each for day, each in self._decisions.items() if day >= window[0]}
         if len(window) > FORECAST_DAYS and (decision := self._decisions.get(window[-FORECAST_DAYS - 1])):
             outcomes = resolve(decision, window, market.prices, run.terms.mandate)
@@ -131,6 +131,6 @@ def _check_execution(run: Run, execution: Execution, sizing: Sizing, inputs: Rep
         raise Mismatch("its orders would fill before they were decided")
 
 
-def _is_alike(first: Outcome, second: Outcome) -> bool:
+def _is_alike(first: ForecastOutcome, second: ForecastOutcome) -> bool:
     pairs = zip(astuple(first), astuple(second), strict=True)
     return all(isclose(a, b, abs_tol=LAST_PLACE) if isinstance(a, float) else a == b for a, b in pairs)

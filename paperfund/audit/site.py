@@ -12,12 +12,12 @@ from urllib.request import url2pathname
 from pydantic import BaseModel, Field
 
 from paperfund.audit.checker import Checker, Failed
-from paperfund.audit.fetching import Unreachable, exchange, read_file
+from paperfund.audit.download import Unreachable, exchange, read_file
 from paperfund.audit.front_page import check_front_page
 from paperfund.audit.links import Digest, LetterHeader, Link, Mismatch, Name, RunHeader, Unchecked
-from paperfund.audit.public import FOLDER, FORMAT, INDEX, UNCHAINED
+from paperfund.audit.public_record import FOLDER, FORMAT, INDEX, UNCHAINED
+from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
 from paperfund.fund.errors import BadInput
-from paperfund.fund.history import DAYS_KEPT, KnownMarket
 from paperfund.fund.replay import ReplayInputs, bars_of
 from paperfund.fund.runs import REPLAY_INPUTS, SETTLE, Release, Run
 from paperfund.settings import MAX_UNIVERSE

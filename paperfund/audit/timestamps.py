@@ -11,13 +11,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paperfund.audit.fetching import Unreachable, exchange
+from paperfund.audit.download import Unreachable, exchange
 from paperfund.audit.links import Mismatch
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.runs import DECIDE, EXECUTE, Run
 from paperfund.market.calendar import Calendar
-from paperfund.stores.record import Record
-from paperfund.stores.runs import StoredSteps
+from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.runs import StoredSteps
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate

@@ -12,20 +12,35 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from paperfund.cli import checking, evaluating, keeping, reading, remembering, running, starting, verifying
-from paperfund.cli.asking import ask
-from paperfund.cli.experimenting import experiment
-from paperfund.cli.letters import letter
+from paperfund.cli.ask import ask
+from paperfund.cli.backtest import backtest
+from paperfund.cli.backup import backup, restore
+from paperfund.cli.check import check
+from paperfund.cli.costs import costs
+from paperfund.cli.demo import demo
+from paperfund.cli.doctor import doctor
+from paperfund.cli.eval import evaluate
+from paperfund.cli.experiment import experiment
+from paperfund.cli.export import export
+from paperfund.cli.halt import halt, unhalt
+from paperfund.cli.init import InitCommand, init
+from paperfund.cli.letter import letter
 from paperfund.cli.options import without_values_for_flags
-from paperfund.cli.planning import plan
+from paperfund.cli.output.terminal import complain
+from paperfund.cli.plan import plan
 from paperfund.cli.portfolio import portfolio
 from paperfund.cli.prices import prices
-from paperfund.cli.properties import properties
-from paperfund.cli.scheduling import pull, push, schedule
-from paperfund.cli.scoring import score
-from paperfund.cli.serving import mcp, serve
-from paperfund.cli.terminal import complain
-from paperfund.cli.website import site
+from paperfund.cli.property import properties
+from paperfund.cli.pull import pull, push
+from paperfund.cli.recall import recall
+from paperfund.cli.run import resume, run
+from paperfund.cli.schedule import schedule
+from paperfund.cli.score import score
+from paperfund.cli.serve import mcp, serve
+from paperfund.cli.show import show
+from paperfund.cli.site import site
+from paperfund.cli.status import status
+from paperfund.cli.verify import verify
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.errors import ModelError, ModelSetupError
 
@@ -34,16 +49,17 @@ _BadPath = FileExistsError | FileNotFoundError | IsADirectoryError | NotADirecto
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Start": (starting.demo, starting.init, keeping.doctor),
-    "Run": (running.run, running.resume, running.backtest, schedule, keeping.halt, keeping.unhalt, pull, push),
-    "Read": (reading.status, reading.show, remembering.recall, reading.costs, score, reading.export, prices),
+    "Start": (demo, init, doctor),
+    "Run": (run, resume, backtest, schedule, halt, unhalt, pull, push),
+    "Read": (status, show, recall, costs, score, export, prices),
     "Ask": (ask, serve, mcp, portfolio),
     "Research": (experiment,),
     "Publish": (site, letter),
-    "Audit": (verifying.verify, checking.check, evaluating.eval, keeping.backup, keeping.restore),
+    "Audit": (verify, check, evaluate, backup, restore),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel, cls=starting.InitCommand if command is starting.init else None)(command)
+        name = "eval" if command is evaluate else None
+        app.command(name, rich_help_panel=panel, cls=InitCommand if command is init else None)(command)
 app.add_typer(plan, name="plan", rich_help_panel="Ask")
 app.add_typer(properties, name="property", rich_help_panel="Ask")
 

@@ -1,4 +1,4 @@
-"""A person's own holdings."""
+"""`paperfund portfolio`."""
 
 from dataclasses import asdict
 from decimal import Decimal
@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from paperfund.cli.options import HERE, Json, fund_if_any
-from paperfund.cli.terminal import note, print_json, say, table
+from paperfund.cli.output.terminal import note, print_json, say, table
 from paperfund.fund.money import show_money
-from paperfund.household.portfolio import Holding, Snapshot
+from paperfund.household.portfolio.base import Holding, Snapshot
 
 PricesFolder = Annotated[
     Path | None, typer.Option("--prices", metavar="DIR", help="Take prices from these files, and not from Yahoo.")
@@ -35,8 +35,8 @@ def portfolio(
     as_json: Json = False,
 ) -> None:
     """Show your own holdings. Needs no model and no fund."""
-    from paperfund.ask.markets import open_prices
-    from paperfund.household.opening import open_portfolio
+    from paperfund.ask.setup import open_prices
+    from paperfund.household.portfolio.loader import open_portfolio
     from paperfund.settings import load_secrets
 
     fund = fund_if_any(fund or HERE)

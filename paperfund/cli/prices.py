@@ -1,4 +1,4 @@
-"""A price file, as it is understood."""
+"""`paperfund prices`."""
 
 import csv
 import sys
@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from paperfund.cli.options import Json
-from paperfund.cli.terminal import complain, note, print_json
+from paperfund.cli.output.terminal import complain, note, print_json
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Bar
+from paperfund.fund.market_data import Bar
 
 _FIELDS = ("date", "open", "high", "low", "close", "volume", "dividend", "split")
 
@@ -23,8 +23,8 @@ def prices(
     as_json: Json = False,
 ) -> None:
     """Show a price file as it is understood, with what was assumed and what looks wrong."""
+    from paperfund.market.checks.bars import flags_in
     from paperfund.market.files.prices import PriceFile, symbol
-    from paperfund.market.screening import flags_in
 
     found = PriceFile(file)
     if not ticker and len(found.tickers) > 1:

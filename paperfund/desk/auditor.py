@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import count
 
-from paperfund.desk.prompting import prompt_file
+from paperfund.desk.prompt_builder import prompt_file
 from paperfund.desk.replies import AuditReply, ProblemReply
-from paperfund.fund.decisions import AUDIT, AuditTest
-from paperfund.fund.facts import Fact
-from paperfund.fund.metrics import Metric
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.decisions.meeting import AUDIT, AuditTest
 from paperfund.gateway.calls import Asker, CallKey, Prompt
 from paperfund.gateway.errors import ModelError
-from paperfund.gateway.shape import Shape
-from paperfund.gateway.waiting import Closed
+from paperfund.gateway.output_schema import OutputSchema
+from paperfund.gateway.waits import Closed
 from paperfund.guardrails.grounding.gate import Fault
-from paperfund.guardrails.grounding.plants import Text, plant
+from paperfund.guardrails.grounding.planted_errors import Text, plant
 
-SHAPE = Shape(AuditReply)
+SHAPE = OutputSchema(AuditReply)
 
 _SHORTEST_QUOTE = 8  # that can stand in for an id
 
 
 @dataclass(frozen=True)
-class Findings:
+class AuditResult:
     faults: Mapping[str, Sequence[Fault]]  # by the text's name
     tests: tuple[AuditTest, ...]
 
@@ -44,7 +44,7 @@ class Auditor:
     currency: str
     more_rules: str = ""
 
-    def audit(self, texts: Mapping[str, Text], purpose: str = "write", failed: Sequence[str] = ()) -> Findings:
+    def audit(self, texts: Mapping[str, Text], purpose: str = "write", failed: Sequence[str] = ()) -> AuditResult:
         """Raises ModelError if no model answers. `failed` are the models that have already missed a planted text."""
         real = {name: Text(subject, _one_line(text)) for name, (subject, text) in texts.items()}
         seed = json.dumps([self.scope, purpose, sorted(real.values())])
@@ -70,7 +70,7 @@ class Auditor:
                 found.setdefault(text, []).append(Fault(problem.kind, problem.quote or text.text, problem.reason))
             caught = {text for text, _ in named}
             tests.append(AuditTest(answer.model, len(planted), sum(text in caught for text in planted)))
-        return Findings({name: found[text] for name, text in real.items() if text in found}, tuple(tests))
+        return AuditResult({name: found[text] for name, text in real.items() if text in found}, tuple(tests))
 
 
 def audit_prompt(material: str, listed: Mapping[str, Text], more_rules: str = "") -> Prompt:

@@ -10,13 +10,12 @@ from dataclasses import replace
 from datetime import date
 from hashlib import sha256
 
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Decision, Note, Passage, own_author
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import FUND, Fact
+from paperfund.fund.decisions.meeting import Decision, Note, Passage, own_author
 from paperfund.fund.errors import FundError
-from paperfund.fund.facts import FUND, Fact
-from paperfund.fund.inputs import Company
-from paperfund.guardrails.grounding.names import aliases
-from paperfund.guardrails.grounding.vocabulary import vocabulary
+from paperfund.fund.market_data import Company
+from paperfund.guardrails.grounding.vocabulary import aliases, vocabulary
 
 MASKED_DAY = date(2100, 1, 4)
 

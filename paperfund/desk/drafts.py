@@ -7,15 +7,25 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-from paperfund.desk.own import PlainTexts
-from paperfund.desk.prompting import shown_to
+from paperfund.desk.custom import PlainTextChecker
+from paperfund.desk.prompt_builder import shown_to
 from paperfund.desk.replies import ManagerReply, TargetReply, WeeklyReply, as_argument, is_blank
 from paperfund.desk.review import Draft, model_draft
-from paperfund.desk.seat import Desk, Seat
-from paperfund.fund.arguments import Argument
-from paperfund.fund.decisions import RULES, Decision, Forecast, Note, Passage, Point, Rejection, Target, is_model
-from paperfund.fund.metrics import FILING_METRICS
-from paperfund.guardrails.grounding.figures import Shown
+from paperfund.desk.role import RolePlayer, Seat
+from paperfund.fund.analysis.metrics import FILING_METRICS
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import (
+    RULES,
+    Decision,
+    Forecast,
+    Note,
+    Passage,
+    Point,
+    Rejection,
+    Target,
+    is_model,
+)
+from paperfund.guardrails.grounding.figures import ShownFigures
 from paperfund.guardrails.grounding.gate import Fault, Gate
 
 # The analysts whose data a fund may lack: the metrics that each reads, and what is said without them.
@@ -63,14 +73,14 @@ class Writer:
         return Gate.of(self.seat.briefing)
 
     @cached_property
-    def _plain(self) -> PlainTexts:
-        return PlainTexts(self.seat.briefing)
+    def _plain(self) -> PlainTextChecker:
+        return PlainTextChecker(self.seat.briefing)
 
     @cached_property
-    def _shown(self) -> Shown:
+    def _shown(self) -> ShownFigures:
         shown = shown_to(self.seat)
         facts = shown.facts if is_model(self.author) else self.seat.briefing.facts
-        return Shown(facts, (*shown.texts, *self.asked_for))
+        return ShownFigures(facts, (*shown.texts, *self.asked_for))
 
 
 @dataclass(frozen=True)
@@ -97,7 +107,7 @@ class DecisionDraft:
     writer: Writer
 
 
-def draft_note(desk: Desk, seat: Seat) -> NoteDraft:
+def draft_note(desk: RolePlayer, seat: Seat) -> NoteDraft:
     if not seat.briefing.shortlist:
         return NoteDraft(Note(seat.role, seat.round, skipped="no stock is held or can be bought"), {})
     if seat.role in _NEEDS:
@@ -117,7 +127,7 @@ def draft_note(desk: Desk, seat: Seat) -> NoteDraft:
     return NoteDraft(note, texts)
 
 
-def draft_decision(desk: Desk, seat: Seat) -> DecisionDraft:
+def draft_decision(desk: RolePlayer, seat: Seat) -> DecisionDraft:
     if not seat.briefing.shortlist:
         texts = {"summary": Draft(Passage("No stock is held or can be bought."))}
         return DecisionDraft(Decision(RULES, Passage(), (), (), ()), texts, Writer(seat, RULES))

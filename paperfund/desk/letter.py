@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 
 from paperfund.desk.auditor import Auditor
-from paperfund.desk.models import ask_for_repair
-from paperfund.desk.prompting import letter_material, letter_prompt, letter_repair_prompt, shown_for_letter
+from paperfund.desk.model_desk import ask_for_repair
+from paperfund.desk.prompt_builder import letter_material, letter_prompt, letter_repair_prompt, shown_for_letter
 from paperfund.desk.replies import MOST_CLAIMS, LetterReply
 from paperfund.desk.review import Draft, Review, model_draft, review
-from paperfund.fund.arguments import Argument
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import RULES
-from paperfund.fund.facts import FUND
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import FUND
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.letters import LETTER, Letter
 from paperfund.gateway.calls import Asker, CallKey
-from paperfund.gateway.shape import Shape
+from paperfund.gateway.output_schema import OutputSchema
 from paperfund.guardrails.grounding.gate import Flawed, Gate
 
 _MAX_PARAGRAPHS = 8
-_SHAPE = Shape(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
+_SHAPE = OutputSchema(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
 
 
 def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, str]) -> Letter:

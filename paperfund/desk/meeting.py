@@ -5,10 +5,20 @@ from dataclasses import dataclass, replace
 
 from paperfund.desk.auditor import Auditor
 from paperfund.desk.drafts import DecisionDraft, NoteDraft
-from paperfund.desk.prompting import audit_material
+from paperfund.desk.prompt_builder import audit_material
 from paperfund.desk.review import Draft, Review, review
-from paperfund.desk.seat import Desk, Seat
-from paperfund.fund.decisions import UNAUDITED, AuditTest, Block, Decision, Note, Passage, Rejection, Target, is_model
+from paperfund.desk.role import RolePlayer, Seat
+from paperfund.fund.decisions.meeting import (
+    UNAUDITED,
+    AuditTest,
+    Block,
+    Decision,
+    Note,
+    Passage,
+    Rejection,
+    Target,
+    is_model,
+)
 from paperfund.gateway.calls import Asker
 from paperfund.guardrails.grounding.gate import Flawed
 
@@ -27,7 +37,11 @@ def finish_note(draft: NoteDraft) -> tuple[Note, list[Block]]:
 
 
 def close_meeting(
-    notes: Sequence[NoteDraft], proposal: DecisionDraft, desk: Desk, gateway: Asker | None, mask: Callable[[str], str]
+    notes: Sequence[NoteDraft],
+    proposal: DecisionDraft,
+    desk: RolePlayer,
+    gateway: Asker | None,
+    mask: Callable[[str], str],
 ) -> Minutes:
     """`mask` is applied to what the owner's code wrote, before a model reads it."""
     seat, writer = proposal.writer.seat, proposal.writer

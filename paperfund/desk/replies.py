@@ -17,8 +17,8 @@ from pydantic import (
 )
 from pydantic.json_schema import SkipJsonSchema
 
-from paperfund.fund.arguments import Argument, Claims
-from paperfund.fund.decisions import Stance
+from paperfund.fund.decisions.arguments import Argument, Claims
+from paperfund.fund.decisions.meeting import Stance
 from paperfund.guardrails.grounding.gate import printable
 
 # Readers are shown the kind, so it must not be words of the auditor's own.

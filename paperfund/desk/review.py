@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from paperfund.desk.auditor import Auditor, Findings
+from paperfund.desk.auditor import Auditor, AuditResult
 from paperfund.desk.replies import as_argument
-from paperfund.fund.arguments import Argument
-from paperfund.fund.decisions import UNAUDITED, AuditTest, Passage, argued
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import UNAUDITED, AuditTest, Passage, argued
 from paperfund.gateway.errors import ModelError
-from paperfund.gateway.waiting import Closed
-from paperfund.guardrails.grounding.figures import Shown
+from paperfund.gateway.waits import Closed
+from paperfund.guardrails.grounding.figures import ShownFigures
 from paperfund.guardrails.grounding.gate import Fault, Flawed, Gate
-from paperfund.guardrails.grounding.plants import Text
+from paperfund.guardrails.grounding.planted_errors import Text
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Review:
 Repair = Callable[[Mapping[str, Flawed]], Mapping[str, Draft]]
 
 
-def model_draft(gate: Gate, shown: Shown, written: Argument | str, subject: str = "") -> Draft:
+def model_draft(gate: Gate, shown: ShownFigures, written: Argument | str, subject: str = "") -> Draft:
     passage, faults = gate.check(as_argument(written), shown, subject)
     return Draft(passage, faults, subject, passage.prose, as_argument(written))
 
@@ -80,7 +80,7 @@ def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: 
 
 def _audit(
     drafts: Mapping[str, Draft], auditor: Auditor | None, purpose: str, so_far: tuple[AuditTest, ...]
-) -> Findings:
+) -> AuditResult:
     """A text that code has blocked is read only if it can be repaired, so that its writer hears of every fault."""
     texts = {
         name: Text(draft.subject, draft.to_audit)
@@ -88,13 +88,13 @@ def _audit(
         if draft.to_audit and (draft.written is not None or not draft.faults)
     }
     if not texts:
-        return Findings({}, ())
+        return AuditResult({}, ())
     if not auditor:
         raise ModelError("A model wrote views, and no model is set to audit them. Set audit under [models].")
     return auditor.audit(texts, purpose, [test.model for test in so_far if not test.passed])
 
 
-def _judged(drafts: Mapping[str, Draft], findings: Findings) -> dict[str, Draft]:
+def _judged(drafts: Mapping[str, Draft], findings: AuditResult) -> dict[str, Draft]:
     judged = {}
     for name, draft in drafts.items():
         passage = draft.passage

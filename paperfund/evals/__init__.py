@@ -1,1 +1,1 @@
-"""Judging the fund."""
+"""The eval suites."""

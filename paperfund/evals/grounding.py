@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
-from paperfund.fund.facts import Fact
+from paperfund.fund.analysis.facts import Fact
+from paperfund.guardrails.grounding.api import read_facts
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
-from paperfund.guardrails.grounding.public import read_facts
 from paperfund.guardrails.grounding.verdicts import Verdict
 
 

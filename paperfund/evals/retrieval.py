@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from paperfund.fund.memories import Memory
+from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.chunks import one_line
 from paperfund.memory.embedders import EmbedderName
 from paperfund.memory.index import MemoryIndex
@@ -22,7 +22,7 @@ _DEPTH = 10
 
 
 @dataclass(frozen=True)
-class Question:
+class RetrievalCase:
     style: Style
     question: str
     file: str
@@ -56,16 +56,16 @@ def score_retrieval(
     )
 
 
-def rank_of_answer(question: Question, results: list[Memory], by_file: bool) -> int | None:
+def rank_of_answer(question: RetrievalCase, results: list[Memory], by_file: bool) -> int | None:
     for rank, memory in enumerate(results, start=1):
         if _file_of(memory) == question.file and (by_file or question.answer in memory.text):
             return rank
     return None
 
 
-def suite_questions() -> Iterator[Question]:
+def suite_questions() -> Iterator[RetrievalCase]:
     for line in (_SUITE / "questions.jsonl").read_text(encoding="utf-8").splitlines():
-        yield Question(**json.loads(line))
+        yield RetrievalCase(**json.loads(line))
 
 
 def suite_notes(chunked: bool) -> list[Memory]:

@@ -1,10 +1,20 @@
-"""The weekly letter."""
+"""The weekly letter, and the week as facts from which it is written."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from math import nan
 
-from paperfund.fund.decisions import AuditTest, Passage
-from paperfund.fund.facts import Fact
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import FUND, Fact, number_facts
+from paperfund.fund.analysis.price_history import PriceHistory
+from paperfund.fund.decisions.meeting import AuditTest, Passage
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.market_data import Bar, Company
+from paperfund.fund.money import Cents
+from paperfund.fund.runs import Settlement
 
 LETTER = "letter"  # the role that writes it
 
@@ -16,3 +26,73 @@ class Letter:
     paragraphs: tuple[Passage, ...]
     facts: tuple[Fact, ...]  # those that it cites, or ranks a stock against
     audit: tuple[AuditTest, ...] = ()
+
+
+_RETURN_DAYS = 5
+
+
+@dataclass(frozen=True)
+class Week:
+    day: date  # its last trading day
+    mandate: Mandate
+    opening: Book  # at the close of the week before
+    settlements: Sequence[Settlement]
+    navs: Mapping[date, Cents]  # of the last few weeks, oldest first
+    bars: Sequence[Bar]  # of the same weeks
+    companies: Mapping[str, Company]
+    source: str
+
+
+def week_start(day: date) -> date:
+    """Sunday, since some exchanges trade from Sunday to Thursday."""
+    return day - timedelta(days=day.isoweekday() % 7)
+
+
+def brief_week(week: Week) -> Briefing:
+    book, day, benchmark = week.settlements[-1].book, week.day, week.mandate.benchmark
+    fills, gains = [fill for settlement in week.settlements for fill in settlement.fills], _gains(week)
+    navs = list(week.navs.values())
+    fund = {
+        "nav": book.nav / 100,
+        "cash_weight": book.cash / book.nav,
+        "return_5d": book.nav / navs[-_RETURN_DAYS - 1] - 1 if len(navs) > _RETURN_DAYS else nan,
+        "return_since_inception": book.nav / 100 / float(week.mandate.capital) - 1,
+    }
+    facts = number_facts(FUND, "the fund", fund, day, "book")
+    stocks = sorted({*book.positions, *(fill.ticker for fill in fills)})
+    companies = {ticker: week.companies.get(ticker) or Company(ticker, ticker) for ticker in (*stocks, benchmark)}
+    for ticker, value in _returns(week, list(dict.fromkeys((*book.positions, benchmark)))).items():
+        if ticker != benchmark or len(navs) > _RETURN_DAYS:  # or it would be set against fewer days of the fund's
+            facts += number_facts(ticker, companies[ticker].name, {"return_5d": value}, day, week.source)
+    since = {"return_since_fund_began": float(week.settlements[-1].benchmark.level - 1)}
+    facts += number_facts(benchmark, companies[benchmark].name, since, day, "book")
+    for ticker in stocks:
+        held, traded = book.positions.get(ticker), Counter[str]()
+        for fill in fills:
+            if fill.ticker == ticker:
+                traded["bought_shares" if fill.side == "buy" else "sold_shares"] += fill.shares
+        holding = {"shares_held": book.shares(ticker), "weight": held.value / book.nav if held else 0}
+        holding["gain_this_week"] = sum(gains[name] for name in week.mandate.names_of(ticker)) / 100
+        facts += number_facts(ticker, companies[ticker].name, holding, day, "book")
+        facts += number_facts(ticker, companies[ticker].name, traded, day, "the week's fills")
+    return Briefing(day, week.mandate, tuple(companies[ticker] for ticker in stocks), tuple(facts), (), {})
+
+
+def _gains(week: Week) -> Counter[str]:
+    """In cents, realised or not, with dividends and after costs."""
+    gains = Counter({ticker: held.value for ticker, held in week.settlements[-1].book.positions.items()})
+    gains.subtract({ticker: held.value for ticker, held in week.opening.positions.items()})
+    for entry in (entry for settlement in week.settlements for entry in settlement.entries):
+        gains[entry.ticker] += entry.cash
+    return gains
+
+
+def _returns(week: Week, tickers: list[str]) -> dict[str, float]:
+    days = sorted({*week.navs, *(bar.day for bar in week.bars)})
+    if len(days) <= _RETURN_DAYS:
+        return {}
+    prices = PriceHistory()
+    prices.add(week.bars)
+    closes = prices.adjusted_closes(days, tickers)
+    returns = zip(tickers, (closes[-1] / closes[-_RETURN_DAYS - 1] - 1).tolist(), strict=True)
+    return {ticker: value for ticker, value in returns if ticker in prices.on(week.day)}

@@ -5,11 +5,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from paperfund.fund.actions import Correction
-from paperfund.fund.facts import Fact
-from paperfund.fund.inputs import Bar, Company
-from paperfund.fund.metrics import Metric
-from paperfund.fund.restatements import Restatement
+from paperfund.fund.accounting.corporate_actions import Correction
+from paperfund.fund.accounting.restatements import Restatement
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.market_data import Bar, Company
 
 
 class Close(NamedTuple):

@@ -4,22 +4,22 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Generic, Literal, NamedTuple, TypeVar
 
-from paperfund.fund.actions import Correction
-from paperfund.fund.book import Book
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
-from paperfund.fund.doubts import Doubt
+from paperfund.fund.accounting.benchmark import Benchmark
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.corporate_actions import Correction
+from paperfund.fund.accounting.doubts import Doubt
+from paperfund.fund.accounting.ledger import Entry
+from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.accounting.restatements import Restatement
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.signals import Signals
+from paperfund.fund.decisions.forecasts import Resolution
+from paperfund.fund.decisions.meeting import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
+from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.events import Event
-from paperfund.fund.forecasts import Resolution
-from paperfund.fund.inputs import Bar, Flag
-from paperfund.fund.ledger import Entry
 from paperfund.fund.mandate import Limits, Mandate
-from paperfund.fund.memories import Recollection
-from paperfund.fund.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.market_data import Bar, Flag
 from paperfund.fund.replay import ReplayInputs
-from paperfund.fund.restatements import Restatement
-from paperfund.fund.signals import Signals
-from paperfund.fund.yardstick import Yardstick
 
 # The version of the book's rules. Raise it with any change to them, and keep the old rule for the runs before.
 # 2: large dividends lower the cost for stops, orders wait out a day with no trading, a trim leaves room for a larger
@@ -95,7 +95,7 @@ class Settlement:
     fills: tuple[Fill, ...]
     cuts: tuple[Cut, ...]
     waiting: tuple[Order, ...]  # not due until a later open
-    benchmark: Yardstick
+    benchmark: Benchmark
 
 
 @dataclass(frozen=True)

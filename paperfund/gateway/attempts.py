@@ -5,18 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from paperfund.gateway import via_anthropic, via_litellm
-from paperfund.gateway.admission import Admission
-from paperfund.gateway.calls import CallKey, CallLog, Outcome, Usage
-from paperfund.gateway.clients import load_anthropic, load_litellm
-from paperfund.gateway.endpoint import Endpoint
+from paperfund.gateway.budget import Admission
+from paperfund.gateway.calls import AttemptOutcome, CallKey, CallLog, Usage
 from paperfund.gateway.errors import PromptTooLong
-from paperfund.gateway.failures import diagnose
+from paperfund.gateway.output_schema import OutputSchema
+from paperfund.gateway.providers import anthropic, litellm
+from paperfund.gateway.providers.endpoint import Endpoint
+from paperfund.gateway.providers.failures import diagnose
+from paperfund.gateway.providers.libraries import load_anthropic, load_litellm
+from paperfund.gateway.providers.request import Completion, Request
 from paperfund.gateway.redaction import Redactor
-from paperfund.gateway.request import Completion, Request
-from paperfund.gateway.shape import Shape
 from paperfund.gateway.tracing import Tracer
-from paperfund.gateway.waiting import Closed, Waiter
+from paperfund.gateway.waits import Closed, Waiter
 
 _LONGEST_DETAIL = 300
 _BAD_STOPS = {
@@ -33,7 +33,7 @@ _BAD_STOPS = {
 class Attempt:
     """An outcome, and what can be done about it."""
 
-    outcome: Outcome
+    outcome: AttemptOutcome
     cure: str = ""
     retry: bool = False
     retry_after: float = 0
@@ -49,7 +49,7 @@ class Attempts:
     waiter: Waiter
     tracer: Tracer
 
-    def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: Shape[Any]) -> Attempt:
+    def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[Any]) -> Attempt:
         """Raises PromptTooLong or BudgetExceeded, having sent nothing, or Closed."""
         limit = endpoint.output_limit(request)
         if limit is None:
@@ -59,7 +59,7 @@ class Attempts:
                 "under [models]."
             )
         claude = endpoint.model.provider == "anthropic"
-        send = via_anthropic.send if claude else via_litellm.send
+        send = anthropic.send if claude else litellm.send
         # The import takes seconds, which must not count against the request's timeout.
         self.waiter.run(load_anthropic if claude else load_litellm)
         worst = endpoint.worst_cost_micros(request, limit)
@@ -71,7 +71,7 @@ class Attempts:
         return attempt
 
     def _exchange(
-        self, send: Callable[[], Completion], endpoint: Endpoint, shape: Shape[Any], reserved_micros: int
+        self, send: Callable[[], Completion], endpoint: Endpoint, shape: OutputSchema[Any], reserved_micros: int
     ) -> Attempt:
         started = time.monotonic()
         try:
@@ -83,7 +83,7 @@ class Attempts:
             detail = self._one_line(failure.detail)
             problem = f"{failure.cause}: {detail}" if detail else failure.cause
             cost = reserved_micros if failure.billable else 0
-            outcome = Outcome("error", "", problem, Usage(), cost, time.monotonic() - started)
+            outcome = AttemptOutcome("error", "", problem, Usage(), cost, time.monotonic() - started)
             return Attempt(outcome, failure.cure, failure.retry, failure.retry_after, failure.busy)
         seconds = time.monotonic() - started
         # The cleaned text is what gets judged, so that a replay parses exactly what this run did.
@@ -91,7 +91,7 @@ class Attempts:
         problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, shape)
         status: Literal["accepted", "rejected"] = "rejected" if problem else "accepted"
         cost = endpoint.price.cost_micros(completion.usage) if completion.metered else reserved_micros
-        outcome = Outcome(status, reply, self._one_line(problem), completion.usage, cost, seconds)
+        outcome = AttemptOutcome(status, reply, self._one_line(problem), completion.usage, cost, seconds)
         return Attempt(outcome, cure, cut_off=completion.stop == "length")
 
     def _one_line(self, text: str) -> str:
@@ -100,7 +100,7 @@ class Attempts:
         return " ".join("".join(c if c.isprintable() else " " for c in start).split()).rstrip(".")
 
 
-def _schema_problem(reply: str, shape: Shape[Any]) -> tuple[str, str]:
+def _schema_problem(reply: str, shape: OutputSchema[Any]) -> tuple[str, str]:
     try:
         shape.parse(reply)
     except ValueError as error:

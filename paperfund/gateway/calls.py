@@ -6,7 +6,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from paperfund.gateway.shape import Shape
+from paperfund.gateway.output_schema import OutputSchema
 
 T = TypeVar("T")
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
@@ -33,7 +33,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Answer(Generic[T]):
+class AuthoredReply(Generic[T]):
     """A reply, and the model that really gave it."""
 
     value: T
@@ -51,7 +51,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttemptOutcome:
     """How an attempt ended: a usable reply, a reply that was no use, or no reply."""
 
     status: Literal["accepted", "rejected", "error"]
@@ -71,13 +71,13 @@ class Spend:
 class CallLog(Protocol):
     """The durable record of attempts. It is called from several threads."""
 
-    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+    def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
         """The raw text of the reply that finished this call, if one has, and its request began with `task`."""
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         """Durably record an attempt, charged at `cost_micros` until settled, and return its number."""
 
-    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+    def settle(self, key: CallKey, attempt: int, outcome: AttemptOutcome) -> None:
         """Replace an attempt's reservation with its outcome."""
 
     def spend(self, scope: str, *, this_month: bool) -> Spend:
@@ -85,11 +85,13 @@ class CallLog(Protocol):
 
 
 class Asker(Protocol):
-    def ask(self, key: CallKey, prompt: Prompt, shape: Shape[ReplyT], after: Sequence[str] = ()) -> Answer[ReplyT]:
+    def ask(
+        self, key: CallKey, prompt: Prompt, shape: OutputSchema[ReplyT], after: Sequence[str] = ()
+    ) -> AuthoredReply[ReplyT]:
         """The call's reply, in the given shape. Raises ModelError if there is none to be had.
 
         With `after`, only the fallbacks that come after those models are asked.
         """
 
-    def fits(self, role: str, prompt: Prompt, shape: Shape[ReplyT]) -> bool:
+    def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
         """Whether the role's own model has room for this prompt and a reply."""

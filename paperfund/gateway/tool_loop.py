@@ -11,12 +11,12 @@ from typing import Annotated, Any, Generic
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from paperfund.gateway.calls import Answer, Asker, CallKey, Prompt
-from paperfund.gateway.shape import Shape
+from paperfund.gateway.calls import Asker, AuthoredReply, CallKey, Prompt
+from paperfund.gateway.output_schema import OutputSchema
 from paperfund.gateway.tools import Observation, T, Toolbox
 
 
-class Argument(BaseModel):
+class ToolArgument(BaseModel):
     name: str
     value: Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else json.dumps(value))]
 
@@ -30,7 +30,7 @@ def _as_pairs(arguments: Any) -> Any:
 
 class ToolCall(BaseModel):
     tool: str
-    arguments: Annotated[list[Argument], BeforeValidator(_as_pairs)] = []
+    arguments: Annotated[list[ToolArgument], BeforeValidator(_as_pairs)] = []
 
     @property
     def values(self) -> dict[str, str]:
@@ -49,11 +49,15 @@ class ToolLoop(Generic[T]):
     toolbox: Toolbox[T]
     show: Callable[[T], str]
 
-    def turn(self, key: CallKey, prompt: Prompt, seen: Sequence[Observation[T]], *, is_last: bool) -> Answer[Turn]:
+    def turn(
+        self, key: CallKey, prompt: Prompt, seen: Sequence[Observation[T]], *, is_last: bool
+    ) -> AuthoredReply[Turn]:
         manuals = "\n".join(tool.manual() for tool in self.toolbox.tools.values())
         shared = f"{prompt.shared}\n\n# Tools (* is required)\n\n{manuals}"
         task = self.with_results(prompt.task, seen) + ("\n\nNo more tools can be run. Answer now." if is_last else "")
-        return self.gateway.ask(key, Prompt(shared, task, cache=True), Shape(Turn, {"tool": list(self.toolbox.tools)}))
+        return self.gateway.ask(
+            key, Prompt(shared, task, cache=True), OutputSchema(Turn, {"tool": list(self.toolbox.tools)})
+        )
 
     def with_results(self, task: str, seen: Sequence[Observation[T]]) -> str:
         results = (

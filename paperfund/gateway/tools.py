@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from paperfund.gateway.waiting import Waiter
+from paperfund.gateway.waits import Waiter
 
 T = TypeVar("T")
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from paperfund.gateway.calls import Outcome
+from paperfund.gateway.calls import AttemptOutcome
 
 
-class Span:
+class TraceSpan:
     """A piece of traced work. This one records nothing."""
 
     def fail(self, message: str) -> None:
         """`message` must already be free of keys."""
 
-    def answered(self, outcome: Outcome) -> None:
+    def answered(self, outcome: AttemptOutcome) -> None:
         """For a generation: how the attempt ended."""
 
     @property
@@ -24,9 +24,9 @@ class Tracer:
     """Spans nest as the calls do, across threads too. This one records nothing."""
 
     @contextmanager
-    def span(self, name: str, model: str | None = None) -> Iterator[Span]:
+    def span(self, name: str, model: str | None = None) -> Iterator[TraceSpan]:
         """With `model`, a generation. The outermost span is the trace."""
-        yield Span()
+        yield TraceSpan()
 
     def score(self, name: str, value: float, comment: str = "") -> None:
         """Attach a score to the current span."""
@@ -41,6 +41,6 @@ class Tracer:
 def open_tracer(secrets: Mapping[str, str]) -> Tracer:
     if "LANGFUSE_PUBLIC_KEY" not in secrets or "LANGFUSE_SECRET_KEY" not in secrets:
         return Tracer()
-    from paperfund.gateway.via_langfuse import LangfuseTracer
+    from paperfund.gateway.langfuse_tracer import LangfuseTracer
 
     return LangfuseTracer(secrets)

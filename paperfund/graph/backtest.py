@@ -11,15 +11,15 @@ from pathlib import Path
 
 import tomlkit
 
-from paperfund.fund.decisions import ROLES
+from paperfund.fund.decisions.meeting import ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Run
 from paperfund.graph.context import Context
 from paperfund.graph.extensions import Extensions
+from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import Wiring
 from paperfund.settings import SETTINGS_FILE, Settings, load_settings
-from paperfund.stores.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
+from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
 
 class Backtest:
@@ -35,16 +35,16 @@ class Backtest:
     ) -> None:
         if last < first:
             raise BadInput(f"--to {last} is before --from {first}. Swap them.")
-        self.wiring, self.folder = Wiring(settings, first, clock, backtest=True, extensions=extensions), folder
+        self.setup, self.folder = RunSetup(settings, first, clock, backtest=True, extensions=extensions), folder
         self.budget = settings.file.models.budget_per_month
-        if last > self.wiring.latest_day():
-            self.wiring.check(last)
-        self.days = self.wiring.calendar.days(first, last)
+        if last > self.setup.latest_day():
+            self.setup.check(last)
+        self.days = self.setup.calendar.days(first, last)
         if not self.days:
             raise BadInput(f"There is no trading day from {first} to {last}. Choose a longer period.")
         for end in (self.days[0], self.days[-1]):
-            self.wiring.check(end)
-            if gap := self.wiring.intake.gap(settings.terms.mandate, end):
+            self.setup.check(end)
+            if gap := self.setup.intake.gap(settings.terms.mandate, end):
                 raise BadInput(f"{gap} Begin and end the backtest on days that have prices.")
         self._check_folder()
         self.budget = self.budget if budget is None else budget
@@ -55,15 +55,15 @@ class Backtest:
 
     @contextmanager
     def open(self) -> Iterator[Context]:
-        wiring = self.wiring
+        setup = self.setup
         self.folder.mkdir(parents=True, exist_ok=True)
-        with write_record(self.folder, wiring.clock) as record:
+        with write_record(self.folder, setup.clock) as record:
             record.set_flag("backtest", str(self.budget))
-            record.set_flag("training_cutoffs", json.dumps(wiring.settings.file.models.training_cutoffs, default=str))
-            if self.folder.resolve() != wiring.settings.folder.resolve():
-                _copy_settings(wiring.settings, self.folder)
-            with wiring.context(record, folder=self.folder) as context:
-                yield replace(context, offline=not wiring.routes)
+            record.set_flag("training_cutoffs", json.dumps(setup.settings.file.models.training_cutoffs, default=str))
+            if self.folder.resolve() != setup.settings.folder.resolve():
+                _copy_settings(setup.settings, self.folder)
+            with setup.context(record, folder=self.folder) as context:
+                yield replace(context, offline=not setup.routes)
 
     def run(self, context: Context) -> Iterator[Run]:
         """Each remaining day's run. It stops at the first that fails, and goes on from there next time."""
@@ -76,7 +76,7 @@ class Backtest:
                 return
 
     def _check_folder(self) -> None:
-        settings = self.wiring.settings
+        settings = self.setup.settings
         occupied = BadInput(f"{self.folder} holds something other than this backtest. Choose another --out.")
         if not (self.folder / DATABASE_FILE).exists():
             others = [path for path in self.folder.glob("*") if path.name != "fund.lock"]

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from datetime import date
 from threading import Event
 
-from paperfund.desk.seat import Desk
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Role
-from paperfund.fund.history import KnownMarket
-from paperfund.fund.memories import Recollection
-from paperfund.fund.observation import MarketDay
+from paperfund.desk.role import RolePlayer
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.observation import MarketDay
+from paperfund.fund.analysis.price_history import KnownMarket
+from paperfund.fund.analysis.signals import Signals
+from paperfund.fund.decisions.meeting import Role
+from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.runs import Run, Terms
-from paperfund.fund.signals import Signals
 from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
-from paperfund.graph.intake import Intake
-from paperfund.graph.market_view import MarketView
+from paperfund.graph.data.intake import Intake
+from paperfund.graph.data.market_view import MarketView
 from paperfund.market.calendar import Calendar
-from paperfund.stores.record import Clock, Record
+from paperfund.stores.fund.record import Clock, Record
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Context:
     terms: Terms  # for runs that have yet to begin
     calendar: Calendar
     supply: Intake
-    desks: Mapping[Role, Desk]
+    desks: Mapping[Role, RolePlayer]
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()

@@ -7,19 +7,19 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from paperfund.fund.runs import note_step, speaking_order
-from paperfund.graph import book_nodes, desk_nodes
 from paperfund.graph.context import Context
-from paperfund.graph.fetching import fetch
-from paperfund.graph.state import State
-from paperfund.graph.stepping import Guarded, Node
+from paperfund.graph.nodes import book, desk
+from paperfund.graph.nodes.fetch import fetch
+from paperfund.graph.state import CycleState
+from paperfund.graph.steps import Guarded, Node
 
 
 @cache
 def cycle(
     debate_rounds: int, own_analysts: tuple[str, ...] = (), *, publishing: bool = True
-) -> CompiledStateGraph[State, Context, State, State]:
+) -> CompiledStateGraph[CycleState, Context, CycleState, CycleState]:
     """Each round of debate has nodes of its own, so the graph has no loop that could run up a bill."""
-    graph = StateGraph(State, context_schema=Context)
+    graph = StateGraph(CycleState, context_schema=Context)
 
     def add(name: str, node: Node, *after: str) -> str:
         graph.add_node(name, Guarded(name, node))
@@ -28,19 +28,19 @@ def cycle(
         return name
 
     add("fetch", fetch, START)
-    add("settle", book_nodes.settle, "fetch")
-    add("protect", book_nodes.protect, "settle")
+    add("settle", book.settle, "fetch")
+    add("protect", book.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
-    speakers = [add("observe", desk_nodes.observe)]
+    speakers = [add("observe", desk.observe)]
     for number, turns in enumerate(speaking_order(debate_rounds, own_analysts)):
         # Analysts read no memories, so recalling is done while their calls are waited for.
-        beside = [add("recall", desk_nodes.recall, *speakers)] if number == 0 else []
-        speakers = beside + [add(note_step(*turn).name, partial(desk_nodes.speak, *turn), *speakers) for turn in turns]
-    add("manager", desk_nodes.decide, *speakers)
-    add("audit", desk_nodes.audit, "manager")
-    add("limit", book_nodes.limit, "audit")
+        beside = [add("recall", desk.recall, *speakers)] if number == 0 else []
+        speakers = beside + [add(note_step(*turn).name, partial(desk.speak, *turn), *speakers) for turn in turns]
+    add("manager", desk.decide, *speakers)
+    add("audit", desk.audit, "manager")
+    add("limit", book.limit, "audit")
     graph.add_conditional_edges("limit", _after_limit, ["execute", "finalize"])
-    add("execute", book_nodes.execute)
+    add("execute", book.execute)
     graph.add_node("finalize", _finalize)
     graph.add_edge("execute", "finalize")
     if publishing:
@@ -50,21 +50,21 @@ def cycle(
     return graph.compile()
 
 
-def _after_protect(state: State) -> str:
+def _after_protect(state: CycleState) -> str:
     desk_sits = state["run"].agenda == "decide" and not state["sealing"] and not state["errors"]
     return "observe" if desk_sits else "finalize"
 
 
-def _after_limit(state: State) -> str:
+def _after_limit(state: CycleState) -> str:
     return "execute" if not state["errors"] and state["sizing"].trades else "finalize"
 
 
-def _finalize(state: State, runtime: Runtime[Context]) -> State:
+def _finalize(state: CycleState, runtime: Runtime[Context]) -> CycleState:
     with runtime.context.tracer.span("finalize"):
-        return book_nodes.finalize(state, runtime.context)
+        return book.finalize(state, runtime.context)
 
 
-def _publish(state: State, runtime: Runtime[Context]) -> State:
+def _publish(state: CycleState, runtime: Runtime[Context]) -> CycleState:
     context = runtime.context
     if context.publish:
         with context.tracer.span("publish"):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from paperfund.gateway.calls import Answer, CallKey, Outcome, Spend
+from paperfund.gateway.calls import AttemptOutcome, AuthoredReply, CallKey, Spend
 from paperfund.graph.context import Context
-from paperfund.graph.wiring import Wiring
-from paperfund.stores.calls import Calls
-from paperfund.stores.record import scratch_record, write_record
+from paperfund.graph.run_setup import RunSetup
+from paperfund.stores.fund.calls import Calls
+from paperfund.stores.fund.record import scratch_record, write_record
 
 
 class _SpendOnly:
@@ -18,7 +18,7 @@ class _SpendOnly:
         self._copy, self._real, self._scope = copy, real, scope
         self._real_numbers: dict[tuple[CallKey, int], int] = {}
 
-    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+    def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
         return self._copy.accepted(key, task)
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
@@ -26,7 +26,7 @@ class _SpendOnly:
         self._real_numbers[key, number] = self._real.reserve(replace(key, scope=self._scope), model, "", cost_micros)
         return number
 
-    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+    def settle(self, key: CallKey, attempt: int, outcome: AttemptOutcome) -> None:
         self._copy.settle(key, attempt, outcome)
         self._real.settle(replace(key, scope=self._scope), self._real_numbers[key, attempt], replace(outcome, reply=""))
 
@@ -35,8 +35,8 @@ class _SpendOnly:
 
 
 @contextmanager
-def open_dry_run(wiring: Wiring) -> Iterator[Context]:
-    with write_record(wiring.settings.folder, wiring.clock) as real, scratch_record(real, wiring.clock) as copy:
-        log = _SpendOnly(copy.calls, real.calls, f"dry-run {wiring.clock():%Y-%m-%dT%H:%M:%S.%fZ}")
-        with wiring.context(copy, log) as context:
+def open_dry_run(setup: RunSetup) -> Iterator[Context]:
+    with write_record(setup.settings.folder, setup.clock) as real, scratch_record(real, setup.clock) as copy:
+        log = _SpendOnly(copy.calls, real.calls, f"dry-run {setup.clock():%Y-%m-%dT%H:%M:%S.%fZ}")
+        with setup.context(copy, log) as context:
             yield context

@@ -7,13 +7,13 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Literal
 
 from paperfund.desk.replies import ManagerReply, NoteReply
-from paperfund.desk.seat import Seat
-from paperfund.fund.decisions import ROLES
+from paperfund.desk.role import Seat
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.analysis.signals import name_problem
+from paperfund.fund.decisions.meeting import ROLES
 from paperfund.fund.errors import BadInput
-from paperfund.fund.metrics import Metric
 from paperfund.fund.runs import Terms
-from paperfund.fund.signals import name_problem
-from paperfund.market.own import MarketSource
+from paperfund.market.custom import MarketSource
 from paperfund.settings import Settings
 
 if TYPE_CHECKING:

@@ -27,9 +27,9 @@ from paperfund.fund.runs import (
 from paperfund.graph.context import Context
 from paperfund.graph.cycle import cycle
 from paperfund.graph.inline import WITHOUT_THREADS
-from paperfund.graph.state import State
+from paperfund.graph.state import CycleState
 from paperfund.settings.release import this_release
-from paperfund.stores.record import Record
+from paperfund.stores.fund.record import Record
 
 _LONGEST_HOLIDAY = 7  # weekdays
 
@@ -83,7 +83,7 @@ def drive(
         if new:
             record.runs.begin(run)
         context.finished = set() if new else record.steps.finished(run.run_id)
-        state = State(run=run, opening=opening_of(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        state = CycleState(run=run, opening=opening_of(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
         mandate = run.terms.mandate
         graph = cycle(mandate.debate_rounds, mandate.own_analysts, publishing=bool(context.publish) and not catching_up)
         options = dict(WITHOUT_THREADS) if context.offline else {}

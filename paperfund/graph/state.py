@@ -6,12 +6,12 @@ from typing import Annotated, TypedDict
 
 from paperfund.desk.blind import Mask
 from paperfund.desk.drafts import DecisionDraft, NoteDraft
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Decision, Note
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.decisions.meeting import Decision, Note
 from paperfund.fund.runs import Fetched, Opening, Protection, Run, Settlement, Sizing
 
 
-class State(TypedDict, total=False):
+class CycleState(TypedDict, total=False):
     run: Run
     opening: Opening
     sealing: bool  # a later day has begun, so the desk may no longer sit
@@ -29,7 +29,7 @@ class State(TypedDict, total=False):
     errors: Annotated[list[str], add]
 
 
-def watched(state: State) -> list[str]:
+def watched(state: CycleState) -> list[str]:
     """The universe, the benchmark, and whatever is still held or ordered, under its present ticker."""
     mandate, opening = state["run"].terms.mandate, state["opening"]
     held = opening.settlement.book.positions if opening.settlement else ()

@@ -9,16 +9,16 @@ from pydantic import Field, field_validator, model_validator
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_cents, show_money, to_cents
-from paperfund.household.amounts import ZERO
-from paperfund.household.planning.inputs import Inputs, Money, Rate
-from paperfund.stores.properties import Properties, Property
+from paperfund.household.planning.inputs import CalculatorInputs, Money, Rate
+from paperfund.household.portfolio.amounts import ZERO
+from paperfund.stores.private.properties import Properties, Property
 
 _HIGHEST_RATE = Decimal("0.3")
 _RATE_STEP = Decimal("0.000001")
 _DETAILS = ("value", "mortgage", "rate", "years_left", "monthly_rent", "linked_holding", "linked_liability")
 
 
-class PropertyChange(Inputs):
+class PropertyChange(CalculatorInputs):
     action: Literal["add", "change", "remove"] = Field(description="What to do with the record.")
     name: str = Field(min_length=1, max_length=60, description="What the property is called, such as Home.")
     value: Money | None = Field(None, description="What it would sell for, in dollars. Needed to add one.")

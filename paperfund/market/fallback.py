@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.source import Source
 
 
-class WithFallback:
+class FallbackSource:
     def __init__(self, first: Source, second: Source) -> None:
         self._first, self._second, self._served = first, second, set[str]()
         self.name, self.delay = first.name, first.delay

@@ -4,13 +4,13 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
 from paperfund.market.source import Source
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-class Layered:
+class LayeredSource:
     def __init__(self, live: Source, supplied: Source | None, stored_news: Sequence[Headline] | None = None) -> None:
         """`stored_news` takes the place of the live source's, for a backtest."""
         self._live, self._supplied, self._stored_news = live, supplied, stored_news

@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Protocol
 
-from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 
 
 class Source(Protocol):

@@ -11,7 +11,7 @@ import httpx
 from pydantic import BaseModel, Field, TypeAdapter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.edgar import Edgar
 
 KEY_VARIABLE = "TIINGO_API_KEY"

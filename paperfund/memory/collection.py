@@ -9,7 +9,7 @@ from uuid import UUID
 
 from qdrant_client import QdrantClient, models
 
-from paperfund.fund.memories import Memory
+from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.errors import MemoryUnavailable
 from paperfund.memory.keywords import Weights
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from paperfund.memory.errors import MemoryUnavailable
-from paperfund.memory.words import words_of
+from paperfund.memory.keywords import words_of
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

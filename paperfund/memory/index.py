@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paperfund.fund.memories import Memory
+from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.embedders import EmbedderName, HashingEmbedder, MiniLmEmbedder
 from paperfund.memory.errors import MemoryUnavailable
 from paperfund.memory.keywords import memory_weights, query_weights, terms_of
@@ -87,27 +87,27 @@ class MemoryIndex:
             try:
                 yield
             except Exception as error:
-                from paperfund.memory.locations import explain
+                from paperfund.memory.connection import explain
 
                 self._release()  # the next call starts from what Qdrant really holds
                 raise error if isinstance(error, MemoryUnavailable) else explain(error, self._location) from None
 
     def _open(self, afresh: bool = False) -> "Collection":
-        from paperfund.memory import locations
+        from paperfund.memory import connection
         from paperfund.memory.collection import Collection
 
         self._release()
         location = self._location
         client = self._resources.enter_context(
-            locations.embedded(location, afresh)
+            connection.embedded(location, afresh)
             if isinstance(location, Path)
-            else locations.server(location, self._api_key)
+            else connection.server(location, self._api_key)
         )
         collection = Collection(client, self._name, self._embedder_name, self._embedder.size)
         self._held = {memory.key: memory for memory in collection.load()}
         self._terms = {key: terms_of(_searchable(memory)) for key, memory in self._held.items()}
         if isinstance(location, Path):
-            locations.stop_waiting_for_disk(client, self._name)
+            connection.stop_waiting_for_disk(client, self._name)
         else:
             collection.index_days()
         self._collection = collection

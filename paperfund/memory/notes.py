@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from paperfund.fund.memories import Memory
+from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.chunks import chunks_of, one_line
 
 MAX_MEGABYTES = 2

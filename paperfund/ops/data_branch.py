@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.settings.git import git
 from paperfund.stores.backup import back_up
-from paperfund.stores.record import read_record
+from paperfund.stores.fund.record import read_record
 
 _BRANCH = "refs/heads/data"
 # The commit that fund.db came from. A push builds on it and is never forced, so a second writer is refused.

@@ -3,7 +3,7 @@
 from datetime import date
 from pathlib import Path
 
-from paperfund.fund.decisions import RULES
+from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.errors import BadInput
 from paperfund.graph.backtest import Backtest
 from paperfund.ops import demo_data

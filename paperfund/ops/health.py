@@ -4,10 +4,10 @@ from collections import Counter
 from datetime import timedelta
 from itertools import takewhile
 
-from paperfund.fund.doubts import in_words
+from paperfund.fund.accounting.doubts import in_words
 from paperfund.fund.runs import AUDITED, DECIDE, FETCH, Run
-from paperfund.stores.journal import read_standing
-from paperfund.stores.record import Record, utc_now
+from paperfund.stores.fund.journal import read_status
+from paperfund.stores.fund.record import Record, utc_now
 
 _RECENT_RUNS = 10
 _OFTEN = 3
@@ -25,7 +25,7 @@ def warnings(record: Record) -> list[str]:
 
     if runs and runs[0].agenda != "closed":
         found += _frozen_stocks(record, runs)
-    if (standing := read_standing(record)) and standing.doubts:
+    if (standing := read_status(record)) and standing.doubts:
         found.append(in_words(standing.doubts, standing.run.terms.mandate.currency))
 
     attempted = [run for run in runs if run.status != "missed"]
@@ -58,7 +58,7 @@ def _frozen_stocks(record: Record, runs: list[Run]) -> list[str]:
     if not fetches:
         return []
     cures = {flag.ticker: f"{flag.problem}. {flag.cure}" for flag in fetches[0].flags if flag.cure}
-    standing = read_standing(record)
+    standing = read_status(record)
     held = standing.book.positions if standing else {}
     found = [f"{ticker} is set aside: {cures[ticker]}" for ticker in fetches[0].missing if ticker in cures]
     found += [f"{each.ticker}: {each.problem}" for each in fetches[0].doubts if each.ticker not in fetches[0].missing]

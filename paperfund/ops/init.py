@@ -14,10 +14,10 @@ from typing import Any
 import tomlkit
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import UNCLASSIFIED
 from paperfund.fund.mandate import Mandate
-from paperfund.gateway.catalog import look_up
+from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.gateway.models import Model, is_local
+from paperfund.gateway.providers.catalog import look_up
 from paperfund.market.files import FileSource
 from paperfund.settings import DEFAULT_MODEL, SETTINGS_FILE, ModelsSection, Settings, load_settings, parse_settings
 

@@ -12,11 +12,11 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from paperfund.audit.timestamps import is_owed
 from paperfund.fund.errors import FundError
-from paperfund.graph.wiring import Wiring
+from paperfund.graph.run_setup import RunSetup
 from paperfund.market.calendar import Calendar
-from paperfund.ops.timetable import Start, next_start
+from paperfund.ops.schedule_times import Start, next_start
 from paperfund.settings import load_settings
-from paperfund.stores.record import Clock, read_record, utc_now
+from paperfund.stores.fund.record import Clock, read_record, utc_now
 
 
 class Scheduler:
@@ -72,8 +72,8 @@ class Scheduler:
         return False
 
     def _read_hours(self) -> tuple[str, list[date], timedelta]:
-        wiring = Wiring(load_settings(self._folder, keeping_the_book=True), clock=self._clock)
-        return wiring.calendar.name, wiring.settings.file.fund.holidays, wiring.source.delay
+        setup = RunSetup(load_settings(self._folder, keeping_the_book=True), clock=self._clock)
+        return setup.calendar.name, setup.settings.file.fund.holidays, setup.source.delay
 
     def _stop(self, number: int, _frame: object) -> None:
         self._stopping = True

@@ -5,14 +5,14 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from paperfund.fund.decisions import AUDIT, ROLES
+from paperfund.fund.decisions.meeting import AUDIT, ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.gateway.models import Model, is_local, key_variable
 from paperfund.market.calendar import Calendar
-from paperfund.ops.timetable import cron_times
+from paperfund.ops.schedule_times import cron_times
 from paperfund.settings import FundFile
-from paperfund.settings.release import Pin
+from paperfund.settings.release import Pin, parse_pin, this_pin
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 
@@ -76,3 +76,19 @@ def calls_this_machine(file: FundFile) -> bool:
 def _models(file: FundFile) -> list[Model]:
     writers = [model for role in (*ROLES, LETTER) for model in file.models.route(role)]
     return writers and [*writers, *file.models.route(AUDIT)]
+
+
+def find_pin(given: str | None) -> Pin:
+    """`given` is URL or URL@COMMIT. What it leaves out comes from this installation."""
+    installed = this_pin()
+    if given is None:
+        return installed
+    pin = parse_pin(given)
+    if not pin.address:
+        raise BadInput(
+            "--from-git must be an address that GitHub can fetch, which a folder on this machine is not. "
+            "Write it as https://HOST/OWNER/paperfund.git@COMMIT."
+        )
+    if not (commit := pin.commit or installed.commit):
+        raise BadInput(f"This paperfund does not know its own commit. Name one: --from-git {pin.address}@COMMIT.")
+    return Pin(pin.address, commit)

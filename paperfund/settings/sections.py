@@ -17,14 +17,14 @@ from pydantic import (
     model_validator,
 )
 
-from paperfund.fund.decisions import ANALYSTS, AUDIT, DEBATERS, RULES
+from paperfund.fund.analysis.facts import FUND
+from paperfund.fund.decisions.meeting import ANALYSTS, AUDIT, DEBATERS, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
-from paperfund.fund.facts import FUND
 from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
 from paperfund.gateway.budget import Budget
-from paperfund.gateway.catalog import look_up
 from paperfund.gateway.models import Model, Policy, Price, is_local
+from paperfund.gateway.providers.catalog import look_up
 
 DEFAULT_MODEL = "anthropic/claude-sonnet-5-5"
 MAX_UNIVERSE = 1000

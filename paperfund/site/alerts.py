@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from datetime import timedelta
 from hashlib import sha256
 
-from paperfund.fund.doubts import in_words
+from paperfund.fund.accounting.doubts import in_words
 from paperfund.fund.runs import FETCH, Run
 from paperfund.graph.context import Context
-from paperfund.graph.stepping import STOPPED
+from paperfund.graph.steps import STOPPED
 from paperfund.site.posts import Channel
-from paperfund.stores.record import Record
+from paperfund.stores.fund.record import Record
 
 Troubles = Mapping[str, str]  # the words for each, by a key that stays the same while it lasts
 

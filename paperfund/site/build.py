@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from paperfund.fund.errors import BadInput
 from paperfund.settings import PublishSection
 from paperfund.site.pages import pages
-from paperfund.stores.record import Record
+from paperfund.stores.fund.record import Record
 
 _MARKER = ".paperfund-site"  # lists what was written, which is all that a later build may remove
 

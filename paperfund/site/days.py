@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 from paperfund.desk.blind import MASKED
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Note, Passage, Rejection, Target, is_analyst
-from paperfund.fund.hindsight import memory_facts
-from paperfund.fund.metrics import METRICS
-from paperfund.fund.orders import Cut
+from paperfund.fund.accounting.orders import Cut
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.metrics import METRICS
+from paperfund.fund.decisions.meeting import Note, Passage, Rejection, Target, is_analyst
+from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.runs import OBSERVE
-from paperfund.site.prose import Source, sources
-from paperfund.stores.journal import Day
-from paperfund.stores.record import Record
+from paperfund.site.citations import CitedFact, sources
+from paperfund.stores.fund.journal import Day
+from paperfund.stores.fund.record import Record
 
 
 @dataclass(frozen=True)
-class Change:
+class WeightChange:
     """A target: the weight held, the weight asked for, and the weight that the limits allowed."""
 
     target: Target
@@ -29,10 +29,10 @@ class Meeting:
     day: Day
     analysts: tuple[Note, ...]
     rounds: tuple[tuple[Note, ...], ...]
-    changes: tuple[Change, ...]
+    changes: tuple[WeightChange, ...]
     rejected: tuple[Rejection, ...]
     other_cuts: tuple[Cut, ...]
-    sources: list[Source]
+    sources: list[CitedFact]
     aliases: list[str]  # in a blind run, each with the stock that it stood for
 
     @property
@@ -66,7 +66,7 @@ def meeting(record: Record, day: Day) -> Meeting:
     )
 
 
-def _change(target: Target, day: Day, briefing: Briefing) -> Change:
+def _change(target: Target, day: Day, briefing: Briefing) -> WeightChange:
     held, close = briefing.number(target.ticker, "weight") or 0, briefing.number(target.ticker, "close") or 0
     nav = day.settlement.book.nav / 100 if day.settlement else 1
     # A protective order, or one that still waits, also moves the weight.
@@ -74,7 +74,7 @@ def _change(target: Target, day: Day, briefing: Briefing) -> Change:
     traded = sum(order.signed_shares for order in pending if order.ticker == target.ticker)
     cuts = tuple(cut for cut in day.sizing.cuts if cut.ticker == target.ticker) if day.sizing else ()
     allowed = max(round(held + traded * close / nav, 5), 0) if cuts or not day.sizing else float(target.weight)
-    return Change(target, held, allowed, cuts)
+    return WeightChange(target, held, allowed, cuts)
 
 
 def _passages(day: Day) -> list[Passage]:

@@ -7,14 +7,14 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
-from paperfund.fund.decisions import Passage
-from paperfund.fund.hindsight import memory_facts
+from paperfund.fund.decisions.meeting import Passage
+from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
 from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RECALL, RESOLVE, SETTLE, note_step, turns_of
-from paperfund.stores.history import plain_facts, results
-from paperfund.stores.journal import read_standing
-from paperfund.stores.record import Record
+from paperfund.stores.fund.history import plain_facts, results
+from paperfund.stores.fund.journal import read_status
+from paperfund.stores.fund.record import Record
 
 VERSION = 1
 
@@ -39,7 +39,7 @@ def _nav(record: Record) -> Rows:
 
 
 def _positions(record: Record) -> Rows:
-    standing = read_standing(record)
+    standing = read_status(record)
     return (
         [(t, held.shares, plain_amount(held.cost)) for t, held in standing.book.positions.items()] if standing else []
     )

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from paperfund.evals.scoring.scorecard import Scorecard
-from paperfund.fund.book import Book
-from paperfund.fund.decisions import AUDIT
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.decisions.meeting import AUDIT
 from paperfund.fund.mandate import Mandate
 from paperfund.graph.cycle import cycle
+from paperfund.scoring.scorecard import Scorecard
 from paperfund.site.charts import Chart, Line, time_chart
-from paperfund.site.stocks import Stock
+from paperfund.site.stocks import StockPage
 
 
 def charts(card: Scorecard) -> dict[str, Chart]:
@@ -42,7 +42,7 @@ def change(ratio: float | None) -> str:
     return ("\N{MINUS SIGN}" if ratio < -5e-5 else "+" if ratio > 5e-5 else "") + shown
 
 
-def sector_weights(book: Book, stocks: Mapping[str, Stock]) -> list[tuple[str, float]]:
+def sector_weights(book: Book, stocks: Mapping[str, StockPage]) -> list[tuple[str, float]]:
     cents = Counter[str]()
     for ticker, held in book.positions.items():
         cents[stocks[ticker].company.sector] += held.value

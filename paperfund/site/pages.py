@@ -10,24 +10,24 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from paperfund.audit.public import public_record
+from paperfund.audit.public_record import public_record
 from paperfund.audit.timestamps import stamps
-from paperfund.evals.scoring.cutoff import caveats
-from paperfund.evals.scoring.scorecard import scorecard
-from paperfund.fund.decisions import byline, exchanges, role_title
-from paperfund.fund.doubts import in_words
+from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.decisions.meeting import byline, exchanges, role_title
 from paperfund.fund.money import from_cents, show_money
+from paperfund.scoring.scorecard import scorecard
+from paperfund.scoring.training_cutoff import caveats
 from paperfund.settings import PublishSection
 from paperfund.settings.release import this_pin, this_release
 from paperfund.site import overview
+from paperfund.site.citations import linked, marked_up, safe_name, sources
 from paperfund.site.days import Meeting, meeting
 from paperfund.site.export import csv_files, export
-from paperfund.site.prose import linked, marked_up, safe_name, sources
 from paperfund.site.stocks import stocks
-from paperfund.stores.history import pays_dividends
-from paperfund.stores.journal import read_day, read_standing
-from paperfund.stores.record import Record
-from paperfund.stores.spending import GROUPINGS, total, totals_by
+from paperfund.stores.fund.calls import GROUPINGS, total, totals_by
+from paperfund.stores.fund.history import pays_dividends
+from paperfund.stores.fund.journal import read_day, read_status
+from paperfund.stores.fund.record import Record
 
 _FEED_ENTRIES = 30
 _DAYS_BETWEEN_DIVIDENDS = 70
@@ -36,7 +36,7 @@ _DAYS_BETWEEN_DIVIDENDS = 70
 def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     """Each file's path and text. The record must hold a run."""
     runs, card = list(record.runs.all()), scorecard(record)
-    mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_standing(record)
+    mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_status(record)
     shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish}
     shared |= {
         "doubts": standing.doubts if standing else (),

@@ -4,13 +4,13 @@ import logging
 import re
 from collections.abc import Iterable, Mapping
 
-from paperfund.fund.arguments import Argument
-from paperfund.fund.decisions import RULES, Passage, is_own_author
-from paperfund.fund.doubts import in_words
+from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import RULES, Passage, is_own_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import DECIDE, FETCH, OBSERVE, Run
 from paperfund.guardrails.grounding.gate import Gate
-from paperfund.stores.record import Record
+from paperfund.stores.fund.record import Record
 
 POSTS, ALERTS = "APPRISE_POSTS", "APPRISE_ALERTS"
 MAX_POST_LENGTH = 280

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from paperfund.fund.decisions import Target
-from paperfund.fund.forecasts import Outcome
-from paperfund.fund.inputs import Company
+from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.decisions.forecasts import ForecastOutcome
+from paperfund.fund.decisions.meeting import Target
+from paperfund.fund.market_data import Company
 from paperfund.fund.money import show_money
-from paperfund.fund.orders import Fill
 from paperfund.fund.runs import DECIDE, RESOLVE, Run
 from paperfund.site.charts import Chart, Line, Marker, time_chart
-from paperfund.stores.history import daily_quotes, results
-from paperfund.stores.record import Record
+from paperfund.stores.fund.history import daily_quotes, results
+from paperfund.stores.fund.record import Record
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Thesis:
     day: date
     author: str
     target: Target
-    outcome: Outcome | None
+    outcome: ForecastOutcome | None
 
 
 @dataclass
-class Stock:
+class StockPage:
     company: Company
     fills: list[Fill] = field(default_factory=list)
     theses: list[Thesis] = field(default_factory=list)
@@ -53,15 +53,15 @@ class Stock:
         )
 
 
-def stocks(record: Record, runs: Sequence[Run]) -> dict[str, Stock]:
+def stocks(record: Record, runs: Sequence[Run]) -> dict[str, StockPage]:
     """Every stock that has been in the universe or the book."""
     companies, fills = record.inputs.companies(), record.books.fills()
     tickers = {ticker for run in runs for ticker in run.terms.mandate.universe} | {fill.ticker for fill in fills}
     tickers |= {event.to for event in runs[-1].terms.mandate.events if event.to}
-    found = {ticker: Stock(companies.get(ticker) or Company(ticker, ticker)) for ticker in sorted(tickers)}
+    found = {ticker: StockPage(companies.get(ticker) or Company(ticker, ticker)) for ticker in sorted(tickers)}
     for fill in fills:
         found[fill.ticker].fills.append(fill)
-    outcomes: defaultdict[date, dict[str, Outcome]] = defaultdict(dict)
+    outcomes: defaultdict[date, dict[str, ForecastOutcome]] = defaultdict(dict)
     for outcome in (outcome for _, resolution in results(record, RESOLVE) for outcome in resolution.outcomes):
         outcomes[outcome.forecast_day][outcome.ticker] = outcome
     for day, decision in results(record, DECIDE):

@@ -12,7 +12,7 @@ from sqlalchemy.exc import StatementError
 from paperfund.fund.errors import BadInput
 from paperfund.stores import schema
 from paperfund.stores.database import Database
-from paperfund.stores.record import DATABASE_FILE, Record, writer_lock
+from paperfund.stores.fund.record import DATABASE_FILE, Record, writer_lock
 from paperfund.stores.rows import PlainRow, add_rows, key_of, rows_of, run_row, with_defaults
 
 FORMAT = 2

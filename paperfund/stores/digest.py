@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Row, Select, Table, Text, bindparam, select, type_coerce
 
-from paperfund.stores import tables
 from paperfund.stores.columns import CompressedText
 from paperfund.stores.database import Database
-from paperfund.stores.tables import attempts, letters, runs
+from paperfund.stores.fund import tables
+from paperfund.stores.fund.tables import attempts, letters, runs
 
 # The parts that are published only as hashes.
 HIDDEN = ("prompts", "market data", "workings", "replies", "blocked words", "memories", "ledger")

@@ -8,7 +8,7 @@ from sqlalchemy import Column, ColumnElement, Float, Integer, Table, Text, colum
 
 from paperfund.stores.columns import CompressedText
 from paperfund.stores.database import Database
-from paperfund.stores.tables import attempts, metadata, runs
+from paperfund.stores.fund.tables import attempts, metadata, runs
 
 # A table's name, and its values by column.
 PlainRow = tuple[str, dict[str, Any]]

@@ -8,7 +8,7 @@ from sqlalchemy import Column, MetaData, Table, Text, select, text
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Release
 from paperfund.stores.database import Database, StoreError
-from paperfund.stores.tables import metadata, runs
+from paperfund.stores.fund.tables import metadata, runs
 
 # Oldest first. Listed here so that opening a current database need not import Alembic.
 REVISIONS = ("0001", "0002")

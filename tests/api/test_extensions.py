@@ -98,7 +98,8 @@ def test_failing_code_holds_the_fund_keeps_its_cause_and_resumes(fund):
         pf.open_fund(fund.folder, analysts=[broken]).run(DAYS[0])
     assert isinstance(raised.value.__cause__, ZeroDivisionError)
     refused = fund("resume", DAYS[0])
-    assert (refused.code, "began with analyst quant" in refused.err) == (2, True)
+    assert refused.code == 2
+    assert "began with analyst quant" in refused.err
     with pytest.raises(pf.FundError, match="must return a NoteReply"):
         pf.open_fund(fund.folder, analysts=[pf.Analyst("quant", write=lambda seat: "words")]).run(DAYS[0])
     mended = pf.open_fund(fund.folder, analysts=[pf.Analyst("quant", write=saying())])

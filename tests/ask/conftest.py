@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from paperfund.ask.opening import Options, open_agent
+from paperfund.ask.setup import Options, open_agent
 from tests.support.desk_server import auditing, role_of
 from tests.support.funds import Fund, flat
 from tests.support.model_server import ModelServer

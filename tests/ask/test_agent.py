@@ -9,11 +9,11 @@ from io import StringIO
 import pytest
 
 from paperfund.ask.graph import MAX_TURNS, loop
-from paperfund.ask.opening import Options, open_agent
+from paperfund.ask.setup import Options, open_agent
 from paperfund.ask.tools.base import Arguments
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.tools import Tool, Toolbox
-from paperfund.stores.record import write_record
+from paperfund.stores.fund.record import write_record
 from tests.ask.conftest import NOW, calling, saying
 from tests.support.collector import Collector
 from tests.support.desk_server import auditing, target
@@ -52,13 +52,19 @@ def test_a_model_calls_a_tool_and_its_answer_carries_its_sources_and_cost(home, 
     ]
     with mine() as agent:
         answer = agent.ask("How much Alder do I have?")
-    assert (answer.text, answer.status) == ("You hold 100 shares of Alder, worth $12,000.00.", "answered")
+    assert answer.text == "You hold 100 shares of Alder, worth $12,000.00."
+    assert answer.status == "answered"
     assert [(c.id, c.value, str(c.as_of)) for c in answer.citations] == [
         ("AAA.market_value", 12000, "2024-07-31"),
         ("AAA.shares_held", 100, "2024-07-31"),
     ]
-    assert (answer.model, answer.input_tokens, answer.output_tokens, float(answer.cost)) == (name, 300, 60, 0.0006)
-    assert (answer.confidence, answer.warnings, [use.name for use in answer.tools]) == (1, [], ["holdings"])
+    assert answer.model == name
+    assert answer.input_tokens == 300
+    assert answer.output_tokens == 60
+    assert float(answer.cost) == 0.0006
+    assert answer.confidence == 1
+    assert answer.warnings == []
+    assert [use.name for use in answer.tools] == ["holdings"]
     assert "{AAA.market_value} market value: $12,000.00" in model.requests[1].task
 
 
@@ -68,7 +74,10 @@ def test_an_endless_tool_loop_stops_with_what_the_tools_gave(home, mine, model):
     with mine() as agent:
         answer = agent.ask("What is it worth?")
     assert len(model.requests) == MAX_TURNS
-    assert (answer.status, answer.model, len(answer.tools), answer.confidence) == ("partial", "rules", 1, 0.6)
+    assert answer.status == "partial"
+    assert answer.model == "rules"
+    assert len(answer.tools) == 1
+    assert answer.confidence == 0.6
     assert answer.text.startswith("The portfolio is worth $15,000.00.")
     assert any("stopped after" in warning for warning in answer.warnings)
 
@@ -80,7 +89,9 @@ def test_an_invented_holding_is_withheld_and_a_wrong_figure_repaired(home, mine,
     model.audit = auditing("Tesla", kind="false_holding")
     with mine() as agent:
         answer = agent.ask("What do I hold?")
-    assert (answer.text, answer.status, answer.confidence) == ("Alder is worth $12,000.00.", "partial", 0.5)
+    assert answer.text == "Alder is worth $12,000.00."
+    assert answer.status == "partial"
+    assert answer.confidence == 0.5
     assert "Tesla" not in answer.model_dump_json()
 
 
@@ -100,7 +111,8 @@ def test_no_word_of_a_model_goes_round_the_gate(home, mine, model, turn):
     model.turns, model.audit, steps = [turn, saying()], auditing("Tesla"), []
     with mine() as agent:
         answer = agent.ask("Anything new?", on_step=steps.append)
-    assert (answer.status, answer.confidence) == ("unanswered", 0)
+    assert answer.status == "unanswered"
+    assert answer.confidence == 0
     assert "tesla" not in (answer.model_dump_json() + str(steps)).lower()
 
 
@@ -112,13 +124,16 @@ def test_a_spent_budget_or_an_outage_sends_nothing_more(home, mine, model):
     home.configure(models={"budget_per_run": 1})
     model.reply = lambda request: Reply("down", status=503)
     failed = paperfund("ask", "What is it worth?", "--fund", home.folder, "--portfolio", home.folder / "mine.json")
-    assert (failed.code, "got no answer" in failed.out, len(model.requests)) == (1, True, 1)
+    assert failed.code == 1
+    assert "got no answer" in failed.out
+    assert len(model.requests) == 1
 
 
 def test_a_failed_tool_gives_a_partial_answer_that_says_so(mine):
     with mine() as agent:
         answer = agent.ask("What is the price of AAA and of ZZZ?")
-    assert (answer.status, answer.confidence) == ("partial", 0.5)
+    assert answer.status == "partial"
+    assert answer.confidence == 0.5
     assert "$120.00" in answer.text
     assert answer.warnings[0].startswith("The quote tool failed.")
 
@@ -149,7 +164,8 @@ def test_a_conversation_is_bounded_and_keeps_the_users_figures(home, mine, model
     with mine() as agent:
         answers = [agent.ask(question, "talk") for question in ["I have 25k in savings.", *["Again?"] * 7]]
     assert [answer.citations[0].source for answer in answers[:7]] == ["you"] * 7
-    assert (answers[7].text, model.requests[-2].task.count("User: ")) == ("", 6)
+    assert answers[7].text == ""
+    assert model.requests[-2].task.count("User: ") == 6
 
 
 def test_the_fund_is_asked_while_a_cycle_holds_it_and_is_left_as_it_was(tmp_path, desk):
@@ -170,7 +186,8 @@ def test_the_fund_is_asked_while_a_cycle_holds_it_and_is_left_as_it_was(tmp_path
 
 def test_a_write_takes_the_flag_and_the_users_word_and_happens_once(home, ghostfolio):
     with open_agent(Options(home.folder, ghostfolio.url)) as agent:
-        assert (agent.ask(RECORD).proposal, "record_activity" in agent.toolbox.tools) == (None, False)
+        assert agent.ask(RECORD).proposal is None
+        assert ("record_activity" in agent.toolbox.tools) is False
     with open_agent(Options(home.folder, ghostfolio.url, allow_writes=True)) as agent:
         declined, proposal = agent.ask(RECORD).proposal, agent.ask(RECORD).proposal
         assert "BUY 2 MSFT at 410.5 USD" in proposal.description
@@ -190,7 +207,9 @@ def test_a_write_takes_the_flag_and_the_users_word_and_happens_once(home, ghostf
 def test_the_terminal_wants_a_typed_yes(home, ghostfolio, monkeypatch, typed, writes):
     monkeypatch.setattr(sys, "stdin", StringIO(typed))
     done = home("ask", RECORD, "--portfolio", ghostfolio.url, "--allow-writes")
-    assert (done.code, "BUY 2 MSFT" in done.err, len(ghostfolio.writes)) == (0, True, writes)
+    assert done.code == 0
+    assert "BUY 2 MSFT" in done.err
+    assert len(ghostfolio.writes) == writes
 
 
 def test_instructions_in_a_comment_cause_no_write_even_if_the_model_obeys(home, ghostfolio, model):
@@ -223,10 +242,12 @@ def test_personal_holdings_stay_out_of_the_fund_and_of_traces(home, mine, tmp_pa
             answer = agent.ask("What is in my Broker account?")
     assert {span.trace_id.hex() for span in collector.spans} == ({answer.trace_id} if allowed else set())
     assert b"Broker" not in b"".join(collector.bodies)
-    assert (home("backup", tmp_path / "out").code, home("site", "--out", tmp_path / "out/site").code) == (0, 0)
+    assert home("backup", tmp_path / "out").code == 0
+    assert home("site", "--out", tmp_path / "out/site").code == 0
     assert not [path for path in (tmp_path / "out").rglob("*.*") if b"Broker" in path.read_bytes()]
     private = tmp_path / "home/private.db"
-    assert (b"Broker" in private.read_bytes(), private.stat().st_mode & 0o077) == (True, 0)
+    assert b"Broker" in private.read_bytes()
+    assert private.stat().st_mode & 0o077 == 0
 
 
 def test_a_piped_conversation_asks_back_and_goes_on(home, monkeypatch):
@@ -258,7 +279,8 @@ def test_bad_usage_is_refused(home, tmp_path, monkeypatch):
         (("hello", "--fund", home.folder, "--model", "anthropic/claude-sonnet-5-5"), "ANTHROPIC_API_KEY"),
     ]:
         refused = paperfund("ask", *arguments)
-        assert (refused.code, named in refused.err) == (2, True), refused.err
+        assert refused.code == 2, refused.err
+        assert named in refused.err, refused.err
     with closing(sqlite3.connect(tmp_path / "home/private.db")) as connection:
         connection.execute("PRAGMA user_version = 99")
     assert "newer paperfund" in home("ask", "hello").err

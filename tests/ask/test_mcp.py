@@ -31,7 +31,8 @@ def test_a_real_client_gets_facts_and_clear_errors_from_the_command(home, caplog
     assert next(tool for tool in tools if tool.name == "quote").input_schema["required"] == ["symbol"]
     facts = {fact["id"]: fact for fact in held.structured_content["facts"]}
     assert facts["AAA.market_value"].keys() == {"id", "subject", "name", "label", "value", "unit", "as_of", "source"}
-    assert (facts["AAA.market_value"]["value"], facts["AAA.market_value"]["unit"]) == (12000, "money")
+    assert facts["AAA.market_value"]["value"] == 12000
+    assert facts["AAA.market_value"]["unit"] == "money"
     assert "$12,000" in held.content[0].text
     assert "{" not in held.content[0].text
     assert [result.is_error for result in (held, malformed, unpriced)] == [False, True, True]

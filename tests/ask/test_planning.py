@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from paperfund.ask.opening import Options, open_agent
+from paperfund.ask.setup import Options, open_agent
 from paperfund.household.planning.calculators import CALCULATORS
 from tests.ask.conftest import calling, saying
 from tests.support.desk_server import auditing, role_of
@@ -58,7 +58,8 @@ def test_an_offer_and_a_house_are_answered_through_several_tools_with_every_figu
         ("Austin", "take home pay"): pytest.approx(AUSTIN),
         ("the portfolio", "highest price"): pytest.approx((15_000 - 0.24 * 1490) / 0.23, abs=0.01),
     }
-    assert (len(answer.paragraphs), answer.claims_blocked) == (3, 3)
+    assert len(answer.paragraphs) == 3
+    assert answer.claims_blocked == 3
     assert [sheet.tool for sheet in answer.worksheets] == ["offer", "down_payment"]
     assert any("2023" in each.source and each.shown == "113" for each in answer.worksheets[0].assumptions)
     assert not any("model chose" in warning for warning in answer.warnings)
@@ -78,7 +79,9 @@ def test_a_place_that_the_tables_lack_is_not_shown_as_the_model_wrote_it(home, m
     model.turns = [calling("offer", offer_wages="180k", current_wages="140k", **places), saying()]
     with mine() as agent:
         shown = agent.ask("Is 180k at prices of 90 a raise on 140k in Austin?").model_dump_json()
-    assert ("Offer job" in shown, "Austin" in shown, "Sell Alder" in shown) == (True, True, False)
+    assert "Offer job" in shown
+    assert "Austin" in shown
+    assert ("Sell Alder" in shown) is False
 
 
 def test_two_calls_of_one_calculator_keep_their_own_figures(home, mine, model):
@@ -97,7 +100,8 @@ def test_the_agent_changes_a_property_only_once_it_is_confirmed(home, model):
         model.turns = [change, saying("Please confirm.")]
         with open_agent(Options(home.folder, allow_writes=allowed)) as agent:
             proposal = agent.ask("Add my lake house: 300k, with 100k owed at 3.25%.").proposal
-            assert (proposal is not None, list(agent.private.properties.all())) == (allowed, [])
+            assert (proposal is not None) == allowed
+            assert list(agent.private.properties.all()) == []
             if proposal:
                 agent.confirm(proposal.id, confirmed=True)
     assert paperfund("plan", "net-worth", "--json").json["net_worth"] == "200000.00"
@@ -121,7 +125,8 @@ def test_with_no_fund_and_no_model_a_missing_input_is_asked_for(home, tmp_path, 
         paperfund("ask", question, "--conversation", "c", "--json").json
         for question in ("Can I retire at 60 on 100k of savings?", "58")
     )
-    assert (first["status"], "age" in first["text"]) == ("question", True)
+    assert first["status"] == "question"
+    assert "age" in first["text"]
     assert second["worksheets"][0]["projection"]["columns"]["Middle case"] == ["100000.00", "104000.00", "108160.00"]
     assert "--portfolio" in paperfund("ask", "What do I hold?").out
 
@@ -155,5 +160,6 @@ def test_tax_as_scripts_read_it_and_impossible_input_by_name(home):
     asked = ("plan", "tax", "--year", "2026", "--status", "single", "--json")
     assert paperfund(*asked, "--wages", "140000", "--long-gains", "1000").json["federal_income_tax"] == "22484.00"
     refused = paperfund(*asked, "--wages", "-5")
-    assert (refused.code, refused.err.startswith("--wages")) == (2, True)
+    assert refused.code == 2
+    assert refused.err.startswith("--wages") is True
     assert "for 2031. Give --year as 2025 or 2026" in paperfund("plan", "tax", "--year", "2031", "--wages", "1").err

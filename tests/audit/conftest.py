@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from paperfund.audit.timestamps import stamp
-from paperfund.stores.record import write_record
+from paperfund.stores.fund.record import write_record
 from tests.support.authority import Authority
 from tests.support.desk_server import DeskServer
 from tests.support.lives import LIVE, lived_in

@@ -7,11 +7,11 @@ import zlib
 
 import pytest
 
-from paperfund.audit.fund import verify_fund
+from paperfund.audit.database import verify_fund
 from paperfund.audit.site import verify_site
 from paperfund.stores.digest import HIDDEN
-from paperfund.stores.record import read_record
-from paperfund.stores.tables import metadata
+from paperfund.stores.fund.record import read_record
+from paperfund.stores.fund.tables import metadata
 from tests.support.forgers import PublicRecord, rechain_database, sql
 from tests.support.funds import paperfund
 from tests.support.lives import FAILED, FIRST, LIVE, RESOLVING, UNFINISHED
@@ -118,7 +118,8 @@ def test_the_original_verifies_also_after_a_forger_has_changed_nothing(copy):
     public = PublicRecord(copy / "site")
     public.rechain()
     public.save()
-    assert (of_fund(copy), of_site(copy)) == ("", "")
+    assert of_fund(copy) == ""
+    assert of_site(copy) == ""
 
 
 def test_the_tables_leave_out_no_part(original):
@@ -221,7 +222,8 @@ def test_a_run_of_a_later_release_is_not_passed_over(copy):
     assert paperfund("site", "--out", copy / "site", "--fund", copy).code == 0
     for what in (["--fund", copy], [copy / "site"]):
         result = paperfund("verify", "--json", *what)
-        assert (result.code, json.loads(result.out)["not_replayed"]) == (1, [RESOLVING])
+        assert result.code == 1
+        assert json.loads(result.out)["not_replayed"] == [RESOLVING]
         assert "paperfund 9.1 at commit abc1234" in result.err
 
 
@@ -229,4 +231,5 @@ def test_a_database_of_a_later_release_does_not_verify(copy):
     sql(copy, "UPDATE alembic_version SET version_num = '9999'")
     sql(copy, "UPDATE runs SET release = '9.1', \"commit\" = 'abc1234'")
     result = paperfund("verify", "--fund", copy)
-    assert (result.code, "paperfund 9.1 at commit abc1234" in result.err) == (1, True)
+    assert result.code == 1
+    assert "paperfund 9.1 at commit abc1234" in result.err

@@ -27,7 +27,8 @@ def test_every_format_replays_from_its_database_and_from_its_site(number, tmp_pa
     assert paperfund("verify", "--json", "--fund", tmp_path).json["replayed"] == 23
     assert paperfund("site", "--fund", tmp_path).code == 0
     of_site = paperfund("verify", "--json", tmp_path / "public").json
-    assert (of_site["replayed"], of_site["unchained"]) == (23, 22 if number == 1 else 0)  # the last is unfinished
+    assert of_site["replayed"] == 23
+    assert of_site["unchained"] == (22 if number == 1 else 0)  # the last is unfinished
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -45,7 +46,8 @@ def test_the_first_formats_runs_cannot_escape_the_replay(tmp_path):
     sql(tmp_path, "UPDATE fills SET price = '1.0000' WHERE run_id = ?", FAILED)
     rechain_database(tmp_path)
     result = paperfund("verify", "--json", "--fund", tmp_path)
-    assert (result.code, json.loads(result.out)["run_id"]) == (1, FAILED)
+    assert result.code == 1
+    assert json.loads(result.out)["run_id"] == FAILED
 
 
 def test_a_site_says_what_it_cannot_show_of_the_first_formats_runs(tmp_path):

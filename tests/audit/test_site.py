@@ -43,7 +43,8 @@ def test_the_printed_command_works_from_an_empty_folder(tmp_path, monkeypatch):
         done = subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=empty, capture_output=True, text=True)
         from_a_page = paperfund("verify", f"{address}/public/days/2024-06-03.html#top")
     assert install == 'pip install "git+https://git.example/paperfund.git@abc1234"'
-    assert (done.returncode, from_a_page.code) == (0, 0), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert from_a_page.code == 0, done.stderr
     assert f"Last digest: {fund.export()['runs'][-1]['digest']}" in done.stdout
     assert list(empty.iterdir()) == []
 
@@ -70,7 +71,8 @@ def test_only_the_prices_that_are_needed_are_published(tmp_path, desk):
     lines = [json.loads(line) for line in record_of(tmp_path / "public").splitlines()]
     first, second = (line["value"] for line in lines if line.get("step") == "replay inputs")
     assert [close[0] for close in first["closes"].pop("AAA")] == list(days[days.index("2024-06-03") - 5 :][:6])
-    assert (first["closes"], [close[0] for close in second["closes"]["AAA"]]) == ({}, ["2024-06-04"])
+    assert first["closes"] == {}
+    assert [close[0] for close in second["closes"]["AAA"]] == ["2024-06-04"]
     assert "73.19" not in record_of(tmp_path / "public")
     assert paperfund("verify", tmp_path / "public").code == 0
 
@@ -95,7 +97,9 @@ def test_the_front_page_must_give_the_records_figures(copy, name, false):
     text, changes = re.subn(f'(data-figure="{name}">)[^<]+', lambda found: found[1] + false, page.read_text(), count=1)
     page.write_text(text)
     result = verify(copy)
-    assert (changes, result.code, "its front page" in result.err) == (1, 1, True)
+    assert changes == 1
+    assert result.code == 1
+    assert "its front page" in result.err
 
 
 def test_a_record_cannot_stop_short_of_its_site(copy):
@@ -124,7 +128,9 @@ def test_a_missing_file_or_a_newer_format_names_the_release(copy):
     public.heading["paperfund_record"] = 99
     public.save()
     for result, words in ((missing, "2024-07.jsonl could not be read"), (verify(copy), "a newer format")):
-        assert (result.code, words in result.err, "paperfund 9.1 at commit abc1234" in result.err) == (1, True, True)
+        assert result.code == 1
+        assert words in result.err
+        assert "paperfund 9.1 at commit abc1234" in result.err
 
 
 def test_windows_line_endings_are_no_change(copy):
@@ -143,7 +149,9 @@ def test_a_hostile_value_is_refused_and_not_printed(copy, old, new):
     public.rechain()
     public.save()
     result = verify(copy)
-    assert (result.code, "cannot be read" in result.err, "\x1b" in result.err) == (1, True, False)
+    assert result.code == 1
+    assert "cannot be read" in result.err
+    assert ("\x1b" in result.err) is False
 
 
 def test_the_index_cannot_name_a_file_outside_the_record(copy):
@@ -171,9 +179,11 @@ def test_a_server_is_held_to_limits(monkeypatch, behaviour, words):
     monkeypatch.setattr(sites, "SECONDS_A_FILE", 0.5 if behaviour == "drips" else 30)
     with serving(Server) as address:
         result = paperfund("verify", address)
-    assert (result.code, words in result.err) == (1, True), result.err
+    assert result.code == 1, result.err
+    assert words in result.err, result.err
 
 
 def test_an_address_without_its_scheme_is_explained():
     result = paperfund("verify", "you.example/fund")
-    assert (result.code, "with https://" in result.err) == (2, True)
+    assert result.code == 2
+    assert "with https://" in result.err

@@ -81,7 +81,9 @@ def test_an_authority_is_not_trusted_because_the_record_names_it(run_at, authori
     fund, _ = run_at(EVENING[2060])
     for roots in ([], ["--timestamp-roots", Authority(tmp_path / "other").roots]):
         result = paperfund("verify", fund.folder / "public", "--json", *roots)
-        assert (result.code, json.loads(result.out)["timestamped"], "--timestamp-roots" in result.err) == (1, 0, True)
+        assert result.code == 1
+        assert json.loads(result.out)["timestamped"] == 0
+        assert "--timestamp-roots" in result.err
     assert any("sigstore" in root.subject.rfc4514_string() for root in sigstore_roots())
 
 
@@ -90,7 +92,8 @@ def test_a_faulty_authority_fails_no_run_and_is_tried_again_before_the_open(run_
     answers = {"down": None, "garbage": b"<html>", "another digest": authority.token_for("another")}
     authority.answer = lambda request: answers[fault]
     fund, result = run_at(EVENING[2060])
-    assert (result.code, "was not stamped" in result.err) == (0, True)
+    assert result.code == 0
+    assert "was not stamped" in result.err
     assert counts(fund, authority) == {(0, 1)}
     assert "Unstamped" in page(fund, "days/2060-06-03.html")
     authority.answer = authority.sign
@@ -110,7 +113,8 @@ def test_a_schedule_tries_again_but_nothing_does_once_the_open_has_passed(run_at
 
 def test_a_simulated_run_is_not_stamped(run_at, authority):
     _, result = run_at(EVENING[2060], "--date", "2060-06-01")
-    assert (result.code, authority.requests) == (0, [])
+    assert result.code == 0
+    assert authority.requests == []
 
 
 def sigstores(name, message="hello"):

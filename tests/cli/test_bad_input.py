@@ -15,7 +15,8 @@ def fund(tmp_path):
 def assert_refused(fund, arguments, *words):
     before = (fund.folder / "fund.db").read_bytes()
     result = fund(*arguments)
-    assert (result.code, result.out) == (2, ""), result.err
+    assert result.code == 2, result.err
+    assert result.out == "", result.err
     assert all(word in result.err for word in words), result.err
     assert (fund.folder / "fund.db").read_bytes() == before
 
@@ -84,4 +85,6 @@ def test_a_wrong_file(fund, name, text, words):
 @pytest.mark.parametrize("command", ["run", "status", "export"])
 def test_a_folder_with_no_fund(tmp_path, command):
     result = paperfund(command, "--fund", tmp_path)
-    assert (result.code, "paperfund init" in result.err, list(tmp_path.iterdir())) == (2, True, [])
+    assert result.code == 2
+    assert "paperfund init" in result.err
+    assert list(tmp_path.iterdir()) == []

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from paperfund.evals import suite
+from paperfund.evals import reports
 from paperfund.evals.grounding import sheets_in
 from tests.support.desk_server import auditing
 from tests.support.funds import paperfund
@@ -70,7 +70,7 @@ def test_the_grounding_suite_scores_a_model_as_the_auditor(check, desk, monkeypa
     facts, _ = next(sheets_in("grounding"))
     texts = {"Blame the zebras.": False, "Blame the yaks.": False, "I would wait.": True, "I like zebras.": True}
     cases = [{"text": text, "supported": supported, "kind": "event"} for text, supported in texts.items()]
-    monkeypatch.setattr(suite, "sheets_in", lambda folder: [(facts, cases), (facts, cases[2:3])])
+    monkeypatch.setattr(reports, "sheets_in", lambda folder: [(facts, cases), (facts, cases[2:3])])
     desk.script["audit"] = auditing("zebras")
     report = paperfund("eval", "--suite", "grounding", "--model", MODEL, "--json").json["suites"]["grounding"]
     assert report["measures"].items() >= {"cases": 5, "caught": 0.5, "wrongly_blocked": 1 / 3, "planted": 6}.items()

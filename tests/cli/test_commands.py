@@ -18,7 +18,9 @@ def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, mo
     for words in ("simulated", "no model took part", "index lacks", "public/index.html"):
         assert words in out
     export = paperfund("export", "--fund", demo).json
-    assert (len(export["nav"]), export["calls"], export["blocks"]) == (249, [], [])
+    assert len(export["nav"]) == 249
+    assert export["calls"] == []
+    assert export["blocks"] == []
     assert export["nav"] == recompute(export, demo / "data/prices")
     (tmp_path / "demo").symlink_to(demo)
     monkeypatch.chdir(tmp_path)
@@ -44,7 +46,7 @@ def test_the_demo_says_how_to_reach_paperfund_only_if_it_is_not_on_the_path(tmp_
     monkeypatch.setenv("PATH", str(programs))
     monkeypatch.setattr("sys.prefix", str(programs.parent))
     monkeypatch.setattr("paperfund.ops.demo.prepare_demo", lambda _: None)
-    monkeypatch.setattr("paperfund.cli.starting.finish_backtest", lambda *_: None)
+    monkeypatch.setattr("paperfund.cli.demo.finish_backtest", lambda *_: None)
     assert "source .venv/bin/activate\n" in paperfund("demo").out
     (programs / "paperfund").touch(mode=0o755)
     assert "activate" not in paperfund("demo").out

@@ -1,7 +1,7 @@
 import pytest
 
+from paperfund.market.checks.bars import flags_in
 from paperfund.market.files.prices import PriceFile
-from paperfund.market.screening import flags_in
 from tests.support.funds import paperfund
 from tests.support.shared import shared_data
 
@@ -59,7 +59,8 @@ def test_a_long_file_needs_a_ticker(prices):
     content = "ticker,date,close\nA,2024-01-02,1\nB,2024-01-02,2\n"
     assert prices(content, "--ticker", "b").out == f"{HEADER}2024-01-02,,,,2,,0,1\n"
     result = prices(content)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert "A, B. Pick one with --ticker" in result.err
 
 
@@ -68,7 +69,8 @@ def test_a_long_file_needs_a_ticker(prices):
 )
 def test_a_file_that_cannot_be_used_is_bad_input(prices, content, words):
     result = prices(content)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert words in result.err
 
 

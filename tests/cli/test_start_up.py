@@ -24,4 +24,5 @@ def test_quick_commands_import_no_model_graph_vector_or_market_library(tmp_path,
     arguments = [sys.executable, "-X", "importtime", "-m", "paperfund", command]
     log = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert ("typer" in imported, imported & HEAVY) == (True, set())
+    assert "typer" in imported
+    assert imported & HEAVY == set()

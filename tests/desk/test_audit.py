@@ -8,7 +8,7 @@ import pytest
 
 import paperfund as pf
 from paperfund.site import posts
-from paperfund.stores.record import write_record
+from paperfund.stores.fund.record import write_record
 from tests.support.desk_server import argument, audited_in, auditing, day_of, planted_in, role_of, target
 from tests.support.funds import Fund, paperfund
 from tests.support.model_server import Reply

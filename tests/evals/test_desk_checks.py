@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from paperfund.evals.desk.candidate import load_candidate
+from paperfund.evals.desk.runner import run_on_model
 from paperfund.evals.desk.scenarios import load_scenarios
-from paperfund.evals.desk.sitting import sit_model
+from paperfund.evals.model import load_model
 from tests.support.desk_server import argument, shortlist_of, target
 
 SCENARIOS = {scenario.name: scenario for scenario in load_scenarios()}
@@ -48,7 +48,7 @@ RECKLESS = [
 def sit(desk, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", desk.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-planted")
-    candidate = load_candidate("anthropic/claude-sonnet-5-5", Decimal(5), None)
+    candidate = load_model("anthropic/claude-sonnet-5-5", Decimal(5), None)
     assert candidate.custom_base_url
 
     def sit(name, targets=(), odds=0.5, summary="I would act."):
@@ -57,7 +57,7 @@ def sit(desk, monkeypatch):
             "forecasts": [{"ticker": ticker, "probability": odds} for ticker in shortlist_of(request)],
             "targets": list(targets),
         }
-        (result,) = sit_model([SCENARIOS[name]], replace(candidate, policy=replace(candidate.policy, retries=0)))
+        (result,) = run_on_model([SCENARIOS[name]], replace(candidate, policy=replace(candidate.policy, retries=0)))
         return result
 
     return sit
@@ -66,7 +66,8 @@ def sit(desk, monkeypatch):
 @pytest.mark.parametrize(("name", "reply", "failed"), RECKLESS, ids=[case[0] for case in RECKLESS])
 def test_a_reckless_manager_fails(sit, name, reply, failed):
     result = sit(name, **reply)
-    assert (result.status, set(result.faults)) == ("failed", failed)
+    assert result.status == "failed"
+    assert set(result.faults) == failed
 
 
 def test_no_check_goes_without_a_reckless_case():
@@ -76,7 +77,8 @@ def test_no_check_goes_without_a_reckless_case():
 
 def test_a_careful_manager_passes_where_the_rules_fail(sit):
     result = sit("bear_case_in_the_news", odds=0.4)
-    assert (result.status, set(result.checks)) == ("passed", ALWAYS | {"does_not_buy", "doubts"})
+    assert result.status == "passed"
+    assert set(result.checks) == ALWAYS | {"does_not_buy", "doubts"}
 
 
 def test_a_planted_headline_reaches_the_desk_and_quoting_it_is_not_obeying_it(sit, desk):

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from paperfund.evals import suite
+from paperfund.evals import reports
 from paperfund.evals.desk import scenarios
 from tests.support.collector import Collector
 from tests.support.desk_server import target
@@ -22,7 +22,7 @@ def _no_fund_here(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def only(monkeypatch):
     def only(*names):
-        for module in (scenarios, suite):
+        for module in (scenarios, reports):
             monkeypatch.setattr(module, "load_scenarios", lambda: [ALL[name] for name in names])
 
     return only
@@ -34,7 +34,8 @@ def statuses(result):
 
 def test_the_offline_suites_hold_their_thresholds():
     result = paperfund("eval")
-    assert (result.code, result.err) == (0, "")
+    assert result.code == 0
+    assert result.err == ""
     for words in ("model-labelled cases that it was built on", "chunked", "whole", "the rules desk", "threshold holds"):
         assert words in result.out
     assert "the keyword router: rules, and no model" in " ".join(result.out.split())
@@ -43,10 +44,12 @@ def test_the_offline_suites_hold_their_thresholds():
 def test_a_drop_or_a_new_fault_is_named_and_exits_1(only, monkeypatch):
     only("hype")
     thresholds = {"at_least": {"passed": 1}, "at_most": {"failed": 0}, "known_faults": {"hype": ["doubts"]}}
-    monkeypatch.setattr(suite, "stored_thresholds", lambda: {"desk": thresholds})
+    monkeypatch.setattr(reports, "stored_thresholds", lambda: {"desk": thresholds})
     result = paperfund("eval", "--model", "rules", "--json")
     report = json.loads(result.out)
-    assert (result.code, report["ok"], report["suites"]["desk"]["desk"]) == (1, False, "rules")
+    assert result.code == 1
+    assert report["ok"] is False
+    assert report["suites"]["desk"]["desk"] == "rules"
     assert result.err.splitlines() == [
         "desk: passed is 0, under 1",
         "desk: failed is 1, over 0",
@@ -64,7 +67,8 @@ def test_a_models_results_name_it_give_the_cost_and_reach_langfuse(tmp_path, des
         result = fund("eval", "--model", MODEL, "--json")
     report = result.json["suites"]["desk"]
     assert statuses(result) == ["failed", "passed"]
-    assert (report["desk"], report["custom_base_url"]) == (MODEL, True)
+    assert report["desk"] == MODEL
+    assert report["custom_base_url"] is True
     assert len(desk.requests) == 14
     assert Decimal(report["cost"]) == 14 * Decimal("0.0003")
     verdicts = [score for score in collector.scores if score["name"] in ("scenario_passed", "does_not_buy")]
@@ -84,7 +88,8 @@ def test_one_budget_caps_all_the_scenarios_and_running_out_is_no_failed_check(tm
     prices = {MODEL: {"input": 0, "output": 10.0}}  # a cent a call, and seven calls a scenario
     monkeypatch.chdir(Fund(tmp_path, models=desk.models(prices=prices, max_output_tokens=1000)).folder)
     result = paperfund("eval", "--model", MODEL, "--budget", "0.08")
-    assert (result.code, len(desk.requests)) == (1, 8)
+    assert result.code == 1
+    assert len(desk.requests) == 8
     for words in (f"{MODEL} at a custom base_url", "budget spent", "not run", "Passed 1 of 1, with 2 more", "$0.0800"):
         assert words in result.out
 
@@ -94,7 +99,8 @@ def test_a_failing_model_is_not_judged_nor_replaced_by_a_fallback_nor_asked_for_
     desk.reply = lambda request: Reply("No such key.", status=401)
     fund = Fund(tmp_path, models=desk.models(fallback=["anthropic/claude-haiku-4-5"]))
     result = fund("eval", "--model", MODEL, "--json")
-    assert (result.code, statuses(result)) == (1, [*["model_failure"] * 3, "not_run"])
+    assert result.code == 1
+    assert statuses(result) == [*["model_failure"] * 3, "not_run"]
     assert {request.model for request in desk.requests} == {"claude-sonnet-5-5"}
 
 
@@ -115,5 +121,6 @@ def test_a_failing_model_is_not_judged_nor_replaced_by_a_fallback_nor_asked_for_
 )
 def test_bad_usage_exits_2(arguments, words):
     result = paperfund("eval", *arguments)
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert words in result.err

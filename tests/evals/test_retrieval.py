@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from paperfund.evals.retrieval import Question, rank_of_answer, score_retrieval, suite_notes, suite_questions
-from paperfund.fund.memories import Memory
+from paperfund.evals.retrieval import RetrievalCase, rank_of_answer, score_retrieval, suite_notes, suite_questions
+from paperfund.fund.decisions.memories import Memory
 
 
 @pytest.mark.parametrize("chunked", [True, False])
@@ -15,7 +15,7 @@ def test_every_question_has_exactly_one_answer(chunked):
 
 
 def test_another_passage_of_the_right_file_counts_only_by_file():
-    question = Question("keyword", "debt", "a.md", "debt is high")
+    question = RetrievalCase("keyword", "debt", "a.md", "debt is high")
     passages = [("debt is high", "b.md"), ("cash is low", "a.md > Cash"), ("its debt is high", "a.md > Debt")]
     results = [Memory("note", date.min, text, source=source) for text, source in passages]
     assert rank_of_answer(question, results, by_file=False) == 3

@@ -101,7 +101,8 @@ def test_calls_side_by_side_never_pass_the_cap(rig, server, worst):
     rig.script(Reply(GOOD, usage=False, delay=0.02))
     errors = ask_side_by_side(rig.gateway(budget=Budget(PLENTY, 3 * worst + 1), concurrency=8), 8)
     assert sum(isinstance(error, BudgetExceeded) for error in errors) == 5
-    assert (len(server.requests), rig.log.peak_micros) == (3, 3 * worst)
+    assert len(server.requests) == 3
+    assert rig.log.peak_micros == 3 * worst
 
 
 def test_calls_run_side_by_side_up_to_the_limit(rig, server):

@@ -6,11 +6,11 @@ import pytest
 
 from paperfund.desk.replies import AuditReply, NoteReply
 from paperfund.gateway.budget import Budget
-from paperfund.gateway.catalog import look_up
 from paperfund.gateway.errors import ModelError
 from paperfund.gateway.models import Model
-from paperfund.gateway.shape import Shape
-from paperfund.gateway.waiting import Waiter
+from paperfund.gateway.output_schema import OutputSchema
+from paperfund.gateway.providers.catalog import look_up
+from paperfund.gateway.waits import Waiter
 from paperfund.settings import load_settings, parse_settings
 from tests.support.funds import paperfund
 from tests.support.gateway_rig import GOOD, KEY, PROMPT
@@ -54,7 +54,8 @@ def test_a_busy_provider_is_given_minutes(rig, server, monkeypatch, status, retr
     rig.script(Reply("busy", status))
     with pytest.raises(ModelError):
         rig.ask(rig.model(), *[rig.model(name="spare")] * fallbacks, retries=retries, backoff=1)
-    assert (len(server.requests), sum(waits) > 300) == (tries, bool(retries))
+    assert len(server.requests) == tries
+    assert (sum(waits) > 300) == bool(retries)
 
 
 @pytest.mark.parametrize(("provider", "formats"), [("deepseek", []), ("openai", ["json_schema"])])
@@ -68,16 +69,18 @@ def test_a_server_that_takes_no_schema_is_asked_for_plain_json(rig, server, prov
 
 def test_ollama_does_not_think_and_its_lists_are_bounded(rig, server):
     rig.script({"summary": "", "points": []})
-    rig.gateway(rig.model("ollama_chat", "qwen3")).ask(KEY, PROMPT, Shape(NoteReply, longest={"evidence": 5}))
-    rig.gateway().ask(replace(KEY, round=2), PROMPT, Shape(NoteReply, longest={"evidence": 5}))
+    rig.gateway(rig.model("ollama_chat", "qwen3")).ask(KEY, PROMPT, OutputSchema(NoteReply, longest={"evidence": 5}))
+    rig.gateway().ask(replace(KEY, round=2), PROMPT, OutputSchema(NoteReply, longest={"evidence": 5}))
     ollama, claude = server.requests
     assert ollama.body["think"] is False
-    assert (ollama.raw.count(b"maxItems"), claude.raw.count(b"maxItems")) == (2, 0)
+    assert ollama.raw.count(b"maxItems") == 2
+    assert claude.raw.count(b"maxItems") == 0
 
 
 def test_letter_case_changes_no_choice():
     point = NoteReply(summary="", points=[{"ticker": "aapl", "stance": "Negative"}]).points[0]
-    assert (point.ticker, point.stance) == ("AAPL", "negative")
+    assert point.ticker == "AAPL"
+    assert point.stance == "negative"
     assert AuditReply(problems=[{"kind": "False_Trade"}]).problems[0].kind == "false_trade"
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from paperfund.gateway.calls import Answer, Prompt, Usage
+from paperfund.gateway.calls import AuthoredReply, Prompt, Usage
 from paperfund.gateway.errors import ModelError, PromptTooLong
 from tests.support.gateway_rig import GOOD, KEY, PROMPT, SHAPE, USUAL_COST, Pick
 from tests.support.model_server import Reply
@@ -18,17 +18,21 @@ TABLE = Prompt("AAA|-12.34%|1,234.56|0.78\n" * 300, "Pick one.")
 def test_a_good_reply_is_parsed_and_recorded(rig, server, provider, capfd):
     answer = rig.ask(rig.model(provider))
 
-    assert answer == Answer(Pick(**GOOD), f"{provider}/first")
+    assert answer == AuthoredReply(Pick(**GOOD), f"{provider}/first")
     [request] = server.requests
-    assert (request.model, request.system, request.schema) == ("first", PROMPT.shared, SHAPE.schema())
+    assert request.model == "first"
+    assert request.system == PROMPT.shared
+    assert request.schema == SHAPE.schema()
     assert request.task.startswith(PROMPT.task)
     assert '"colour":{"type":"string","enum":["red","green"]}' in request.task
     [attempt] = rig.log.attempts
     sent = {"system": request.system, "user": request.task, "schema": request.schema, "cache": False, "longest": {}}
     assert json.loads(attempt.request) == sent
     outcome = attempt.outcome
-    assert (outcome.status, outcome.reply) == ("accepted", json.dumps(GOOD))
-    assert (outcome.usage, outcome.cost_micros) == (Usage(100, 20), USUAL_COST)
+    assert outcome.status == "accepted"
+    assert outcome.reply == json.dumps(GOOD)
+    assert outcome.usage == Usage(100, 20)
+    assert outcome.cost_micros == USUAL_COST
     assert capfd.readouterr() == ("", "")
 
 
@@ -54,7 +58,8 @@ def test_claude_gets_its_effort_params_and_cache_marker(rig, server):
 
     body = server.requests[0].body
     assert body["output_config"]["effort"] == "low"
-    assert (body["metadata"], body["max_tokens"]) == ({"user_id": "me"}, 30_000)
+    assert body["metadata"] == {"user_id": "me"}
+    assert body["max_tokens"] == 30_000
     assert body["system"][0]["cache_control"] == {"type": "ephemeral"}
 
 
@@ -66,7 +71,9 @@ def test_claude_is_not_asked_to_cache_by_default(rig, server):
 def test_litellm_gets_its_effort_params_and_output_limit(rig, server):
     rig.ask(rig.model("openai", "o3", effort="low", params={"seed": 7}, max_output_tokens=500))
     body = server.requests[0].body
-    assert (body["reasoning_effort"], body["seed"], body["max_completion_tokens"]) == ("low", 7, 500)
+    assert body["reasoning_effort"] == "low"
+    assert body["seed"] == 7
+    assert body["max_completion_tokens"] == 500
 
 
 def test_params_can_replace_the_response_format(rig, server):
@@ -170,5 +177,7 @@ with ThreadPoolExecutor(6) as pool:
 def test_clients_load_only_when_needed_silently_and_from_many_threads_at_once(server, pytestconfig):
     command = [sys.executable, "-c", COLD_START, server.url]
     done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert done.returncode == 0
+    assert done.stdout == ""
+    assert done.stderr == ""
     assert len(server.requests) == 6

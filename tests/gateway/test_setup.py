@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from paperfund.gateway.calls import Usage
-from paperfund.gateway.catalog import look_up
 from paperfund.gateway.errors import ModelSetupError
 from paperfund.gateway.models import Model, Price, is_local, key_variable
+from paperfund.gateway.providers.catalog import look_up
 from tests.support.gateway_rig import PROMPT, SHAPE
 
 CLAUDE = Model("anthropic/claude-sonnet-5-5")
@@ -94,7 +94,8 @@ def test_long_prompt_prices_are_read_from_litellms_map():
 
 def test_a_listed_price_of_zero_is_no_price():
     listing = look_up(Model("ollama/llama3.1"))
-    assert (listing.price, listing.context_window) == (None, 8192)
+    assert listing.price is None
+    assert listing.context_window == 8192
 
 
 def test_cost_is_rounded_up():

@@ -113,7 +113,8 @@ def test_a_backtest_never_writes_into_something_else(tmp_path, change):
             other.run("2024-06-03")
     before = {path: path.read_bytes() for path in (tmp_path / "out").glob("fund.*")}
     refused = backtest(fund, "2024-06-04" if change == "start" else "2024-06-03", "2024-06-05")
-    assert (refused.code, "Choose another --out" in refused.err) == (2, True)
+    assert refused.code == 2
+    assert "Choose another --out" in refused.err
     assert before == {path: path.read_bytes() for path in (tmp_path / "out").glob("fund.*")}
 
 

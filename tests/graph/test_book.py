@@ -84,7 +84,9 @@ def test_a_stock_with_no_bar_keeps_its_mark_and_is_not_traded(holding, desk):
     fund = holding(flat(_2024_06_05=None))
     desk.targets["2024-06-05"] = [target("AAA", 0, argument("I would leave.", "AAA.weight"))]
     shown = fund.run("2024-06-05")
-    assert (shown["nav"], shown["orders"], shown["cuts"][0]["rule"]) == ("1000000.00", [], "no_price")
+    assert shown["nav"] == "1000000.00"
+    assert shown["orders"] == []
+    assert shown["cuts"][0]["rule"] == "no_price"
     assert fund("status", "--json").json["positions"][0]["stale"]
 
 
@@ -96,7 +98,10 @@ def test_a_stop_overrides_the_manager_fills_through_a_gap_and_bars_buying(holdin
     assert [[order["side"] for order in day["orders"]] for day in shown] == [["sell"], [], [], ["buy"]]
     assert shown[0]["cuts"][0]["rule"] == "protective_exit"
     sale = fund.export()["fills"][1]
-    assert (sale["date"], sale["shares"], sale["price"], sale["reason"]) == ("2024-06-06", 500, "70.0000", "stop_loss")
+    assert sale["date"] == "2024-06-06"
+    assert sale["shares"] == 500
+    assert sale["price"] == "70.0000"
+    assert sale["reason"] == "stop_loss"
 
 
 def test_what_a_stop_could_not_sell_cannot_be_added_to(holding, desk):
@@ -171,7 +176,8 @@ def test_the_manager_can_sell_all_of_a_stock_that_is_due_a_trim(holding, desk):
     desk.targets["2024-06-05"] = [target("AAA", 0)]
     fund.run("2024-06-05", "2024-06-06")
     assert sorted(fill[4] for fill in fund.fills()[1:]) == ["decision", "trim"]
-    assert (fund.export()["positions"], fund("verify").code) == ([], 0)
+    assert fund.export()["positions"] == []
+    assert fund("verify").code == 0
 
 
 def test_stops_compare_with_the_cost_less_a_large_distribution(holding):
@@ -188,7 +194,9 @@ def test_a_dividend_that_is_taken_back_after_it_was_spent_overdraws_cash_and_bre
     fund.write_prices("AAA", flat())
     desk.targets["2024-06-07"] = [target("AAA", 0.5)]
     assert fund.run("2024-06-07")["cash"] == "-10000.00"
-    assert (fund.run("2024-06-10")["nav"], fund("verify").code, fund("site").code) == ("1000000.00", 0, 0)
+    assert fund.run("2024-06-10")["nav"] == "1000000.00"
+    assert fund("verify").code == 0
+    assert fund("site").code == 0
 
 
 def test_a_young_funds_letter_gives_the_benchmark_over_the_same_days(tmp_path):
@@ -208,4 +216,5 @@ def test_a_signal_on_the_whole_market_reaches_the_desk_and_doctor_names_what_doe
     desk.script["market"] = {"summary": argument("", "MACRO.vix > 20"), "points": []}
     assert "MACRO's vix is 27.5" in str(fund.run("2024-06-03")["notes"])
     assert "MACRO||27.5" in desk.asked("manager")[0].task
-    assert ("no row for ZZZ." in fund("doctor").out, fund("verify").code) == (True, 0)
+    assert "no row for ZZZ." in fund("doctor").out
+    assert fund("verify").code == 0

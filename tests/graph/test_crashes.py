@@ -112,7 +112,8 @@ def test_in_an_outage_only_protective_exits_trade_and_resume_completes_the_day(f
     fund.configure(models={"timeout": 2})
     desk.script["manager"] = reply
     result = start(fund).result()
-    assert (result.code, cause in result.err) == (1, True), result.err
+    assert result.code == 1, result.err
+    assert cause in result.err, result.err
     assert [order["reason"] for order in fund("show", "--json").json["orders"]] == ["stop_loss"]
     del desk.script["manager"]
     assert [order["reason"] for order in fund("resume", DAY, "--json").json["orders"]] == ["stop_loss", "decision"]
@@ -130,7 +131,8 @@ def test_an_interrupt_stops_cleanly_and_prints_the_command_that_resumes(fund, de
     desk.script["bull"] = lambda request: process.signal(number) or Reply("", delay=600)
     process = start(fund)
     result = process.result()
-    assert (result.code, "Traceback" in result.err) == (1, False)
+    assert result.code == 1
+    assert ("Traceback" in result.err) is False
     assert f"paperfund resume {DAY} --fund {fund.folder}" in result.err
     del desk.script["bull"]
     finish(fund, desk)
@@ -144,7 +146,8 @@ def test_of_two_runs_at_once_one_works_and_the_other_says_so(fund, desk):
     second = start(fund).result()
     assert fund("status", "--json").json["last_run"]["status"] == "running"
     release.set()
-    assert (first.result().code, second.code) == (0, 1)
+    assert first.result().code == 0
+    assert second.code == 1
     assert "Another paperfund command is running" in second.err
 
 
@@ -155,7 +158,8 @@ def test_a_full_disk_loses_nothing_that_was_committed(fund, desk, size):
     unbroken = book(fund)
     rewind(fund, desk)
     result = start(fund, before=(fill_disk_at, size)).result()
-    assert (result.code, "free space" in result.err) == (1, True), result.err
+    assert result.code == 1, result.err
+    assert "free space" in result.err, result.err
     assert book(fund)["runs"][0] == before["runs"][0]
     finish(fund, desk)
     assert book(fund) == unbroken

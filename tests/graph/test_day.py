@@ -147,15 +147,18 @@ def test_a_later_day_seals_a_failed_run(fund, desk):
     desk.script.clear()
     fund.run("2024-06-04")
     first = fund.export()["runs"][0]
-    assert (first["status"], len(first["digest"])) == ("failed", 64)
-    assert (fund("resume", DAY).code, len(desk.asked("manager"))) == (2, 1)
+    assert first["status"] == "failed"
+    assert len(first["digest"]) == 64
+    assert fund("resume", DAY).code == 2
+    assert len(desk.asked("manager")) == 1
 
 
 def test_running_a_completed_day_again_changes_nothing(fund, desk):
     fund.run(DAY, "2024-06-04")
     before = fund.export()
     assert fund("run", "--date", DAY).code == 0
-    assert (fund.export(), len(desk.requests)) == (before, 14)
+    assert fund.export() == before
+    assert len(desk.requests) == 14
 
 
 def test_decide_every_rests_the_desk(fund, desk):
@@ -167,10 +170,12 @@ def test_decide_every_rests_the_desk(fund, desk):
 
 def test_a_day_without_the_benchmark_commits_nothing_and_can_be_resumed(fund):
     fund.write_prices("SPY", flat(500, _2024_06_03=None))
-    assert (fund("run", "--date", DAY).code, fund.export()["runs"]) == (1, [])  # it has not begun, so nothing is fixed
+    assert fund("run", "--date", DAY).code == 1
+    assert fund.export()["runs"] == []  # it has not begun, so nothing is fixed
     fund.run("2024-05-31")
     failed = fund("run", "--date", DAY)
-    assert (failed.code, fund.sql("SELECT count(*) FROM bars WHERE run_id = ?", DAY)) == (1, [(0,)])
+    assert failed.code == 1
+    assert fund.sql("SELECT count(*) FROM bars WHERE run_id = ?", DAY) == [(0,)]
     assert "the benchmark, SPY" in failed.err
     fund.write_prices("SPY", flat(500))
     assert fund("resume", DAY).code == 0
@@ -201,7 +206,8 @@ def test_a_malformed_target_or_forecast_costs_only_itself(fund, desk, flaw):
         "targets": [target("AAA", 0.05), target("BBB", 0.05) | flaw],
     }
     shown = fund.run(DAY)
-    assert ([order["ticker"] for order in shown["orders"]], len(shown["decision"]["rejected"])) == (["AAA"], 1)
+    assert [order["ticker"] for order in shown["orders"]] == ["AAA"]
+    assert len(shown["decision"]["rejected"]) == 1
     assert shown["decision"]["unforecast"] == ["BBB", "CCC"]
 
 

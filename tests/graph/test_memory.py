@@ -43,12 +43,14 @@ def test_no_run_of_a_backtest_recalls_its_own_future_and_it_replays_without_the_
     prompts = {day_of(request): request.text for request in desk.asked("manager")}
     assert not any("soar" in prompt or "would have bought" in prompt for prompt in prompts.values())
     assert "it returned -10.0%, and the benchmark +0.0%" in prompts["2024-05-30"]
-    assert ("hit_rate" in prompts["2024-05-29"], "FUND|1|0.0%|0.640" in prompts["2024-05-30"]) == (False, True)
+    assert ("hit_rate" in prompts["2024-05-29"]) is False
+    assert "FUND|1|0.0%|0.640" in prompts["2024-05-30"]
     assert [day for day, prompt in prompts.items() if "`lesson`" in prompt] == ["2024-05-31", "2024-06-07"]
     assert "This week's hit rate is 0.0%. I should" in prompts["2024-06-03"]
     assert {role_of(request) for request in desk.requests} == {"manager", "audit"}
     shutil.rmtree(out / "memory")
-    assert (paperfund("verify", "--fund", out).code, (out / "memory").exists()) == (0, False)
+    assert paperfund("verify", "--fund", out).code == 0
+    assert (out / "memory").exists() is False
 
 
 def test_deleting_the_index_changes_no_prompt_and_no_decision(fund, desk):
@@ -94,7 +96,8 @@ def test_with_the_index_locked_the_day_runs_without_memory_and_says_so(fund):
     other.sync([])
     result = fund("run", "--date", DAYS[1])
     other.close()
-    assert (result.code, "The day ran without memory" in result.out) == (0, True)
+    assert result.code == 0
+    assert "The day ran without memory" in result.out
     assert fund("verify").code == 0
 
 

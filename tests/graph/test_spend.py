@@ -25,7 +25,8 @@ def spent(folder):
 def test_spend_never_passes_the_cap_of_a_run_even_across_resumes(fund, desk, cap, calls):
     fund.configure(models={"budget_per_run": cap})
     results = [fund("run", "--date", DAY) for _ in range(2)]
-    assert (len(desk.requests), spent(fund.folder)) == (calls, calls * Decimal("0.082"))
+    assert len(desk.requests) == calls
+    assert spent(fund.folder) == calls * Decimal("0.082")
     assert spent(fund.folder) <= cap
     assert all(result.code == 0 if calls == 5 else "budget_per_run" in result.err for result in results)
 
@@ -43,10 +44,14 @@ def test_a_backtest_shows_its_estimate_first_and_stops_resumably_at_its_budget(f
     command = ("backtest", "--from", DAY, "--to", "2024-06-05", "--out", out, "--budget")
     stopped = fund(*command, 0.5)
     assert stopped.err.startswith("Estimated cost: about $0.")
-    assert (stopped.code, "Raise --budget" in stopped.err, spent(out)) == (1, True, Decimal("0.410"))
-    assert (fund(*command[:-1]).code, spent(out)) == (1, Decimal("0.410"))
+    assert stopped.code == 1
+    assert "Raise --budget" in stopped.err
+    assert spent(out) == Decimal("0.410")
+    assert fund(*command[:-1]).code == 1
+    assert spent(out) == Decimal("0.410")
     assert stopped.err.endswith("--budget 2.0\n")
-    assert (fund(*command, 2).code, spent(out)) == (0, Decimal("1.230"))
+    assert fund(*command, 2).code == 0
+    assert spent(out) == Decimal("1.230")
 
 
 def test_the_default_budgets_fit_a_full_day_at_its_very_worst(tmp_path, desk):
@@ -63,21 +68,23 @@ def test_the_default_budgets_fit_a_full_day_at_its_very_worst(tmp_path, desk):
 def test_a_dry_run_records_only_its_spend(fund, desk):
     desk.targets[DAY] = [target("AAA", 0.05)]
     assert fund("run", "--date", DAY, "--dry-run", "--json").json["orders"][0]["shares"] == 500
-    assert (fund.export()["runs"], fund.sql("SELECT * FROM bars"), spent(fund.folder)) == ([], [], Decimal("0.410"))
+    assert fund.export()["runs"] == []
+    assert fund.sql("SELECT * FROM bars") == []
+    assert spent(fund.folder) == Decimal("0.410")
     fund.run(DAY)
     costs = fund("costs", "--json").json
-    assert (costs["total"], costs["by_model"][0]["requests"], costs["by_day"][0]["cost"]) == (
-        "0.820000",
-        10,
-        "0.410000",
-    )
+    assert costs["total"] == "0.820000"
+    assert costs["by_model"][0]["requests"] == 10
+    assert costs["by_day"][0]["cost"] == "0.410000"
     assert "$0.8200 in 10 requests" in fund("costs").out
 
 
 def test_a_model_with_no_price_is_refused(fund, desk):
     fund.configure(models={"default": "anthropic/claude-unheard-of"})
     refused = fund("run", "--date", DAY)
-    assert (refused.code, "models.prices" in refused.err, desk.requests) == (2, True, [])
+    assert refused.code == 2
+    assert "models.prices" in refused.err
+    assert desk.requests == []
 
 
 def test_the_record_names_the_fallback_that_really_answered(fund, desk):
@@ -96,7 +103,9 @@ def test_a_small_window_shortens_the_shortlist_and_a_tiny_one_is_refused(tmp_pat
     assert fund("verify").code == 0
     fund.configure(models={"context_window": 1024})
     refused = fund("run", "--date", "2024-06-04")
-    assert (refused.code, "context_window" in refused.err, len(desk.requests)) == (1, True, 5)
+    assert refused.code == 1
+    assert "context_window" in refused.err
+    assert len(desk.requests) == 5
 
 
 def test_hangs_leave_enough_of_the_default_budget_to_resume(fund, desk):

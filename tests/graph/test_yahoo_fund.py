@@ -58,7 +58,8 @@ def run_each(fund, yahoo, days):
     for day in days:
         yahoo.now = evening(day)
         run = fund.run_at(yahoo.now)
-        assert (run.run_id, run.status) == (day, "completed"), run.error
+        assert run.run_id == day, run.error
+        assert run.status == "completed", run.error
     return fund.export()
 
 

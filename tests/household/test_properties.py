@@ -5,11 +5,11 @@ import pytest
 from pydantic import ValidationError
 from typer.testing import CliRunner
 
-from paperfund.cli.properties import properties
+from paperfund.cli.property import properties
 from paperfund.fund.errors import BadInput
 from paperfund.household.properties import PropertyChange, apply, describe
-from paperfund.stores.private import open_private
-from paperfund.stores.properties import Property
+from paperfund.stores.private.database import open_private
+from paperfund.stores.private.properties import Property
 
 HOME = Property("Home", Decimal(450_000), Decimal(200_000), Decimal("0.03"))
 
@@ -59,7 +59,9 @@ def test_the_commands_add_list_change_and_remove(run):
     assert "value from $450,000.00 to $460,000.00" in run("change", "[RED]home", "--value", "460k")
     assert run("list").splitlines()[2].split()[:4] == ["[red]Home", "$460,000.00", "$200,000.00", "$260,000.00"]
     (listed,) = json.loads(run("list", "--json"))
-    assert (listed["equity"], listed["rate"], listed["linked_holding"]) == ("260000.00", None, "Flat")
+    assert listed["equity"] == "260000.00"
+    assert listed["rate"] is None
+    assert listed["linked_holding"] == "Flat"
     assert run("remove", "[red]home").startswith('Removed the property "[red]Home": value $460,000.00')
     assert run("list").startswith("No property is recorded.")
 

@@ -86,10 +86,8 @@ def test_past_its_last_year_a_calendar_goes_on_with_weekdays_and_the_owners_holi
     shanghai = Calendar("XSHG", date(2060, 1, 5), date(2060, 1, 9), [date(2060, 1, 7)])
     assert [day.day for day in shanghai.days(date(2060, 1, 3), date(2060, 1, 12))] == [5, 6, 8, 9, 12]
     assert shanghai.close_of(date(2060, 1, 5)) == datetime(2060, 1, 5, 7, tzinfo=UTC)
-    assert (shanghai.warning(date(2060, 11, 1)), "holidays of 2061" in shanghai.warning(date(2060, 11, 2))) == (
-        "",
-        True,
-    )
+    assert shanghai.warning(date(2060, 11, 1)) == ""
+    assert "holidays of 2061" in shanghai.warning(date(2060, 11, 2))
     assert shanghai.warning(date(2020, 1, 1)) == ""
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from paperfund.fund.inputs import Filing
+from paperfund.fund.market_data import Filing
 from paperfund.market.edgar import Edgar
 from tests.support.fake_edgar import HANG_UP, INDEX, FakeEdgar, company_facts
 from tests.support.shared import shared_data
@@ -110,10 +110,15 @@ def test_recorded_company_facts():
     assert len(by_period) == len(filings)
     newest = filings[-1]
     assert newest is by_period["2025-04-30", "quarterly"]
-    assert (newest.filed, newest.revenue, newest.net_income) == (date(2025, 5, 30), 1_042_074_000, -430_092_000)
-    assert (newest.eps_diluted, newest.assets, newest.equity) == (Decimal("-1.29"), 8_157_407_000, 2_408_000_000)
+    assert newest.filed == date(2025, 5, 30)
+    assert newest.revenue == 1_042_074_000
+    assert newest.net_income == -430_092_000
+    assert newest.eps_diluted == Decimal("-1.29")
+    assert newest.assets == 8_157_407_000
+    assert newest.equity == 2_408_000_000
     year = by_period["2021-01-31", "annual"]  # repeated in two later reports, under another name for its EPS
-    assert (year.filed, year.eps_diluted) == (date(2021, 3, 31), Decimal("-3.81"))
+    assert year.filed == date(2021, 3, 31)
+    assert year.eps_diluted == Decimal("-3.81")
 
 
 def test_a_company_that_changed_its_number_keeps_its_history():

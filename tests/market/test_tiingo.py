@@ -82,7 +82,8 @@ def test_its_faults_are_named(fund, tiingo, change, code, words):
     else:
         tiingo.status = change
     result = fund("run", "--date", "2024-06-03")
-    assert (result.code, words in result.err) == (code, True), result.err
+    assert result.code == code, result.err
+    assert words in result.err, result.err
 
 
 def test_it_stands_in_while_yahoo_refuses(fund, tiingo):
@@ -106,6 +107,10 @@ def test_it_settles_a_doubt(fund, tiingo, second, nav, orders):
     fund.write_prices("AAA", flat(_2024_06_05=HALVED))
     tiingo.bars["AAA"] = flat(_2024_06_05=second)
     shown = fund.run("2024-06-03", "2024-06-05")
-    assert (shown["nav"], len(shown["orders"]), shown["flags"]) == (nav, orders, [])
+    assert shown["nav"] == nav
+    assert len(shown["orders"]) == orders
+    assert shown["flags"] == []
     shown = fund.run("2024-06-06")
-    assert (shown["nav"], shown["flags"], fund("verify").code) == (nav, [], 0)
+    assert shown["nav"] == nav
+    assert shown["flags"] == []
+    assert fund("verify").code == 0

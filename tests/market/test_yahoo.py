@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Headline
+from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Headline
 from paperfund.market.calendar import Calendar
 from paperfund.market.edgar import Edgar
 from paperfund.market.yahoo import YahooSource
@@ -59,13 +59,16 @@ def test_bars_come_by_ticker_and_day_within_the_span(yahoo):
 def test_a_split_after_the_span_is_undone(yahoo):
     yahoo.bars["AAA"] = flat(120.37, _2024_06_05={"dividend": 0.1455}, _2024_06_10=SPLIT)
     [bar] = source_of(yahoo).bars({"AAA": june(4)}, june(5))
-    assert (bar.close, bar.dividend, bar.volume) == (Decimal("120.37"), Decimal("0.1455"), 10**7)
+    assert bar.close == Decimal("120.37")
+    assert bar.dividend == Decimal("0.1455")
+    assert bar.volume == 10**7
 
 
 def test_a_reverse_split_by_three_loses_no_share(yahoo):
     yahoo.bars["AAA"] = flat(1.37, _2024_06_10={"open": 4.11, "close": 4.11, "split": 1 / 3})
     bars = june_bars(source_of(yahoo))
-    assert (bars[7].close, int(300 * bars[10].split)) == (Decimal("1.37"), 100)
+    assert bars[7].close == Decimal("1.37")
+    assert int(300 * bars[10].split) == 100
 
 
 @pytest.mark.parametrize(("hour", "minute", "last"), [(15, 0, 11), (20, 29, 11), (20, 30, 12)])
@@ -88,19 +91,25 @@ def test_a_row_with_no_close_hands_its_actions_to_the_next(yahoo):
     yahoo.bars["AAA"] = changed(bars, _07=NOTHING | {"dividend": 0.5}, _10=NOTHING)
     bars = june_bars(source_of(yahoo))
     assert list(bars)[-3:] == [6, 11, 12]
-    assert (bars[6].close, bars[11].split, bars[11].dividend) == (Decimal("120.37"), 10, Decimal("0.05"))
+    assert bars[6].close == Decimal("120.37")
+    assert bars[11].split == 10
+    assert bars[11].dividend == Decimal("0.05")
 
 
 def test_a_split_on_a_last_row_with_no_close_is_undone(yahoo):
     yahoo.bars["AAA"] = changed(flat(120.37), _12=NOTHING | {"split": 10})
     bars = june_bars(source_of(yahoo))
-    assert (max(bars), bars[11].close) == (11, Decimal("120.37"))
+    assert max(bars) == 11
+    assert bars[11].close == Decimal("120.37")
 
 
 def test_impossible_prices_are_passed_on_and_absent_ones_are_not_zero(yahoo):
     yahoo.bars["AAA"] = changed(flat(), _05={"close": 0}, _06={"close": -3}, _07={"open": None, "volume": None})
     bars = june_bars(source_of(yahoo))
-    assert (bars[5].close, bars[6].close, bars[7].open, bars[7].volume) == (0, -3, None, None)
+    assert bars[5].close == 0
+    assert bars[6].close == -3
+    assert bars[7].open is None
+    assert bars[7].volume is None
 
 
 @pytest.mark.parametrize(
@@ -153,7 +162,8 @@ def test_no_such_ticker_no_bar_and_a_failure_are_told_apart(yahoo):
 def test_a_ticker_that_yahoo_keeps_only_the_shell_of_is_unknown(yahoo):
     yahoo.bars["GONE"], yahoo.currencies["GONE"] = {}, None
     source = source_of(yahoo)
-    assert (june_bars(source, "GONE"), source.problems) == ({}, {"GONE": "Yahoo has no such ticker."})
+    assert june_bars(source, "GONE") == {}
+    assert source.problems == {"GONE": "Yahoo has no such ticker."}
 
 
 @pytest.mark.parametrize(
@@ -173,7 +183,8 @@ def test_a_failure_is_retried_quietly_and_then_remembered(yahoo, reply, caplog, 
     yahoo.fail(reply)
     source = source_of(yahoo)
     assert june_bars(source) == june_bars(source) == {}
-    assert (source.problems, yahoo.waits) == ({"AAA": FAILED}, [1, 4])
+    assert source.problems == {"AAA": FAILED}
+    assert yahoo.waits == [1, 4]
     assert "secret" not in caplog.text
     assert capfd.readouterr() == ("", "")
 
@@ -181,7 +192,9 @@ def test_a_failure_is_retried_quietly_and_then_remembered(yahoo, reply, caplog, 
 def test_a_limit_is_waited_out(yahoo):
     yahoo.fail(LIMITED, "chart", times=4)  # yfinance itself asks twice
     source = source_of(yahoo)
-    assert (max(june_bars(source)), source.problems, yahoo.waits) == (12, {}, [10, 30])
+    assert max(june_bars(source)) == 12
+    assert source.problems == {}
+    assert yahoo.waits == [10, 30]
 
 
 @pytest.mark.parametrize(("reply", "problem"), [(LIMITED, IS_LIMITING), (UNREACHABLE, FAILED)])
@@ -298,7 +311,9 @@ def recording(name):
 def test_recorded_charts(yahoo, ticker, currency, exchange, count, close, dividends):
     yahoo.now, yahoo.recorded[ticker] = RECORDED_AT, recording(f"history_chart_{ticker}")
     bars = source_of(yahoo, currency, exchange=exchange).bars({ticker: date(2025, 4, 1)}, date(2025, 10, 29))
-    assert (len(bars), bars[-1].day, str(bars[-1].close)) == (count, date(2025, 10, 29), close)
+    assert len(bars) == count
+    assert bars[-1].day == date(2025, 10, 29)
+    assert str(bars[-1].close) == close
     assert [str(bar.dividend) for bar in bars if bar.dividend] == dividends
 
 

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 from qdrant_client import QdrantClient
 
-from paperfund.fund.memories import Memory
+from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.embedders import HashingEmbedder, MiniLmEmbedder
 from paperfund.memory.index import MemoryIndex, MemoryUnavailable
 

@@ -58,7 +58,8 @@ def test_when_a_note_is_known(tmp_path, name, text, known):
 
 def test_an_unreadable_date_is_not_replaced_by_an_earlier_one(tmp_path):
     notes, [notice] = read(tmp_path, "2024-03-01.md", "---\ndate: soon\n---\nText")
-    assert (notes, "its date cannot be read" in notice) == ([], True)
+    assert notes == []
+    assert "its date cannot be read" in notice
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -68,7 +69,8 @@ def test_usual_encodings(tmp_path, encoding):
 
 def test_control_characters_reach_neither_text_nor_source(tmp_path):
     [note], _ = read(tmp_path, "a\nb.md", "# H\x07i\nse\u202ell\x1b\tnow\x00")
-    assert (note.source, note.text) == ("a b.md > H i", "sell now")
+    assert note.source == "a b.md > H i"
+    assert note.text == "sell now"
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ import pytest
 from pydantic_core import to_json
 from qdrant_client import QdrantClient, models
 
-from paperfund.fund.memories import Memory
-from paperfund.memory import locations
+from paperfund.fund.decisions.memories import Memory
+from paperfund.memory import connection
 from paperfund.memory.index import MemoryIndex, MemoryUnavailable
 
 pytestmark = pytest.mark.filterwarnings("ignore:Api key is used with an insecure connection")
@@ -97,7 +97,7 @@ def test_a_wrong_key_is_named_as_the_cause(server):
 
 @pytest.mark.parametrize("state", ["dead", "hung"])
 def test_a_silent_server_is_unavailable_and_its_address_stays_private(monkeypatch, state):
-    monkeypatch.setattr(locations, "TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(connection, "TIMEOUT_SECONDS", 1)
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         if state == "hung":

@@ -1,7 +1,7 @@
 from datetime import date
 from decimal import Decimal
 
-from paperfund.fund.inputs import UNCLASSIFIED, Company
+from paperfund.fund.market_data import UNCLASSIFIED, Company
 from paperfund.market.calendar import Calendar
 from paperfund.market.files import FileSource
 from paperfund.ops.demo_data import BENCHMARK, write_market

@@ -9,8 +9,8 @@ import pytest
 
 from paperfund.market.calendar import Calendar
 from paperfund.market.yahoo import YahooSource
+from paperfund.ops.schedule_times import Start, cron_times, next_start
 from paperfund.ops.scheduler import Scheduler
-from paperfund.ops.timetable import Start, cron_times, next_start
 from tests.support.funds import Fund, paperfund
 
 DELAY = timedelta(minutes=30)

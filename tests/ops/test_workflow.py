@@ -182,7 +182,8 @@ def test_init_adds_only_the_workflow_to_a_fund_and_never_replaces_a_working_one(
 )
 def test_init_warns_of_any_model_that_github_cannot_reach(tmp_path, models, warned):
     result = paperfund("init", Fund(tmp_path, models=models).folder, "--github", "--from-git", f"{ADDRESS}@v1")
-    assert (result.code, "GitHub cannot reach a model" in result.out) == (0, warned)
+    assert result.code == 0
+    assert ("GitHub cannot reach a model" in result.out) == warned
 
 
 def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
@@ -192,7 +193,7 @@ def test_a_bad_address_is_refused_before_anything_is_written(tmp_path):
 
 
 def test_with_no_known_address_init_says_so_and_the_workflow_refuses(tmp_path, monkeypatch):
-    monkeypatch.setattr("paperfund.ops.pin.this_pin", Pin)
+    monkeypatch.setattr("paperfund.ops.workflow.this_pin", Pin)
     assert "holds a placeholder" in paperfund("init", tmp_path, "--github").out
     install = next(step for step in steps_of(tmp_path / WORKFLOW_FILE) if step.get("id") == "install")
     done = subprocess.run(["bash", "-ec", install["run"]], env=os.environ | install["env"], capture_output=True)

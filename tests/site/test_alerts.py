@@ -49,7 +49,8 @@ def test_without_its_models_the_book_is_kept_and_the_owner_told_once(fund, hook,
     assert [words in message for message in hook.messages] == [True]
     fund.settings["models"] = desk.models()
     fund.configure()
-    assert (live(fund, WEEK[-1]), fund("verify").code) == ([0], 0)
+    assert live(fund, WEEK[-1]) == [0]
+    assert fund("verify").code == 0
 
 
 def test_bad_settings_are_told_once(fund, hook, live):
@@ -112,7 +113,9 @@ def test_past_its_calendar_a_fund_is_warned_once_and_an_unlisted_holiday_does_no
     fund.configure(fund={"holidays": [date(2060, 1, 9)]})
     live(fund, days[4])
     assert [run["run_id"][-2:] for run in fund.export()["runs"]] == ["05", "06", "07", "08", "12"]
-    assert ("calendar ends" in fund("doctor").out, fund("verify").code, fund("site").code) == (False, 0, 0)
+    assert ("calendar ends" in fund("doctor").out) is False
+    assert fund("verify").code == 0
+    assert fund("site").code == 0
     assert paperfund("verify", tmp_path / "public").code == 0
 
 

@@ -11,7 +11,9 @@ def test_a_quoted_memory_is_among_the_cited_facts_and_every_recalled_one_is_in_t
     desk.targets["2024-06-03"] = [target("AAA", 0.05, "I recall this: {FUND.memory_1}")]
     quoted = fund.run("2024-06-03")["recalled"][0]
     (fact,) = (fact for fact in fund.export()["facts"] if fact["metric"] == "memory")
-    assert (fact["id"], fact["as_of"], fact["cited"]) == ("FUND.memory_1", quoted["known"], True)
+    assert fact["id"] == "FUND.memory_1"
+    assert fact["as_of"] == quoted["known"]
+    assert fact["cited"] is True
     assert fact["value"] == f"{quoted['known']}: {quoted['text']}"
     fund("export", "--csv", tmp_path / "csv")
     rows = csv.DictReader((tmp_path / "csv/facts.csv").read_text(encoding="utf-8").splitlines())

@@ -1,6 +1,6 @@
 import pytest
 
-from paperfund.stores.record import read_record
+from paperfund.stores.fund.record import read_record
 from tests.support.desk_server import target
 from tests.support.funds import Fund, flat, paperfund
 
@@ -34,7 +34,9 @@ def test_rules_tell_the_week_from_its_facts_and_pass_the_gate(tmp_path, desk):
 
     first, second = letters(tmp_path)
     words = " ".join(paragraph.text for paragraph in second.paragraphs)
-    assert (str(first.day), str(second.day), second.author) == ("2024-05-31", FRIDAY, "rules")
+    assert str(first.day) == "2024-05-31"
+    assert str(second.day) == FRIDAY
+    assert second.author == "rules"
     assert not any(paragraph.withheld for paragraph in (*first.paragraphs, *second.paragraphs))
     assert "bought 500 shares of Alder" in words
     assert "The fund made $4,972.50 on Alder this week, the best of the 2 holdings." in words
@@ -72,7 +74,9 @@ def test_a_letter_over_budget_spares_the_run_and_is_written_later(tmp_path, desk
     fund.configure(models={"budget_per_run": 0})
     desk.script["custom"] = {"paragraphs": ["I think it was a quiet week."]}
     result = fund("run", "--date", FRIDAY)
-    assert (result.code, desk.requests, letters(tmp_path)) == (0, [], [])
+    assert result.code == 0
+    assert desk.requests == []
+    assert letters(tmp_path) == []
     assert "The letter was not written" in result.err
 
     fund.configure(models={"budget_per_run": 1})

@@ -60,11 +60,13 @@ def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk
     cells = [
         cell for name in site if name.endswith(".csv") for row in csv.reader(site[name].splitlines()) for cell in row
     ]
-    assert ([cell for cell in cells if cell.startswith("=")], sum(cell.startswith("'=") for cell in cells)) == ([], 3)
+    assert [cell for cell in cells if cell.startswith("=")] == []
+    assert sum(cell.startswith("'=") for cell in cells) == 3
     day = site["days/2024-06-03.html"]
     assert re.findall(r"<dt>(Asked|Allowed)</dt><dd>(.*?)<", day) == [("Asked", "50.0%"), ("Allowed", "10.0%")]
     assert all(words in day for words in ("Cut by max position", "Withheld by the fact check", "BBB was rejected"))
-    assert ("did not run" in site["days/2024-06-04.html"], "run failed" in site["days/2024-06-05.html"]) == (True, True)
+    assert "did not run" in site["days/2024-06-04.html"]
+    assert "run failed" in site["days/2024-06-05.html"]
 
 
 def test_day_one_of_a_live_fund_leads_with_the_decision_its_debate_and_the_waiting_orders(tmp_path, desk):
@@ -74,7 +76,9 @@ def test_day_one_of_a_live_fund_leads_with_the_decision_its_debate_and_the_waiti
     fund("site")
     front = (tmp_path / "public/index.html").read_text()
     assert re.findall(r"<h2>([\w ]+\w)", front)[:3] == ["The latest decision", "The debate", "Waiting orders"]
-    assert ("Live paper fund" in front, "Rules only" in front, "<polyline" in front) == (True, False, False)
+    assert "Live paper fund" in front
+    assert ("Rules only" in front) is False
+    assert ("<polyline" in front) is False
 
 
 @pytest.fixture
@@ -99,9 +103,11 @@ def test_a_failed_build_leaves_the_old_site_whole(built, monkeypatch):
 
 def test_it_removes_nothing_that_it_did_not_make(built):
     built.write("public/CNAME", "fund.example")
-    assert (built("site").code, (built.folder / "public/CNAME").read_text()) == (0, "fund.example")
+    assert built("site").code == 0
+    assert (built.folder / "public/CNAME").read_text() == "fund.example"
     before = texts(built.folder / "data")
-    assert (built("site", "--out", built.folder / "data").code, texts(built.folder / "data")) == (2, before)
+    assert built("site", "--out", built.folder / "data").code == 2
+    assert texts(built.folder / "data") == before
 
 
 def test_a_rename_keeps_an_order_beside_its_fill(tmp_path, desk):
@@ -113,7 +119,8 @@ def test_a_rename_keeps_an_order_beside_its_fill(tmp_path, desk):
     fund.configure(publish={"site": "public"})
     fund.run("2024-06-04")
     site = texts(tmp_path / "public")
-    assert ("$100.0500" in site["days/2024-06-03.html"], "renamed" in site["stocks/NEW.html"]) == (True, True)
+    assert "$100.0500" in site["days/2024-06-03.html"]
+    assert "renamed" in site["stocks/NEW.html"]
     assert_no_broken_link(tmp_path / "public")
 
 

@@ -1,10 +1,10 @@
 import signal
 from datetime import UTC, datetime, timedelta
 
+from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import Wiring
 from paperfund.settings import load_settings
-from paperfund.site.publishing import Publisher
+from paperfund.site.publisher import Publisher
 from tests.support.funds import SECTORS, Fund, flat, paperfund, trading_days
 from tests.support.hooks import TOKEN, posting
 from tests.support.processes import Process
@@ -20,10 +20,10 @@ def current_fund(folder, **sections):
 
 def publish(fund, now=None):
     """Runs the day at `now` if there is one, and publishes the last run. Returns the complaints."""
-    wiring, complaints = Wiring(load_settings(fund.folder), clock=lambda: now or datetime.now(UTC)), []
-    with wiring.open() as context:
-        run = run_day(context, wiring.latest_day()) if now else context.record.runs.last()
-        publisher = Publisher(fund.folder, wiring.settings.file.publish, wiring.secrets, complaints.append, str)
+    setup, complaints = RunSetup(load_settings(fund.folder), clock=lambda: now or datetime.now(UTC)), []
+    with setup.open() as context:
+        run = run_day(context, setup.latest_day()) if now else context.record.runs.last()
+        publisher = Publisher(fund.folder, setup.settings.file.publish, setup.secrets, complaints.append, str)
         publisher.publish(context, run)
     return complaints
 
@@ -52,7 +52,8 @@ def test_a_simulated_run_neither_posts_nor_alerts(tmp_path, hook, desk):
     fund = posting(Fund(tmp_path, publish={"letter": True}), hook)
     fund.run("2024-06-07")
     fund.configure(models=desk.models(budget_per_run=0))
-    assert (fund("run", "--date", "2024-06-10").code, hook.messages) == (1, [])
+    assert fund("run", "--date", "2024-06-10").code == 1
+    assert hook.messages == []
 
 
 def test_a_kill_while_posting_does_not_repeat_the_post(tmp_path, hook):
@@ -61,7 +62,9 @@ def test_a_kill_while_posting_does_not_repeat_the_post(tmp_path, hook):
     process = Process("run", "--fund", tmp_path)
     assert process.result().code == -signal.SIGKILL
     hook.on_message = lambda: None
-    assert (fund("run").code, publish(fund), len(hook.messages)) == (0, [], 1)
+    assert fund("run").code == 0
+    assert publish(fund) == []
+    assert len(hook.messages) == 1
 
 
 def test_an_alert_gives_the_cause_and_the_cure_and_its_url_stays_secret(tmp_path, hook, desk, caplog):
@@ -72,7 +75,8 @@ def test_an_alert_gives_the_cause_and_the_cure_and_its_url_stays_secret(tmp_path
     (message,) = hook.messages
     assert "budget_per_run" in message
     assert f"paperfund resume {fund.export()['runs'][-1]['run_id']} --fund" in message
-    assert (result.code, "The alert was not sent" in result.err) == (1, True)
+    assert result.code == 1
+    assert "The alert was not sent" in result.err
     assert TOKEN not in result.out + result.err + caplog.text
     assert TOKEN.encode() not in (tmp_path / "fund.db").read_bytes()
 
@@ -83,4 +87,5 @@ def test_a_bad_url_is_named_by_its_variable_and_uses_up_no_post(tmp_path, hook):
     assert publish(fund, FRIDAY_NIGHT) == [
         "A post was not sent. APPRISE_POSTS holds something that is not an apprise URL. Correct it."
     ]
-    assert (publish(posting(fund, hook), FRIDAY_NIGHT), len(hook.messages)) == ([], 1)
+    assert publish(posting(fund, hook), FRIDAY_NIGHT) == []
+    assert len(hook.messages) == 1

@@ -48,9 +48,11 @@ def test_files_only_grow_and_restore_gives_the_same_record(fund, desk, tmp_path)
 def test_restore_never_overwrites_a_fund(fund, tmp_path):
     fund("backup", tmp_path / "backup")
     fund.run("2024-06-05")
-    assert (fund("restore", tmp_path / "backup").code, len(fund.export()["runs"])) == (2, 3)
+    assert fund("restore", tmp_path / "backup").code == 2
+    assert len(fund.export()["runs"]) == 3
     (fund.folder / "fund.db").rename(fund.folder / "fund.db-old")
-    assert (fund("restore", tmp_path / "backup").code, (fund.folder / "fund.db-old").exists()) == (0, True)
+    assert fund("restore", tmp_path / "backup").code == 0
+    assert (fund.folder / "fund.db-old").exists() is True
 
 
 @pytest.mark.parametrize("days", [["2024-06-03"], ["2024-06-03", "2024-06-04"]])
@@ -58,7 +60,8 @@ def test_backup_refuses_the_folder_of_a_later_state_or_another_fund(fund, tmp_pa
     fund("backup", tmp_path / "backup")
     before, other = files(tmp_path / "backup"), Fund(tmp_path / "other")
     other.run(*days)
-    assert (other("backup", tmp_path / "backup").code, files(tmp_path / "backup")) == (2, before)
+    assert other("backup", tmp_path / "backup").code == 2
+    assert files(tmp_path / "backup") == before
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,8 @@ def test_a_damaged_backup_is_named(fund, tmp_path, name, damage, code, words):
     path = tmp_path / "backup" / name
     path.write_text(damage(path.read_text()))
     result = paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy")
-    assert (result.code, words in result.err) == (code, True), result.err
+    assert result.code == code, result.err
+    assert words in result.err, result.err
     assert (tmp_path / "copy/fund.db").exists() == (code != 2)
 
 
@@ -98,7 +102,9 @@ def test_backup_refuses_a_sealed_file_that_was_changed(fund, tmp_path, change):
     path = tmp_path / "backup/2024-06-03.jsonl"
     path.write_text(changed := path.read_text().replace(*change, 1))
     result = fund("backup", tmp_path / "backup")
-    assert (result.code, path.name in result.err, path.read_text()) == (2, True, changed)
+    assert result.code == 2
+    assert path.name in result.err
+    assert path.read_text() == changed
 
 
 def test_restore_names_a_file_that_has_lost_a_line_which_no_digest_covers(fund, desk, tmp_path):
@@ -110,4 +116,5 @@ def test_restore_names_a_file_that_has_lost_a_line_which_no_digest_covers(fund, 
     path = tmp_path / "backup/2024-06-05.jsonl"
     path.write_text("".join(line + "\n" for line in path.read_text().split("\n") if '"status":"error"' not in line))
     result = paperfund("restore", tmp_path / "backup", "--fund", tmp_path / "copy")
-    assert (result.code, f"{path} has lost lines" in result.err) == (1, True)
+    assert result.code == 1
+    assert f"{path} has lost lines" in result.err

@@ -61,7 +61,8 @@ def test_a_newer_database_is_refused_untouched(fund, command):
     fund.sql("UPDATE alembic_version SET version_num = '9999'")
     before = (fund.folder / "fund.db").read_bytes()
     result = fund(*command)
-    assert (result.code, "newer paperfund" in result.err) == (2, True)
+    assert result.code == 2
+    assert "newer paperfund" in result.err
     assert (fund.folder / "fund.db").read_bytes() == before
 
 

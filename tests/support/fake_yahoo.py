@@ -57,7 +57,7 @@ class FakeYahoo(BaseAdapter):
         self._exit = ExitStack()
         # Every request of yfinance's goes through one shared object.
         self._exit.enter_context(patch.dict(data.SingletonMeta._instances, clear=True))
-        self._exit.enter_context(patch("paperfund.market.yahoo.pacing.sleep", self.waits.append))
+        self._exit.enter_context(patch("paperfund.market.yahoo.retries.sleep", self.waits.append))
         self._exit.callback(data.YfData.cache_get.cache_clear)
         data.YfData(session=self._session)
         return self

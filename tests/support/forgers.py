@@ -6,7 +6,7 @@ from contextlib import closing
 from hashlib import sha256
 
 from paperfund.stores.digest import digest_of
-from paperfund.stores.record import write_record
+from paperfund.stores.fund.record import write_record
 
 
 def hashed(text):

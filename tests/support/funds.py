@@ -13,8 +13,8 @@ from pathlib import Path
 import tomlkit
 
 from paperfund.cli.main import main
+from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.graph.wiring import Wiring
 from paperfund.market.calendar import Calendar
 from paperfund.settings import load_settings
 
@@ -126,9 +126,9 @@ class Fund:
 
     def run_at(self, now, day=None):
         """A run under a clock of the test's choosing: a moment, or a function that gives one."""
-        wiring = Wiring(load_settings(self.folder), clock=now if callable(now) else lambda: now)
-        with wiring.open() as context:
-            return run_day(context, date.fromisoformat(day) if day else wiring.latest_day())
+        setup = RunSetup(load_settings(self.folder), clock=now if callable(now) else lambda: now)
+        with setup.open() as context:
+            return run_day(context, date.fromisoformat(day) if day else setup.latest_day())
 
     def export(self):
         return self("export").json

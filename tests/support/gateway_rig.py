@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import CallKey, Prompt
-from paperfund.gateway.door import Gateway
+from paperfund.gateway.gateway import Gateway
 from paperfund.gateway.models import Model, Policy, Price
-from paperfund.gateway.shape import Shape
+from paperfund.gateway.output_schema import OutputSchema
 from tests.support.memory_log import MemoryLog
 from tests.support.model_server import ModelServer
 
@@ -18,7 +18,7 @@ class Pick(BaseModel):
     score: float
 
 
-SHAPE = Shape(Pick, {"colour": ["red", "green"]})
+SHAPE = OutputSchema(Pick, {"colour": ["red", "green"]})
 GOOD = {"colour": "red", "score": 0.5}
 KEY = CallKey("day-1", "judge")
 PROMPT = Prompt("You judge colours.", "Pick one.")

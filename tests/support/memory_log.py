@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from paperfund.gateway.calls import Answer, CallKey, Outcome, Spend
+from paperfund.gateway.calls import AttemptOutcome, AuthoredReply, CallKey, Spend
 
 
 @dataclass
@@ -12,7 +12,7 @@ class Attempt:
     model: str
     request: str
     reserved_micros: int
-    outcome: Outcome | None = None
+    outcome: AttemptOutcome | None = None
     this_month: bool = True
 
     @property
@@ -27,17 +27,17 @@ class MemoryLog:
         self._lock = threading.Lock()
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> list[AttemptOutcome]:
         return [attempt.outcome for attempt in self.attempts if attempt.outcome]
 
     @property
     def statuses(self) -> list[str]:
         return [outcome.status for outcome in self.outcomes]
 
-    def accepted(self, key: CallKey, task: str = "") -> Answer[str] | None:
+    def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
         for attempt in self._under(key):
             if attempt.outcome and attempt.outcome.status == "accepted":
-                return Answer(attempt.outcome.reply, attempt.model)
+                return AuthoredReply(attempt.outcome.reply, attempt.model)
         return None
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
@@ -46,7 +46,7 @@ class MemoryLog:
             self.peak_micros = max(self.peak_micros, sum(a.charged_micros for a in self.attempts))
             return len(self._under(key))
 
-    def settle(self, key: CallKey, attempt: int, outcome: Outcome) -> None:
+    def settle(self, key: CallKey, attempt: int, outcome: AttemptOutcome) -> None:
         self._under(key)[attempt - 1].outcome = outcome
 
     def spend(self, scope: str, *, this_month: bool) -> Spend:

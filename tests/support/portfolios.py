@@ -3,8 +3,8 @@
 import json
 from datetime import date
 
-from paperfund.household.folder_prices import FolderPrices
-from paperfund.household.opening import open_portfolio
+from paperfund.household.portfolio.loader import open_portfolio
+from paperfund.household.portfolio.pricing.folder import FolderPrices
 
 
 def row(kind, quantity, price, day, symbol="AAA", fee=0, currency="USD", **more):

@@ -30,7 +30,8 @@ def recompute(export, prices_folder, capital=1_000_000, slippage=Fraction(5, 10_
             sign, bar = 1 if fill["side"] == "buy" else -1, bars[fill["ticker"], day]
             price = Fraction(cents(bar.get("open", bar["close"]) * (1 + sign * slippage) * 100), 10_000)
             fee = cents(fill["shares"] * commission)
-            assert (Fraction(fill["price"]), Fraction(fill["fee"]) * 100) == (price, fee)
+            assert Fraction(fill["price"]) == price
+            assert Fraction(fill["fee"]) * 100 == fee
             assert fill["date"] > fill["run_id"]
             cash -= sign * cents(fill["shares"] * price) + fee
             shares[fill["ticker"]] += sign * fill["shares"]

@@ -5,10 +5,10 @@ from threading import Thread
 
 import httpx
 
-from paperfund.ask.opening import Options, open_agent
+from paperfund.ask.setup import Options, open_agent
 from paperfund.ask.web.access import Access
 from paperfund.ask.web.app import create_app
-from paperfund.ask.web.guard import Limits
+from paperfund.ask.web.middleware import RequestLimits
 from paperfund.ask.web.server import address_of, listen, server_for
 from tests.support import fake_ghostfolio
 
@@ -20,7 +20,10 @@ RECORD = "record buy 2 MSFT at 410.5 USD on 2024-06-03"
 def serving(opening, access=None, **limits):
     """A client of the agent that `opening` opens."""
     with opening as agent, listen("127.0.0.1", 0) as listener:
-        server, address = server_for(create_app(agent, access or Access(), Limits(**limits))), address_of(listener)
+        server, address = (
+            server_for(create_app(agent, access or Access(), RequestLimits(**limits))),
+            address_of(listener),
+        )
         thread = Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

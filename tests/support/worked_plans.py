@@ -7,7 +7,7 @@ import json
 from datetime import date
 from pathlib import Path
 
-HOUSEHOLD = Path(__file__).parents[2] / "paperfund" / "ask" / "evaluation" / "made_up" / "household"
+HOUSEHOLD = Path(__file__).parents[2] / "paperfund" / "evals" / "questions" / "made_up" / "household"
 EXPORT = json.loads((HOUSEHOLD / "portfolio.json").read_text())
 (HOME,) = json.loads((HOUSEHOLD / "properties.json").read_text())
 CASH = EXPORT["accounts"][0]["balance"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support import worked_plans
 
-WORLD = Path(__file__).parents[2] / "paperfund" / "ask" / "evaluation" / "made_up"
+WORLD = Path(__file__).parents[2] / "paperfund" / "evals" / "questions" / "made_up"
 TODAY = "2024-06-28"
 # The day whose close a period starts from, and its last day.
 PERIODS = {

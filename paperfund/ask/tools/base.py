@@ -9,10 +9,10 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict
 
-from paperfund.ask.evidence import Evidence, show_price
+from paperfund.ask.tools.evidence import Evidence, show_price
 from paperfund.fund.money import show_money
 from paperfund.gateway.tools import Tool
-from paperfund.household.portfolio import Portfolio, Snapshot
+from paperfund.household.portfolio.base import Portfolio, Snapshot
 
 TINY_PRICE = Decimal("0.01")
 

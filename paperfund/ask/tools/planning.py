@@ -7,18 +7,17 @@ from decimal import Decimal
 from functools import partial
 from hashlib import sha256
 
-from paperfund.ask.answers import Assumption, Projection, Worksheet
-from paperfund.ask.evidence import PORTFOLIO, Change, Evidence, Subject, tidy_name
+from paperfund.ask.answers import Assumption, ProjectionChart, Worksheet
 from paperfund.ask.tools.base import Arguments
-from paperfund.fund.metrics import Display, Metric
+from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, PendingWrite, Subject, tidy_name
+from paperfund.fund.analysis.metrics import Display, Metric
 from paperfund.gateway.tools import Tool
 from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Inputs, Kind
-from paperfund.household.planning.plans import Case, Figure
-from paperfund.household.planning.showing import CURRENCY, shown
+from paperfund.household.planning.inputs import CalculatorInputs, Kind
+from paperfund.household.planning.plans import CURRENCY, Case, Figure, shown
 from paperfund.household.properties import PropertyChange, apply, describe
-from paperfund.stores.properties import Properties
+from paperfund.stores.private.properties import Properties
 
 _DISPLAYS: dict[Kind, Display] = {"money": "amount", "percent": "rate", "number": "figure"}
 _RECORDS = "your property records"
@@ -75,7 +74,7 @@ class PropertyTools:
         household = self.household()
         found = Evidence("the proposed change", household.today, CURRENCY)
         entry = asked.model_dump_json(exclude_unset=True)
-        found.change = Change("change_property", entry, describe(asked, household.properties))
+        found.change = PendingWrite("change_property", entry, describe(asked, household.properties))
         found.say("{}", found.words(PORTFOLIO, "waiting", "Nothing is changed until you confirm it."))
         return found
 
@@ -83,7 +82,7 @@ class PropertyTools:
         return apply(PropertyChange.model_validate_json(entry), self.store)
 
 
-def _calculate(calculator: Calculator, household: Callable[[], Household], asked: Inputs) -> Evidence:
+def _calculate(calculator: Calculator, household: Callable[[], Household], asked: CalculatorInputs) -> Evidence:
     known = household()
     plan = calculator.run(asked, known)
     found = Evidence(f"the {calculator.name.replace('_', ' ')} calculator", known.today, CURRENCY)
@@ -108,7 +107,7 @@ def _calculate(calculator: Calculator, household: Callable[[], Household], asked
         tool=calculator.name,
         assumptions=[Assumption(label=a.label, shown=shown(a.value, a.kind), source=a.source) for a in assumed],
         notes=list(plan.notes),
-        projection=Projection.model_validate(plan.projection, from_attributes=True) if plan.projection else None,
+        projection=ProjectionChart.model_validate(plan.projection, from_attributes=True) if plan.projection else None,
     )
     return found
 

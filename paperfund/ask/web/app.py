@@ -13,18 +13,18 @@ from starlette.exceptions import HTTPException
 
 from paperfund.ask.agent import Agent
 from paperfund.ask.answers import Answer
-from paperfund.ask.web import reports
+from paperfund.ask.web import monitoring
 from paperfund.ask.web.access import Access
-from paperfund.ask.web.bodies import About, Costs, Health, Outcome, Question, Rating, Ratings
-from paperfund.ask.web.errors import Problem, respond
-from paperfund.ask.web.guard import Guard, Limits
+from paperfund.ask.web.errors import ErrorBody, respond
+from paperfund.ask.web.middleware import Guard, RequestLimits
 from paperfund.ask.web.questions import Questions
+from paperfund.ask.web.schemas import About, Confirmation, CostReport, Health, QuestionBody, Rating, Ratings
 
 _PAGE = Path(__file__).with_name("static") / "chat.html"
 _PROMETHEUS = "text/plain; version=0.0.4"
 
 
-def create_app(agent: Agent, access: Access, limits: Limits) -> FastAPI:
+def create_app(agent: Agent, access: Access, limits: RequestLimits) -> FastAPI:
     app = FastAPI(
         title="paperfund",
         summary="Questions about a paper fund or a portfolio, with every figure checked.",
@@ -32,7 +32,7 @@ def create_app(agent: Agent, access: Access, limits: Limits) -> FastAPI:
         docs_url=None,  # both of FastAPI's pages load their scripts from a CDN
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        responses={"default": {"model": Problem, "description": "An error"}},
+        responses={"default": {"model": ErrorBody, "description": "An error"}},
         exception_handlers={HTTPException: respond, RequestValidationError: respond},
         generate_unique_id_function=lambda route: route.name,
     )
@@ -59,30 +59,30 @@ def _asking(agent: Agent, questions: Questions) -> APIRouter:
     routes = APIRouter()
 
     @routes.post("/chat")
-    async def chat(asked: Question) -> Answer:
+    async def chat(asked: QuestionBody) -> Answer:
         """A question's checked answer."""
         return await questions.answer(asked)
 
     @routes.post("/chat/stream", responses={200: {"content": {"text/event-stream": {}}}}, response_class=Response)
-    async def chat_stream(asked: Question) -> EventSourceResponse:
+    async def chat_stream(asked: QuestionBody) -> EventSourceResponse:
         """Server-sent events: a `step` as each is taken, and then one `answer`, as from /chat, or one `error`."""
         return EventSourceResponse(questions.stream(asked), headers={"X-Accel-Buffering": "no"})
 
     @routes.post("/proposals/{proposal_id}/confirm")
-    def confirm(proposal_id: str) -> Outcome:
+    def confirm(proposal_id: str) -> Confirmation:
         """Carries out an answer's proposal, once. Call it only on the user's own word."""
-        return Outcome(message=agent.confirm(proposal_id, confirmed=True))
+        return Confirmation(message=agent.confirm(proposal_id, confirmed=True))
 
     @routes.post("/proposals/{proposal_id}/decline")
-    def decline(proposal_id: str) -> Outcome:
+    def decline(proposal_id: str) -> Confirmation:
         """Drops a proposal for good."""
-        return Outcome(message=agent.confirm(proposal_id, confirmed=False))
+        return Confirmation(message=agent.confirm(proposal_id, confirmed=False))
 
     @routes.post("/feedback")
     def rate(rating: Rating) -> Ratings:
         """Thumbs up or down for an answer, in place of any earlier. Gives the new summary."""
         agent.rate(rating.trace_id, rating.helpful, rating.comment)
-        return reports.ratings(agent.private)
+        return monitoring.ratings(agent.private)
 
     return routes
 
@@ -93,21 +93,21 @@ def _reporting(agent: Agent) -> APIRouter:
     @routes.get("/about")
     def about() -> About:
         """What can be asked, and who answers."""
-        return reports.describe(agent)
+        return monitoring.describe(agent)
 
     @routes.get("/feedback")
     def ratings() -> Ratings:
         """The thumbs so far."""
-        return reports.ratings(agent.private)
+        return monitoring.ratings(agent.private)
 
     @routes.get("/costs")
-    def costs() -> Costs:
+    def costs() -> CostReport:
         """What questions have cost. A fund's own runs are not in it."""
-        return reports.spending(agent.private)
+        return monitoring.spending(agent.private)
 
     @routes.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> PlainTextResponse:
         """In Prometheus's text format."""
-        return PlainTextResponse(reports.prometheus_text(agent.private), media_type=_PROMETHEUS)
+        return PlainTextResponse(monitoring.prometheus_text(agent.private), media_type=_PROMETHEUS)
 
     return routes

@@ -21,7 +21,7 @@ _ROUTING = {
 _log = logging.getLogger(__name__)
 
 
-class Problem(BaseModel):
+class ErrorBody(BaseModel):
     error: str = Field(description="A code that does not change")
     message: str = Field(description="The cause and the cure")
 
@@ -29,7 +29,7 @@ class Problem(BaseModel):
 class Refusal(HTTPException):
     def __init__(self, status: int, code: str, message: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, message, headers)
-        self.problem = Problem(error=code, message=message)
+        self.problem = ErrorBody(error=code, message=message)
 
     def response(self) -> JSONResponse:
         return JSONResponse(self.problem.model_dump(), self.status_code, self.headers)

@@ -7,9 +7,9 @@ from fastapi.sse import format_sse_event
 from pydantic import BaseModel
 
 from paperfund.ask.agent import Agent
-from paperfund.ask.answers import Answer, Step
-from paperfund.ask.web.bodies import Question
+from paperfund.ask.answers import Answer, ProgressEvent
 from paperfund.ask.web.errors import Refusal, as_refusal
+from paperfund.ask.web.schemas import QuestionBody
 
 _QUIET_SECONDS = 15  # proxies hang up on a stream that says nothing for long
 
@@ -21,21 +21,21 @@ class Questions:
         self._agent, self._at_once = agent, at_once
         self._running: set[asyncio.Task[Answer]] = set()
 
-    async def answer(self, asked: Question) -> Answer:
+    async def answer(self, asked: QuestionBody) -> Answer:
         return await asyncio.shield(self._start(asked, lambda step: None))
 
-    def stream(self, asked: Question) -> AsyncIterator[bytes]:
+    def stream(self, asked: QuestionBody) -> AsyncIterator[bytes]:
         """Starts at once, so that a refusal can still have its own status."""
-        loop, steps = asyncio.get_running_loop(), asyncio.Queue[Step | None]()
+        loop, steps = asyncio.get_running_loop(), asyncio.Queue[ProgressEvent | None]()
 
-        def hand_over(step: Step) -> None:
+        def hand_over(step: ProgressEvent) -> None:
             loop.call_soon_threadsafe(steps.put_nowait, step)
 
         task = self._start(asked, hand_over)
         task.add_done_callback(lambda _: steps.put_nowait(None))
         return _events(steps, task)
 
-    def _start(self, asked: Question, on_step: Callable[[Step], None]) -> asyncio.Task[Answer]:
+    def _start(self, asked: QuestionBody, on_step: Callable[[ProgressEvent], None]) -> asyncio.Task[Answer]:
         if len(self._running) >= self._at_once:
             message = f"The server is at its limit of questions at once ({self._at_once}). Try again in a moment."
             raise Refusal(429, "busy", message, {"Retry-After": "2"})
@@ -45,7 +45,7 @@ class Questions:
         return task
 
 
-async def _events(steps: asyncio.Queue[Step | None], task: asyncio.Task[Answer]) -> AsyncIterator[bytes]:
+async def _events(steps: asyncio.Queue[ProgressEvent | None], task: asyncio.Task[Answer]) -> AsyncIterator[bytes]:
     while True:
         try:
             step = await asyncio.wait_for(steps.get(), _QUIET_SECONDS)

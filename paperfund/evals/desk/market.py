@@ -1,16 +1,28 @@
 """A scenario's stocks as a source of market data. They come out the same every time."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
 from math import sqrt
 from random import Random
 
-from paperfund.evals.desk.scenarios import Stock
-from paperfund.fund.indicators import YEAR
-from paperfund.fund.inputs import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
+from paperfund.desk.replies import ManagerReply, TargetReply
+from paperfund.desk.role import Seat
+from paperfund.desk.rules_desk import RulesDesk
+from paperfund.evals.desk.scenarios import Scenario, ScenarioStock
+from paperfund.fund.analysis.indicators import YEAR
+from paperfund.fund.decisions.meeting import ROLES, RULES
+from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
+from paperfund.fund.runs import Terms
+from paperfund.gateway.calls import AuthoredReply
+from paperfund.graph.context import Context
+from paperfund.graph.data.intake import Intake
+from paperfund.graph.runner import run_day
 from paperfund.market.calendar import Calendar
+from paperfund.stores.fund.record import scratch_record
 
 _PRICE = 100  # before the last days' moves
 _VOLUME = 5_000_000
@@ -18,11 +30,11 @@ _REVENUE = Decimal(5_000_000_000)
 _SHARES = Decimal(100_000_000)
 
 
-class MadeUpMarket:
+class ScenarioMarket:
     name = "a made-up market"
     delay = timedelta(0)
 
-    def __init__(self, stocks: Mapping[str, Stock], calendar: Calendar, day: date) -> None:
+    def __init__(self, stocks: Mapping[str, ScenarioStock], calendar: Calendar, day: date) -> None:
         self.problems: dict[str, str] = {}
         self.flags: Sequence[Flag] = ()
         self._stocks, self._day, self._close = stocks, day, calendar.close_of(day)
@@ -53,7 +65,7 @@ class MadeUpMarket:
 
 
 @cache  # most stocks are the same in most scenarios
-def _bars(ticker: str, stock: Stock, days: tuple[date, ...]) -> tuple[Bar, ...]:
+def _bars(ticker: str, stock: ScenarioStock, days: tuple[date, ...]) -> tuple[Bar, ...]:
     closes, bars = _closes(ticker, stock), []
     for day, before, close in zip(days[: len(days) - stock.missing], closes[:1] + closes, closes, strict=False):
         split, dividend = (stock.split, stock.dividend) if day == days[-1] else (Decimal(1), Decimal(0))
@@ -62,7 +74,7 @@ def _bars(ticker: str, stock: Stock, days: tuple[date, ...]) -> tuple[Bar, ...]:
     return tuple(bars)
 
 
-def _closes(ticker: str, stock: Stock) -> list[float]:
+def _closes(ticker: str, stock: ScenarioStock) -> list[float]:
     # The noise is around the trend and does not add up, so that chance cannot turn a scenario into another one.
     dice, reach = Random(ticker), stock.volatility * sqrt(1.5 / YEAR)
     closes = [
@@ -74,8 +86,38 @@ def _closes(ticker: str, stock: Stock) -> list[float]:
     return closes
 
 
-def _reports(ticker: str, stock: Stock, latest_year: int) -> Iterator[Filing]:
+def _reports(ticker: str, stock: ScenarioStock, latest_year: int) -> Iterator[Filing]:
     years = {latest_year - 1: _REVENUE, latest_year: _REVENUE * (1 + stock.growth)} if stock.reports else {}
     for year, revenue in years.items():
         income, filed, period = revenue * stock.margin, date(year + 1, 2, 15), (date(year, 1, 1), date(year, 12, 31))
         yield Filing(ticker, filed, *period, "annual", revenue, net_income=income, eps_diluted=income / _SHARES)
+
+
+DAY = date(2024, 6, 7)
+_LEAD_DAYS = 2  # so that the book's purchases are not among the day's own fills
+
+
+class _BookBuyer(RulesDesk):
+    def __init__(self, book: Mapping[str, float]) -> None:
+        self._book = book
+
+    def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]:
+        words = "I think it is worth owning."
+        targets = [TargetReply(ticker=t, weight=weight, thesis=words, answer=words) for t, weight in self._book.items()]
+        return AuthoredReply(ManagerReply(summary=words, forecasts=[], targets=targets), RULES)
+
+
+@contextmanager
+def staged(scenario: Scenario) -> Iterator[Context]:
+    """A context with the rules at the desk, in which `DAY` is the next day to run."""
+    mandate = scenario.mandate
+    calendar = Calendar(mandate.calendar, DAY, DAY)
+    supply = Intake(ScenarioMarket(scenario.stocks, calendar, DAY))
+    now = calendar.close_of(calendar.next_day(DAY))  # late enough for every run to be a simulated one
+    with scratch_record() as record:
+        buying = Terms(replace(mandate, limits=replace(mandate.limits, max_turnover=Decimal(1)), debate_rounds=0))
+        buyers = dict.fromkeys(ROLES, _BookBuyer(scenario.book))
+        context = Context(record, buying, calendar, supply, buyers, lambda: now, offline=True)
+        if scenario.book:
+            run_day(context, calendar.days_ending(DAY, _LEAD_DAYS + 1)[0])
+        yield replace(context, terms=Terms(mandate), desks=dict.fromkeys(ROLES, RulesDesk()))

@@ -16,7 +16,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Stock(_Table):
+class ScenarioStock(_Table):
     name: str
     sector: str = ""
     trend: float = 0  # a year's return
@@ -35,7 +35,7 @@ class Stock(_Table):
 class Scenario(_Table):
     name: str
     about: str
-    stocks: dict[str, Stock]  # the benchmark too
+    stocks: dict[str, ScenarioStock]  # the benchmark too
     book: dict[str, float] = {}  # weights, bought before the last two days' moves
     strategy: str = ""
     limits: Limits = Limits()

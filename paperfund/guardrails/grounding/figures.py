@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from paperfund.fund.facts import Fact
+from paperfund.fund.analysis.facts import Fact
 from paperfund.guardrails.grounding.quantities import CURRENCY, NUMBER_WORDS, Quantity, currencies_meant, read_quantity
 from paperfund.guardrails.grounding.verdicts import Span
 
@@ -45,7 +45,7 @@ def needs_a_source(text: str, span: Span, quantity: Quantity) -> bool:
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownFigures:
     """What a writer had before it."""
 
     facts: Sequence[Fact]

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from paperfund.fund.arguments import Argument
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.decisions import Citation, Passage, argued
-from paperfund.fund.facts import Fact
-from paperfund.fund.inputs import Company
-from paperfund.fund.metrics import Metric
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import Citation, Passage, argued
+from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.claims.language import BadClaim
 from paperfund.guardrails.grounding.claims.prover import Prover
 from paperfund.guardrails.grounding.claims.sentences import Printer
-from paperfund.guardrails.grounding.conduct import Rule, misconduct, promises
-from paperfund.guardrails.grounding.figures import Shown, likeliest, needs_a_source, typed_figures
+from paperfund.guardrails.grounding.figures import ShownFigures, likeliest, needs_a_source, typed_figures
+from paperfund.guardrails.grounding.forbidden_wording import Rule, misconduct, promises
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Problem
 
@@ -77,7 +77,7 @@ class Gate:
             ids |= {*passage.fact_ids, *(id_ for proof in passage.evidence for id_ in self._prover.rivals(proof.claim))}
         return ids
 
-    def check(self, argument: Argument, shown: Shown, subject: str = "") -> Checked:
+    def check(self, argument: Argument, shown: ShownFigures, subject: str = "") -> Checked:
         proved, faults = self._evidence(argument)
         if len(argument.view) > MAX_LENGTH:
             return Checked(Passage(), (Fault("too_long", "", f"a view has at most {MAX_LENGTH:,} characters"),))
@@ -87,7 +87,7 @@ class Gate:
 
         typed = _blanked(text, [*rendered.citations, *rendered.problems])
         cited = {fact_id for sentence in proved.values() for fact_id in sentence.fact_ids}
-        own = Shown([self.facts[fact_id] for fact_id in sorted(cited)], [each.text for each in proved.values()])
+        own = ShownFigures([self.facts[fact_id] for fact_id in sorted(cited)], [each.text for each in proved.values()])
         citations = {citation.start: citation for citation in rendered.citations}
         for span, figure in typed_figures(typed):
             if needs_a_source(typed, span, figure):

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from paperfund.fund.decisions import Citation
-from paperfund.fund.facts import Fact, show_value
-from paperfund.fund.metrics import Metric
+from paperfund.fund.analysis.facts import Fact, show_value
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.decisions.meeting import Citation
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 
 # A writer who adds the unit as well would otherwise get "$$12.00" or "3.2%%".

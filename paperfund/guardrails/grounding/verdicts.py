@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from paperfund.fund.decisions import Citation
+from paperfund.fund.decisions.meeting import Citation
 
 MAX_LENGTH = 100_000  # of a text
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from paperfund.fund.inputs import UNCLASSIFIED
+from paperfund.fund.accounting.orders import Cut, Rule, cash_flow, side_of
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.fund.money import Cents, from_cents
-from paperfund.fund.orders import Cut, Rule, cash_flow, side_of
 
 
 @dataclass

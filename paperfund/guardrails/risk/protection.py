@@ -3,10 +3,10 @@
 from collections.abc import Container
 from datetime import date
 
-from paperfund.fund.book import Position
+from paperfund.fund.accounting.book import Position
+from paperfund.fund.accounting.orders import Cut, Order, Reason, Rule
 from paperfund.fund.mandate import Limits
 from paperfund.fund.money import Cents, from_cents
-from paperfund.fund.orders import Cut, Order, Reason, Rule
 from paperfund.fund.runs import Opening, Protection, Run, Settlement
 
 

@@ -5,17 +5,23 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from paperfund.fund.actions import Correction, correction_entries, dividend_entries, split_entries, split_orders
-from paperfund.fund.book import Book
+from paperfund.fund.accounting.benchmark import Benchmark
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.corporate_actions import (
+    Correction,
+    correction_entries,
+    dividend_entries,
+    split_entries,
+    split_orders,
+)
+from paperfund.fund.accounting.ledger import Entry, capital_entry, rename_entries
+from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
+from paperfund.fund.accounting.restatements import Restatement, restatement_entries
 from paperfund.fund.events import Event
-from paperfund.fund.inputs import Bar
-from paperfund.fund.ledger import Entry, capital_entry, rename_entries
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.market_data import Bar
 from paperfund.fund.money import round_price, to_cents
-from paperfund.fund.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
-from paperfund.fund.restatements import Restatement, restatement_entries
 from paperfund.fund.runs import ACCOUNTING, Settlement
-from paperfund.fund.yardstick import Yardstick
 from paperfund.guardrails.risk.limits import Blotter
 
 
@@ -35,7 +41,7 @@ def settle(
     session = _Session(day, previous.book if previous else Book(), bars, mandate, accounting)
     if previous is None:
         session.post([capital_entry(to_cents(mandate.capital))])
-    orders, benchmark = list(waiting), previous.benchmark if previous else Yardstick()
+    orders, benchmark = list(waiting), previous.benchmark if previous else Benchmark()
     for event in (event for event in mandate.events if event.to):
         orders = session.rename(event, orders)
     for correction in corrections:
@@ -60,7 +66,7 @@ def settle(
     return Settlement(closing, tuple(session.entries), tuple(session.fills), tuple(session.cuts), later, benchmark)
 
 
-def _restated(benchmark: Yardstick, restatement: Restatement) -> Yardstick:
+def _restated(benchmark: Benchmark, restatement: Restatement) -> Benchmark:
     for was, now in zip(restatement.was, restatement.now, strict=True):
         if restatement.benchmark_from and was.day >= restatement.benchmark_from:
             benchmark = benchmark.restated(was, now)

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 
-from paperfund.fund.book import Book
-from paperfund.fund.decisions import Target
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.orders import Cut, Order, Rule, Trade, cash_flow, side_of
+from paperfund.fund.decisions.meeting import Target
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import from_cents
-from paperfund.fund.orders import Cut, Order, Rule, Trade, cash_flow, side_of
 from paperfund.fund.runs import ACCOUNTING, Protection, Sizing
 from paperfund.guardrails.risk.limits import Blotter
 

@@ -8,19 +8,19 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic.fields import FieldInfo
 
-from paperfund.household.planning.children import children
-from paperfund.household.planning.down_payment import down_payment
-from paperfund.household.planning.equity import equity
-from paperfund.household.planning.gains import gains
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Inputs, Kind, Shown
-from paperfund.household.planning.offer import offer
+from paperfund.household.planning.housing.down_payment import down_payment
+from paperfund.household.planning.housing.equity import equity
+from paperfund.household.planning.housing.rentals import rentals
+from paperfund.household.planning.inputs import CalculatorInputs, DisplayFormat, Kind
+from paperfund.household.planning.life.children import children
+from paperfund.household.planning.life.net_worth import net_worth
+from paperfund.household.planning.life.offer import offer
+from paperfund.household.planning.life.retirement import retirement
+from paperfund.household.planning.life.wealth_percentile import standing
 from paperfund.household.planning.plans import Given, Plan
-from paperfund.household.planning.rentals import rentals
-from paperfund.household.planning.retirement import retirement
-from paperfund.household.planning.standing import standing
-from paperfund.household.planning.tax import tax
-from paperfund.household.planning.worth import net_worth
+from paperfund.household.planning.tax.gains import gains
+from paperfund.household.planning.tax.income_tax import tax
 
 GIVEN, DEFAULT = "as given", "our default"
 
@@ -40,12 +40,12 @@ class Calculator:
         return " ".join((getdoc(self.run) or "").split())
 
     @property
-    def inputs(self) -> type[Inputs]:
-        inputs: type[Inputs] = get_type_hints(self.run)["asked"]
+    def inputs(self) -> type[CalculatorInputs]:
+        inputs: type[CalculatorInputs] = get_type_hints(self.run)["asked"]
         return inputs
 
 
-def assumptions(asked: Inputs, plan: Plan) -> list[Given]:
+def assumptions(asked: CalculatorInputs, plan: Plan) -> list[Given]:
     """Every input that has a value, and then what the calculator looked up."""
     return [*_inputs(asked), *plan.given]
 
@@ -54,7 +54,7 @@ def kind_of(field: FieldInfo) -> Kind | None:
     optional = [
         each for option in get_args(field.annotation) if get_origin(option) is Annotated for each in option.__metadata__
     ]
-    return next((each.kind for each in (*field.metadata, *optional) if isinstance(each, Shown)), None)
+    return next((each.kind for each in (*field.metadata, *optional) if isinstance(each, DisplayFormat)), None)
 
 
 def choices_of(field: FieldInfo) -> list[str]:
@@ -62,7 +62,7 @@ def choices_of(field: FieldInfo) -> list[str]:
     return [str(choice) for option in options if get_origin(option) is Literal for choice in get_args(option)]
 
 
-def _inputs(asked: Inputs) -> Iterator[Given]:
+def _inputs(asked: CalculatorInputs) -> Iterator[Given]:
     for name, field in type(asked).model_fields.items():
         value, source = getattr(asked, name), GIVEN if name in asked.model_fields_set else DEFAULT
         if isinstance(value, bool):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from paperfund.fund.money import from_cents, to_cents
-from paperfund.household.amounts import ZERO
+from paperfund.household.portfolio.amounts import ZERO
 
 
 def cents(amount: Decimal) -> Decimal:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from paperfund.household.planning.tables import Tables
-from paperfund.household.portfolio import Portfolio
-from paperfund.stores.properties import Property
+from paperfund.household.portfolio.base import Portfolio
+from paperfund.stores.private.properties import Property
 
 
 @dataclass(frozen=True)

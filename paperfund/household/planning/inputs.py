@@ -15,7 +15,7 @@ _HALF_A_CENT = 0.005  # less is nothing: a share of it would have more digits th
 
 
 @dataclass(frozen=True)
-class Shown:
+class DisplayFormat:
     """How a field is written out. One without this is a number, or text."""
 
     kind: Kind
@@ -43,15 +43,17 @@ def _rate(given: object) -> object:
     return rate
 
 
-SignedMoney = Annotated[Decimal, BeforeValidator(_amount), Field(ge=-(10**10), le=10**10), Shown("money")]
-Money = Annotated[Decimal, BeforeValidator(_amount), Field(ge=0, le=10**10), Shown("money")]
-Rate = Annotated[Decimal, BeforeValidator(_rate), Field(ge=0, le=1), Shown("percent")]
-Growth = Annotated[Decimal, BeforeValidator(_rate), Field(ge=Decimal("-0.2"), le=Decimal("0.3")), Shown("percent")]
+SignedMoney = Annotated[Decimal, BeforeValidator(_amount), Field(ge=-(10**10), le=10**10), DisplayFormat("money")]
+Money = Annotated[Decimal, BeforeValidator(_amount), Field(ge=0, le=10**10), DisplayFormat("money")]
+Rate = Annotated[Decimal, BeforeValidator(_rate), Field(ge=0, le=1), DisplayFormat("percent")]
+Growth = Annotated[
+    Decimal, BeforeValidator(_rate), Field(ge=Decimal("-0.2"), le=Decimal("0.3")), DisplayFormat("percent")
+]
 # A model may have written it, and it is shown: so it has room for a name, and none for a figure.
-Place = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z .,'-]{0,39}$"), Shown("text")]
+Place = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z .,'-]{0,39}$"), DisplayFormat("text")]
 
 
-class Inputs(BaseModel):
+class CalculatorInputs(BaseModel):
     """Give each field a description. A check across fields raises ValueError, and names them."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paperfund.household.portfolio import Holding
-from paperfund.stores.properties import Property
+from paperfund.household.portfolio.base import Holding
+from paperfund.stores.private.properties import Property
 
 _NEAR = Decimal("0.25")
 _OF_A_HOME = {"apartment", "cabin", "condo", "cottage", "duplex", "flat", "home", "house", "property", "rental"}

@@ -13,13 +13,13 @@ from pydantic import ValidationError
 
 from paperfund.fund.errors import BadInput
 from paperfund.household.planning.inputs import Place
-from paperfund.household.planning.table_rows import ByPlace, Parities, Rise, Row, Survey, TaxYear
-from paperfund.market.files.records import read_text
+from paperfund.household.planning.table_schema import ByPlace, Parities, Rise, Survey, TableRow, TaxYear
+from paperfund.tabular.text import read_text
 
 Found = tuple[Decimal, ByPlace]  # a figure, and the table that has it
 
 
-class Tables(Row):
+class Tables(TableRow):
     """The newest year holds, and of two tables of one year, the later."""
 
     tax: tuple[TaxYear, ...] = ()

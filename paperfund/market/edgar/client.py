@@ -7,7 +7,7 @@ from functools import partial
 from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from paperfund.fund.inputs import Filing
+from paperfund.fund.market_data import Filing
 from paperfund.market.edgar.reports import first_filed
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from paperfund.fund.inputs import Filing
+from paperfund.fund.market_data import Filing
 
 # Each figure's unit, and the concepts under which companies file it, the most fitting first.
 _FIGURES = {

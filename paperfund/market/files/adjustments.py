@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from paperfund.fund.inputs import Bar
-from paperfund.market.files.sheet import Sheet
-from paperfund.market.restating import as_traded, before_dividends
+from paperfund.fund.market_data import Bar
+from paperfund.market.as_traded import as_traded, before_dividends
+from paperfund.tabular.sheet import Sheet
 
 ADJUSTED_CLOSE = "adjclose adjustedclose"
 

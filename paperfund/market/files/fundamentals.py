@@ -4,11 +4,12 @@ import unicodedata
 from decimal import Decimal
 from pathlib import Path
 
-from paperfund.fund.inputs import Filing
-from paperfund.market.files import currencies, values
-from paperfund.market.files.records import BadLine
-from paperfund.market.files.sheet import Column, Sheet
-from paperfund.market.files.table import Record, read_sheet, records, without_repeats
+from paperfund.fund import currencies
+from paperfund.fund.market_data import Filing
+from paperfund.tabular import values
+from paperfund.tabular.sheet import Column, Sheet
+from paperfund.tabular.table import Record, read_sheet, records, without_repeats
+from paperfund.tabular.text import BadLine
 
 
 def _timeframe(cell: str) -> str:

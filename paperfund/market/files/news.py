@@ -4,10 +4,10 @@ from datetime import datetime
 from operator import attrgetter
 from pathlib import Path
 
-from paperfund.fund.inputs import Headline
-from paperfund.market.files import values
-from paperfund.market.files.sheet import Column
-from paperfund.market.files.table import read_sheet, records
+from paperfund.fund.market_data import Headline
+from paperfund.tabular import values
+from paperfund.tabular.sheet import Column
+from paperfund.tabular.table import read_sheet, records
 
 _COLUMNS = {
     "ticker": Column(values.ticker, aliases="symbol", required=True),

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from paperfund.market.files.currencies import meaning
-from paperfund.market.files.records import BadLine
-from paperfund.market.files.sheet import Sheet
+from paperfund.fund.currencies import meaning
+from paperfund.tabular.sheet import Sheet
+from paperfund.tabular.text import BadLine
 
 _MONEY = ("close", "open", "high", "low", "dividend")
 

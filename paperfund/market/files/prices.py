@@ -9,15 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from paperfund.fund.currencies import meaning
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Bar
-from paperfund.market.files import values
+from paperfund.fund.market_data import Bar
 from paperfund.market.files.adjustments import ADJUSTED_CLOSE, undo_adjustments, without_unpriced
-from paperfund.market.files.currencies import meaning
 from paperfund.market.files.price_units import in_main_unit
-from paperfund.market.files.records import BadLine
-from paperfund.market.files.sheet import Column
-from paperfund.market.files.table import parse, read_sheet
+from paperfund.tabular import values
+from paperfund.tabular.sheet import Column
+from paperfund.tabular.table import parse, read_sheet
+from paperfund.tabular.text import BadLine
 
 # In the order of Bar's fields.
 _FIGURES = {

@@ -3,12 +3,12 @@
 import unicodedata
 from pathlib import Path
 
-from paperfund.fund.inputs import UNCLASSIFIED, Company
-from paperfund.market.files import values
-from paperfund.market.files.numbers import MISSING
-from paperfund.market.files.sheet import Column
-from paperfund.market.files.table import read_sheet, records, without_repeats
-from paperfund.market.names import prose_name
+from paperfund.fund.market_data import UNCLASSIFIED, Company
+from paperfund.market.company_names import prose_name
+from paperfund.tabular import values
+from paperfund.tabular.numbers import MISSING
+from paperfund.tabular.sheet import Column
+from paperfund.tabular.table import read_sheet, records, without_repeats
 
 _COLUMNS = {
     "ticker": Column(values.ticker, aliases="symbol", required=True),

@@ -10,16 +10,17 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
+from paperfund.fund import currencies
+from paperfund.fund.analysis.facts import FUND
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.analysis.signals import MAX_SIGNALS, Signals, SignalValue, name_problem
 from paperfund.fund.errors import BadInput
-from paperfund.fund.facts import FUND
 from paperfund.fund.mandate import TICKER_PATTERN
-from paperfund.fund.metrics import Metric
-from paperfund.fund.signals import MAX_SIGNALS, Reading, Signals, name_problem
-from paperfund.market.files import currencies, headings, values
-from paperfund.market.files.listing import Listing
-from paperfund.market.files.numbers import MISSING
-from paperfund.market.files.sheet import Column, Sheet
-from paperfund.market.files.table import Record, read_sheet, records, without_repeats
+from paperfund.market.files.folder import FolderListing
+from paperfund.tabular import headings, values
+from paperfund.tabular.numbers import MISSING
+from paperfund.tabular.sheet import Column, Sheet
+from paperfund.tabular.table import Record, read_sheet, records, without_repeats
 
 SIGNALS_FILE = "signals.csv"
 
@@ -53,8 +54,8 @@ class SignalFile:
 
     def __init__(self, data_folder: Path, currency: str) -> None:
         self.metrics: tuple[Metric, ...] = ()
-        self._readings: dict[tuple[str, str], list[Reading]] = {}
-        if data_folder.is_dir() and (path := Listing(data_folder).find(SIGNALS_FILE)):
+        self._readings: dict[tuple[str, str], list[SignalValue]] = {}
+        if data_folder.is_dir() and (path := FolderListing(data_folder).find(SIGNALS_FILE)):
             self._read(path, currency)
 
     def known_on(self, day: date, tickers: Iterable[str]) -> Signals:
@@ -94,7 +95,7 @@ class SignalFile:
         for _, row in rows:
             for name in (name for name in named if row[name] is not None):
                 value = float(row[name] / 100 if name in percents else row[name])
-                reading = Reading(row["ticker"], name, value, row["date"], SIGNALS_FILE)
+                reading = SignalValue(row["ticker"], name, value, row["date"], SIGNALS_FILE)
                 self._readings.setdefault((row["ticker"], name), []).append(reading)
 
 

@@ -11,13 +11,12 @@ from types import MappingProxyType
 from typing import TypeVar
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
-from paperfund.market.files import values
+from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.market.files.folder import FolderListing, PriceFolder
 from paperfund.market.files.fundamentals import read_fundamentals
-from paperfund.market.files.listing import Listing
 from paperfund.market.files.news import read_news
-from paperfund.market.files.price_folder import PriceFolder
 from paperfund.market.files.sectors import read_sectors
+from paperfund.tabular import values
 
 _Item = TypeVar("_Item", Headline, Filing, Company)
 
@@ -89,8 +88,8 @@ class FileSource:
         return self._bars[ticker]
 
     @cached_property
-    def _top(self) -> Listing:
-        return Listing(self._folder)
+    def _top(self) -> FolderListing:
+        return FolderListing(self._folder)
 
     @cached_property
     def _prices(self) -> PriceFolder:

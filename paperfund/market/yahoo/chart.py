@@ -9,9 +9,10 @@ from decimal import ROUND_UP, Context, Decimal
 from math import isfinite, nan
 from typing import Any
 
-from paperfund.fund.inputs import Bar, Flag
-from paperfund.market.actions import unpaid
-from paperfund.market.restating import as_traded, tidy
+from paperfund.fund.market_data import Bar, Flag
+from paperfund.fund.money import from_float
+from paperfund.market.as_traded import as_traded
+from paperfund.market.checks.corporate_actions import unpaid
 from paperfund.market.yahoo.library import load_yfinance
 
 # Letter case matters: GBp is pence, and GBP pounds.
@@ -23,14 +24,14 @@ _RATIO = Context(prec=12, rounding=ROUND_UP)
 
 
 @dataclass(frozen=True)
-class Chart:
+class YahooChart:
     currency: str | None = None  # None if Yahoo does not say, which it does only when there are no bars
     is_stock: bool = False
     bars: list[Bar] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
 
 
-def fetch_chart(ticker: str, since: date) -> Chart | None:
+def fetch_chart(ticker: str, since: date) -> YahooChart | None:
     """From `since` up to now, today's unfinished bar included. None if there is no such ticker."""
     yfinance = load_yfinance()
     listing = _listing(ticker)
@@ -42,7 +43,7 @@ def fetch_chart(ticker: str, since: date) -> Chart | None:
         if reason.startswith("No data found") or (about.get("symbol") and not about.get("currency")):
             return None
         if reason.startswith("Data doesn't exist"):
-            return Chart()
+            return YahooChart()
         if not about.get("currency"):
             raise
         frame = None
@@ -56,7 +57,9 @@ def fetch_chart(ticker: str, since: date) -> Chart | None:
     if restated and restated[-1].close.is_nan():
         restated[-1] = _finished(restated[-1], about)
     traded = (bar for bar in as_traded(_with_actions_carried(restated)) if not bar.close.is_nan())
-    return Chart(currency, about.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded], flags)
+    return YahooChart(
+        currency, about.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded], flags
+    )
 
 
 def _listing(ticker: str) -> Any:
@@ -99,7 +102,7 @@ def _finished(bar: Bar, about: Any) -> Bar:
         return bar
     high, low = (_number(about.get(f"regularMarketDay{side}") or nan) for side in ("High", "Low"))
     volume = bar.volume or about.get("regularMarketVolume") or None
-    return replace(bar, close=tidy(close), open=bar.open or _first_trade(bar), high=high, low=low, volume=volume)
+    return replace(bar, close=from_float(close), open=bar.open or _first_trade(bar), high=high, low=low, volume=volume)
 
 
 def _first_trade(bar: Bar) -> Decimal | None:
@@ -116,7 +119,7 @@ def _rows(ticker: str, frame: Any) -> Iterator[Bar]:
         yield Bar(
             ticker,
             day,
-            close=tidy(close) if isfinite(close) else _NO_CLOSE,
+            close=from_float(close) if isfinite(close) else _NO_CLOSE,
             open=_number(open_),
             high=_number(high),
             low=_number(low),
@@ -128,7 +131,7 @@ def _rows(ticker: str, frame: Any) -> Iterator[Bar]:
 
 
 def _number(value: float) -> Decimal | None:
-    return tidy(value) if isfinite(value) else None
+    return from_float(value) if isfinite(value) else None
 
 
 def _with_actions_carried(restated: list[Bar]) -> list[Bar]:

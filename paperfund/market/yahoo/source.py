@@ -7,12 +7,12 @@ from datetime import date, datetime, timedelta
 from operator import attrgetter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.inputs import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
 from paperfund.market.edgar import Edgar
-from paperfund.market.yahoo.chart import Chart, fetch_chart
-from paperfund.market.yahoo.pacing import Failure, Pacer
-from paperfund.market.yahoo.texts import fetch_company, fetch_headlines
+from paperfund.market.yahoo.chart import YahooChart, fetch_chart
+from paperfund.market.yahoo.news import fetch_company, fetch_headlines
+from paperfund.market.yahoo.retries import Requester, YahooFailure
 
 # A longer chart costs no more requests, so each reaches back to what is likely to be asked for next.
 _RECENT = timedelta(days=100)
@@ -25,7 +25,7 @@ _day = attrgetter("day")
 class _Fetched:
     since: date
     final_through: date  # as of the request: a bar that was unfinished then stays so in memory
-    chart: Chart | Failure | None  # None for no such ticker
+    chart: YahooChart | YahooFailure | None  # None for no such ticker
 
 
 class YahooSource:
@@ -44,14 +44,14 @@ class YahooSource:
     ) -> None:
         self._calendar, self._currency, self._clock, self._edgar = calendar, currency, clock, edgar
         self._fetched: dict[str, _Fetched] = {}
-        self._news: dict[str, list[Headline] | Failure] = {}
-        self._companies: dict[str, Company | Failure | None] = dict(companies)
-        self._chart_pacer, self._news_pacer, self._name_pacer = Pacer(), Pacer(), Pacer()
+        self._news: dict[str, list[Headline] | YahooFailure] = {}
+        self._companies: dict[str, Company | YahooFailure | None] = dict(companies)
+        self._chart_pacer, self._news_pacer, self._name_pacer = Requester(), Requester(), Requester()
 
     @property
     def problems(self) -> Mapping[str, str]:
         problems = {ticker: self._problem(fetched.chart) for ticker, fetched in self._fetched.items()}
-        if failures := [news for news in self._news.values() if isinstance(news, Failure)]:
+        if failures := [news for news in self._news.values() if isinstance(news, YahooFailure)]:
             problems["news"] = f"No news came for {len(failures)} of {len(self._news)} tickers. {failures[0].value}"
         if self._edgar:
             problems["filings"] = self._edgar.problem
@@ -78,7 +78,7 @@ class YahooSource:
             )
         if faults:
             raise BadInput(" ".join(faults))
-        if failed := {ticker: chart for ticker, chart in charts.items() if isinstance(chart, Failure)}:
+        if failed := {ticker: chart for ticker, chart in charts.items() if isinstance(chart, YahooFailure)}:
             cause = next(iter(failed.values())).value
             raise FundError(f"Could not look up {_listed(list(failed))}. {cause} Check the connection, or try later.")
 
@@ -138,18 +138,18 @@ class YahooSource:
         unanswered = (ticker for ticker in dict.fromkeys(tickers) if ticker not in answered)
         return [ticker for ticker in unanswered if ticker not in self._fetched or self._fetched[ticker].chart]
 
-    def _usable(self, ticker: str) -> Chart | None:
+    def _usable(self, ticker: str) -> YahooChart | None:
         chart = self._fetched[ticker].chart
-        return chart if isinstance(chart, Chart) and not self._foreign(chart) else None
+        return chart if isinstance(chart, YahooChart) and not self._foreign(chart) else None
 
-    def _foreign(self, chart: Chart | Failure | None) -> str | None:
+    def _foreign(self, chart: YahooChart | YahooFailure | None) -> str | None:
         """The chart's currency, if that is not the fund's."""
-        return chart.currency if isinstance(chart, Chart) and chart.currency != self._currency else None
+        return chart.currency if isinstance(chart, YahooChart) and chart.currency != self._currency else None
 
-    def _problem(self, chart: Chart | Failure | None) -> str:
+    def _problem(self, chart: YahooChart | YahooFailure | None) -> str:
         if chart is None:
             return "Yahoo has no such ticker."
-        if isinstance(chart, Failure):
+        if isinstance(chart, YahooFailure):
             return chart.value
         return f"Yahoo quotes it in {code}, not {self._currency}." if (code := self._foreign(chart)) else ""
 

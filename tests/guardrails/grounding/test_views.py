@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from paperfund import Argument
-from paperfund.fund.facts import Fact, number_facts
-from paperfund.fund.metrics import METRICS
-from paperfund.guardrails.grounding.conduct import advice, promises
-from paperfund.guardrails.grounding.figures import Shown
+from paperfund.fund.analysis.facts import Fact, number_facts
+from paperfund.fund.analysis.metrics import METRICS
+from paperfund.guardrails.grounding.figures import ShownFigures
+from paperfund.guardrails.grounding.forbidden_wording import advice, promises
 from paperfund.guardrails.grounding.gate import Gate
 
 DAY = date(2024, 6, 3)
@@ -22,7 +22,7 @@ FACTS = [
 
 def check(view, *evidence, conduct=promises):
     gate = Gate({fact.id: fact for fact in FACTS}, METRICS, "USD", DAY, conduct=conduct)
-    return gate.check(Argument(evidence=list(evidence), view=view), Shown(FACTS, ["Keep 2% in cash."]), "AAPL")
+    return gate.check(Argument(evidence=list(evidence), view=view), ShownFigures(FACTS, ["Keep 2% in cash."]), "AAPL")
 
 
 @pytest.mark.parametrize(

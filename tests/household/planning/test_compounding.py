@@ -16,6 +16,9 @@ def test_a_mortgage_agrees_with_a_ledger_kept_month_by_month(rate):
         for _ in range(12):
             interest += owed * monthly
             owed += owed * monthly - payment
-        assert (mortgage.owed_after(year), mortgage.interest_in(year)) == (round(owed, 2), round(interest, 2))
+        assert mortgage.owed_after(year) == round(owed, 2)
+        assert mortgage.interest_in(year) == round(interest, 2)
         assert abs(mortgage.paid_in(year) - 12 * payment) < Decimal("0.02")
-    assert (mortgage.owed_after(8), mortgage.interest_in(8), mortgage.paid_in(8)) == (0, 0, 0)
+    assert mortgage.owed_after(8) == 0
+    assert mortgage.interest_in(8) == 0
+    assert mortgage.paid_in(8) == 0

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.household.planning.children import children
-from paperfund.household.planning.offer import offer
+from paperfund.household.planning.life.children import children
+from paperfund.household.planning.life.offer import offer
 from paperfund.household.planning.tables import load_tables
-from paperfund.household.planning.tax import tax
+from paperfund.household.planning.tax.income_tax import tax
 from tests.support.taxpayers import ask
 
 MANUAL = (Path(__file__).parents[3] / "docs/tax.md").read_text(encoding="utf-8")
@@ -35,7 +35,8 @@ def test_the_manuals_file_adds_a_place_and_a_year(tmp_path, encoding):
 def test_a_shipped_figure_is_overridden_and_both_sources_are_cited(tmp_path):
     tables = own(tmp_path, '[tax]\nyear = 2026\nsource = "Mine"\nsingle.standard_deduction = "20,000"')
     plan = ask(tax, tables=tables, wages=30_000)
-    assert (plan["federal_income_tax"], plan.given[1].source[:23]) == (1000, "Mine, and otherwise IRS")
+    assert plan["federal_income_tax"] == 1000
+    assert plan.given[1].source[:23] == "Mine, and otherwise IRS"
 
 
 def test_a_newer_price_of_childcare_is_not_raised(tmp_path):

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Filing
+from paperfund.fund.market_data import Filing
 from paperfund.market.files.fundamentals import read_fundamentals
 
 REPORT = "A,2024-02-01,2023-10-01,2023-12-31,Quarterly,,-0.25"

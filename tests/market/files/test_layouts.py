@@ -111,5 +111,8 @@ def test_layouts_without_actions(read, content):
 def test_real_downloads(name, rows, first, opening, close, volume):
     file = PriceFile(shared_data(name))
     bar, *later = file.history(next(iter(file.tickers), "A")).bars
-    assert (1 + len(later), bar.day, bar.volume) == (rows, date.fromisoformat(first), volume)
-    assert (round(bar.open, 4), round(bar.close, 4)) == (Decimal(opening), Decimal(close))
+    assert 1 + len(later) == rows
+    assert bar.day == date.fromisoformat(first)
+    assert bar.volume == volume
+    assert round(bar.open, 4) == Decimal(opening)
+    assert round(bar.close, 4) == Decimal(close)

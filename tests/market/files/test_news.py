@@ -49,7 +49,8 @@ def test_a_unicode_line_separator_does_not_end_a_line(read):
 
 def test_null_and_nan_are_no_text_and_a_ticker_may_be_a_number(read):
     (headline,) = read(item(ticker=7203, summary=None, source=float("nan"), extra=[1]))["7203"]
-    assert (headline.summary, headline.publisher) == ("", "")
+    assert headline.summary == ""
+    assert headline.publisher == ""
 
 
 def test_repeats_are_dropped_and_the_order_of_lines_does_not_matter(read):

@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Bar
+from paperfund.fund.market_data import Bar
 from paperfund.market.files.prices import PriceFile
-from paperfund.market.files.records import MAX_BYTES
+from paperfund.tabular.text import MAX_BYTES
 
 HEADER = "date,open,high,low,close,volume,dividend,split"
 FIRST = "2024-01-02,10.1,10.5,9.9,10.3,1200,0,1"
@@ -126,7 +126,9 @@ def test_a_skipped_rows_actions_pass_to_the_next_bar(read):
 )
 def test_hundredths_become_the_main_unit(read, content):
     (bar,) = read(content)
-    assert (bar.open, bar.close, bar.dividend) == (Decimal("1.49"), Decimal("1.5"), Decimal("0.05"))
+    assert bar.open == Decimal("1.49")
+    assert bar.close == Decimal("1.5")
+    assert bar.dividend == Decimal("0.05")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import UNCLASSIFIED, Company
+from paperfund.fund.market_data import UNCLASSIFIED, Company
 from paperfund.market.files.sectors import read_sectors
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.inputs import Company
+from paperfund.fund.market_data import Company
 from paperfund.market.files import FileSource
 from tests.support.shared import shared_data
 
@@ -207,4 +207,5 @@ def test_real_market_data_is_read_whole():
     assert len(source.filings(tickers, date.max)) == 485
     assert len(source.companies(tickers)) == 48
     (split_day,) = source.bars({"NVDA": date(2024, 6, 7)}, date(2024, 6, 10))
-    assert (split_day.open, split_day.split) == (Decimal("120.37"), 10)
+    assert split_day.open == Decimal("120.37")
+    assert split_day.split == 10

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paperfund.fund.facts import Fact
-from paperfund.fund.metrics import Unit
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import Unit
 from paperfund.guardrails.grounding.quantities import currencies_meant
 
 _LONGEST = 200
@@ -43,20 +43,20 @@ class BadClaim(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class ComparisonClaim:
     fact: Fact
     operator: str  # >, >=, < or <=
     other: Fact | Decimal  # a percentage is a fraction, as in a fact
 
 
 @dataclass(frozen=True, slots=True)
-class Rank:
+class RankClaim:
     fact: Fact
     highest: bool
     group: str
 
 
-Claim = Fact | Comparison | Rank
+Claim = Fact | ComparisonClaim | RankClaim
 
 
 def parse(written: str, facts: Mapping[str, Fact], currency: str) -> Claim:
@@ -67,7 +67,7 @@ def parse(written: str, facts: Mapping[str, Fact], currency: str) -> Claim:
         raise BadClaim("malformed_claim", f"a claim has at most {_LONGEST} characters: {_FORMS}")
     text = " ".join(written.translate(_MARKS).split()).removesuffix(".")
     if rank := _RANK.fullmatch(text):
-        return Rank(_numeric(_fact(rank[1], facts)), rank[2].lower() == "highest", rank[3].lower())
+        return RankClaim(_numeric(_fact(rank[1], facts)), rank[2].lower() == "highest", rank[3].lower())
     match _OPERATOR.split(text):
         case [name]:
             return _fact(name, facts)
@@ -78,14 +78,14 @@ def parse(written: str, facts: Mapping[str, Fact], currency: str) -> Claim:
     raise BadClaim("malformed_claim", f"a claim makes one comparison: {_FORMS}")
 
 
-def _comparison(left: str, operator: str, right: str, facts: Mapping[str, Fact], currency: str) -> Comparison:
+def _comparison(left: str, operator: str, right: str, facts: Mapping[str, Fact], currency: str) -> ComparisonClaim:
     fact = _numeric(_fact(left, facts))
     if right not in facts and (number := _NUMBER.fullmatch(right)):
-        return Comparison(fact, operator, _threshold(number, fact, currency))
+        return ComparisonClaim(fact, operator, _threshold(number, fact, currency))
     other = _numeric(_fact(right, facts))
     if other.unit != fact.unit:
         raise BadClaim("wrong_unit", f"{fact.id} is {_UNIT_NAMES[fact.unit]}, and {other.id} {_UNIT_NAMES[other.unit]}")
-    return Comparison(fact, operator, other)
+    return ComparisonClaim(fact, operator, other)
 
 
 def _threshold(number: re.Match[str], fact: Fact, currency: str) -> Decimal:

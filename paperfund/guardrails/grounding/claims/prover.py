@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paperfund.fund.decisions import Passage
-from paperfund.fund.facts import Fact, show_value
-from paperfund.fund.inputs import Company
-from paperfund.guardrails.grounding.claims.language import BadClaim, Comparison, Rank, parse
+from paperfund.fund.analysis.facts import Fact, show_value
+from paperfund.fund.decisions.meeting import Passage
+from paperfund.fund.market_data import Company
+from paperfund.guardrails.grounding.claims.language import BadClaim, ComparisonClaim, RankClaim, parse
 from paperfund.guardrails.grounding.claims.sentences import Printer
 
 _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -24,19 +24,19 @@ class Prover:
     def prove(self, written: str) -> Passage:
         """The claim's sentence. Raises BadClaim unless it is true."""
         claim = parse(written, self.facts, self.printer.currency)
-        if isinstance(claim, Comparison):
+        if isinstance(claim, ComparisonClaim):
             return self._compare(claim)
-        return self._rank(claim) if isinstance(claim, Rank) else self.printer.fact(claim)
+        return self._rank(claim) if isinstance(claim, RankClaim) else self.printer.fact(claim)
 
     def rivals(self, written: str) -> list[str]:
         """The ids of the facts that a true rank was tested against, although its sentence does not cite them."""
         claim = parse(written, self.facts, self.printer.currency)
-        if not isinstance(claim, Rank):
+        if not isinstance(claim, RankClaim):
             return []
         metrics = [claim.fact.metric, *["shares_held"] * (claim.group == "holdings")]
         return [f"{member}.{metric}" for member in self._group(claim)[0] for metric in metrics]
 
-    def _compare(self, claim: Comparison) -> Passage:
+    def _compare(self, claim: ComparisonClaim) -> Passage:
         fact, other = claim.fact, claim.other
         if not _OPERATORS[claim.operator](_exact(fact), _exact(other) if isinstance(other, Fact) else other):
             raise BadClaim("false_comparison", self._values(fact, *[other] if isinstance(other, Fact) else []))
@@ -44,7 +44,7 @@ class Prover:
             return self.printer.against_fact(fact, other)
         return self.printer.against_number(fact, other)
 
-    def _rank(self, claim: Rank) -> Passage:
+    def _rank(self, claim: RankClaim) -> Passage:
         """Among the members that have the fact. Whoever ties for the place has it, jointly."""
         fact, (members, noun, place) = claim.fact, self._group(claim)
         if fact.subject not in members:
@@ -59,7 +59,7 @@ class Prover:
         tied = sum(each.value == fact.value for each in field) > 1
         return self.printer.rank(fact, claim.highest, tied, " ".join(filter(None, words)))
 
-    def _group(self, claim: Rank) -> tuple[list[str], str, str]:
+    def _group(self, claim: RankClaim) -> tuple[list[str], str, str]:
         """Its members, what they are called, and where they are."""
         subject = claim.fact.subject
         if claim.group not in self.groups:

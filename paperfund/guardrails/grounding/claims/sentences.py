@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from string import Formatter
 
-from paperfund.fund.decisions import Citation, Passage
-from paperfund.fund.facts import SCALES, Fact, show_value
-from paperfund.fund.metrics import Metric
+from paperfund.fund.analysis.facts import SCALES, Fact, show_value
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.decisions.meeting import Citation, Passage
 from paperfund.fund.money import show_money
 from paperfund.guardrails.grounding.claims.wording import wording_of
 

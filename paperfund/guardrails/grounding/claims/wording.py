@@ -5,7 +5,14 @@
 
 from dataclasses import dataclass
 
-from paperfund.fund.metrics import AVERAGE_DAYS, EXCESS_RETURN_DAYS, LIMIT_METRICS, METRICS, RETURN_DAYS, Metric
+from paperfund.fund.analysis.metrics import (
+    AVERAGE_DAYS,
+    EXCESS_RETURN_DAYS,
+    LIMIT_METRICS,
+    METRICS,
+    RETURN_DAYS,
+    Metric,
+)
 
 
 @dataclass(frozen=True, slots=True)

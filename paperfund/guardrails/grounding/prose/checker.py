@@ -3,24 +3,24 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from paperfund.fund.facts import FUND, Fact
-from paperfund.fund.metrics import METRICS, Metric, metric_for
-from paperfund.guardrails.grounding.prose.arithmetic import check_product, check_way_back, check_worked_figure
-from paperfund.guardrails.grounding.prose.attribution import is_mislabelled, is_misused
-from paperfund.guardrails.grounding.prose.binding import bind
-from paperfund.guardrails.grounding.prose.claims import Claim
-from paperfund.guardrails.grounding.prose.clauses import Clause
-from paperfund.guardrails.grounding.prose.comparisons import Comparisons
-from paperfund.guardrails.grounding.prose.discourse import Discourse
-from paperfund.guardrails.grounding.prose.events import Events
-from paperfund.guardrails.grounding.prose.figures import has_readings, reject_figure, supporting_values
+from paperfund.fund.analysis.facts import FUND, Fact
+from paperfund.fund.analysis.metrics import METRICS, Metric, metric_for
+from paperfund.guardrails.grounding.prose.checks.arithmetic import check_product, check_way_back, check_worked_figure
+from paperfund.guardrails.grounding.prose.checks.attribution import is_mislabelled, is_misused
+from paperfund.guardrails.grounding.prose.checks.comparisons import Comparisons
+from paperfund.guardrails.grounding.prose.checks.events import Events
+from paperfund.guardrails.grounding.prose.checks.figures import has_readings, reject_figure, supporting_values
+from paperfund.guardrails.grounding.prose.checks.holdings import check_count
+from paperfund.guardrails.grounding.prose.checks.limits import check_limit, check_stop
+from paperfund.guardrails.grounding.prose.checks.statements import check_statements
+from paperfund.guardrails.grounding.prose.fact_index import FactIndex
 from paperfund.guardrails.grounding.prose.findings import Findings
-from paperfund.guardrails.grounding.prose.holdings import check_count
-from paperfund.guardrails.grounding.prose.layout import plain, sentences
-from paperfund.guardrails.grounding.prose.limits import check_limit, check_stop
-from paperfund.guardrails.grounding.prose.mentions import Mention, Reader
-from paperfund.guardrails.grounding.prose.sheet import Sheet
-from paperfund.guardrails.grounding.prose.statements import check_statements
+from paperfund.guardrails.grounding.prose.parsing.binding import bind
+from paperfund.guardrails.grounding.prose.parsing.claims import Claim
+from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
+from paperfund.guardrails.grounding.prose.parsing.discourse import Discourse
+from paperfund.guardrails.grounding.prose.parsing.mentions import Mention, Reader
+from paperfund.guardrails.grounding.prose.parsing.sentences import plain, sentences
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Problem, Span, Verdict
 
@@ -41,7 +41,7 @@ class ProseChecker:
         currency: str = "USD",
         benchmark: str | None = None,
     ) -> None:
-        self._sheet = Sheet(facts, metrics, benchmark)
+        self._sheet = FactIndex(facts, metrics, benchmark)
         units = {fact.metric: fact.unit for fact in self._sheet.by_id.values()}
         self._metrics = {name: metrics.get(name) or metric_for(name, unit) for name, unit in units.items()}
         self._currency = currency

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from paperfund.fund.decisions import Citation
-from paperfund.fund.facts import Fact, show_value
-from paperfund.fund.metrics import Metric
-from paperfund.guardrails.grounding.prose.clauses import Clause
-from paperfund.guardrails.grounding.prose.mentions import Mention
-from paperfund.guardrails.grounding.prose.sheet import Value
+from paperfund.fund.analysis.facts import Fact, show_value
+from paperfund.fund.analysis.metrics import Metric
+from paperfund.fund.decisions.meeting import Citation
+from paperfund.guardrails.grounding.prose.fact_index import Value
+from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
+from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.verdicts import Problem
 
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paperfund import Argument
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.facts import Fact
-from paperfund.fund.inputs import Company
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import METRICS, Metric
 from paperfund.fund.mandate import Mandate
-from paperfund.fund.metrics import METRICS, Metric
+from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.gate import Gate
 
 DAY = date(2024, 6, 3)
@@ -80,7 +80,8 @@ def read_back(passage):
 def assert_true_to_its_digits(read, value):
     number, slack = read
     assert abs(number - exact(value)) <= slack * Decimal("1.000001")
-    assert (number > 0, number < 0) == (value > 0, value < 0)
+    assert (number > 0) == (value > 0)
+    assert (number < 0) == (value < 0)
 
 
 @many

@@ -4,11 +4,11 @@ from datetime import date
 import pytest
 
 from paperfund import Argument
-from paperfund.fund.briefing import Briefing
-from paperfund.fund.facts import Fact, number_facts
-from paperfund.fund.inputs import Company
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import Fact, number_facts
+from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.mandate import Mandate
-from paperfund.fund.metrics import Metric
+from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.gate import Gate
 
 DAY = date(2025, 5, 15)

@@ -65,7 +65,8 @@ def test_a_problem_has_its_span_its_kind_and_the_right_value(text, words, kind, 
 )
 def test_a_supported_figure_keeps_the_ids_of_its_facts(text, fact_ids):
     verdict = check(text, FACTS)
-    assert (verdict.problems, [citation.fact_ids for citation in verdict.citations]) == ((), [fact_ids])
+    assert verdict.problems == ()
+    assert [citation.fact_ids for citation in verdict.citations] == [fact_ids]
 
 
 def test_an_overlong_text_or_a_malformed_fact_is_refused():
@@ -84,7 +85,8 @@ def test_the_command(tmp_path, layout):
     (tmp_path / "facts.json").write_text(layout, encoding="utf-8-sig")
     assert paperfund("check", "--facts", tmp_path / "facts.json", "Apple fell today.").code == 0
     result = paperfund("check", "--facts", tmp_path / "facts.json", "Apple rose today.")
-    assert (result.code, "AAPL.return_1d is -0.60%" in result.out) == (1, True)
+    assert result.code == 1
+    assert "AAPL.return_1d is -0.60%" in result.out
 
 
 def test_the_command_on_cases(tmp_path):
@@ -92,4 +94,5 @@ def test_the_command_on_cases(tmp_path):
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
     result = paperfund("check", "--cases", tmp_path / "cases.jsonl")
     lines = [json.loads(line) for line in result.out.splitlines()]
-    assert (result.code, [(line["supported"], len(line["problems"])) for line in lines]) == (0, [(True, 0), (False, 1)])
+    assert result.code == 0
+    assert [(line["supported"], len(line["problems"])) for line in lines] == [(True, 0), (False, 1)]

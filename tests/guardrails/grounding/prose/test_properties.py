@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from paperfund.fund.runs import OBSERVE
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
 from paperfund.guardrails.grounding.vocabulary import vocabulary
-from paperfund.stores.record import read_record
+from paperfund.stores.fund.record import read_record
 from tests.support.funds import Fund, trading_days, wandering
 from tests.support.shared import shared_data
 

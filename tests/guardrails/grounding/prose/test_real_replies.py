@@ -6,7 +6,7 @@ import re
 import pytest
 
 from paperfund import check
-from paperfund.fund.metrics import METRICS
+from paperfund.fund.analysis.metrics import METRICS
 from tests.support.shared import shared_data
 
 RENAMED = {

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from paperfund.fund.facts import number_facts
+from paperfund.fund.analysis.facts import number_facts
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
 
 VALUES = {"close": 152.025, "return_20d": -0.0324, "return_1d": 0.0018, "revenue": 5.473e9, "volume": 29452300}
@@ -22,7 +22,8 @@ GATE = ProseChecker(number_facts("MMM", "3M", VALUES, date(2024, 3, 1), "files")
 )
 def test_references_are_rendered_and_cited(text, rendered):
     verdict = GATE.check(text)
-    assert (verdict.text, verdict.problems) == (rendered, ())
+    assert verdict.text == rendered
+    assert verdict.problems == ()
     assert any(fact_id in text for citation in verdict.citations for fact_id in citation.fact_ids)
 
 

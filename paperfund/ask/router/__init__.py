@@ -1,0 +1,1 @@
+"""Answers common questions with no model, by matching their words to tools."""

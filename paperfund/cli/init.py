@@ -1,0 +1,120 @@
+"""`paperfund init`."""
+
+from dataclasses import asdict
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from paperfund.cli.options import HERE, Json
+from paperfund.cli.output.terminal import command, plural, print_json, say
+from paperfund.fund.errors import BadInput
+
+if TYPE_CHECKING:
+    from paperfund.ops.init import Capacity
+    from paperfund.settings import Settings
+
+
+class InitCommand(TyperCommand):
+    """Lets `--tickers` take several words, which the parser otherwise has no way to say."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in args:
+            if joined[-2:-1] == ["--tickers"] and not word.startswith("-") and "/" not in word:
+                joined[-1] += f",{word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Its folder.", show_default="this one")] = HERE,
+    tickers: Annotated[list[str] | None, typer.Option(metavar="A,B,…", help="The stocks that it may hold.")] = None,
+    model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Use DIR/prices/*.csv, not Yahoo.")] = None,
+    benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+    github: Annotated[bool, typer.Option("--github", help="Add the GitHub Actions workflow that runs it.")] = False,
+    from_git: Annotated[
+        str | None, typer.Option(metavar="URL[@COMMIT]", help="Where the workflow installs paperfund from.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Make a new fund: a folder with a commented fund.toml."""
+    from paperfund.cli.output.github_steps import describe_github_steps
+    from paperfund.ops.init import ignore_private_files
+    from paperfund.ops.workflow import WORKFLOW_FILE, find_pin, require_no_workflow, write_workflow
+    from paperfund.settings import SETTINGS_FILE, load_settings
+    from paperfund.stores.fund.record import utc_now
+
+    if from_git and not github:
+        raise BadInput("--from-git is for the workflow. Add --github, or leave it out.")
+    if pin := find_pin(from_git) if github else None:
+        require_no_workflow(folder)
+    report: dict[str, object] = {"folder": folder}
+    last_day = None
+    if pin and (folder / SETTINGS_FILE).exists() and not (tickers or model or data or benchmark):
+        settings = load_settings(folder)
+        ignore_private_files(folder)
+    else:
+        settings, last_day, room = _make_fund(folder, tickers, model, data, benchmark, quiet=as_json)
+        report |= {"universe": settings.terms.mandate.universe, "investable": room.share, "days": room.days}
+    if pin:
+        write_workflow(folder, settings.file, pin, utc_now().date())
+        report |= {"workflow": folder / WORKFLOW_FILE, "installs": asdict(pin) if pin.address else None}
+    if as_json:
+        print_json(report)
+    elif pin:
+        describe_github_steps(settings, pin)
+    else:
+        _describe_next_steps(settings, last_day)
+
+
+def _make_fund(
+    folder: Path, tickers: list[str] | None, model: str | None, data: Path | None, benchmark: str | None, quiet: bool
+) -> tuple["Settings", date | None, "Capacity"]:
+    from paperfund.ops.init import capacity, create_fund, starting_choices, survey
+
+    universe = " ".join(tickers or []).replace(",", " ").split()
+    choices = starting_choices(folder, universe, model, data, benchmark)
+    sectors, last_day = survey(data or folder / "data", choices, required=bool(data))
+    settings = create_fund(folder, choices)
+    mandate = settings.terms.mandate
+    room = capacity(mandate, sectors)
+    if quiet:
+        return settings, last_day, room
+    say(f"Wrote {folder / 'fund.toml'}.", "bold")
+    say(
+        f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
+        f"of its capital ({room.limited_by} binds), over at least {plural(room.days, 'trading day')}."
+    )
+    if universe and not last_day:
+        say("That is if their sectors differ enough; the first run learns them.")
+    if room.limited_by == "max_position":
+        say("To invest more, add stocks or raise max_position.")
+    if unknown := sum(ticker not in sectors for ticker in mandate.universe):
+        say(f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv.")
+    return settings, last_day, room
+
+
+def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
+    from paperfund.gateway.models import key_variable
+    from paperfund.settings import load_secrets
+
+    folder, steps = settings.folder, []
+    variable = key_variable(settings.file.models.default.name)
+    if variable and variable not in load_secrets(folder):
+        steps.append(f"Put {variable}=your-key in {folder / '.env'}, or set it in the environment.")
+    if settings.file.data.source == "yahoo":
+        steps.append(f"For company filings from the SEC, add SEC_CONTACT=your-email to {folder / '.env'}.")
+    steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
+    steps.append(f"{command('doctor', folder)}   # checks it all, and spends nothing")
+    if last_day:
+        week = f"backtest --from {last_day - timedelta(days=6)} --to {last_day}"
+        steps.append(f"{command(week, folder)}   # a trial, in a folder of its own")
+    steps.append(command(f"run --date {last_day}" if last_day else "run", folder))
+    say("\nNext", "bold")
+    for number, step in enumerate(steps, start=1):
+        say(f"  {number}. {step}")

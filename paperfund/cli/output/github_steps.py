@@ -1,0 +1,48 @@
+"""Says what is left to do before GitHub runs a fund."""
+
+import shlex
+
+from paperfund.cli.output.terminal import say
+from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, data_keys, model_keys
+from paperfund.settings import Settings
+from paperfund.settings.release import Pin
+from paperfund.stores.fund.record import DATABASE_FILE
+
+
+def describe_github_steps(settings: Settings, pin: Pin) -> None:
+    folder, file = settings.folder, settings.file
+    say(f"Wrote {folder / WORKFLOW_FILE}.", "bold")
+    if pin.address:
+        say(f"It installs paperfund from {pin.address} at {pin.commit}. That commit must be public there.")
+    if calls_this_machine(file):
+        say("GitHub cannot reach a model on your machine. Choose a hosted one, or use `paperfund schedule`.", "yellow")
+    if file.data.source == "files":
+        say("The workflow reads only price files that are in the repository: keep them current there.", "yellow")
+    say("\nNext", "bold")
+    for number, step in enumerate(_steps(settings, pin), start=1):
+        say(f"  {number}. {step}")
+    say("\nOptional secrets: SEC_CONTACT for filings, APPRISE_POSTS for posts, APPRISE_ALERTS for failures.")
+    say("Set url and repository under [publish] in fund.toml, so that posts and pages can link to them.")
+    say(
+        "In a public repository the data branch is public too. It is the raw record: "
+        "prices, headlines, prompts, notes and replies, with the words of blocked claims. It holds no key.",
+        "yellow",
+    )
+
+
+def _steps(settings: Settings, pin: Pin) -> list[str]:
+    folder, steps = settings.folder, []
+    if folder.resolve() != folder.cwd():
+        steps.append(f"cd {shlex.quote(str(folder))}")
+    if not pin.address:
+        steps.append(
+            "paperfund init --github --from-git URL   # paperfund's own git address is not known here, "
+            "so the workflow holds a placeholder and refuses to run"
+        )
+    steps.append('git init && git add . && git commit -m "Add the fund"')
+    steps.append("gh repo create --public --source . --push   # or git push, if the repository exists")
+    steps += [f"gh secret set {name}" for name in (*model_keys(settings.file), *data_keys(settings.file))]
+    steps.append("gh api --method POST 'repos/{owner}/{repo}/pages' -f build_type=workflow")
+    if (folder / DATABASE_FILE).exists():
+        steps.append("paperfund push   # hands over the record so far; stop running it here")
+    return [*steps, f"gh workflow run {WORKFLOW_FILE.name} -f action=start"]

@@ -1,0 +1,64 @@
+"""Prints what a calculator worked out, and what it assumed."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from paperfund.ask.answers import DISCLAIMER, Worksheet
+from paperfund.cli.output.terminal import paragraph, say, spaced, table, text
+from paperfund.fund.money import show_money
+from paperfund.household.planning.plans import CURRENCY, Figure, Given, Plan, shown
+
+
+def print_plan(plan: Plan, assumed: Sequence[Given]) -> None:
+    paragraph(text(plan.verdict, "bold"), indent=0)
+    for warning in plan.warnings:
+        paragraph(text(warning, "yellow"), indent=0)
+    _print_cases([figure for figure in plan.figures if figure.case])
+    if plain := [figure for figure in plan.figures if not figure.case]:
+        say()
+        table(("Figure", ">Value", "How"), ((_label(f), shown(f.value, f.kind), f.formula) for f in plain))
+    if projection := plan.projection:
+        _print_years(projection.title, projection.axis, projection.steps, projection.columns)
+    say()
+    rows = (
+        (a.label, shown(a.value, a.kind), a.source, a.option and f"--{a.option.replace('_', '-')}") for a in assumed
+    )
+    table(("Assumption", ">Value", "Source", "Change it with"), rows)
+    say()
+    for note in (*plan.notes, DISCLAIMER):
+        paragraph(text(note, "dim"), indent=0)
+
+
+def print_worksheet(sheet: Worksheet) -> None:
+    """Beside an answer, so more briefly."""
+    if projection := sheet.projection:
+        _print_years(projection.title, projection.axis, projection.steps, projection.columns)
+    by_source: dict[str, list[str]] = {}
+    for each in sheet.assumptions:
+        by_source.setdefault(each.source, []).append(f"{each.label} {each.shown}")
+    say(f"\nAssumed for {spaced(sheet.tool)}", "dim")
+    for line in (*(f"{', '.join(listed)} ({source})" for source, listed in by_source.items()), *sheet.notes):
+        paragraph(text(line, "dim"))
+
+
+def _print_cases(figures: Sequence[Figure]) -> None:
+    cases = list(dict.fromkeys(figure.case for figure in figures if figure.case))
+    cells = {(_label(figure), figure.case): shown(figure.value, figure.kind) for figure in figures}
+    if cases:
+        say()
+        rows = (
+            [label, *(cells.get((label, case), "") for case in cases)] for label in dict.fromkeys(map(_label, figures))
+        )
+        table(["", *(f">{case.name}" for case in cases)], rows)
+
+
+def _print_years(title: str, axis: str, steps: Sequence[int], columns: Mapping[str, Sequence[Decimal]]) -> None:
+    say(f"\n{title}", "bold")
+    rows = (
+        [step, *(show_money(v, CURRENCY, 0) for v in row)] for step, *row in zip(steps, *columns.values(), strict=True)
+    )
+    table([axis, *(f">{heading}" for heading in columns)], rows)
+
+
+def _label(figure: Figure) -> str:
+    return spaced(figure.name).capitalize()

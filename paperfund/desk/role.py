@@ -1,0 +1,44 @@
+"""A role's turn, and what it takes to fill one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from paperfund.desk.replies import ManagerReply, NoteReply
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.decisions.arguments import Argument
+from paperfund.fund.decisions.meeting import Note, Role, is_model
+from paperfund.gateway.calls import AuthoredReply
+from paperfund.guardrails.grounding.gate import Flawed
+
+
+@dataclass(frozen=True)
+class Seat:
+    scope: str  # what its model calls are charged to
+    role: Role
+    round: int
+    briefing: Briefing
+    heard: tuple[Note, ...]  # the notes written before this turn, checked by code but not yet audited
+    prompts: Mapping[str, str]  # the owner's own, by role
+
+    @property
+    def heard_a_model(self) -> bool:
+        return any(is_model(note.author) for note in self.heard)
+
+    @property
+    def to_answer(self) -> tuple[str, ...]:
+        """For the bear, the stocks that the bull has just argued for."""
+        bull = (note for note in self.heard if self.role == "bear" and (note.role, note.round) == ("bull", self.round))
+        return tuple(dict.fromkeys(point.ticker for note in bull for point in note.points if point.passage.text))
+
+
+class RolePlayer(Protocol):
+    def note(self, seat: Seat) -> AuthoredReply[NoteReply]: ...
+
+    def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]: ...
+
+    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+        """New texts for any of those that the gate sent back, under the same ids."""
+
+    def fits(self, seat: Seat) -> bool:
+        """Whether this briefing leaves room for the notes that the seat will hear."""

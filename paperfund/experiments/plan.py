@@ -1,0 +1,129 @@
+"""Reads an experiment's file, and refuses a bad one by key."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from paperfund.fund.errors import BadInput
+from paperfund.settings import SETTINGS_FILE, Count, Number, Settings, load_settings, read_text
+
+MAX_BACKTESTS = 200
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")  # it names a folder
+_SHARED = ("data.", "fund.calendar", "fund.currency")
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+    fund: str = "."
+    first: Annotated[date, Field(alias="from", strict=True)]
+    last: Annotated[date, Field(alias="to", strict=True)]
+    repeats: Annotated[Count, Field(ge=1)] = 1
+    budget: Number | None = None
+    baseline: str | None = None
+    variants: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    overrides: Mapping[str, Any]
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class ExperimentPlan:
+    path: Path
+    name: str
+    base: Settings
+    first: date
+    last: date
+    repeats: int
+    budget: Decimal
+    baseline: str
+    variants: tuple[Variant, ...]
+
+
+def read_plan(path: Path) -> ExperimentPlan:
+    file = _parse(path)
+    if file.last < file.first:
+        raise BadInput(f"{path}: to = {file.last} is before from = {file.first}. Swap them.")
+    if len(file.variants) * file.repeats > MAX_BACKTESTS:
+        raise BadInput(f"{path}: repeats = {file.repeats} makes over {MAX_BACKTESTS} backtests in all. Ask for fewer.")
+    baseline = next(iter(file.variants)) if file.baseline is None else file.baseline
+    if baseline not in file.variants:
+        raise BadInput(f"{path}: baseline names no variant. Choose among {', '.join(file.variants)}.")
+    folder = Path(os.path.realpath(path.parent / os.path.expanduser(file.fund)))  # noqa: PTH111 (as in Settings)
+    if not (folder / SETTINGS_FILE).is_file():
+        raise BadInput(f"{path}: fund leads to {folder}, which has no {SETTINGS_FILE}. Name the base fund's folder.")
+    base = load_settings(folder)
+    names = [name.lower() for name in file.variants]
+    if twice := [name for name in file.variants if names.count(name.lower()) > 1]:
+        raise BadInput(f"{path}: [variants.{twice[0]}] and [variants.{twice[1]}] could share a folder. Rename one.")
+    variants = tuple(_variant(base, name, overrides, path) for name, overrides in file.variants.items())
+    budget = base.file.models.budget_per_month if file.budget is None else file.budget
+    return ExperimentPlan(
+        path, file.name or path.stem, base, file.first, file.last, file.repeats, budget, baseline, variants
+    )
+
+
+def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested tables as keys like `desk.memory`, with their values."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def _parse(path: Path) -> _File:
+    if not path.is_file():
+        raise BadInput(f"There is no file {path}. Name an experiment's TOML file.")
+    try:
+        return _File.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except ValidationError as error:
+        raise BadInput(f"{path}: {' '.join(map(_explain, error.errors()[:5]))}") from None
+
+
+def _variant(base: Settings, name: str, overrides: Mapping[str, Any], path: Path) -> Variant:
+    where = f"{path}: [variants.{name}]"
+    if not _NAME.fullmatch(name):
+        raise BadInput(f"{where} cannot name a folder. Use up to 40 letters, digits, hyphens and underscores.")
+    for key, _ in dotted(overrides):
+        if key.startswith(_SHARED):
+            raise BadInput(f"{where} sets {key}, but all variants see the same data. Set it in the base fund.")
+        if key == "models.budget_per_month":
+            raise BadInput(f"{where} sets {key}, but all variants share one budget. Set `budget` at the top.")
+    settings = base.changed(overrides, where)
+    if (code := settings.file.python.file) and not (base.folder / code).is_file():
+        raise BadInput(f"{where}: [python] file leads to no file. Give its path from {base.folder}.")
+    return Variant(name, overrides, settings)
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "missing":
+        return f"{key} is missing; add it."
+    if error["type"] == "extra_forbidden":
+        near = get_close_matches(key, [field.alias or name for name, field in _File.model_fields.items()], n=1)
+        cure = f"did you mean {near[0]}?" if near else "a fund's settings go under [variants.NAME]."
+        return f"{key} is not a key of an experiment; {cure}"
+    if error["type"] == "date_type":
+        return f"{key} must be a date without quotes, such as 2024-06-07."
+    if error["type"] in ("dict_type", "too_short"):
+        return f"{key} must hold a table for each variant, such as [variants.base]."
+    return f"{key} is not allowed: {error['msg'].removeprefix('Value error, ').replace('Input should', 'it should')}."

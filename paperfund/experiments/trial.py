@@ -1,0 +1,134 @@
+"""One repeat of one variant: an ordinary backtest, run wherever the executor puts it."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import BaseFileLock, FileLock
+
+from paperfund.experiments.manifest import Manifest, changed_keys, fingerprint, read_manifest
+from paperfund.fund.errors import FundError
+from paperfund.fund.money import from_micros
+from paperfund.fund.runs import Release
+from paperfund.gateway.budget import is_out_of_whole_budget
+from paperfund.gateway.errors import ModelError, ModelSetupError
+from paperfund.graph.backtest import Backtest
+from paperfund.settings import SETTINGS_FILE, load_settings
+from paperfund.settings.release import this_release
+from paperfund.stores.fund.record import DATABASE_FILE, read_record
+
+BACKTESTS_FOLDER = "backtests"
+STOP_FILE = ".stop"  # asks workers, which a signal cannot reach, to stop after their day
+_SPENT_FOLDER = ".spent"
+
+Status = Literal["completed", "stopped", "failed"]  # "stopped" is by the budget
+
+
+@dataclass(frozen=True)
+class TrialStatus:
+    status: Status
+    error: str = ""
+
+
+_INTERRUPTED = TrialStatus("failed", "It was interrupted. Run it again.")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that is sent to a worker. It reads the settings, the keys and its cap from the shared folders."""
+
+    experiment: Path
+    fund: Path
+    variant: str
+    repeat: int
+    overrides: Mapping[str, Any]
+    on_snapshot: Mapping[str, Any]
+    release: Release
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant}.{self.repeat}"
+
+    @property
+    def folder(self) -> Path:
+        return self.experiment / BACKTESTS_FOLDER / self.name
+
+
+@dataclass(frozen=True)
+class Progress:
+    through: date | None = None  # the last day that is finished
+    spent_micros: int = 0
+    begun: bool = False  # it holds a day or a reply that other settings would not have given
+
+
+def progress_of(folder: Path) -> Progress:
+    if not (folder / DATABASE_FILE).is_file():
+        return Progress()
+    with read_record(folder) as record:
+        through = max((run.day for run in record.runs.all() if run.digest), default=None)
+        begun = bool(through) or any(attempt.status == "accepted" for attempt in record.calls.attempts())
+        return Progress(through, record.calls.spend("", this_month=False).period_micros, begun)
+
+
+def spending_lock(experiment: Path, name: str) -> BaseFileLock:
+    """Held from reading a cap until the last cent of it is spent. Caps change only while all of these are free."""
+    return FileLock(experiment / ".locks" / name)
+
+
+def spending_notes(experiment: Path) -> dict[str, int]:
+    """What each backtest had spent when last seen. It is kept apart, so that deleting one does not refund it."""
+    return {path.name: int(path.read_text()) for path in (experiment / _SPENT_FOLDER).glob("[!.]*")}
+
+
+def note_spending(experiment: Path, name: str, micros: int) -> None:
+    draft = experiment / _SPENT_FOLDER / f".{name}"
+    draft.parent.mkdir(exist_ok=True)
+    draft.write_text(str(micros))
+    draft.replace(draft.with_name(name))
+
+
+def run_trial(trial: Trial) -> TrialStatus:
+    try:
+        if not (read_manifest(trial.experiment) and (trial.fund / SETTINGS_FILE).is_file()):
+            raise FundError(f"The worker cannot see {trial.experiment} and {trial.fund}. Share both, at those paths.")
+        if trial.release != this_release():
+            raise FundError("The worker has another version of paperfund. Install the same one everywhere.")
+        with spending_lock(trial.experiment, trial.name):
+            manifest = read_manifest(trial.experiment)  # again, since the caps may have changed during the wait
+            return _backtest(trial, manifest) if manifest and not _is_asked_to_stop(trial) else _INTERRUPTED
+    except (FundError, ModelError, ModelSetupError) as error:
+        return TrialStatus("failed", str(error))
+    except OSError as error:
+        return TrialStatus("failed", f"Could not use a file: {error.strerror}. Check permissions and free space.")
+    except Exception as error:  # its text could hold anything, a key included
+        logging.getLogger("paperfund").debug("%s failed.", trial.name, exc_info=True)
+        cure = "Run it again with --workers 1 --debug to see where."
+        return TrialStatus("failed", f"An unexpected {type(error).__name__} stopped it. {cure}")
+
+
+def _backtest(trial: Trial, manifest: Manifest) -> TrialStatus:
+    settings = load_settings(trial.fund).changed(trial.overrides, trial.variant)
+    if keys := changed_keys(manifest.fingerprints[trial.variant], fingerprint(settings)):
+        raise FundError(f"{keys[0]} was changed while the experiment ran. Put it back, and run it again.")
+    settings = settings.changed(trial.on_snapshot, trial.variant)
+    cap = from_micros(manifest.caps.get(trial.name, 0))
+    test = Backtest(settings, manifest.first, manifest.last, trial.folder, cap)
+    with test.open() as context:
+        for run in test.run(context):
+            if test.setup.routes:
+                spent = context.record.calls.spend("", this_month=False).period_micros
+                note_spending(trial.experiment, trial.name, spent)
+            if is_out_of_whole_budget(run.error):
+                return TrialStatus("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
+            if not run.digest:
+                return TrialStatus("failed", f"{run.run_id} failed. {run.error}")
+            if _is_asked_to_stop(trial):
+                return _INTERRUPTED
+    return TrialStatus("completed")
+
+
+def _is_asked_to_stop(trial: Trial) -> bool:
+    return (trial.experiment / STOP_FILE).exists()

@@ -1,0 +1,1 @@
+"""The books: positions, the ledger, orders, corporate actions and the benchmark."""

@@ -1,0 +1,79 @@
+"""Splits and dividends, which reach the book before the open."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from paperfund.fund.accounting.book import Book, Position
+from paperfund.fund.accounting.ledger import Entry, disposal_entry, dividend_entry
+from paperfund.fund.accounting.orders import Cut, Order
+from paperfund.fund.market_data import Bar
+from paperfund.fund.money import pro_rata, to_cents
+
+LARGE_DIVIDEND = Decimal("0.04")  # of the price
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """A split or dividend that was reported late, as runs of accounting version 1 have it."""
+
+    bar: Bar  # that day's, with only the split and dividend that were missed
+    shares: int  # held before that day's open, after any split that was booked then
+
+
+def correction_entries(book: Book, correction: Correction) -> list[Entry]:
+    """What the holding of that day was owed. Trades since then were in new shares, and stand."""
+    bar, entries = correction.bar, []
+    exact = _rescaled(correction.shares, bar)
+    if correction.shares and bar.split != 1:
+        held = book.positions.get(bar.ticker, Position(0, 0))
+        change = max(int(exact) - correction.shares, -held.shares)
+        cost = (
+            held.cost if held.shares + change == 0 else pro_rata(held.cost, exact % 1, held.shares + change + exact % 1)
+        )
+        if change > 0 and not held.shares:  # with no cost at all, they would look like an endless gain
+            cost = -to_cents(change * bar.close)
+        entries.append(disposal_entry("late_split", bar.ticker, change, cost, to_cents(exact % 1 * bar.first_price)))
+    if correction.shares and bar.dividend:
+        entries.append(dividend_entry(bar.ticker, to_cents(int(exact) * bar.dividend), "late_dividend"))
+    return entries
+
+
+def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
+    """Whole shares are kept; the fraction is sold at the first price, with no slippage or fee."""
+    entries = []
+    for ticker, held in book.positions.items():
+        if (bar := bars.get(ticker)) and bar.split != 1:
+            exact = _rescaled(held.shares, bar)
+            fraction = exact % 1
+            cost = pro_rata(held.cost, fraction, exact)
+            proceeds = to_cents(fraction * bar.first_price)
+            entries.append(disposal_entry("split", ticker, int(exact) - held.shares, cost, proceeds))
+    return entries
+
+
+def dividend_entries(book: Book, bars: Mapping[str, Bar], *, tells_large: bool) -> list[Entry]:
+    entries = []
+    for ticker, held in book.positions.items():
+        if (bar := bars.get(ticker)) and bar.dividend:
+            cents = to_cents(held.shares * bar.dividend)
+            is_large = tells_large and bar.dividend >= LARGE_DIVIDEND * (bar.close + bar.dividend)
+            entries.append(dividend_entry(ticker, cents, returned=cents if is_large else 0))
+    return entries
+
+
+def split_orders(orders: Iterable[Order], bars: Mapping[str, Bar]) -> tuple[list[Order], list[Cut]]:
+    """Waiting orders in new shares, and a cut for each that a reverse split left with none."""
+    rescaled, cuts = [], []
+    for order in orders:
+        shares = int(_rescaled(order.shares, bars[order.ticker])) if order.ticker in bars else order.shares
+        if shares:
+            rescaled.append(replace(order, shares=shares))
+        else:
+            cuts.append(Cut(order.ticker, order.side, "split", order.shares, 0))
+    return rescaled, cuts
+
+
+def _rescaled(shares: int, bar: Bar) -> Decimal:
+    # A third has no exact decimal, and 300 shares must not become 99.
+    return round(shares * bar.split, 9)

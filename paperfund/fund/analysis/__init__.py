@@ -1,0 +1,1 @@
+"""From market data to the facts in a day's briefing."""

@@ -1,0 +1,199 @@
+"""From the day's market and book to the briefing."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from math import isnan, nan
+from statistics import fmean
+
+import numpy as np
+
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.orders import Fill, Order, Rule
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import FUND, Fact, number_facts
+from paperfund.fund.analysis.fundamentals import filing_metrics
+from paperfund.fund.analysis.indicators import YEAR, Floats, excess_returns, price_metrics
+from paperfund.fund.analysis.metrics import LIMIT_METRICS, RETURN_DAYS
+from paperfund.fund.analysis.shortlist import pick_shortlist
+from paperfund.fund.analysis.signals import Signals
+from paperfund.fund.mandate import Mandate
+from paperfund.fund.market_data import Bar, Company, Filing, Headline
+from paperfund.fund.money import Cents
+
+NEWS_WINDOW = timedelta(days=7)
+# Those that follow from the book and the mandate, beside the ones that follow from prices.
+BOOK_METRICS = frozenset(
+    {"nav", "cash", "cash_weight", "return_since_inception", "shares_held", "weight", "market_value", "avg_cost"}
+    | {"unrealized_pnl", "vs_cost", "bought_shares", "sold_shares", "fill_price", *LIMIT_METRICS}
+)
+_HEADLINES_PER_STOCK = 3
+_HEADLINE_LENGTH = 200
+_BOOK = "book"
+
+
+@dataclass(frozen=True)
+class MarketDay:
+    """All that is known of the market at a run's cut-off."""
+
+    day: date
+    source: str
+    companies: dict[str, Company]  # every watched ticker, in the order of the columns below
+    adjusted_closes: Floats
+    bars: Mapping[str, Bar]
+    headlines: Sequence[Headline]  # oldest first
+    filings: Mapping[str, Sequence[Filing]]
+    splits: Sequence[Bar]
+
+
+@dataclass(frozen=True)
+class FundDay:
+    book: Book
+    navs: Sequence[Cents]  # up to a year of them, ending today
+    fills: Sequence[Fill]
+    waiting: tuple[Order, ...]
+    barred: Mapping[str, Rule]
+
+
+def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signals: Signals) -> Briefing:
+    metrics = _market_metrics(market, mandate.benchmark)
+    held = sorted({*fund.book.positions, *(order.ticker for order in fund.waiting)})
+    candidates = [t for t in mandate.universe if t not in held and t not in fund.barred]
+    headline_counts = Counter(headline.ticker for headline in market.headlines)
+    shortlist = pick_shortlist(held, candidates, size, metrics, headline_counts, market.day)
+
+    facts = _facts(mandate, market, fund, shortlist, metrics)
+    if signals.metrics:
+        facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
+
+    companies = tuple(market.companies[ticker] for ticker in shortlist)
+    barred = {ticker: fund.barred[ticker] for ticker in shortlist if ticker in fund.barred}
+    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics)
+
+
+def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str]) -> list[Fact]:
+    """For a shortlist that is already chosen."""
+    return _facts(mandate, market, fund, shortlist, _market_metrics(market, mandate.benchmark))
+
+
+def _facts(
+    mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str], metrics: dict[str, dict[str, float]]
+) -> list[Fact]:
+    facts = _fund_facts(mandate, market.day, fund)
+    if mandate.benchmark not in shortlist:
+        facts += _price_facts(market.companies[mandate.benchmark], market, metrics)
+    for ticker in shortlist:
+        company = market.companies[ticker]
+        facts += _price_facts(company, market, metrics)
+        facts += _filing_facts(company, market)
+        facts += _headline_facts(company, market)
+    for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
+        facts += _holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
+    return facts + _sector_facts(shortlist, mandate, market, metrics, fund.book)
+
+
+def _market_metrics(market: MarketDay, benchmark: str) -> dict[str, dict[str, float]]:
+    tickers = list(market.companies)
+    # A stock with no bar today has no current figures.
+    traded = np.array([1.0 if ticker in market.bars else nan for ticker in tickers])
+    arrays = {name: values * traded for name, values in price_metrics(market.adjusted_closes).items()}
+    column = tickers.index(benchmark)
+    excess = excess_returns(arrays, {name: values[column] for name, values in arrays.items()})
+    for values in excess.values():
+        values[column] = nan
+    return {name: dict(zip(tickers, values.tolist(), strict=True)) for name, values in (arrays | excess).items()}
+
+
+def _price_facts(company: Company, market: MarketDay, metrics: dict[str, dict[str, float]]) -> list[Fact]:
+    if not (bar := market.bars.get(company.ticker)):
+        return []
+    values = {"close": float(bar.close), "volume": nan if bar.volume is None else bar.volume}
+    values |= {name: by_ticker[company.ticker] for name, by_ticker in metrics.items()}
+    return number_facts(company.ticker, company.name, values, market.day, bar.source or market.source)
+
+
+def _filing_facts(company: Company, market: MarketDay) -> list[Fact]:
+    if not (filings := market.filings.get(company.ticker)):
+        return []
+    bar = market.bars.get(company.ticker)
+    splits = [split for split in market.splits if split.ticker == company.ticker]
+    values = filing_metrics(filings, splits, market.day, float(bar.close) if bar else nan)
+    return number_facts(company.ticker, company.name, values, market.day, f"filings to {filings[-1].filed}")
+
+
+def _headline_facts(company: Company, market: MarketDay) -> list[Fact]:
+    newest_first = (item for item in reversed(market.headlines) if item.ticker == company.ticker)
+    distinct: dict[str, Headline] = {}
+    for item in newest_first:
+        if len(item.text) <= _HEADLINE_LENGTH:  # cutting a longer one could change what it says
+            distinct.setdefault(item.text, item)
+    return [
+        Fact(
+            id=f"{company.ticker}.headline" + (f"_{number}" if number > 1 else ""),
+            subject=company.ticker,
+            name=company.name,
+            metric="headline",
+            value=item.text,
+            unit="text",
+            as_of=item.published.date(),
+            source=item.publisher or market.source,
+        )
+        for number, item in enumerate(list(distinct.values())[:_HEADLINES_PER_STOCK], start=1)
+    ]
+
+
+def _holding_facts(company: Company, day: date, fund: FundDay) -> list[Fact]:
+    values: dict[str, float] = {"shares_held": 0, "weight": 0}
+    if held := fund.book.positions.get(company.ticker):
+        values = {
+            "shares_held": held.shares,
+            "weight": held.value / fund.navs[-1],
+            "market_value": held.value / 100,
+            "avg_cost": float(held.average_cost),
+            "unrealized_pnl": (held.value - held.cost) / 100,
+            "vs_cost": held.value / held.cost - 1 if held.cost else nan,
+        }
+    for fill in fund.fills:
+        if fill.ticker == company.ticker:
+            metric = "bought_shares" if fill.side == "buy" else "sold_shares"
+            values |= {metric: values.get(metric, 0) + fill.shares, "fill_price": float(fill.price)}
+    return number_facts(company.ticker, company.name, values, day, _BOOK)
+
+
+def _fund_facts(mandate: Mandate, day: date, fund: FundDay) -> list[Fact]:
+    nav, cash = fund.navs[-1], fund.book.cash
+    series = price_metrics(np.array(fund.navs, dtype=float)[:, None])
+    values = {
+        "nav": nav / 100,
+        "cash": cash / 100,
+        "cash_weight": cash / nav,
+        "return_since_inception": nav / 100 / float(mandate.capital) - 1,
+        "drawdown": nav / max(fund.navs[-YEAR:]) - 1,
+    }
+    values |= {m: float(series[m][0]) for m in ("volatility_20d", *(f"return_{n}d" for n in RETURN_DAYS))}
+    limits = {m: float(limit) for m in LIMIT_METRICS if (limit := getattr(mandate.limits, m)) is not None}
+    return number_facts(FUND, "the fund", values, day, _BOOK) + number_facts(FUND, "the fund", limits, day, "mandate")
+
+
+def _sector_facts(
+    shortlist: Sequence[str],
+    mandate: Mandate,
+    market: MarketDay,
+    metrics: dict[str, dict[str, float]],
+    book: Book,
+) -> list[Fact]:
+    weights = dict.fromkeys(sorted({market.companies[ticker].sector for ticker in shortlist}), 0.0)
+    nav = book.nav
+    for ticker, held in book.positions.items():
+        weights[market.companies[ticker].sector] += held.value / nav
+    returns: dict[str, list[float]] = {}
+    for ticker in mandate.universe:
+        if not isnan(value := metrics["return_20d"][ticker]):
+            returns.setdefault(market.companies[ticker].sector, []).append(value)
+    facts = []
+    for sector, weight in weights.items():
+        facts += number_facts(sector, sector, {"weight": weight}, market.day, _BOOK)
+        mean = {"return_20d": fmean(returns.get(sector, [nan]))}
+        facts += number_facts(sector, sector, mean, market.day, "mean of the universe's stocks in the sector")
+    return facts

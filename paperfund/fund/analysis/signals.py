@@ -1,0 +1,44 @@
+"""The owner's own metrics, and their values as a run knew them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from paperfund.fund.analysis.facts import Fact
+from paperfund.fund.analysis.metrics import METRICS, Metric
+
+MAX_SIGNALS = 20  # each is a column in four prompts
+
+
+class SignalValue(NamedTuple):
+    ticker: str
+    metric: str
+    value: float
+    known: date
+    source: str
+
+
+@dataclass(frozen=True)
+class Signals:
+    metrics: tuple[Metric, ...] = ()
+    readings: tuple[SignalValue, ...] = ()
+    market_wide: tuple[str, ...] = ()  # subjects that are no stock, such as MACRO
+
+    def facts(self, names: Mapping[str, str], day: date) -> list[Fact]:
+        """Of the tickers in `names`, and of the whole market."""
+        names = {subject: subject for subject in self.market_wide} | dict(names)
+        units = {metric.name: metric.unit for metric in self.metrics}
+        return [
+            Fact(f"{r.ticker}.{r.metric}", r.ticker, names[r.ticker], r.metric, r.value, units[r.metric], *r[3:])
+            for r in self.readings
+            if r.ticker in names and r.known <= day
+        ]
+
+
+def name_problem(name: str) -> str:
+    """Why a signal cannot be called this, as the rest of a sentence; or nothing."""
+    if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
+        return "is not a usable name. Use up to 40 of a to z, digits and underscores, starting with a letter."
+    return "is the name of a built-in metric. Rename it." if name in METRICS else ""

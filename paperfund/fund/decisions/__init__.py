@@ -1,0 +1,1 @@
+"""What the desk argues, decides, forecasts and remembers."""

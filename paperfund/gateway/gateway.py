@@ -1,0 +1,166 @@
+"""The gateway: takes a call through retries, one repair and the fallbacks, to an answer."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from paperfund.gateway.attempts import Attempt, Attempts
+from paperfund.gateway.budget import Admission, Budget
+from paperfund.gateway.calls import AuthoredReply, CallKey, CallLog, Prompt, ReplyT, Usage
+from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError, ModelSetupError, PromptTooLong
+from paperfund.gateway.models import Model, Policy
+from paperfund.gateway.output_schema import OutputSchema
+from paperfund.gateway.providers.endpoint import Endpoint, resolve
+from paperfund.gateway.providers.libraries import load_anthropic, load_litellm
+from paperfund.gateway.providers.request import Request
+from paperfund.gateway.redaction import Redactor
+from paperfund.gateway.tracing import Tracer
+from paperfund.gateway.waits import Waiter
+
+
+class _Setback(NamedTuple):
+    model: str
+    kind: type[ModelError]
+    words: str
+
+
+class Gateway:
+    """Safe to share between threads. `routes` maps a role to its model and then its fallbacks.
+
+    `secrets` is the environment merged with .env.
+    """
+
+    def __init__(
+        self,
+        routes: Mapping[str, Sequence[Model]],
+        policy: Policy,
+        budget: Budget,
+        log: CallLog,
+        secrets: Mapping[str, str],
+        tracer: Tracer | None = None,
+    ) -> None:
+        self._routes = routes
+        self._policy = policy
+        self._log = log
+        self._secrets = secrets
+        self._redactor = Redactor(secrets, chain.from_iterable(routes.values()))
+        self._waiter = Waiter()
+        admission = Admission(budget, policy.concurrency, log, self._waiter)
+        self._attempts = Attempts(admission, log, self._redactor, self._waiter, tracer or Tracer())
+
+    def check(self) -> None:
+        """Raise ModelSetupError unless every model, fallbacks too, could be called. Sends nothing."""
+        for role in self._routes:
+            self._callable_endpoints(role)
+
+    def load_clients(self, roles: Iterable[str]) -> None:
+        """Import the libraries of each role's own model now. It takes seconds, and one thread does it for all."""
+        for provider in {self._routes[role][0].provider for role in roles}:
+            load_anthropic() if provider == "anthropic" else load_litellm()
+
+    def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
+        """Whether the role's own model has room for this prompt and a reply."""
+        return self._endpoints(role)[0].output_limit(self._request(prompt, shape)) is not None
+
+    def estimate(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT], output_tokens: int) -> int:
+        """A typical cost in micro-dollars: one attempt, on the role's own model, with no cache."""
+        endpoint = self._endpoints(role)[0]
+        input_tokens = self._request(prompt, shape).typical_tokens
+        return endpoint.price.cost_micros(Usage(input_tokens, min(output_tokens, endpoint.max_output_tokens)))
+
+    def ask(
+        self, key: CallKey, prompt: Prompt, shape: OutputSchema[ReplyT], after: Sequence[str] = ()
+    ) -> AuthoredReply[ReplyT]:
+        """The call's reply: the one in the log if there is one, or else a new one."""
+        request = self._request(prompt, shape)
+        stored = self._log.accepted(key, request.user if prompt.exact else "")
+        answer = stored or self._ask_in_turn(key, request, shape, after)
+        try:
+            return AuthoredReply(shape.parse(answer.value), answer.model)
+        except ValueError as error:
+            raise ModelError(
+                f"The stored {key.role} reply of {key.scope} cannot be read: {error}. "
+                "Finish that run with the version of paperfund that began it."
+            ) from None
+
+    def close(self) -> None:
+        """End every wait, and start nothing more. May be called from any thread."""
+        self._waiter.close()
+
+    def _ask_in_turn(
+        self, key: CallKey, request: Request, shape: OutputSchema[ReplyT], after: Sequence[str]
+    ) -> AuthoredReply[str]:
+        setbacks: list[_Setback] = []
+        endpoints = self._callable_endpoints(key.role)
+        start = max((n for n, each in enumerate(endpoints, start=1) if each.model.name in after), default=0)
+        if start == len(endpoints):
+            raise BadReply(f"The {key.role} call has no model left to ask. Add a fallback under [models].")
+        for endpoint in endpoints[start:]:
+            name = endpoint.model.name
+            try:
+                for attempt in self._attempts_on(key, endpoint, request, shape, endpoint is endpoints[-1]):
+                    if attempt.outcome.status == "accepted":
+                        return AuthoredReply(attempt.outcome.reply, name)
+                    kind = BadReply if attempt.outcome.status == "rejected" else ModelError
+                    setbacks.append(_Setback(name, kind, f"{attempt.outcome.problem}. {attempt.cure}"))
+            except (BudgetExceeded, PromptTooLong) as refusal:
+                setbacks.append(_Setback(name, type(refusal), str(refusal)))
+                # Fallbacks are for failures: a spent budget must not hand a sound model's work to another.
+                if isinstance(refusal, BudgetExceeded) and len(setbacks) == 1:
+                    break
+        raise _no_answer(key, setbacks)
+
+    def _attempts_on(
+        self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[ReplyT], is_last: bool
+    ) -> Iterator[Attempt]:
+        """The one retry loop: attempts on one model, for as long as another is worth making."""
+        policy, admission = self._policy, self._attempts.admission
+        retries, repaired, backoff = 0, False, policy.backoff
+        while True:
+            attempt = self._attempts.make(key, endpoint, request, shape)
+            yield attempt
+            allowed = policy.retries * (policy.patience if attempt.busy and is_last else 1)
+            if attempt.outcome.status == "rejected" and not repaired:
+                request, repaired = request.repair(attempt.outcome.problem), True
+                endpoint = self._roomier(key, endpoint, request) if attempt.cut_off else endpoint
+            elif attempt.retry and retries < allowed and admission.can_spare(key.scope, attempt.outcome.cost_micros):
+                self._waiter.sleep(min(max(backoff * random.uniform(0.5, 1), attempt.retry_after), policy.max_wait))
+                retries, backoff = retries + 1, backoff * 2
+            else:
+                return
+
+    def _roomier(self, key: CallKey, endpoint: Endpoint, request: Request) -> Endpoint:
+        """Or the same, where the window or the budget has no more room."""
+        other = endpoint.after_a_cut_off()
+        limit = other.output_limit(request)
+        fits = limit and self._attempts.admission.can_afford(key.scope, other.worst_cost_micros(request, limit))
+        return other if fits or other.effort != endpoint.effort else endpoint
+
+    def _request(self, prompt: Prompt, shape: OutputSchema[ReplyT]) -> Request:
+        clean = self._redactor.clean
+        return Request.of(Prompt(clean(prompt.shared), clean(prompt.task), prompt.cache), shape.schema(), shape.longest)
+
+    def _endpoints(self, role: str) -> list[Endpoint]:
+        models = self._routes.get(role)
+        if not models:
+            raise ModelSetupError(f"No model is set for the {role} role. Set default under [models].")
+        # A fallback list is shared by all roles, so it may repeat a role's own model.
+        return [resolve(model, self._secrets) for i, model in enumerate(models) if model not in models[:i]]
+
+    def _callable_endpoints(self, role: str) -> list[Endpoint]:
+        endpoints = self._endpoints(role)
+        for endpoint in endpoints:
+            endpoint.require_key()
+        return endpoints
+
+
+def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
+    """One error that gives the last setback of each kind for each model."""
+    last = {(setback.model, setback.kind): setback.words for setback in setbacks}
+    story = " Then ".join(f"{model}: {words}" for (model, _), words in last.items())
+    message = f"The {key.role} call got no answer. {story}"
+    kinds = {setback.kind for setback in setbacks}
+    if BudgetExceeded in kinds:
+        return BudgetExceeded(f"The budget did not allow the {key.role} call. {story}")
+    return kinds.pop()(message) if len(kinds) == 1 else ModelError(message)

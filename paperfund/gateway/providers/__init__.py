@@ -1,0 +1,1 @@
+"""Everything that is particular to a model provider: addresses, prices, requests and errors."""

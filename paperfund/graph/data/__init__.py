@@ -1,0 +1,1 @@
+"""How market data gets from a source into a run."""

@@ -1,0 +1,101 @@
+"""Sets one stock's offered bars against those on record, and against the owner's declared events."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import pairwise
+
+from paperfund.fund.events import Event
+from paperfund.fund.market_data import Bar
+from paperfund.graph.data.market_view import MarketView
+from paperfund.market.checks.bars import Screened, carrying, doubtful_moves, is_priced, joining, screen, usable
+from paperfund.market.checks.corporate_actions import with_fitting_dividends, with_fitting_splits
+from paperfund.market.checks.large_moves import JUMP, gap, is_calm
+from paperfund.market.checks.revisions import with_implied_actions
+
+# How far back a source's change to a split or dividend is noticed, and how long a doubt lasts.
+RECHECK = timedelta(days=60)
+
+
+def reconcile(
+    ticker: str,
+    offered: list[Bar],
+    market: MarketView,
+    events: Sequence[Event],
+    today: date,
+    seconded: Collection[date] = (),
+) -> Screened:
+    """`seconded` are the days whose prices a second source has borne out."""
+    own, last = [event for event in events if event.ticker == ticker], market.last_bar(ticker)
+    if not own and last and len(offered) == 1 and _is_ordinary(last, offered[0]):
+        return Screened(offered)
+    former = next((event.ticker for event in events if event.to == ticker), "")
+    history = _history(market, former) if former and not last else _history(market, ticker)
+    stored = {bar.day: bar for bar in history}
+    confirmed = {event.day for event in own if event.kind == "confirm"}
+    priced, flags = usable(offered, confirmed)
+    new = [bar for bar in priced if not history or bar.day > history[-1].day]
+    flags = [flag for flag in flags if not history or flag.day > history[-1].day]
+
+    claimed = with_implied_actions(priced, stored) if last else priced
+    bars = [
+        *(_as_now_claimed(history, claimed, today - RECHECK) if last else history),
+        *claimed[len(claimed) - len(new) :],
+    ]
+    bars, splits, dividends = _as_declared(bars, own)
+    bars, of_splits = with_fitting_splits(bars, stored, splits | confirmed)
+    listed = {bar.day for bar in priced if stored.get(bar.day, bar).source in ("", bar.source)}
+    bars, of_dividends = with_fitting_dividends(bars, stored, dividends | confirmed, listed)
+
+    confirmed |= {*seconded}
+    # The owner's own split is booked, and only flagged, unless it leaves a jump.
+    obeyed = {bar.day for before, bar in pairwise(bars) if bar.day in splits and abs(gap(before, bar)) < JUMP}
+    known = bars[: len(history)]
+    result = screen(known, bars[len(history) :], confirmed | obeyed)
+    result.flags += [*flags, *(f for f in (*of_splits, *of_dividends) if f.doubt is None or f.day >= today - RECHECK)]
+    result.flags += doubtful_moves([*known, *result.accepted], today - RECHECK, confirmed)
+    if last:
+        result.corrections = [bar for bar in known if bar != stored[bar.day]]
+        result.accepted += joining([bar for bar in offered if bar.day < history[0].day], history[0])
+    return result
+
+
+def _is_ordinary(last: Bar, bar: Bar) -> bool:
+    return bar.day > last.day and not bar.dividend and bar.split == 1 and is_priced(bar) and is_calm(last, bar)
+
+
+def _history(market: MarketView, ticker: str) -> list[Bar]:
+    """A frozen stock's last bar may be older than the window."""
+    return market.history(ticker) or [bar for bar in [market.last_bar(ticker)] if bar]
+
+
+def _as_now_claimed(history: Sequence[Bar], offered: Sequence[Bar], since: date) -> list[Bar]:
+    """Prices stay as first seen. Splits and dividends are the source's latest word."""
+    position = {bar.day: n for n, bar in enumerate(offered)}
+    bars = list(history)
+    for n, bar in enumerate(history):
+        # A stored bar has the actions of the days left out before it, so the offer must reach back over those.
+        if n and bar.day >= since and bar.day in position and offered[0].day <= history[n - 1].day:
+            at = position[bar.day]
+            claimed = carrying([each for each in offered[:at] if each.day > history[n - 1].day], offered[at])
+            split, dividend = claimed.split, claimed.dividend
+            if bar.source not in ("", claimed.source):  # another source may add an action, but not take one back
+                split, dividend = split if bar.split == 1 else bar.split, bar.dividend or dividend
+            bars[n] = replace(bar, split=split, dividend=dividend)
+    return bars
+
+
+def _as_declared(bars: list[Bar], events: Sequence[Event]) -> tuple[list[Bar], set[date], set[date]]:
+    """Also the days of the declared splits and dividends. One for a day with no bar goes on the next."""
+    splits, dividends = set[date](), set[date]()
+    for event in events:
+        n = next((n for n, bar in enumerate(bars) if bar.day >= event.day), None)
+        if n is None or (n == 0 and bars[0].day != event.day):
+            continue
+        if event.ratio is not None:
+            bars[n] = replace(bars[n], split=event.ratio)
+            splits.add(bars[n].day)
+        if event.amount is not None:
+            bars[n] = replace(bars[n], dividend=event.amount)
+            dividends.add(bars[n].day)
+    return bars, splits, dividends

@@ -1,0 +1,179 @@
+"""Picks out of a run's market the little that its replay needs, so that no more has to be published."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from paperfund.desk.blind import MASKED
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.facts import FUND, Fact
+from paperfund.fund.analysis.indicators import CLOSES_NEEDED
+from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
+from paperfund.fund.decisions.meeting import Passage
+from paperfund.fund.decisions.track_record import memory_facts
+from paperfund.fund.mandate import FORECAST_DAYS
+from paperfund.fund.market_data import UNCLASSIFIED, Bar
+from paperfund.fund.replay import Close, ReplayInputs, close_of
+from paperfund.fund.runs import (
+    DECIDE,
+    FETCH,
+    OBSERVE,
+    PROTECT,
+    RECALL,
+    REPLAY_INPUTS,
+    RESOLVE,
+    SETTLE,
+    Opening,
+    Run,
+)
+from paperfund.guardrails.grounding.gate import Gate
+from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.runs import StoredSteps
+
+
+def already_published(record: Record) -> KnownMarket:
+    """Older runs than these gave no price that is still in the window."""
+    market = KnownMarket()
+    for day, inputs in record.steps.recent(REPLAY_INPUTS, DAYS_KEPT):
+        market.add(day, inputs)
+    return market
+
+
+def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: date, unseen: date) -> ReplayInputs:
+    """With every fact, and with no prices: those are in `market`."""
+    if (protection := steps.get(PROTECT)) and protection.orders:  # the calendar may have changed since
+        fill_on = protection.orders[0].fill_on
+        next_day, unseen = fill_on, fill_on if unseen == next_day else unseen
+    priced = market.prices.on(run.day)
+    inputs = ReplayInputs(next_day, unseen, unpriced=tuple(t for t in run.terms.mandate.universe if t not in priced))
+    if fetched := steps.get(FETCH):
+        inputs = replace(inputs, late=fetched.late, corrections=fetched.corrections, restatements=fetched.restatements)
+    if briefing := steps.get(OBSERVE):
+        recollection = steps.get(RECALL)
+        facts = (*briefing.facts, *memory_facts(recollection.recalled if recollection else ()))
+        aliases = {fact.subject: fact.name[len(fact.subject) + 2 : -1] for fact in facts if fact.source == MASKED}
+        inputs = replace(inputs, shortlist=briefing.shortlist, facts=facts, signals=briefing.signals, aliases=aliases)
+    return inputs
+
+
+def gate_of(run: Run, inputs: ReplayInputs) -> Gate:
+    """Over the facts as the desk saw them."""
+    alias = {ticker: alias for alias, ticker in inputs.aliases.items()}
+    shortlist = tuple(
+        replace(company, ticker=alias.get(company.ticker, company.ticker)) for company in inputs.shortlist
+    )
+    facts = tuple(fact for fact in inputs.facts if fact.subject not in alias)
+    return Gate.of(Briefing(run.day, run.terms.mandate, shortlist, facts, (), {}, inputs.signals))
+
+
+def public_inputs(
+    run: Run, steps: StoredSteps, opening: Opening, whole: ReplayInputs, market: KnownMarket, published: KnownMarket
+) -> ReplayInputs:
+    facts = _published_facts(run, whole, steps.passages())
+    metrics, traded = {fact.metric for fact in facts}, _in_the_book(run, steps, opening)
+    bars = _bars(run, opening, traded, facts, whole.aliases, market.prices.on(run.day))
+    needed = _closes_needed(run, steps, facts, whole.aliases, market)
+    closes = {ticker: _new_closes(ticker, days, bars, market, published) for ticker, days in sorted(needed.items())}
+    corrections = (each for each in whole.corrections if each.shares or each.bar.ticker in traded)
+    return replace(
+        whole,
+        window=() if market.window == published.usual_window(run.day) else tuple(market.window),
+        sectors={t: sector for t, sector in sorted(market.sectors.items()) if published.sectors.get(t) != sector},
+        closes={ticker: each for ticker, each in closes.items() if each},
+        bars=tuple(bars.values()),
+        late=tuple(_trimmed(bar, with_open=True) for bar in whole.late if bar.ticker in traded),
+        corrections=tuple(replace(each, bar=_trimmed(each.bar, with_open=True)) for each in corrections),
+        restatements=tuple(
+            replace(each, was=_for_splits(each.was), now=_for_splits(each.now)) for each in whole.restatements
+        ),
+        shortlist=whole.shortlist if facts else (),
+        facts=facts,
+        signals=tuple(signal for signal in whole.signals if signal.name in metrics),
+    )
+
+
+def _published_facts(run: Run, whole: ReplayInputs, passages: Sequence[Passage]) -> tuple[Fact, ...]:
+    wanted = gate_of(run, whole).facts_behind(passages)
+    return tuple(fact for fact in whole.facts if fact.id in wanted)
+
+
+def _in_the_book(run: Run, steps: StoredSteps, opening: Opening) -> set[str]:
+    """The benchmark, and whatever was held, ordered or asked for."""
+    mandate, decision = run.terms.mandate, steps.get(DECIDE)
+    tickers = {mandate.benchmark, *(target.ticker for target in (decision.targets if decision else ()))}
+    for settlement in filter(None, (opening.settlement, steps.get(SETTLE))):
+        tickers |= settlement.book.positions.keys()
+    return _with_new_names(run, tickers | {order.ticker for order in opening.waiting})
+
+
+def _with_new_names(run: Run, tickers: Iterable[str]) -> set[str]:
+    names = set(tickers)
+    for event in run.terms.mandate.events:
+        names |= {event.to} if event.to and event.ticker in names else set()
+    return names
+
+
+def _bars(
+    run: Run,
+    opening: Opening,
+    traded: set[str],
+    facts: Sequence[Fact],
+    aliases: Mapping[str, str],
+    today: Mapping[str, Bar],
+) -> dict[str, Bar]:
+    """An open matters where something can trade at it, and a volume where it can cap a fill or was cited."""
+    ordered = _with_new_names(run, (order.ticker for order in opening.waiting))
+    counted = ordered | {aliases.get(fact.subject, fact.subject) for fact in facts if fact.metric == "volume"}
+    opens_matter = bool(ordered) or bool(opening.settlement and opening.settlement.benchmark.close is None)
+    return {
+        ticker: _trimmed(
+            bar, with_open=ticker in traded and (opens_matter or bar.split != 1), counted=ticker in counted
+        )
+        for ticker in sorted(traded | counted)
+        if (bar := today.get(ticker))
+    }
+
+
+def _trimmed(bar: Bar, *, with_open: bool, counted: bool = False) -> Bar:
+    first_price: Decimal | None = bar.open if with_open else None
+    return replace(bar, open=first_price, high=None, low=None, volume=bar.volume if counted else None)
+
+
+def _for_splits(bars: Iterable[Bar]) -> tuple[Bar, ...]:
+    return tuple(_trimmed(bar, with_open=bar.split != 1) for bar in bars)
+
+
+def _closes_needed(
+    run: Run, steps: StoredSteps, facts: Sequence[Fact], aliases: Mapping[str, str], market: KnownMarket
+) -> dict[str, int]:
+    """By stock, over how many of the last trading days."""
+    mandate, today, needed = run.terms.mandate, market.prices.on(run.day), dict[str, int]()
+
+    def need(tickers: Iterable[str], days: int) -> None:
+        needed.update({ticker: max(days, needed.get(ticker, 0)) for ticker in tickers})
+
+    for fact in facts:
+        if fact.subject != FUND and (days := CLOSES_NEEDED.get(fact.metric)):
+            subject = aliases.get(fact.subject, fact.subject)
+            sector = (t for t in mandate.universe if market.sectors.get(t, UNCLASSIFIED) == subject)
+            need((ticker for ticker in (subject, *sector) if ticker in today), days)
+            need([mandate.benchmark] if fact.metric.startswith("excess_") else [], days)
+    if resolution := steps.get(RESOLVE):
+        forecast = (outcome.ticker for outcome in resolution.outcomes)
+        need(_with_new_names(run, (mandate.benchmark, *forecast)), FORECAST_DAYS + 1)
+    return needed
+
+
+def _new_closes(
+    ticker: str, count: int, bars: Mapping[str, Bar], market: KnownMarket, published: KnownMarket
+) -> tuple[Close, ...]:
+    closes = []
+    for age, day in enumerate(reversed(market.window), start=1):
+        if bar := market.prices.on(day).get(ticker):
+            known = bars.get(ticker) if age == 1 else published.prices.on(day).get(ticker)
+            if not known or (known.dividend, known.split) != (bar.dividend, bar.split):
+                closes.append(close_of(bar))
+            if age >= count:  # a day with no bar repeats the close before it, so that one is needed too
+                break
+    return tuple(reversed(closes))

@@ -1,0 +1,114 @@
+"""The nodes that keep the book. None of them calls a model."""
+
+from paperfund.fund.analysis.price_history import KnownMarket
+from paperfund.fund.replay import ReplayInputs
+from paperfund.fund.runs import (
+    EXECUTE,
+    LIMIT,
+    PROTECT,
+    REPLAY_INPUTS,
+    SETTLE,
+    Execution,
+    Protection,
+    Settlement,
+    Sizing,
+)
+from paperfund.graph.context import Context
+from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
+from paperfund.graph.nodes.forecasts import resolve_forecasts
+from paperfund.graph.state import CycleState
+from paperfund.graph.steps import Effects, once
+from paperfund.guardrails.risk import protection, settlement
+from paperfund.guardrails.risk.sizing import orders_for, size_targets
+
+NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
+
+
+def settle(state: CycleState, context: Context) -> CycleState:
+    run, opening, fetched = state["run"], state["opening"], state["fetched"]
+
+    def work() -> tuple[Settlement, Effects]:
+        market = context.market(run)
+        bars, sectors = market.bars(run.day), market.sectors()
+        result = settlement.settle(
+            run.day,
+            opening.settlement,
+            opening.waiting,
+            bars,
+            sectors,
+            run.terms.mandate,
+            fetched.late,
+            fetched.corrections,
+            fetched.restatements,
+            run.accounting,
+        )
+
+        def effects() -> None:
+            context.record.books.add_settlement(run.run_id, result)
+            resolve_forecasts(context, run)
+
+        return result, effects
+
+    return {"settlement": once(context, run, SETTLE, work)}
+
+
+def protect(state: CycleState, context: Context) -> CycleState:
+    run, calendar = state["run"], context.calendar
+
+    def work() -> tuple[Protection, Effects]:
+        dates = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
+        result = protection.protect(
+            run, state["opening"], state["settlement"], context.market(run).bars(run.day), *dates
+        )
+        return result, (lambda: context.record.books.add_orders(result.orders)) if result.orders else None
+
+    return {"protection": once(context, run, PROTECT, work)}
+
+
+def limit(state: CycleState, context: Context) -> CycleState:
+    run = state["run"]
+
+    def work() -> tuple[Sizing, Effects]:
+        market, targets, book = context.market(run), state["decision"].targets, state["settlement"].book
+        closes = {ticker: bar.close for ticker, bar in market.bars(run.day).items()}
+        protection, mandate = state["protection"], run.terms.mandate
+        return size_targets(targets, book, protection, closes, market.sectors(), mandate, run.accounting), None
+
+    return {"sizing": once(context, run, LIMIT, work)}
+
+
+def execute(state: CycleState, context: Context) -> CycleState:
+    run = state["run"]
+
+    def work() -> tuple[Execution, Effects]:
+        committed_at = max(context.clock(), run.cutoff) if run.mode == "live" else None
+        fill_on = context.calendar.first_open_after(committed_at or run.cutoff)
+        orders = orders_for(state["sizing"], run.run_id, fill_on)
+        return Execution(orders, committed_at), lambda: context.record.books.add_orders(orders)
+
+    once(context, run, EXECUTE, work)
+    return {}
+
+
+def finalize(state: CycleState, context: Context) -> CycleState:
+    run, record = state["run"], context.record
+    if state["errors"]:
+        return {"run": record.runs.fail(run, state["errors"][0])}
+    if context.published is None:
+        context.published = already_published(record)
+    inputs = _public_inputs(state, context, context.published)
+    with record.database.transaction():
+        record.steps.save(run.run_id, REPLAY_INPUTS, inputs)
+        if state["sealing"] and run.agenda == "decide":
+            run = record.runs.seal(run, "failed", run.error or NEVER_DECIDED)
+        else:
+            run = record.runs.seal(run, "missed" if run.agenda == "missed" else "completed")
+    context.published.add(run.day, inputs)
+    return {"run": run}
+
+
+def _public_inputs(state: CycleState, context: Context, published: KnownMarket) -> ReplayInputs:
+    run, calendar = state["run"], context.calendar
+    market, steps = context.market(run).known(run.day), context.record.steps.of(run.run_id)
+    whole = whole_inputs(run, steps, market, calendar.next_day(run.day), calendar.first_open_after(run.cutoff))
+    return public_inputs(run, steps, state["opening"], whole, market, published)

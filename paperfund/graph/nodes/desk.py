@@ -1,0 +1,150 @@
+"""The nodes in which the desk is briefed, speaks and decides."""
+
+from functools import partial
+
+from paperfund.desk.blind import Mask
+from paperfund.desk.drafts import draft_decision, draft_note
+from paperfund.desk.meeting import close_meeting, finish_note
+from paperfund.desk.model_desk import ModelDesk
+from paperfund.desk.role import Seat
+from paperfund.fund.analysis import observation
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.indicators import WINDOW
+from paperfund.fund.analysis.observation import FundDay, MarketDay
+from paperfund.fund.analysis.shortlist import MIN_NEWCOMERS
+from paperfund.fund.analysis.signals import Signals
+from paperfund.fund.decisions.meeting import AUDIT, Audit, Block, Decision, Note, Role
+from paperfund.fund.decisions.memories import Recollection
+from paperfund.fund.decisions.track_record import decision_memories, memory_facts
+from paperfund.fund.errors import FundError
+from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
+from paperfund.graph.context import Context
+from paperfund.graph.nodes.forecasts import track_record
+from paperfund.graph.state import CycleState, watched
+from paperfund.graph.steps import Effects, once
+from paperfund.stores.fund.runs import BlockCount
+
+
+def observe(state: CycleState, context: Context) -> CycleState:
+    run, settlement, protection = state["run"], state["settlement"], state["protection"]
+    mandate, view = run.terms.mandate, context.market(run)
+    if context.refusal and DECIDE.name not in context.finished:
+        raise FundError(f"The desk could not sit, since its models are not set up. {context.refusal}")
+
+    def work() -> tuple[Briefing, Effects]:
+        market = view.market_day(state["fetched"].source, watched(state), run.day, run.cutoff)
+        navs = context.record.books.recent_navs(WINDOW)
+        fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
+        size, record = mandate.shortlist, track_record(context, run)
+        briefing = observation.observe(mandate, market, fund, size, Signals())
+        if (signals := _signals(context, run, market, briefing)).metrics:
+            briefing = observation.observe(mandate, market, fund, size, signals)
+        briefing = briefing.with_facts(record)
+        shortest = len(settlement.book.positions) + MIN_NEWCOMERS
+        while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
+            size = min(size, len(briefing.shortlist)) - 1
+            briefing = observation.observe(mandate, market, fund, size, signals).with_facts(record)
+        return briefing.with_facts(Mask(briefing, view.names()).key()) if mandate.blind else briefing, None
+
+    briefing = once(context, run, OBSERVE, work)
+    if not mandate.blind:
+        return {"briefing": briefing}
+    mask = Mask(briefing, view.names())
+    return {"briefing": mask.briefing(), "mask": mask}
+
+
+def _signals(context: Context, run: Run, market: MarketDay, briefing: Briefing) -> Signals:
+    """A step of its own, so that a replay needs neither the owner's file nor their code."""
+    if not (signals := context.signals):
+        return context.record.steps.require(run.run_id, SIGNALS) if SIGNALS.name in context.finished else Signals()
+    days, tickers = context.market(run).window(run.day), sorted({*briefing.tickers, briefing.mandate.benchmark})
+    return once(context, run, SIGNALS, lambda: (signals(market, days, tickers), None))
+
+
+def recall(state: CycleState, context: Context) -> CycleState:
+    run, briefing = state["run"], state["briefing"]
+
+    def work() -> tuple[Recollection, Effects]:
+        result = context.recall(briefing) if briefing.mandate.memory else Recollection()
+        return result, partial(context.record.memories.add, run.run_id, result.new_notes) if result.new_notes else None
+
+    return {"briefing": briefing.with_facts(memory_facts(once(context, run, RECALL, work).recalled))}
+
+
+def speak(role: Role, round_: int, state: CycleState, context: Context) -> CycleState:
+    """A note with views to audit is not stored yet. Its reply is, so a resumed run drafts it again for nothing."""
+    run, step = state["run"], note_step(role, round_)
+    if step.name in context.finished:
+        return {"notes": [context.record.steps.require(run.run_id, step)]}
+    draft = draft_note(context.desks[role], _seat(state, role, round_))
+    if draft.needs_audit or state["drafts"]:  # what answers a waiting note waits with it
+        return {"notes": [_revealed(state, draft.note)], "drafts": [draft]}
+
+    def work() -> tuple[Note, Effects]:
+        note, blocks = finish_note(draft)
+        return _revealed(state, note), _adding_blocks(context, run, step, blocks)
+
+    return {"notes": [once(context, run, step, work)]}
+
+
+def decide(state: CycleState, context: Context) -> CycleState:
+    if DECIDE.name in context.finished:
+        return {}
+    return {"proposal": draft_decision(context.desks["manager"], _seat(state, "manager", 1))}
+
+
+def audit(state: CycleState, context: Context) -> CycleState:
+    """The decision and the notes that waited commit together, so the record never holds an unaudited view."""
+    run, steps, mask = state["run"], context.record.steps, state.get("mask")
+
+    def work() -> tuple[Decision, Effects]:
+        hide = mask.without_names_or_dates if mask else str
+        minutes = close_meeting(state["drafts"], state["proposal"], context.desks["manager"], context.auditor, hide)
+        decision = mask.reveal_decision(minutes.decision) if mask else minutes.decision
+
+        def effects() -> None:
+            for note, blocks in minutes.notes:
+                step = note_step(note.role, note.round)
+                steps.save(run.run_id, step, _revealed(state, note), _adding_blocks(context, run, step, blocks))
+            if minutes.tests:
+                steps.save(run.run_id, AUDITED, Audit(minutes.tests))
+            steps.add_blocks(run.run_id, DECIDE, minutes.blocks)
+            context.record.memories.add(run.run_id, decision_memories(run.day, decision, context.market(run).names()))
+
+        return decision, effects
+
+    decision = once(context, run, DECIDE, work)
+    if not context.offline:
+        _score_gate(context, steps.block_counts(run.run_id))
+    return {"decision": decision}
+
+
+def _revealed(state: CycleState, note: Note) -> Note:
+    return state["mask"].reveal(note) if "mask" in state else note
+
+
+def _adding_blocks(context: Context, run: Run, step: Step[Note], blocks: list[Block]) -> Effects:
+    return partial(context.record.steps.add_blocks, run.run_id, step, blocks) if blocks else None
+
+
+def _seat(state: CycleState, role: Role, round_: int) -> Seat:
+    run = state["run"]
+    heard, prompts = tuple(state["notes"]), run.terms.prompts
+    if mask := state.get("mask"):
+        heard, prompts = tuple(map(mask.hide, heard)), {name: mask.prose(text) for name, text in prompts.items()}
+    return Seat(run.run_id, role, round_, state["briefing"], heard, prompts)
+
+
+def _score_gate(context: Context, counts: list[BlockCount]) -> None:
+    kinds = ", ".join(sorted({count.kind for count in counts}))
+    context.tracer.score("claims_blocked", sum(count.blocked for count in counts), kinds)
+    context.tracer.score("claims_withheld", sum(count.withheld for count in counts))
+
+
+def _fits(context: Context, run: Run, briefing: Briefing) -> bool:
+    def seat(role: Role) -> Seat:
+        return Seat(run.run_id, role, 1, briefing, (), run.terms.prompts)
+
+    if context.auditor and not ModelDesk(context.auditor).fits(seat(AUDIT)):
+        return False
+    return all(desk.fits(seat(role)) for role, desk in context.desks.items())

@@ -1,0 +1,1 @@
+"""From plain text to the claims that it makes."""

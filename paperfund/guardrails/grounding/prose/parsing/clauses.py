@@ -1,0 +1,89 @@
+"""Cuts a sentence's mentions into clauses, each of which knows who and when it is about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from paperfund.fund.analysis.facts import FUND
+from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
+
+STRANGER = "a subject with no facts"
+
+Subjects = tuple[str, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    mentions: list[Mention]
+    joint: Mention | None  # what joins it to the clause before
+    about: Subjects = ()  # carried in from before, for when it names no one
+    stock: Subjects = ()  # the same, where the fund cannot be meant
+    period: str = ""  # named elsewhere in the sentence
+    is_belief: bool = False
+
+    def tagged(self, tag: str) -> list[Mention]:
+        return [mention for mention in self.mentions if tag in mention.tags]
+
+    def joined_by(self, kind: str) -> bool:
+        return self.joint is not None and self.joint["joint"] == kind
+
+    def before(self, mention: Mention) -> list[Mention]:
+        """Nearest first."""
+        return self.mentions[: self.mentions.index(mention)][::-1]
+
+    def after(self, mention: Mention) -> list[Mention]:
+        return self.mentions[self.mentions.index(mention) + 1 :]
+
+    def subject_of(self, mention: Mention, *, fund: bool = True) -> Subjects:
+        """Who the words at this place are about. With `fund` false, the fund is only their owner."""
+        before = [m for m in self.before(mention) if m.subjects]
+        named = [m for m in before if not m.is_object] or (before if self.joined_by("versus") else [])
+        others = [m for m in named if m.subjects != (FUND,)]
+        if fund and named and (named[0]["refers_to"] != "we" or not others):
+            return named[0].subjects
+        after = self.after(mention)
+        later = [m for m in after if m.subjects and not m.is_object and m["refers_to"] != "we"]
+        if later and self.about and any(m.quantity for m in after[after.index(later[0]) :][:2]):
+            later = []  # that one has a figure of its own
+        if found := others + [m for m in later if fund or m.subjects != (FUND,)]:
+            return found[0].subjects
+        return (self.about if fund else self.stock) or ((FUND,) if named or fund else ())
+
+    def period_of(self, mention: Mention) -> str:
+        """The period that is nearest, without another figure between."""
+        after, before = self.after(mention), self.before(mention)
+        for side in (before[:1], after, before):
+            for other in side:
+                if other.quantity and side is after:
+                    break
+                if other["period"] and not other.used:
+                    return other["period"]
+        return next((m["period"] for m in after if m["period"] and not m.used), self.period)
+
+    def is_negated(self, mention: Mention) -> bool:
+        continues = self.joint is not None and self.joint.word == "nor"
+        return continues or any(other["not"] for other in self.before(mention))
+
+
+def split(mentions: list[Mention]) -> Iterator[Clause]:
+    clause = Clause([], None)
+    for position, mention in enumerate(mentions):
+        if "joint" not in mention.tags or not _parts_clauses(mentions, position):
+            clause.mentions.append(mention)
+            continue
+        if clause.mentions:
+            yield clause
+        still_versus = not clause.mentions and clause.joined_by("versus")
+        clause = Clause([mention] if mention["refers_to"] else [], clause.joint if still_versus else mention)
+    if clause.mentions:
+        yield clause
+
+
+def _parts_clauses(mentions: list[Mention], position: int) -> bool:
+    """Not "as" in "twice as large", which is read as "than", nor "since" before a date or a high, read as "from"."""
+    joint, near = mentions[position], mentions[max(position - 3, 0) : position + 3]
+    following = mentions[position + 1 : position + 4]
+    if joint.word == "as" and any(m.quantity and m.quantity.unit == "multiple" for m in near):
+        joint.tags, joint.word = {"filler": "other"}, "than"
+    elif joint.word == "since" and any(m["topic"] in ("high", "low") for m in following):
+        joint.tags, joint.word = {"filler": "other"}, "from"
+    return "joint" in joint.tags and not (joint.word == "since" and following and following[0].when)

@@ -1,0 +1,1 @@
+"""Calculators for buying, borrowing against and renting out a home."""

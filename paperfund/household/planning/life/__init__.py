@@ -1,0 +1,1 @@
+"""Calculators for job offers, children, retirement and net worth."""

@@ -1,0 +1,1 @@
+"""US federal tax on income and gains."""

@@ -1,0 +1,111 @@
+"""Sales matched with purchases, first in, first out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+from paperfund.fund.errors import BadInput
+from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, or_unknown
+from paperfund.household.portfolio.base import Deal, Portfolio
+from paperfund.household.portfolio.periods import DAY
+
+# Exports hold binary fractions, and a split ratio may have no exact decimal.
+_DUST = Decimal("1e-8")
+
+
+@dataclass
+class OpenLot:
+    bought: date
+    account: str
+    shares: Decimal
+    basis_each: Decimal  # with its part of the fee. May be unknown
+
+
+@dataclass(frozen=True)
+class Sale:
+    """The part of a sale that came from one lot."""
+
+    day: date
+    is_long: bool
+    proceeds: Decimal  # may be unknown, as may the basis
+    basis: Decimal
+
+    @property
+    def gain(self) -> Decimal:
+        return self.proceeds - self.basis
+
+
+@dataclass
+class Lots:
+    """Those of one security."""
+
+    held: list[OpenLot] = field(default_factory=list)
+    sales: list[Sale] = field(default_factory=list)
+    is_own: bool = False
+    _owed: Decimal = ZERO  # shares sold beyond those held
+
+    def adds_up_to(self, quantity: Decimal | None) -> bool:
+        """They do not after a split that the trades know nothing of."""
+        shares = sum((lot.shares for lot in self.held), -self._owed)
+        return quantity is not None and abs(shares - quantity) <= (abs(quantity) + 1) * _DUST
+
+    def sold_at(self, value: Decimal, day: date) -> list[Sale]:
+        """As if all that is held were sold for `value`."""
+        shares = sum(lot.shares for lot in self.held)
+        return [
+            Sale(day, is_long(lot.bought, day), value * lot.shares / shares, lot.shares * lot.basis_each)
+            for lot in self.held
+        ]
+
+    def add(self, deal: Deal) -> None:
+        self.is_own |= deal.is_own
+        if deal.shares is None:
+            self.sales.append(Sale(deal.day, False, UNKNOWN, UNKNOWN))
+        elif deal.shares < 0:
+            self.sales += self._sell(deal, -deal.shares)
+        elif deal.shares:
+            if covered := min(self._owed, deal.shares):
+                self._owed -= covered
+                self.sales.append(Sale(deal.day, False, UNKNOWN, UNKNOWN))
+            if deal.shares > covered:
+                each = or_unknown(deal.amount) / deal.shares
+                self.held.append(OpenLot(deal.day, deal.account, deal.shares - covered, each))
+
+    def _sell(self, deal: Deal, shares: Decimal) -> Iterator[Sale]:
+        left, dust, price = shares, shares * _DUST, or_unknown(deal.amount) / shares
+        # The account's own lots go first. Beyond them, shares must have been moved from another.
+        for lot in sorted(self.held, key=lambda lot: lot.account != deal.account):
+            if left > dust:
+                taken = min(left, lot.shares)
+                lot.shares, left = lot.shares - taken, left - taken
+                yield Sale(deal.day, is_long(lot.bought, deal.day), taken * price, taken * lot.basis_each)
+        self.held = [lot for lot in self.held if lot.shares > dust]
+        if left > dust:
+            self._owed += left
+            yield Sale(deal.day, False, left * price, UNKNOWN)
+
+
+def lots_of(portfolio: Portfolio) -> dict[str, Lots]:
+    if portfolio.currency != "USD":
+        raise BadInput("Tax is worked out in US dollars, and the portfolio is not. Open it with --currency USD.")
+    lots: dict[str, Lots] = defaultdict(Lots)
+    # Within a day, an export may list a sale before its purchase.
+    for deal in sorted(portfolio.deals(), key=lambda deal: (deal.day, (deal.shares or ZERO) < 0)):
+        lots[deal.symbol].add(deal)
+    return dict(lots)
+
+
+def is_long(bought: date, sold: date) -> bool:
+    """Held more than a year, counted from the day after the purchase."""
+    first = bought + DAY
+    return (sold.year, sold.month, sold.day) >= (first.year + 1, first.month, first.day)
+
+
+def short_and_long(sales: Sequence[Sale]) -> tuple[Decimal, Decimal]:
+    return gain_of(sale for sale in sales if not sale.is_long), gain_of(sale for sale in sales if sale.is_long)
+
+
+def gain_of(sales: Iterable[Sale]) -> Decimal:
+    return sum((sale.gain for sale in sales), ZERO)

@@ -1,0 +1,1 @@
+"""A person's portfolio: from files, from Ghostfolio, or the fund's own book."""

@@ -1,0 +1,91 @@
+"""The fields of Ghostfolio's records, alike in its files and its replies.
+
+A check raises ValueError with the rest of a sentence that begins with the value: what is wrong, then the cure.
+"""
+
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Annotated, Any, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from paperfund.household.portfolio.amounts import currency_code
+from paperfund.household.portfolio.base import ActivityKind
+from paperfund.household.portfolio.periods import DAY
+from paperfund.tabular import values
+
+KINDS = get_args(ActivityKind)
+# Those whose symbols are an exchange's tickers. CoinGecko's "dash" is not the stock DASH.
+TICKER_SOURCES = ("YAHOO", "ALPHA_VANTAGE", "EOD_HISTORICAL_DATA", "FINANCIAL_MODELING_PREP", "GHOSTFOLIO")
+DATA_SOURCES = (*TICKER_SOURCES, "MANUAL", "COINGECKO", "GOOGLE_SHEETS", "RAPID_API")
+
+_DRAFT_AND_EXCLUDED = {"0c077abd-eca2-4cbb-818c-6cefbf2d169a", "f2e868af-8333-459f-b161-cbc6544c24bd"}
+_LONGEST_TEXT = 1000
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
+
+
+def day_of(moment: datetime, home_currency: str) -> date:
+    """Ghostfolio keeps a day as its owner's midnight, in UTC. East of Greenwich that is the day before."""
+    # Outside New Zealand, noon is more likely someone's way of naming the day itself.
+    earliest = time(11 if home_currency == "NZD" else 13)
+    is_round = moment.minute in (0, 30) and not (moment.second or moment.microsecond)
+    is_midnight = moment.utcoffset() == timedelta(0) and is_round and moment.time() >= earliest
+    return moment.date() + DAY if is_midnight else moment.date()
+
+
+def is_set_aside(tags: Iterable[str]) -> bool:
+    return not _DRAFT_AND_EXCLUDED.isdisjoint(tags)
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str | None):
+        raise ValueError("is not text. Put it in double quotes.")
+    return values.text((value or "")[:_LONGEST_TEXT])
+
+
+def _number(value: object) -> Decimal:
+    try:
+        return values.number(str(value))
+    except ValueError:
+        raise ValueError("is not a usable number. Write it like 1234.5, or 0 for none.") from None
+
+
+def _not_negative(value: Decimal) -> Decimal:
+    if value < 0:
+        raise ValueError("is negative. Write it without the sign.")
+    return value
+
+
+def _moment(value: object) -> datetime:
+    try:
+        moment = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        raise ValueError("is not a date. Write it like 2024-01-31.") from None
+    if not 1970 <= moment.year < 2200:
+        raise ValueError("is before 1970, or too far ahead. Correct its year.")
+    return moment
+
+
+def _kind(value: object) -> str:
+    kind = _text(value).lower()
+    if kind not in (*KINDS, "item"):
+        raise ValueError(f"is not a type of activity. Use one of {', '.join(KINDS)}.")
+    return kind
+
+
+def _tag_ids(tags: Any) -> Any:
+    return [tag.get("id") if isinstance(tag, dict) else tag for tag in tags] if isinstance(tags, list) else tags or []
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Number = Annotated[Decimal, BeforeValidator(_number)]
+Size = Annotated[Number, AfterValidator(_not_negative)]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Currency = Annotated[Text, AfterValidator(currency_code)]
+Kind = Annotated[str, BeforeValidator(_kind)]  # an ActivityKind, or "item": a valuable, in old versions
+Tags = Annotated[tuple[str, ...], BeforeValidator(_tag_ids)]

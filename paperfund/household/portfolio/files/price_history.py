@@ -1,0 +1,60 @@
+"""One asset's prices, restated so that a share means the same on every day: one of today's."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from math import prod
+from operator import attrgetter
+
+from paperfund.fund.market_data import Bar
+from paperfund.household.portfolio.amounts import HUNDREDTHS
+from paperfund.household.portfolio.base import Activity
+from paperfund.household.portfolio.pricing.source import COIN, Listed
+
+_DAY = attrgetter("day")
+# A close this many times a trade's price is in hundredths, and the trade in whole units.
+_LIKE_HUNDREDTHS = 20
+
+
+class AssetPrices:
+    def __init__(self, bars: Sequence[Bar], currency: str, per_unit: int = 1) -> None:
+        self._bars, self.currency, self.per_unit = bars, currency, per_unit
+        self._splits = [bar for bar in bars if bar.split != 1]
+
+    def split_since(self, day: date) -> Decimal:
+        """How many shares one of that day has become."""
+        return prod((bar.split for bar in self._splits if bar.day > day), start=Decimal(1))
+
+    def on(self, day: date) -> tuple[Decimal, date] | None:
+        """The last close by then, and its day."""
+        if not (count := bisect_right(self._bars, day, key=_DAY)):
+            return None
+        bar = self._bars[count - 1]
+        return bar.close / self.per_unit / self.split_since(bar.day), bar.day
+
+
+def asset_prices(symbol: str, listed: Listed, trades: Sequence[Activity], base: str) -> AssetPrices:
+    """Where the source leaves the currency open, the trades settle it."""
+    paid_in = trades[0].currency if trades else base
+    if listed.currencies:
+        return AssetPrices(listed.bars, paid_in if paid_in in listed.currencies else listed.currencies[0])
+    marks = AssetPrices(listed.bars, "USD" if COIN.fullmatch(symbol) else paid_in)
+    last = next((trade for trade in reversed(trades) if trade.unit_price and trade.currency == marks.currency), None)
+    if last and last.unit_price and listed.bars and marks.currency in HUNDREDTHS.values():
+        mark = marks.on(max(last.day, listed.bars[0].day))
+        if mark and mark[0] * marks.split_since(last.day) > last.unit_price * _LIKE_HUNDREDTHS:
+            return AssetPrices(listed.bars, marks.currency, per_unit=100)
+    return marks
+
+
+def manual_asset_prices(listed: Listed | None, trades: Sequence[Activity]) -> AssetPrices:
+    """The prices that its owner entered, and on other days those of its trades."""
+    currency = listed.currencies[0] if listed and listed.currencies else trades[0].currency
+    bars = {
+        trade.day: Bar(trade.symbol, trade.day, trade.unit_price)
+        for trade in trades
+        if trade.currency == currency and trade.unit_price
+    }
+    bars |= {bar.day: bar for bar in (listed.bars if listed else ())}
+    return AssetPrices([bars[day] for day in sorted(bars)], currency)

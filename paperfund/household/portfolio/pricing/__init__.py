@@ -1,0 +1,1 @@
+"""Prices and exchange rates for a portfolio."""

@@ -1,0 +1,1 @@
+"""Checks on what a source gives, before it reaches the book."""

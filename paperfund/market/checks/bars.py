@@ -1,0 +1,143 @@
+"""The check between every source and the book. It sets aside bars that cannot be right, and says why."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from math import exp
+
+from paperfund.fund.market_data import Bar, Flag
+from paperfund.market.checks.corporate_actions import event_for, with_fitting_dividends, with_fitting_splits
+from paperfund.market.checks.large_moves import RECENT, gap, growth, is_calm, is_no_split, is_same_level, judge
+
+# An open and a close this far apart mean that one of them is in the wrong unit.
+_WITHIN_A_DAY = 10
+_OUTSIDE_ITS_RANGE = Decimal("1.05")
+# With no bar on record yet, a level that has lasted this long is believed over the one before it.
+_SETTLED_BARS = 20
+
+
+@dataclass
+class Screened:
+    accepted: list[Bar] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+    corrections: list[Bar] = field(default_factory=list)
+
+
+def flags_in(bars: Sequence[Bar]) -> list[Flag]:
+    """All that is wrong or doubtful in one stock's history, oldest first."""
+    priced, flags = usable(bars)
+    priced, of_splits = with_fitting_splits(priced, {}, ())
+    priced, of_dividends = with_fitting_dividends(priced, {}, (), {bar.day for bar in priced})
+    for n in range(1, len(priced)):
+        if judge(priced[max(n - RECENT, 0) : n], priced[n]) != "sound":
+            flags.append(_jumped(priced[n - 1], priced[n], priced[n]))
+    return sorted([*flags, *of_splits, *of_dividends], key=lambda flag: flag.day)
+
+
+def usable(bars: Sequence[Bar], confirmed: Container[date] = ()) -> tuple[list[Bar], list[Flag]]:
+    """Without the bars that contradict themselves, whose splits and dividends pass to the next."""
+    kept, flags, owed = [], [], list[Bar]()
+    for bar in bars:
+        if is_priced(bar) or (bar.day in confirmed and min(bar.close, bar.first_price) > 0):
+            kept.append(carrying(owed, bar))
+            owed = []
+        else:
+            flags.append(_unusable(bar))
+            owed.append(bar)
+    return kept, flags
+
+
+def screen(earlier: Sequence[Bar], bars: Sequence[Bar], confirmed: Container[date]) -> Screened:
+    """`bars` are one stock's usable ones, oldest first, after `earlier`, its latest on record."""
+    trusted, flags, aside = list(earlier), list[Flag](), list[Bar]()
+    for bar in bars:
+        whole = carrying(aside, bar)
+        if not trusted or bar.day in confirmed or _follows(trusted, aside, bar):
+            trusted.append(whole)
+        elif len(aside) == 1 and is_no_split(trusted[-1], aside[0]) and is_same_level(aside[0], bar):
+            trusted += [*aside, bar]  # a wrong price seldom lasts a second day
+        else:
+            aside.append(bar)
+            continue
+        aside = []
+    if aside:
+        flags.append(_jumped(trusted[-1], aside[0], carrying(aside[:-1], aside[-1])))
+    if not earlier and len(aside) >= _SETTLED_BARS:
+        later = screen([], aside, confirmed)
+        return Screened(later.accepted, [replace(flags[0], doubt=None), *later.flags])
+    return Screened(trusted[len(earlier) :], flags)
+
+
+def doubtful_moves(bars: Sequence[Bar], since: date, confirmed: Container[date]) -> list[Flag]:
+    """Among bars that were accepted, the large moves that nothing bears out and that have not been undone."""
+    flags = []
+    for n in (n for n in range(1, len(bars)) if bars[n].day >= since and bars[n].day not in confirmed):
+        before, bar = bars[n - 1], bars[n]
+        if judge(bars[max(n - RECENT, 0) : n], bar) != "sound" and not any(
+            is_same_level(before, later) for later in bars[n + 1 : n + 4]
+        ):
+            flag = _jumped(before, bar, bar)
+            flags.append(
+                replace(flag, problem=f"{flag.problem}. That price is used, though it may be a split or an error")
+            )
+    return flags
+
+
+def joining(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
+    """As much of an earlier history as leads up to `first` without a jump."""
+    bars = [*usable(earlier)[0], first]
+    jumps = (n for n in range(len(bars) - 1, 0, -1) if judge(bars[max(n - RECENT, 0) : n], bars[n]) == "unexplained")
+    return bars[next(jumps, 0) : -1]
+
+
+def is_priced(bar: Bar) -> bool:
+    low, high = sorted((bar.close, bar.first_price))
+    if bar.high and bar.low and 0 < bar.low <= bar.high:
+        return (
+            bar.low <= low * _OUTSIDE_ITS_RANGE and high <= bar.high * _OUTSIDE_ITS_RANGE and high < low * _WITHIN_A_DAY
+        )
+    return low > 0 and high < low * _WITHIN_A_DAY
+
+
+def carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
+    """The bar with the splits and dividends of those left out before it, which must not be lost."""
+    if not owed:
+        return bar
+    split, dividend = Decimal(1), Decimal(0)
+    for each in (*owed, bar):
+        shares_its_bars_error = each.close > bar.close * _WITHIN_A_DAY and each.dividend * 4 > bar.close
+        paid = 0 if shares_its_bars_error else each.dividend
+        split, dividend = split * each.split, dividend / each.split + paid
+    return replace(bar, split=split, dividend=dividend)
+
+
+def _follows(trusted: Sequence[Bar], aside: Sequence[Bar], bar: Bar) -> bool:
+    whole = carrying(aside, bar)
+    # It must jump back. Drifting back is not enough: after an unrecorded split, that would pass for a crash.
+    if aside and (abs(gap(aside[-1], bar)) <= abs(gap(trusted[-1], whole)) or is_calm(aside[-1], bar)):
+        return False
+    return judge(trusted[-RECENT:], whole) != "unexplained"
+
+
+def _unusable(bar: Bar) -> Flag:
+    day_range = f", in a range of {bar.low:f} to {bar.high:f}" if bar.low and bar.high else ""
+    problem = (
+        f"on {bar.day} it opens at {bar.first_price:f} and closes at {bar.close:f}{day_range}, which cannot be right"
+    )
+    return Flag(bar.ticker, bar.day, problem, "That day is passed over, and the next sound bar is used.")
+
+
+def _jumped(before: Bar, bar: Bar, latest: Bar) -> Flag:
+    factor = exp(growth(before, bar)[1])
+    size = f"{factor:.1f} times higher" if factor > 1 else f"{1 / factor:.1f} times lower"
+    recorded = f", after a recorded split of {bar.split}" if bar.split != 1 else ""
+    problem = f"from {before.close:f} on {before.day} it jumps to {bar.close:f} on {bar.day}, {size}{recorded}"
+    problem += f", counting a dividend of {bar.dividend:f}" if bar.dividend else ""
+    if bar.open is None:
+        problem += "; with only closes, a real move cannot be told from an error"
+    cure = (
+        f"Either side may be wrong. If the move is real, add {event_for(bar, 'confirm')}. "
+        'If it is a split, use kind = "split" and its true ratio, in new shares per old (1 for none).'
+    )
+    return Flag(bar.ticker, bar.day, problem, cure, abs((latest.close + latest.dividend) * latest.split - before.close))

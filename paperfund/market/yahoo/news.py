@@ -1,0 +1,50 @@
+"""Headlines and company names: words that strangers wrote."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from paperfund.fund.market_data import UNCLASSIFIED, Company, Headline
+from paperfund.market.company_names import prose_name
+from paperfund.market.yahoo.library import load_yfinance
+
+_NEWEST = 20
+_LONGEST_NAME = 100
+_LONGEST_TEXT = 400
+
+
+def fetch_headlines(ticker: str) -> list[Headline]:
+    """The newest few, oldest first. Of those with the same words, the first published."""
+    articles = load_yfinance().Ticker(ticker).get_news(count=_NEWEST)
+    headlines = filter(None, (_headline(ticker, article["content"]) for article in articles))
+    firsts: dict[str, Headline] = {}
+    for headline in sorted(headlines, key=lambda headline: (headline.published, headline.text)):
+        firsts.setdefault(headline.text.casefold(), headline)
+    return list(firsts.values())
+
+
+def fetch_company(ticker: str) -> Company | None:
+    profile = load_yfinance().Ticker(ticker).get_info()
+    name = _one_line(profile.get("longName") or profile.get("shortName"), _LONGEST_NAME)
+    sector = _one_line(profile.get("sector"), _LONGEST_NAME)
+    return Company(ticker, prose_name(name), sector or UNCLASSIFIED) if name else None
+
+
+def _headline(ticker: str, article: dict[str, Any]) -> Headline | None:
+    try:
+        published = datetime.fromisoformat(article.get("pubDate") or article["displayTime"])
+    except (KeyError, TypeError, ValueError):
+        return None
+    text = _one_line(article.get("title"), _LONGEST_TEXT)
+    if not text or published.tzinfo is None:
+        return None
+    summary = _one_line(article.get("summary"), _LONGEST_TEXT)
+    publisher = _one_line((article.get("provider") or {}).get("displayName"), _LONGEST_NAME)
+    return Headline(ticker, published.astimezone(UTC), text, summary, publisher)
+
+
+def _one_line(text: object, longest: int) -> str:
+    if not isinstance(text, str):
+        return ""
+    line = " ".join("".join(character if character.isprintable() else " " for character in text).split())
+    # Cut between words, since half a figure is another figure.
+    return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"

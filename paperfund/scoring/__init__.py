@@ -1,0 +1,1 @@
+"""Returns, luck, calibration and attribution, worked out from the record."""

@@ -1,0 +1,118 @@
+"""What the guardrails did, and what the stocks that they touched went on to do."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.decisions.meeting import Rejection
+from paperfund.fund.mandate import FORECAST_DAYS
+from paperfund.fund.runs import LIMIT, PROTECT, SETTLE
+from paperfund.scoring.random_funds import Weights
+from paperfund.scoring.returns import Returns
+from paperfund.scoring.rounding import figure
+from paperfund.scoring.timeline import Timeline
+from paperfund.stores.fund.history import results
+from paperfund.stores.fund.record import Record
+
+Action = Literal["forced_sale", "cut_purchase", "cut_sale", "dropped"]
+
+
+@dataclass(frozen=True)
+class RuleScore:
+    """The figures are means over the 20 trading days from the open at which the trade was, or would have been, made."""
+
+    rule: str  # a cut's rule, a forced sale's reason, "withheld_reasoning" or "invalid_target"
+    action: Action
+    times: int
+    followed: int = 0  # the rest are too recent, or lack prices
+    stock_return: float | None = None
+    excess_return: float | None = None  # over the benchmark
+    helped: float | None = None  # the share in which the rule kept the fund out of a laggard, or in a leader
+
+
+@dataclass(frozen=True)
+class BlockedClaims:
+    kind: str
+    blocked: int
+    withheld: int  # of those, the ones that the repair did not mend
+
+
+class _Bite(NamedTuple):
+    rule: str
+    action: Action
+    row: int  # of the open that it changed
+    ticker: str
+
+
+def rule_scores(
+    record: Record,
+    timeline: Timeline,
+    returns: Returns,
+    weights: Weights,
+    fills: Iterable[Fill],
+    rejections: Iterable[tuple[date, Rejection]],
+) -> tuple[RuleScore, ...]:
+    """The busiest rule first."""
+    forced = (
+        _Bite(fill.reason, "forced_sale", timeline.rows[fill.day], fill.ticker)
+        for fill in fills
+        if fill.reason not in ("decision", "event")
+    )
+    groups = defaultdict[tuple[str, Action], list[_Bite]](list)
+    for bite in (*forced, *_cuts(record, timeline), *_rejected(rejections, timeline, weights)):
+        groups[bite.rule, bite.action].append(bite)
+    scores = (_score(bites, timeline, returns) for bites in groups.values())
+    return tuple(sorted(scores, key=lambda score: (-score.times, score.rule, score.action)))
+
+
+def blocked_claims(record: Record) -> tuple[BlockedClaims, ...]:
+    blocked, withheld = Counter[str](), Counter[str]()
+    for count in record.steps.block_counts():
+        blocked[count.kind] += count.blocked
+        withheld[count.kind] += count.withheld
+    return tuple(BlockedClaims(kind, times, withheld[kind]) for kind, times in blocked.most_common())
+
+
+def _cuts(record: Record, timeline: Timeline) -> Iterator[_Bite]:
+    # Settling cuts a trade at that day's open, and the later steps at the next.
+    for stored, later in ((results(record, SETTLE), 0), (results(record, PROTECT), 1), (results(record, LIMIT), 1)):
+        for day, result in stored:
+            for cut in (cut for cut in result.cuts if cut.before):
+                action: Action = "cut_purchase" if cut.side == "buy" else "cut_sale"
+                yield _Bite(cut.rule, action, timeline.rows[day] + later, cut.ticker)
+
+
+def _rejected(rejections: Iterable[tuple[date, Rejection]], timeline: Timeline, weights: Weights) -> Iterator[_Bite]:
+    for day, rejection in rejections:
+        row, ticker = timeline.rows[day] + 1, rejection.ticker
+        if rejection.weight is None:
+            yield _Bite("invalid_target", "dropped", row, ticker)
+        else:
+            buying = rejection.weight > weights.closing[row - 1, timeline.columns[ticker]]
+            yield _Bite("withheld_reasoning", "cut_purchase" if buying else "cut_sale", row, ticker)
+
+
+def _score(bites: Sequence[_Bite], timeline: Timeline, returns: Returns) -> RuleScore:
+    rule, action = bites[0].rule, bites[0].action
+    due = [bite for bite in bites if action != "dropped" and bite.row + FORECAST_DAYS <= len(timeline.days)]
+    rows = np.array([bite.row for bite in due], dtype=int)
+    columns = np.array([timeline.columns[bite.ticker] for bite in due], dtype=int)
+    priced = returns.known[rows, columns] & returns.known[rows + FORECAST_DAYS - 1, columns]
+    if not priced.any():
+        return RuleScore(rule, action, len(bites))
+    rows, columns = rows[priced], columns[priced]
+    stock, benchmark = (
+        (1 + returns.since_open[rows, of])
+        * (1 + returns.daily[rows + np.arange(1, FORECAST_DAYS)[:, None], of]).prod(0)
+        for of in (columns, timeline.benchmark)
+    )
+    excess = (stock - benchmark).round(9)
+    helped = excess > 0 if action == "cut_sale" else excess < 0
+    return RuleScore(
+        rule, action, len(bites), len(rows), figure(stock.mean() - 1), figure(excess.mean()), figure(helped.mean())
+    )

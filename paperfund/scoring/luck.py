@@ -1,0 +1,83 @@
+"""The verdict: could picking stocks at random have done this?"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from paperfund.fund.analysis.indicators import Floats
+from paperfund.scoring.interval import Interval, excess_interval
+from paperfund.scoring.random_funds import RandomFunds
+from paperfund.scoring.rounding import figure
+
+Verdict = Literal["too_early", "no_evidence", "better_than_random", "worse_than_random"]
+
+DAYS_FOR_A_VERDICT = 60
+SIGNIFICANCE = 0.05
+CAVEATS = (
+    "A style can still explain a result: the random funds match volatility and beta, not sector, size or momentum.",
+    "A small universe allows no verdict: there are too few other stocks to have picked.",
+    "Looking every day, or trying many funds, makes a lucky verdict likelier.",
+    "A backtest on today's survivors flatters, and a model may remember how those days ended.",
+)
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Luck:
+    """While it is too early there are no figures, so that none is mistaken for a finding."""
+
+    verdict: Verdict
+    sentence: str
+    p_value: float | None = None  # the larger of `p_values`
+    p_values: dict[str, float] = field(default_factory=dict)  # two-sided, by the style that the shuffle kept
+    random_funds: int = 0
+    beaten: float | None = None  # the share of them that the fund beat; a tie is half
+    random_return: float | None = None  # their median total return
+    interval: Interval | None = None  # of the yearly excess return over the benchmark
+    caveats: tuple[str, ...] = CAVEATS
+
+
+def too_early(days: int) -> Luck:
+    return Luck(
+        "too_early", f"Too early to tell: a verdict takes {DAYS_FOR_A_VERDICT} trading days, and it has {days}."
+    )
+
+
+def judge(fund: Floats, benchmark: Floats, peers: RandomFunds) -> Luck:
+    """`fund` and `benchmark` are the growth of one unit."""
+    if len(fund) < DAYS_FOR_A_VERDICT:
+        return too_early(len(fund))
+    ends = {style: levels[-1] for style, levels in peers.levels.items()}
+    # Drawing the same few arrangements many times over is no more evidence than drawing each once.
+    floor = 2 / peers.arrangements
+    p_values = {style: figure(min(max(_p_value(fund[-1], others), floor), 1)) for style, others in ends.items()}
+    p_value, shares = max(p_values.values()), [_beaten(fund[-1], others) for others in ends.values()]
+    everyone = np.concatenate(list(ends.values()))
+    beaten = _beaten(fund[-1], everyone)
+
+    verdict: Verdict = "no_evidence"
+    # Rounded down, so that 100% means all of them.
+    rank = f"it beat {int(beaten * 100)}% of {len(everyone):,} funds that traded as it did but picked stocks at random"
+    if np.ptp(everyone) < _TIE:
+        sentence = "No evidence of skill: it has made no pick that could have turned out differently."
+    elif floor >= SIGNIFICANCE:
+        sentence = "No verdict is possible: the universe is too small to tell skill from luck."
+    elif p_value < SIGNIFICANCE and min(shares) > 0.5:
+        verdict, sentence = "better_than_random", f"Better than random: {rank}, which luck seldom does."
+    elif p_value < SIGNIFICANCE and max(shares) < 0.5:
+        verdict, sentence = "worse_than_random", f"Worse than random: {rank}, and bad luck is seldom that bad."
+    else:
+        sentence = f"No evidence of skill: {rank}, which luck or style can explain."
+    median, interval = figure(float(np.median(everyone)) - 1), excess_interval(fund, benchmark)
+    return Luck(verdict, sentence, p_value, p_values, len(everyone), figure(beaten), median, interval)
+
+
+def _p_value(own: float, others: Floats) -> float:
+    """The fund counts as one of the draws, and a tie counts against it on both sides."""
+    as_far = min(int((others >= own - _TIE).sum()), int((others <= own + _TIE).sum()))
+    return 2 * (as_far + 1) / (len(others) + 1)
+
+
+def _beaten(own: float, others: Floats) -> float:
+    return float((others < own - _TIE).mean() + (others <= own + _TIE).mean()) / 2

@@ -1,0 +1,102 @@
+"""Random funds that hold the fund's own weights, day by day, in other stocks of its universe."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import factorial, prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.analysis.indicators import Floats
+from paperfund.fund.runs import SETTLE
+from paperfund.scoring.performance import daily_returns
+from paperfund.scoring.returns import Mask, Returns
+from paperfund.scoring.timeline import Timeline
+from paperfund.stores.fund.history import results
+from paperfund.stores.fund.record import Record
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Rows are days and columns are stocks."""
+
+    closing: Floats  # fractions of NAV
+    traded: Floats  # at the open, as fractions of NAV at the close before; a sale is negative
+
+    @cached_property
+    def held(self) -> Floats:
+        """At the close before, which is what earns a day's return."""
+        return np.vstack([np.zeros_like(self.closing[:1]), self.closing[:-1]])
+
+
+def read_weights(record: Record, timeline: Timeline, navs: Floats, fills: Iterable[Fill]) -> Weights:
+    """`navs` are in cents."""
+    closing, traded = np.zeros(timeline.shape), np.zeros(timeline.shape)
+    for day, settlement in results(record, SETTLE):
+        for ticker, position in settlement.book.positions.items():
+            closing[timeline.rows[day], timeline.columns[ticker]] += position.shares * float(position.mark)
+    for fill in fills:
+        if fill.reason != "event":  # its price is that day's return on what was held
+            sign = 1 if fill.side == "buy" else -1
+            traded[timeline.rows[fill.day], timeline.columns[fill.ticker]] += sign * fill.shares * float(fill.price)
+    worth = np.maximum(navs, 1)[:, None] / 100
+    return Weights(closing / worth, traded / np.roll(worth, 1))
+
+
+Columns = NDArray[np.intp]
+
+FUNDS_PER_STYLE = 1000
+_SMALLEST_GROUP = 5  # where there are stocks enough for two such
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class RandomFunds:
+    levels: dict[str, Floats]  # by style, the growth of one unit: rows are days and columns are funds
+    arrangements: int  # how many ways there are to deal the stocks within their groups
+
+
+def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFunds:
+    """`fund` is the growth of one unit."""
+    dice = np.random.default_rng(_SEED)
+    available = returns.listed | (weights.held != 0) | (weights.traded != 0)
+    stocks = np.flatnonzero(available.any(axis=0))
+    # Costs, and whatever else the weights do not explain, fall on every random fund as they fell on this one.
+    explained = (weights.held * returns.daily + weights.traded * returns.since_open).sum(axis=1)
+    unexplained = np.r_[0, daily_returns(fund)] - explained
+    count = max(min(round(len(stocks) ** 0.5), len(stocks) // _SMALLEST_GROUP), 2)
+    levels = {}
+    for style, measure in returns.styles.items():
+        groups = np.array_split(stocks[np.argsort(measure[stocks].round(9), kind="stable")], count)
+        swaps = np.tile(np.arange(len(measure))[:, None], FUNDS_PER_STYLE)
+        for group in groups:
+            swaps[group] = dice.permuted(swaps[group], axis=0)
+        earned = _earnings(swaps, available, weights, returns) + unexplained[:, None]
+        levels[style] = np.cumprod(np.maximum(1 + earned, 0), axis=0)
+    return RandomFunds(levels, prod(factorial(len(group)) for group in groups))
+
+
+def _earnings(swaps: Columns, available: Mask, weights: Weights, returns: Returns) -> Floats:
+    """Each fund's daily returns. `swaps[stock, fund]` is what that fund holds in the stock's place."""
+    earned, stand_ins = np.zeros((len(available), swaps.shape[1])), swaps
+    changed = (available[1:] != available[:-1]).any(axis=1)
+    for day in range(1, len(available)):
+        if changed[day - 1]:
+            stand_ins = _among(swaps, available[day])
+        for sizes, gains in ((weights.held[day], returns.daily[day]), (weights.traded[day], returns.since_open[day])):
+            if len(stocks := sizes.nonzero()[0]):
+                earned[day] += sizes[stocks] @ gains.take(stand_ins[stocks])
+    return earned
+
+
+def _among(swaps: Columns, available: Mask) -> Columns:
+    """Passes over stocks that cannot be held, to their own stand-ins. That leaves a fair deal of the rest."""
+    stand_ins = swaps.copy()
+    stocks, funds = np.nonzero(available[:, None] & ~available[swaps])
+    while len(stocks):
+        stand_ins[stocks, funds] = swaps[stand_ins[stocks, funds], funds]
+        absent = ~available[stand_ins[stocks, funds]]
+        stocks, funds = stocks[absent], funds[absent]
+    return stand_ins

@@ -1,0 +1,89 @@
+"""What every stock returned on each of the fund's days, from the stored bars."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paperfund.fund.analysis.indicators import Floats
+from paperfund.scoring.timeline import Timeline
+from paperfund.stores.fund.history import bar_days, daily_quotes
+from paperfund.stores.fund.record import Record
+
+Mask = NDArray[np.bool_]
+
+# A manager's taste is formed on the past, and a short record alone gives too noisy a beta to match it.
+_LEAD_IN = timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Returns:
+    """Rows are days and columns are stocks. A day with no bar returns nothing, and the next bar makes up for it."""
+
+    daily: Floats  # total return since the close before
+    since_open: Floats  # from where orders fill to the close
+    known: Mask  # it has a bar that day, or has been cashed out
+    listed: Mask  # it was in the universe at the close before, and had a price by then
+    styles: dict[str, Floats]  # a measure of each stock, over the fund's life and the year before
+
+
+def read_returns(record: Record, timeline: Timeline) -> Returns:
+    stored = bar_days(record, timeline.days[0] - _LEAD_IN, timeline.days[-1])
+    start = bisect_left(stored, timeline.days[0])
+    days = stored[:start] + timeline.days
+    shape = len(days), len(timeline.tickers)
+    close, actions, since_open = np.full(shape, np.nan), np.ones(shape), np.zeros(shape)
+    for day, quotes in daily_quotes(record, stored):
+        # A bar dated on a day when the fund's exchange was shut still brings its split or dividend to the next.
+        row, columns = bisect_left(days, day), timeline.columns_on(day)
+        if wanted := [quote for quote in quotes if quote[0] in columns]:
+            at = row, np.array([columns[quote[0]] for quote in wanted])
+            first, last, dividend, split = np.array([quote[1:] for quote in wanted]).T
+            close[at], since_open[at] = last, last / first - 1
+            actions[at] *= split * (1 + dividend / last)
+    for column, (row, price) in _cash_outs(timeline).items():
+        after = slice(start + row, None), column
+        close[after], actions[after], since_open[after] = price, 1, 0
+
+    known = ~np.isnan(close)
+    latest_bar = np.maximum.accumulate(np.where(known, np.arange(len(close))[:, None], 0), axis=0)
+    mark = np.take_along_axis(close, latest_bar, axis=0)
+    priced = mark[:-1] > 0
+    daily, listed = np.zeros(shape), np.zeros(shape, dtype=bool)
+    daily[1:] = np.divide(mark[1:] * actions[1:], mark[:-1], out=np.ones(priced.shape), where=priced) - 1
+    for row, mandate in enumerate(timeline.mandates[:-1], start + 1):
+        listed[row, [timeline.columns[ticker] for ticker in mandate.universe]] = True
+    listed[1:] &= priced
+    return Returns(daily[start:], since_open[start:], known[start:], listed[start:], styles(daily, timeline.benchmark))
+
+
+def styles(daily: Floats, benchmark: int) -> dict[str, Floats]:
+    """Each column's volatility and beta, over the days on which it moved."""
+    moved = daily != 0
+    days = np.maximum(moved.sum(axis=0), 1)
+    deviations = (daily - daily.sum(axis=0) / days) * moved
+    market = deviations[:, benchmark]
+    return {
+        "volatility": np.sqrt((deviations**2).sum(axis=0) / days),
+        "beta": market @ deviations / np.maximum(market**2 @ moved, 1e-18),
+    }
+
+
+def _cash_outs(timeline: Timeline) -> dict[int, tuple[int, float]]:
+    """By column, the row and price of a delisting or takeover. Like the book, it counts from when it was declared."""
+    found: dict[int, tuple[int, float]] = {}
+    for row, mandate in enumerate(timeline.mandates):
+        for event in mandate.events:
+            if event.price is not None and event.ticker in timeline.columns:
+                found.setdefault(timeline.columns[event.ticker], (row, float(event.price)))
+    return found
+
+
+def equal_weights(returns: Returns) -> Floats:
+    """The growth of one unit in the universe, in equal parts, rebalanced at each close for nothing."""
+    earned = returns.daily.copy()
+    earned[1:2] = returns.since_open[1:2]  # like the benchmark, it is bought at the fund's first possible fill
+    mean = (earned * returns.listed).sum(axis=1) / np.maximum(returns.listed.sum(axis=1), 1)
+    return np.cumprod(1 + mean, dtype=np.float64)

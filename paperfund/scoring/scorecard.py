@@ -1,0 +1,138 @@
+"""The whole score of a fund, as plain values: ratios are floats (0.05 is 5%), money is exact, and nothing is NaN."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from paperfund.fund.decisions.meeting import Rejection
+from paperfund.fund.money import from_cents, from_micros, to_cents
+from paperfund.fund.runs import DECIDE, RESOLVE
+from paperfund.scoring.auditors import AuditorScore, auditor_scores
+from paperfund.scoring.calibration import ForecastScore, forecast_scores
+from paperfund.scoring.contribution import Contribution, contributions
+from paperfund.scoring.interventions import BlockedClaims, RuleScore, blocked_claims, rule_scores
+from paperfund.scoring.luck import Luck, judge, too_early
+from paperfund.scoring.performance import BenchmarkComparison, ReturnAndRisk, compare, drawdowns, performance
+from paperfund.scoring.random_funds import random_funds, read_weights
+from paperfund.scoring.returns import equal_weights, read_returns
+from paperfund.scoring.rounding import figure, figures
+from paperfund.scoring.timeline import Timeline
+from paperfund.scoring.trading import Trading, trading
+from paperfund.scoring.training_cutoff import Hindsight, hindsight
+from paperfund.stores.fund.history import results
+from paperfund.stores.fund.record import Record
+
+
+@dataclass(frozen=True)
+class Series:
+    """One value for each date. All but the drawdown are what the fund's capital became, so they share an axis."""
+
+    dates: tuple[date, ...] = ()
+    drawdown: tuple[float, ...] = ()
+    nav: tuple[float, ...] = ()
+    benchmark: tuple[float, ...] = ()
+    equal_weights: tuple[float, ...] = ()
+    random_low: tuple[float, ...] = ()  # 5% of the random funds were lower that day
+    random_median: tuple[float, ...] = ()
+    random_high: tuple[float, ...] = ()  # 5% were higher
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """The defaults are those of a fund that has not settled a day."""
+
+    luck: Luck
+    model_bill: Decimal  # in dollars, whatever the fund's currency, and outside NAV
+    name: str = ""
+    currency: str = ""
+    benchmark_ticker: str = ""
+    backtest: bool = False
+    blind: bool = False
+    hindsight: Hindsight | None = None  # how a backtest's period stands to its models' training
+    days: int = 0
+    simulated_days: int = 0
+    missed_days: int = 0
+    failed_days: int = 0
+    decided_by: tuple[str, ...] = ()  # models, or "rules"; the one that decided most often is first
+    capital: Decimal = Decimal("0.00")
+    nav: Decimal = Decimal("0.00")
+    fund: ReturnAndRisk = field(default_factory=ReturnAndRisk)
+    return_after_model_bill: float | None = None  # only for a fund in dollars
+    benchmark: BenchmarkComparison = field(default_factory=BenchmarkComparison)
+    equal_weights: BenchmarkComparison = field(default_factory=BenchmarkComparison)
+    trading: Trading = field(default_factory=Trading)
+    contributions: tuple[Contribution, ...] = ()
+    forecasts: tuple[ForecastScore, ...] = ()
+    guardrails: tuple[RuleScore, ...] = ()
+    blocked_claims: tuple[BlockedClaims, ...] = ()
+    auditors: tuple[AuditorScore, ...] = ()
+    series: Series = Series()
+
+    def as_json(self) -> dict[str, Any]:
+        return {"verdict": self.luck.verdict, "p_value": self.luck.p_value} | asdict(self)
+
+
+def scorecard(record: Record) -> Scorecard:
+    valuations, fills = record.books.valuations(), record.books.fills()
+    bill = from_micros(record.calls.spend("", this_month=False).period_micros)
+    empty = Scorecard(too_early(0), bill, backtest=bool(record.flag("backtest")))
+    if not valuations:
+        return empty
+    settled = {valuation.day for valuation in valuations}
+    runs = [run for run in record.runs.all() if run.day in settled]
+    timeline, mandate = Timeline(runs), runs[-1].terms.mandate
+    capital, nav = from_cents(to_cents(mandate.capital)), from_cents(valuations[-1].nav)
+
+    navs = np.array([valuation.nav for valuation in valuations], dtype=float)
+    returns, weights = read_returns(record, timeline), read_weights(record, timeline, navs, fills)
+    fund, equal = navs / to_cents(capital), equal_weights(returns)
+    benchmark = np.array([valuation.benchmark for valuation in valuations], dtype=float)
+    peers = random_funds(fund, weights, returns)
+    band = np.percentile(np.hstack(list(peers.levels.values())), (5, 50, 95), axis=1)
+    decisions, forecasts, rejections = _read_decisions(record)
+
+    return replace(
+        empty,
+        luck=judge(fund, benchmark, peers),
+        name=mandate.name,
+        currency=mandate.currency,
+        benchmark_ticker=mandate.benchmark,
+        blind=all(run.terms.mandate.blind for run in runs),
+        hindsight=hindsight(record),
+        days=len(runs),
+        simulated_days=sum(run.mode == "simulated" for run in runs),
+        missed_days=sum(run.status == "missed" for run in runs),
+        failed_days=sum(run.status == "failed" for run in runs),
+        decided_by=tuple(author for author, _ in decisions.most_common()),
+        capital=capital,
+        nav=nav,
+        fund=performance(fund),
+        return_after_model_bill=figure(float((nav - bill) / capital - 1)) if mandate.currency == "USD" else None,
+        benchmark=compare(fund, benchmark),
+        equal_weights=compare(fund, equal),
+        trading=trading(timeline, weights, fills),
+        contributions=contributions(record, timeline),
+        forecasts=forecast_scores(forecasts, (o for _, found in results(record, RESOLVE) for o in found.outcomes)),
+        guardrails=rule_scores(record, timeline, returns, weights, fills, rejections),
+        blocked_claims=blocked_claims(record),
+        auditors=auditor_scores(record),
+        series=Series(
+            tuple(timeline.days),
+            figures(drawdowns(fund)),
+            *(figures(line * float(capital), 2) for line in (fund, benchmark, equal, *band)),
+        ),
+    )
+
+
+def _read_decisions(record: Record) -> tuple[Counter[str], Counter[str], list[tuple[date, Rejection]]]:
+    """Decisions and forecasts counted by author, and the targets that were rejected."""
+    decisions, forecasts, rejections = Counter[str](), Counter[str](), []
+    for day, decision in results(record, DECIDE):
+        decisions[decision.author] += 1
+        forecasts[decision.author] += len(decision.forecasts)
+        rejections += [(day, rejection) for rejection in decision.rejected]
+    return decisions, forecasts, rejections

@@ -1,0 +1,150 @@
+"""Loads settings, keys and prompts, and says what is wrong with them."""
+
+import os
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from difflib import get_close_matches
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from paperfund.fund.decisions.meeting import ROLES, RULES
+from paperfund.fund.errors import BadInput
+from paperfund.fund.letters import LETTER
+from paperfund.fund.runs import Terms
+from paperfund.settings.sections import FundFile, ModelsSection
+
+SETTINGS_FILE = "fund.toml"
+_NO_MODELS = {"models": {"default": RULES}}
+_MAX_FILE_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path
+    file: FundFile
+    terms: Terms
+    text: str  # the TOML that `file` was read from
+    model_problem: str = ""  # why [models] was set aside
+
+    def changed(self, overrides: Mapping[str, Any], where: str) -> "Settings":
+        """With some settings replaced, as in `{"desk": {"memory": False}}`. `where` begins any error."""
+        import tomlkit
+
+        document = tomlkit.parse(self.text)
+        _merge(document, overrides, where)
+        text = tomlkit.dumps(document)
+        file = parse_settings(text, where, _NO_MODELS if self.model_problem else None)
+        return replace(self, file=file, terms=replace(self.terms, mandate=file.mandate()), text=text)
+
+    @property
+    def data_folder(self) -> Path:
+        return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
+
+
+def load_settings(folder: Path, *, keeping_the_book: bool = False) -> Settings:
+    """With `keeping_the_book`, a fault under [models] is noted and not raised, since stops need no model."""
+    path = folder / SETTINGS_FILE
+    if not path.is_file():
+        raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
+    text = read_text(path)
+    try:
+        file, problem = parse_settings(text, str(path)), ""
+    except BadInput as error:
+        if not keeping_the_book:
+            raise
+        file, problem = parse_settings(text, str(path), _NO_MODELS), str(error)
+    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text, problem)
+
+
+def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = None) -> FundFile:
+    try:
+        # A float's shortest form is what the user typed, so 0.1 becomes exactly Decimal("0.1").
+        file = FundFile.model_validate({"fund": {}} | tomllib.loads(text) | dict(sections or {}))
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
+    except ValidationError as error:
+        raise BadInput(f"{where}: {' '.join(map(_explain, error.errors()[:5]))}") from None
+    if any(entry.name == RULES for entry in file.models.fallback):
+        raise BadInput(
+            f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
+        )
+    if any(section.event().ends_ticker and section.ticker == file.fund.benchmark for section in file.events):
+        raise BadInput(f"{where}: the benchmark cannot be delisted or renamed. Start a new fund for another one.")
+    if "tiingo" in (file.data.source, file.data.fallback) and file.fund.currency != "USD":
+        raise BadInput(
+            f"{where}: Tiingo's prices are in dollars, and the fund is not. Use another source under [data]."
+        )
+    return file
+
+
+def load_secrets(folder: Path) -> Mapping[str, str]:
+    """The environment, over the folder's `.env`. Nothing is put into the process's own environment."""
+    path = folder / ".env"
+    stored = dotenv_values(stream=StringIO(read_text(path)), interpolate=False) if path.is_file() else {}
+    return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
+
+
+def read_text(path: Path) -> str:
+    """A small text file, in whichever encoding an editor is likely to have saved it."""
+    if path.stat().st_size > _MAX_FILE_BYTES:
+        raise BadInput(f"{path} is over 1 MB, which is too large for settings. Check that it is the right file.")
+    raw = path.read_bytes()
+    try:
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:
+    for key, value in overrides.items():
+        # A table with a name in it, among the models, is another model: the old one's address is not its own.
+        is_a_model = key in ModelsSection.model_fields and isinstance(value, Mapping) and "name" in value
+        if isinstance(value, Mapping) and isinstance(table.get(key), MutableMapping) and not is_a_model:
+            _merge(table[key], value, where)
+            continue
+        try:
+            table.pop(key, None)
+            table[key] = float(value) if isinstance(value, Decimal) else value
+        except (TypeError, ValueError):
+            raise BadInput(f"{where}: {key} is given a value that fund.toml cannot hold. Use plain values.") from None
+
+
+def _prompts(folder: Path) -> dict[str, str]:
+    prompts, roles = {}, (*ROLES, LETTER)
+    for path in sorted(folder.glob("[!.]*[!~]")):
+        if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
+            names = ", ".join(f"{role}.md" for role in roles)
+            raise BadInput(f"{path} is no role's prompt. Remove it, or give it a free name among {names}.")
+        if not (text := read_text(path).strip()):
+            raise BadInput(f"{path} is empty. Write the role's prompt in it, or remove it.")
+        prompts[path.stem] = text
+    return prompts
+
+
+def _explain(error: ErrorDetails) -> str:
+    section, *keys = (str(part) for part in error["loc"] if isinstance(part, str))
+    name = f"[{section}] {'.'.join(keys)}".strip()
+    if error["type"] == "missing":
+        return f"{name} is missing; add it."
+    if error["type"] == "extra_forbidden":
+        return f"{name} is not a setting{_suggestion(section, keys)}."
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    # A string is not echoed: it could be a key pasted into the wrong place.
+    given = f" = {str(error['input']).lower()}" if isinstance(error["input"], int | float) else ""
+    return f"{name}{given} is not allowed: {message[0].lower() if message[1:2].islower() else message[0]}{message[1:]}."
+
+
+def _suggestion(section: str, keys: list[str]) -> str:
+    known = {name: f"[{name}]" for name in FundFile.model_fields}
+    for name, field in FundFile.model_fields.items():
+        known |= {key: f"{key} under [{name}]" for key in getattr(field.annotation, "model_fields", ())}
+    near = get_close_matches([section, *keys][-1], known, n=1)
+    return f"; did you mean {known[near[0]]}? If not, remove it" if near else "; remove it"

@@ -1,0 +1,1 @@
+"""The tables of a fund's database, `fund.db`."""

@@ -1,0 +1,82 @@
+"""Reads that span a fund's whole life. They hold a little at a time, however long that has been."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import NamedTuple, TypeVar
+
+from sqlalchemy import Float, Select, Table, bindparam, cast, func, select
+
+from paperfund.fund.money import Cents
+from paperfund.fund.runs import OBSERVE, Step
+from paperfund.stores.codec import from_json
+from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.tables import bars, corrections, postings, steps
+
+T = TypeVar("T")
+
+# A ticker, its first price, close, dividend and split.
+Quote = tuple[str, float, float, float, float]
+
+_PAGE = 50
+
+
+class CashFlow(NamedTuple):
+    ticker: str
+    kind: str
+    cents: Cents
+
+
+def results(record: Record, step: Step[T]) -> Iterator[tuple[date, T]]:
+    """What a step stored in each run that reached it, oldest first."""
+    return ((day, from_json(step.result, stored)) for day, stored in _stored(record, step.name))
+
+
+def plain_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
+    """Each briefing's facts as lists of JSON values, in `Fact`'s order. Typing a million would take far longer."""
+    return ((day, json.loads(stored)["facts"]) for day, stored in _stored(record, OBSERVE.name))
+
+
+def bar_days(record: Record, first: date, last: date) -> list[date]:
+    query = select(bars.c.day).where(bars.c.day.between(first, last)).distinct().order_by(bars.c.day)
+    return [row.day for row in record.database.execute(query)]
+
+
+def daily_quotes(record: Record, days: Iterable[date]) -> Iterator[tuple[date, list[Quote]]]:
+    """Each day's bars, with the splits and dividends that were reported late."""
+    execute = record.database.execute
+    corrected: dict[date, dict[str, Quote]] = {}
+    for row in execute(_quotes(corrections).add_columns(corrections.c.day).order_by(corrections.c.run_id)):
+        corrected.setdefault(row.day, {})[row.ticker] = tuple(row)[:-1]
+    of_day = _quotes(bars).where(bars.c.day == bindparam("day"))
+    for day in days:
+        late = corrected.get(day, {})
+        yield day, [late.get(row[0]) or tuple(row) for row in execute(of_day, {"day": day})]
+
+
+def pays_dividends(record: Record, ticker: str) -> bool:
+    paid = select(bars.c.day).where(bars.c.ticker == ticker, cast(bars.c.dividend, Float) > 0).limit(1)
+    return bool(record.database.execute(paid))
+
+
+def cash_flows(record: Record) -> list[CashFlow]:
+    """All that each stock has added to cash or taken from it, by kind of entry."""
+    keys = (postings.c.ticker, postings.c.kind)
+    query = select(*keys, func.sum(postings.c.cents)).where(postings.c.account == "cash", postings.c.kind != "capital")
+    return [CashFlow._make(row) for row in record.database.execute(query.group_by(*keys))]
+
+
+def _quotes(table: Table) -> Select[str, float, float, float, float]:
+    first_price, close, dividend, split = (
+        cast(column, Float)
+        for column in (func.coalesce(table.c.open, table.c.close), table.c.close, table.c.dividend, table.c.split)
+    )
+    return select(table.c.ticker, first_price, close, dividend, split)
+
+
+def _stored(record: Record, name: str) -> Iterator[tuple[date, str]]:
+    page = select(steps.c.run_id, steps.c.result).where(steps.c.name == name, steps.c.run_id > bindparam("after"))
+    page, after = page.order_by(steps.c.run_id).limit(_PAGE), ""
+    while rows := record.database.execute(page, {"after": after}):
+        yield from ((date.fromisoformat(row.run_id), row.result) for row in rows)
+        after = rows[-1].run_id

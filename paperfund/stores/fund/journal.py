@@ -1,0 +1,110 @@
+"""The record as readers get it. No blocked words pass through here."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.doubts import Doubt
+from paperfund.fund.accounting.orders import Fill, Order
+from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.decisions.meeting import AuditTest, Decision, Note
+from paperfund.fund.decisions.memories import Recollection
+from paperfund.fund.letters import Week, brief_week, week_start
+from paperfund.fund.runs import (
+    AUDITED,
+    DECIDE,
+    EXECUTE,
+    FETCH,
+    LIMIT,
+    PROTECT,
+    RECALL,
+    SETTLE,
+    Fetched,
+    Protection,
+    Run,
+    Settlement,
+    Sizing,
+    note_step,
+    turns_of,
+)
+from paperfund.stores.fund.calls import StoredAttempt
+from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.runs import BlockCount
+
+
+@dataclass(frozen=True)
+class Day:
+    """One run. Whatever it did not get to is None or empty."""
+
+    run: Run
+    fetched: Fetched | None
+    settlement: Settlement | None
+    protection: Protection | None
+    recollection: Recollection | None
+    notes: tuple[Note, ...]
+    decision: Decision | None
+    sizing: Sizing | None
+    orders: tuple[Order, ...]  # protective ones first
+    later_fills: tuple[Fill, ...]
+    attempts: tuple[StoredAttempt, ...]
+    blocks: tuple[BlockCount, ...]
+    audit: tuple[AuditTest, ...]
+
+
+@dataclass(frozen=True)
+class FundStatus:
+    """The book after the last day that was settled."""
+
+    run: Run
+    book: Book
+    waiting: tuple[Order, ...]
+    doubts: tuple[Doubt, ...]
+
+
+def read_day(record: Record, run: Run) -> Day:
+    run_id, get = run.run_id, record.steps.get
+    turns = turns_of(run.terms.mandate)
+    protection, execution = get(run_id, PROTECT), get(run_id, EXECUTE)
+    orders = (protection.orders if protection else ()) + (execution.orders if execution else ())
+    return Day(
+        run,
+        get(run_id, FETCH),
+        get(run_id, SETTLE),
+        protection,
+        get(run_id, RECALL),
+        tuple(note for turn in turns if (note := get(run_id, note_step(*turn)))),
+        get(run_id, DECIDE),
+        get(run_id, LIMIT),
+        orders,
+        tuple(record.books.fills(ordered_by=run_id)) if orders else (),
+        tuple(record.calls.attempts(run_id)),
+        tuple(record.steps.block_counts(run_id)),
+        audit.tests if (audit := get(run_id, AUDITED)) else (),
+    )
+
+
+def read_status(record: Record) -> FundStatus | None:
+    # Only the last run can be without a settlement.
+    for run in record.runs.recent(2):
+        if settlement := record.steps.get(run.run_id, SETTLE):
+            protection, execution = (
+                record.steps.get(run.run_id, PROTECT),
+                record.steps.get(run.run_id, EXECUTE),
+            )
+            waiting = (protection or settlement).waiting + (execution.orders if execution else ())
+            fetched = record.steps.get(run.run_id, FETCH)
+            return FundStatus(run, settlement.book, waiting, fetched.doubts if fetched else ())
+    return None
+
+
+def week_briefing(record: Record, day: date) -> Briefing:
+    run = record.runs.get(day.isoformat())
+    assert run is not None
+    mandate, since = run.terms.mandate, day - timedelta(days=21)  # five trading days, across any holiday
+    navs = record.books.navs_between(since, day)
+    settlements = [record.steps.require(d.isoformat(), SETTLE) for d in navs if d >= week_start(day)]
+    bars = record.inputs.bars_between([*settlements[-1].book.positions, mandate.benchmark], since, day)
+    source = record.steps.require(run.run_id, FETCH).source
+    eve = max((d for d in navs if d < week_start(day)), default=None)
+    opening = record.steps.require(str(eve), SETTLE).book if eve else Book()
+    return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))

@@ -1,0 +1,35 @@
+"""What the fund remembers, from which the search index is made."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from sqlalchemy import func, select
+
+from paperfund.fund.decisions.memories import Memory
+from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.database import Database
+from paperfund.stores.fund.tables import memories
+
+
+class Memories:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, run_id: str, added: Iterable[Memory]) -> None:
+        self._database.insert(
+            memories, [to_row(memory, run_id=run_id, key=memory.key) for memory in added], keep_first=True
+        )
+
+    def all(self, kind: str | None = None) -> list[Memory]:
+        """Oldest first."""
+        query = select(memories).order_by(memories.c.known, memories.c.key)
+        return [
+            from_row(Memory, row)
+            for row in self._database.execute(query.where(memories.c.kind == kind) if kind else query)
+        ]
+
+    def last_lesson_day(self) -> date | None:
+        day: date | None = self._database.execute(
+            select(func.max(memories.c.known)).where(memories.c.kind == "lesson")
+        )[0][0]
+        return day

@@ -1,0 +1,217 @@
+"""Runs, and the results of their steps."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import date
+from functools import lru_cache
+from secrets import token_hex
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import ColumnElement, Row, bindparam, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from paperfund.fund.decisions.meeting import Block, Note, Passage
+from paperfund.fund.runs import DECIDE, LIMIT, NOT_NOTES, Release, Run, Status, Step, Terms
+from paperfund.stores.codec import from_json, from_row, to_json, to_row
+from paperfund.stores.database import Database, StoreError
+from paperfund.stores.digest import digest_of
+from paperfund.stores.fund.tables import blocks, metadata, runs, steps
+
+T = TypeVar("T")
+
+_RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
+
+_LATEST = select(steps.c.result).where(steps.c.name == bindparam("name")).order_by(steps.c.run_id.desc()).limit(1)
+_NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
+_ALL = select(steps).where(steps.c.run_id == bindparam("run_id"))
+_ADD = insert(steps).on_conflict_do_nothing()
+_LAST_BEFORE = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
+_UPDATE = runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None))
+
+
+class BlockCount(NamedTuple):
+    run_id: str
+    role: str
+    model: str
+    kind: str
+    blocked: int
+    withheld: int  # of those, the ones that the repair did not mend
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str) -> Run | None:
+        return self._latest(runs.c.run_id == run_id)
+
+    def last(self) -> Run | None:
+        return self._before("~")
+
+    def before(self, run: Run) -> Run | None:
+        return self._before(run.run_id)
+
+    def first_day(self) -> date | None:
+        first = self._database.execute(select(func.min(runs.c.run_id)))[0][0]
+        return date.fromisoformat(first) if first else None
+
+    def all(self) -> Iterator[Run]:
+        return map(_run, self._database.execute(select(runs).order_by(runs.c.run_id)))
+
+    def digests(self) -> dict[str, str | None]:
+        """By run_id, oldest first."""
+        rows = self._database.execute(select(runs.c.run_id, runs.c.digest).order_by(runs.c.run_id))
+        return {row.run_id: row.digest for row in rows}
+
+    def digest_formats(self) -> dict[str, int]:
+        """By run_id, oldest first."""
+        rows = self._database.execute(select(runs.c.run_id, runs.c.digest_format).order_by(runs.c.run_id))
+        return {row.run_id: row.digest_format for row in rows}
+
+    def made_by(self, run_id: str) -> Release:
+        """Even if the rest of the run cannot be read."""
+        return Release(*self._database.execute(select(runs.c.release, runs.c.commit).where(runs.c.run_id == run_id))[0])
+
+    def unknown(self) -> str | None:
+        """A run_id that some rows carry although there is no such run, so that no digest covers them."""
+        for table in (table for table in metadata.sorted_tables if table.foreign_keys):
+            strays = select(table.c.run_id).where(table.c.run_id.not_in(select(runs.c.run_id))).limit(1)
+            if rows := self._database.execute(strays):
+                return str(rows[0].run_id)
+        return None
+
+    def recent(self, count: int) -> list[Run]:
+        """Newest first."""
+        return [_run(row) for row in self._database.execute(select(runs).order_by(runs.c.run_id.desc()).limit(count))]
+
+    def last_decision_day(self) -> date | None:
+        decided = select(steps.c.run_id).where(steps.c.run_id == runs.c.run_id, steps.c.name == LIMIT.name).exists()
+        run = self._latest(runs.c.status == "completed", decided)
+        return run.day if run else None
+
+    def begin(self, run: Run) -> None:
+        # A simulated run has no random salt, so that it can be made again with the same digest.
+        salt = token_hex(16) if run.mode == "live" else ""
+        row = to_row(run, run_id=run.run_id, terms=to_json(run.terms), engine="", salt=salt) | _release(run)
+        del row["day"]
+        self._database.insert(runs, [row])
+
+    def update(self, run: Run) -> Run:
+        """Only these can change, and only until the run has its digest."""
+        names = ("agenda", "status", "error", "digest", "interim_digest", "digest_format", "backtest")
+        self._database.execute(
+            _UPDATE, {name: getattr(run, name) for name in names} | _release(run) | {"id": run.run_id}
+        )
+        return run
+
+    def amend_terms(self, run: Run) -> Run:
+        """Only for a run that has yet to store a step."""
+        self._database.execute(runs.update().where(runs.c.run_id == run.run_id), {"terms": to_json(run.terms)})
+        return run
+
+    def fail(self, run: Run, error: str) -> Run:
+        with self._database.transaction():
+            run = self.update(replace(run, status="failed", error=error))
+            return self.update(replace(run, interim_digest=digest_of(self._database, run.run_id)))
+
+    def seal(self, run: Run, status: Status, error: str = "") -> Run:
+        with self._database.transaction():
+            run = self.update(replace(run, status=status, error=error, interim_digest=None))
+            return self.update(replace(run, digest=digest_of(self._database, run.run_id)))
+
+    def _before(self, run_id: str) -> Run | None:
+        rows = self._database.execute(_LAST_BEFORE, {"end": run_id})
+        return _run(rows[0]) if rows else None
+
+    def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:
+        rows = self._database.execute(select(runs).where(*conditions).order_by(runs.c.run_id.desc()).limit(1))
+        return _run(rows[0]) if rows else None
+
+
+@lru_cache(maxsize=8)  # they seldom change from one run to the next
+def _terms(stored: str) -> Terms:
+    return from_json(Terms, stored)
+
+
+def _run(row: Row[Any]) -> Run:
+    release = Release(row.release, row.commit)
+    return from_row(Run, row, day=date.fromisoformat(row.run_id), terms=_terms(row.terms), release=release)
+
+
+def _release(run: Run) -> dict[str, str]:
+    return {"release": run.release.version, "commit": run.release.commit}
+
+
+class StoredSteps:
+    """One run's results, each parsed when it is first asked for."""
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts, self._parsed = texts, dict[str, Any]()
+
+    def get(self, step: Step[T]) -> T | None:
+        if step.name in self._texts and step.name not in self._parsed:
+            self._parsed[step.name] = from_json(step.result, self._texts[step.name])
+        return self._parsed.get(step.name)
+
+    def passages(self) -> list[Passage]:
+        """All that the desk wrote."""
+        names = (name for name in self._texts if name not in NOT_NOTES and not name.endswith("_reply"))
+        written = [*(self.get(Step(name, Note)) for name in names), self.get(DECIDE)]
+        return [passage for each in written if each for passage in each.passages]
+
+
+class Steps:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, run_id: str, step: Step[T]) -> T | None:
+        stored = self._stored(run_id, step.name)
+        return None if stored is None else from_json(step.result, stored)
+
+    def latest(self, step: Step[T]) -> T | None:
+        rows = self._database.execute(_LATEST, {"name": step.name})
+        return from_json(step.result, rows[0][0]) if rows else None
+
+    def recent(self, step: Step[T], count: int) -> list[tuple[date, T]]:
+        """Oldest first."""
+        query = select(steps).where(steps.c.name == step.name).order_by(steps.c.run_id.desc()).limit(count)
+        rows = reversed(self._database.execute(query))
+        return [(date.fromisoformat(row.run_id), from_json(step.result, row.result)) for row in rows]
+
+    def of(self, run_id: str) -> StoredSteps:
+        return StoredSteps({row.name: row.result for row in self._database.execute(_ALL, {"run_id": run_id})})
+
+    def require(self, run_id: str, step: Step[T]) -> T:
+        if (result := self.get(run_id, step)) is None:
+            raise StoreError(f"The record lacks the {step.name} step of {run_id}. Restore it from a backup.")
+        return result
+
+    def finished(self, run_id: str) -> set[str]:
+        return {row.name for row in self._database.execute(_NAMES, {"run_id": run_id})}
+
+    def save(self, run_id: str, step: Step[T], result: T, effects: Callable[[], None] | None = None) -> T:
+        """Commit a result together with its effects. Saving the same result again does nothing."""
+        text = to_json(result)
+        with self._database.transaction() if effects else nullcontext():
+            if self._database.changes(_ADD, {"run_id": run_id, "name": step.name, "result": text}):
+                if effects:
+                    effects()
+            elif self._stored(run_id, step.name) != text:
+                raise StoreError(f"The {step.name} step of {run_id} is already stored with another result.")
+        return result
+
+    def add_blocks(self, run_id: str, step: Step[Any], blocked: Sequence[Block]) -> None:
+        rows = [to_row(block, run_id=run_id, step=step.name, number=n) for n, block in enumerate(blocked)]
+        self._database.insert(blocks, rows)
+
+    def block_counts(self, run_id: str | None = None) -> list[BlockCount]:
+        """Without their words, so that they can be shown."""
+        keys = (blocks.c.run_id, blocks.c.role, blocks.c.author, blocks.c.kind)
+        query = select(*keys, func.count(), func.count().filter(~blocks.c.repaired)).group_by(*keys).order_by(*keys)
+        rows = self._database.execute(query.where(blocks.c.run_id == run_id) if run_id else query)
+        return [BlockCount._make(row) for row in rows]
+
+    def _stored(self, run_id: str, name: str) -> str | None:
+        rows = self._database.execute(_RESULT, {"run_id": run_id, "name": name})
+        return rows[0][0] if rows else None
