@@ -20,10 +20,9 @@ from paperfund.ask.tools.market import MarketTools
 from paperfund.ask.tools.planning import PropertyTools, calculator_tools
 from paperfund.fund.decisions.meeting import AUDIT, RULES
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.gateway.gateway import Gateway
+from paperfund.gateway.gateway import Gateway, open_tracer
 from paperfund.gateway.tool_loop import ToolLoop
 from paperfund.gateway.tools import Tool, Toolbox
-from paperfund.gateway.tracing import open_tracer
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import CURRENCY, DOLLARS_ONLY
 from paperfund.household.planning.tables import Tables, load_tables

@@ -12,12 +12,12 @@ from paperfund.audit.checker import Checker, Failed, Verification
 from paperfund.audit.links import LetterHeader, Link, Mismatch, Unchecked, in_chain_order, letter_link, run_header
 from paperfund.audit.timestamps import calendar_for
 from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
+from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.market_data import Bar
-from paperfund.fund.replay import ReplayInputs, bars_of
 from paperfund.fund.runs import EXECUTE, PROTECT, REPLAY_INPUTS, SETTLE, Run
 from paperfund.graph.data.replay_inputs import whole_inputs
-from paperfund.stores.digest import digest_of, lines_of
 from paperfund.stores.fund.books import Valuation
+from paperfund.stores.fund.digest import digest_of, lines_of
 from paperfund.stores.fund.journal import week_briefing
 from paperfund.stores.fund.letters import StoredLetter
 from paperfund.stores.fund.market_data import Batch

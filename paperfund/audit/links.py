@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.runs import Agenda, Mode, Release, Run, Status, Terms
-from paperfund.stores.digest import HIDDEN, lines_of
+from paperfund.stores.fund.digest import HIDDEN, lines_of
 from paperfund.stores.fund.letters import StoredLetter
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.runs import StoredSteps

@@ -8,14 +8,14 @@ from paperfund.audit.database import StoredMarket
 from paperfund.audit.links import Link, in_chain_order, letter_link, run_link
 from paperfund.audit.timestamps import calendar_for
 from paperfund.fund.analysis.price_history import KnownMarket
-from paperfund.fund.replay import ReplayInputs
+from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.runs import SETTLE, Run
 from paperfund.graph.data.market_view import MarketView
 from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
 from paperfund.graph.runner import opening_of
 from paperfund.settings.release import this_release
 from paperfund.stores.codec import to_json
-from paperfund.stores.digest import hashed, inert
+from paperfund.stores.fund.digest import hashed, inert
 from paperfund.stores.fund.record import Record
 
 FORMAT = 1

@@ -12,9 +12,9 @@ from paperfund.fund.analysis.indicators import CLOSES_NEEDED
 from paperfund.fund.analysis.metrics import METRICS
 from paperfund.fund.analysis.observation import BOOK_METRICS, FundDay, MarketDay, facts_for
 from paperfund.fund.analysis.price_history import KnownMarket
+from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.decisions.meeting import Passage
 from paperfund.fund.market_data import UNCLASSIFIED, Company
-from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import Run
 from paperfund.guardrails.grounding.gate import Gate
 

@@ -11,12 +11,12 @@ from paperfund.audit.timestamps import opening_bell
 from paperfund.fund.accounting.orders import Fill
 from paperfund.fund.analysis.indicators import WINDOW
 from paperfund.fund.analysis.price_history import KnownMarket
+from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.decisions.forecasts import ForecastOutcome, Resolution, Tally
 from paperfund.fund.decisions.meeting import Decision
 from paperfund.fund.decisions.track_record import resolve
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import Cents
-from paperfund.fund.replay import ReplayInputs
 from paperfund.fund.runs import (
     DECIDE,
     EXECUTE,

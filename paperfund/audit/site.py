@@ -17,12 +17,12 @@ from paperfund.audit.front_page import check_front_page
 from paperfund.audit.links import Digest, LetterHeader, Link, Mismatch, Name, RunHeader, Unchecked
 from paperfund.audit.public_record import FOLDER, FORMAT, INDEX, UNCHAINED
 from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
+from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.errors import BadInput
-from paperfund.fund.replay import ReplayInputs, bars_of
 from paperfund.fund.runs import REPLAY_INPUTS, SETTLE, Release, Run
 from paperfund.settings import MAX_UNIVERSE
 from paperfund.stores.codec import from_json
-from paperfund.stores.digest import hashed
+from paperfund.stores.fund.digest import hashed
 
 LARGEST_FILE, LARGEST_SITE = 32_000_000, 2_000_000_000
 SECONDS_A_FILE, SECONDS_A_SITE = 45, 3600

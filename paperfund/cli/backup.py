@@ -14,7 +14,7 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The backup's folder
 
 def backup(folder: Folder, fund: Fund = HERE) -> None:
     """Write the whole database as text files, one per run. Run it again to add what is new."""
-    from paperfund.stores.backup import back_up
+    from paperfund.stores.fund.backup import back_up
     from paperfund.stores.fund.record import read_record
 
     with read_record(fund) as record:
@@ -24,8 +24,8 @@ def backup(folder: Folder, fund: Fund = HERE) -> None:
 
 def restore(folder: Folder, fund: Fund = HERE) -> None:
     """Rebuild the database from a backup. It never overwrites one."""
-    from paperfund.stores import backup as backups
-    from paperfund.stores.digest import first_broken_link
+    from paperfund.stores.fund import backup as backups
+    from paperfund.stores.fund.digest import first_broken_link
     from paperfund.stores.fund.record import read_record
 
     changed = backups.restore(folder, fund)

@@ -14,12 +14,13 @@ from paperfund.cli.options import Json, without_values_for_flags
 from paperfund.cli.output.terminal import print_json
 from paperfund.cli.portfolio import PricesFolder, WithoutPrices
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import explain, option
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
+    from paperfund.household.inputs import CalculatorInputs
     from paperfund.household.planning.calculators import Calculator
-    from paperfund.household.planning.inputs import CalculatorInputs
 
 _NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?=:)|(?<=\b[Gg]ive )[a-z]+\b|(?<= as )[a-z]+(?=[,.])")
 _ELSEWHERE = "Your own figures"
@@ -134,13 +135,10 @@ def _calculate(
 def _checked(calculator: "Calculator", given: dict[str, Any]) -> "CalculatorInputs":
     from pydantic import ValidationError
 
-    from paperfund.gateway.tools import explain_arguments
-
     try:
         return calculator.inputs.model_validate(given)
     except ValidationError as error:
-        problem = explain_arguments(error, calculator.inputs)
-        raise BadInput(_with_options(problem, calculator)) from None
+        raise BadInput(_with_options(explain(error.errors(), option), calculator)) from None
 
 
 def _with_options(message: str, calculator: "Calculator") -> str:

@@ -8,6 +8,7 @@ import typer
 from paperfund.cli.options import Json
 from paperfund.cli.output.terminal import print_json, say, table
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import explain, option
 
 properties = typer.Typer(no_args_is_help=True, help="Record the homes and rentals that you own, in US dollars.")
 
@@ -74,15 +75,7 @@ def _make(**fields: object) -> None:
     try:
         change = PropertyChange.model_validate(fields)
     except ValidationError as invalid:
-        faults = (_fault(error["loc"], error["msg"]) for error in invalid.errors())
-        raise BadInput(f"Nothing was changed. {' '.join(faults)}") from None
+        problems = explain(invalid.errors(), lambda field: "The name" if "name" in field else option(field))
+        raise BadInput(f"Nothing was changed. {problems}") from None
     with open_private(private_path()) as private:
         say(apply(change, private.properties))
-
-
-def _fault(where: tuple[int | str, ...], message: str) -> str:
-    said = message.removeprefix("Value error, ")
-    if not where:
-        return f"{said[0].upper()}{said[1:]}."
-    option = "The name" if where[0] == "name" else f"--{where[0]}".replace("_", "-")
-    return f"{option}: {said[0].lower()}{said[1:]}."

@@ -12,6 +12,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import Passage, own_author
 from paperfund.fund.errors import FundError
+from paperfund.fund.validation import explain
 from paperfund.gateway.calls import AuthoredReply, ReplyT
 from paperfund.guardrails.grounding.gate import Checked, Flawed, faults_of, printable
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
@@ -38,11 +39,8 @@ class CustomDesk:
         try:
             return AuthoredReply(kind.model_validate(self.write(seat)), own_author(self.name))
         except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the reply"
-            raise FundError(
-                f"{self.name} must return a {kind.__name__} as the {seat.role}, but {where} is wrong: {problem['msg']}."
-            ) from error
+            wanted = f"{self.name} must return a {kind.__name__} as the {seat.role}."
+            raise FundError(f"{wanted} {explain(error.errors())}") from error
 
 
 class PlainTextChecker:

@@ -9,15 +9,26 @@ from statistics import NormalDist, fmean
 
 import numpy as np
 
-from paperfund.experiments.report import Question, TrialResult
 from paperfund.fund.analysis.indicators import YEAR, Floats
+from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.scoring.interval import excess_interval
 from paperfund.scoring.luck import DAYS_FOR_A_VERDICT, SIGNIFICANCE
 from paperfund.scoring.rounding import figure
+from paperfund.scoring.scorecard import Scorecard
 
 DAYS_FOR_A_RETURN_INTERVAL = FORECAST_DAYS
 DAYS_FOR_A_BRIER_INTERVAL = DAYS_FOR_A_VERDICT  # neighbouring days' forecasts share most of their outcome
+
+
+Question = tuple[date, str, str]  # from this day, will this stock beat this benchmark?
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    card: Scorecard
+    outcomes: dict[Question, ForecastOutcome]
+    trades: dict[date, dict[str, bool]]  # for each day with a decision, whether each stock traded was bought
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
 
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import Location, explain
 from paperfund.settings import SETTINGS_FILE, Count, Number, Settings, load_settings, read_text
 
 MAX_BACKTESTS = 200
@@ -96,7 +96,7 @@ def _parse(path: Path) -> _File:
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
-        raise BadInput(f"{path}: {' '.join(map(_explain, error.errors()[:5]))}") from None
+        raise BadInput(f"{path}: {explain(error.errors(), if_unknown=_suggestion)}") from None
 
 
 def _variant(base: Settings, name: str, overrides: Mapping[str, Any], path: Path) -> Variant:
@@ -114,16 +114,7 @@ def _variant(base: Settings, name: str, overrides: Mapping[str, Any], path: Path
     return Variant(name, overrides, settings)
 
 
-def _explain(error: ErrorDetails) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "missing":
-        return f"{key} is missing; add it."
-    if error["type"] == "extra_forbidden":
-        near = get_close_matches(key, [field.alias or name for name, field in _File.model_fields.items()], n=1)
-        cure = f"did you mean {near[0]}?" if near else "a fund's settings go under [variants.NAME]."
-        return f"{key} is not a key of an experiment; {cure}"
-    if error["type"] == "date_type":
-        return f"{key} must be a date without quotes, such as 2024-06-07."
-    if error["type"] in ("dict_type", "too_short"):
-        return f"{key} must hold a table for each variant, such as [variants.base]."
-    return f"{key} is not allowed: {error['msg'].removeprefix('Value error, ').replace('Input should', 'it should')}."
+def _suggestion(location: Location) -> str:
+    keys = [field.alias or name for name, field in _File.model_fields.items()]
+    near = get_close_matches(str(location[0]), keys, n=1)
+    return f"Did you mean {near[0]}?" if near else "A fund's settings go under [variants.NAME]."

@@ -12,29 +12,19 @@ import tomlkit
 
 from paperfund.experiments import differences
 from paperfund.experiments.budget import spent_micros
-from paperfund.experiments.differences import Difference, Flips
+from paperfund.experiments.differences import Difference, Flips, Question, TrialResult
 from paperfund.experiments.experiment import Experiment
 from paperfund.experiments.manifest import changed_keys
 from paperfund.experiments.plan import Variant, dotted
 from paperfund.experiments.trial import Status, Trial, TrialStatus, progress_of
-from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.money import from_micros
 from paperfund.fund.runs import DECIDE, LIMIT, RESOLVE
 from paperfund.scoring.calibration import ForecastScore, forecast_scores
 from paperfund.scoring.luck import Verdict
 from paperfund.scoring.rounding import figure
-from paperfund.scoring.scorecard import Scorecard, scorecard
+from paperfund.scoring.scorecard import scorecard
 from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import read_record
-
-Question = tuple[date, str, str]  # from this day, will this stock beat this benchmark?
-
-
-@dataclass(frozen=True)
-class TrialResult:
-    card: Scorecard
-    outcomes: dict[Question, ForecastOutcome]
-    trades: dict[date, dict[str, bool]]  # for each day with a decision, whether each stock traded was bought
 
 
 def read_result(folder: Path) -> TrialResult:

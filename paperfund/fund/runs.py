@@ -12,6 +12,7 @@ from paperfund.fund.accounting.ledger import Entry
 from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, Trade
 from paperfund.fund.accounting.restatements import Restatement
 from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.decisions.forecasts import Resolution
 from paperfund.fund.decisions.meeting import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
@@ -19,7 +20,6 @@ from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.events import Event
 from paperfund.fund.mandate import Limits, Mandate
 from paperfund.fund.market_data import Bar, Flag
-from paperfund.fund.replay import ReplayInputs
 
 # The version of the book's rules. Raise it with any change to them, and keep the old rule for the runs before.
 # 2: large dividends lower the cost for stops, orders wait out a day with no trading, a trim leaves room for a larger

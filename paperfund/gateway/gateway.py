@@ -164,3 +164,11 @@ def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
     if BudgetExceeded in kinds:
         return BudgetExceeded(f"The budget did not allow the {key.role} call. {story}")
     return kinds.pop()(message) if len(kinds) == 1 else ModelError(message)
+
+
+def open_tracer(secrets: Mapping[str, str]) -> Tracer:
+    if "LANGFUSE_PUBLIC_KEY" not in secrets or "LANGFUSE_SECRET_KEY" not in secrets:
+        return Tracer()
+    from paperfund.gateway.langfuse_tracer import LangfuseTracer
+
+    return LangfuseTracer(secrets)

@@ -9,6 +9,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from paperfund.fund.validation import explain
+
 T = TypeVar("T", bound=BaseModel)
 
 # Providers refuse a whole request over a keyword that they lack, so limits are only put in words.
@@ -27,7 +29,6 @@ _LIMIT_KEYWORDS = (
 )
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _MAX_OBJECTS_TRIED = 20
-_MAX_PROBLEMS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class OutputSchema(Generic[T]):
                 try:
                     return self.model.model_validate_json(candidate)
                 except ValidationError as error:
-                    reason = _describe(error)
+                    reason = f"the reply does not fit the schema ({explain(error.errors())})"
         except RecursionError:
             reason = "the reply's JSON is nested too deeply"
         except ValueError as error:
@@ -107,14 +108,6 @@ def _json_objects(text: str) -> Iterator[bytes]:
         value, position = decoder.raw_decode(text, start.start())
         # Encoding replaces lone surrogates, which no database or terminal would take.
         yield json.dumps(value, ensure_ascii=False).encode(errors="replace")
-
-
-def _describe(error: ValidationError) -> str:
-    problems = [
-        f"{'.'.join(map(str, problem['loc']))[:60] or 'reply'}: {problem['msg'][:100]}"
-        for problem in error.errors()[:_MAX_PROBLEMS_NAMED]
-    ]
-    return f"the reply does not fit the schema ({'; '.join(problems)})"
 
 
 @lru_cache(maxsize=32)  # it takes milliseconds, and is asked for at every call

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from paperfund.fund.validation import explain
 from paperfund.gateway.waits import Waiter
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class Toolbox(Generic[T]):
             parsed = tool.parameters.model_validate(arguments)
             result = Waiter().run(lambda: tool.run(parsed), self._seconds)
         except ValidationError as invalid:
-            return Observation(name, arguments, None, explain_arguments(invalid, tool.parameters), 0, True)
+            return Observation(name, arguments, None, _explain(invalid, tool.parameters), 0, True)
         except TimeoutError:
             error = f"It did not answer within {self._seconds:g} seconds. Try again."
         except self._explained as explained:
@@ -69,21 +70,14 @@ class Toolbox(Generic[T]):
         return Observation(name, arguments, result, error, time.monotonic() - started)
 
 
-def explain_arguments(invalid: ValidationError, parameters: type[BaseModel]) -> str:
-    """By field, and without the values, which may be anyone's words."""
-    problems = []
-    for problem in invalid.errors()[:5]:
-        field = next((str(part) for part in problem["loc"][:1] if part in parameters.model_fields), "")
-        if problem["type"] == "extra_forbidden":
-            problems.append(f"It takes only: {', '.join(parameters.model_fields) or 'nothing'}.")
-        elif problem["type"].startswith("date"):
-            problems.append(f"{field} is not a real date. Write it like 2024-01-31.")
-        elif problem["type"] == "missing":
-            problems.append(f"It needs {field}.")
-        else:
-            message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
-            problems.append(f"{field}: {message}." if field else f"{message}.")
-    return " ".join(dict.fromkeys(problems))
+def _explain(invalid: ValidationError, parameters: type[BaseModel]) -> str:
+    """An unknown argument is not named, since its name may be anyone's words."""
+    known = parameters.model_fields
+    return explain(
+        invalid.errors(),
+        lambda location: next((str(field) for field in location[:1] if field in known), ""),
+        lambda _: f"It takes only: {', '.join(known) or 'nothing'}.",
+    )
 
 
 def _meaning(field: Mapping[str, Any]) -> str:

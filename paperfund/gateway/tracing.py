@@ -1,6 +1,6 @@
 """Optional tracing. A trace holds names, tokens, cost and scores, and never a prompt or a reply."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from paperfund.gateway.calls import AttemptOutcome
@@ -36,11 +36,3 @@ class Tracer:
 
     def close(self) -> None:
         """Send what is waiting, within a few seconds."""
-
-
-def open_tracer(secrets: Mapping[str, str]) -> Tracer:
-    if "LANGFUSE_PUBLIC_KEY" not in secrets or "LANGFUSE_SECRET_KEY" not in secrets:
-        return Tracer()
-    from paperfund.gateway.langfuse_tracer import LangfuseTracer
-
-    return LangfuseTracer(secrets)

@@ -20,9 +20,9 @@ from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.errors import ModelSetupError
-from paperfund.gateway.gateway import Gateway
+from paperfund.gateway.gateway import Gateway, open_tracer
 from paperfund.gateway.models import Model
-from paperfund.gateway.tracing import Tracer, open_tracer
+from paperfund.gateway.tracing import Tracer
 from paperfund.graph.context import Context
 from paperfund.graph.data.intake import WARM_UP, Intake
 from paperfund.graph.data.sources import open_fallback, open_source

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_cents, show_money, to_cents
-from paperfund.household.planning.inputs import CalculatorInputs, Money, Rate
+from paperfund.household.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.portfolio.amounts import ZERO
 from paperfund.stores.private.properties import Properties, Property
 

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.validation import explain
 from paperfund.tabular import values
 
 T = TypeVar("T", Bar, Headline, Filing, Company)
@@ -105,10 +106,7 @@ class CustomSource:
             try:
                 items.append(_ADAPTERS[kind].validate_python(_plain(item)))
             except ValidationError as error:
-                problem = error.errors()[0]
-                if problem["type"] == "missing":
-                    raise FundError(f"{what}. Its {problem['loc'][0]} is NaN. Leave that one out.") from error
-                raise FundError(f"{what}. Its {problem['loc'][0]}: {problem['msg']}.") from error
+                raise FundError(f"{what}. {explain(error.errors())} NaN counts as missing.") from error
         return items
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.settings.git import git
-from paperfund.stores.backup import back_up
+from paperfund.stores.fund.backup import back_up
 from paperfund.stores.fund.record import read_record
 
 _BRANCH = "refs/heads/data"

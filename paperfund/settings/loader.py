@@ -12,12 +12,12 @@ from typing import Any
 
 from dotenv import dotenv_values
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from paperfund.fund.decisions.meeting import ROLES, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.letters import LETTER
 from paperfund.fund.runs import Terms
+from paperfund.fund.validation import Location, explain
 from paperfund.settings.sections import FundFile, ModelsSection
 
 SETTINGS_FILE = "fund.toml"
@@ -70,7 +70,7 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
-        raise BadInput(f"{where}: {' '.join(map(_explain, error.errors()[:5]))}") from None
+        raise BadInput(f"{where}: {explain(error.errors(), _setting, _suggestion)}") from None
     if any(entry.name == RULES for entry in file.models.fallback):
         raise BadInput(
             f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
@@ -129,22 +129,14 @@ def _prompts(folder: Path) -> dict[str, str]:
     return prompts
 
 
-def _explain(error: ErrorDetails) -> str:
-    section, *keys = (str(part) for part in error["loc"] if isinstance(part, str))
-    name = f"[{section}] {'.'.join(keys)}".strip()
-    if error["type"] == "missing":
-        return f"{name} is missing; add it."
-    if error["type"] == "extra_forbidden":
-        return f"{name} is not a setting{_suggestion(section, keys)}."
-    message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    # A string is not echoed: it could be a key pasted into the wrong place.
-    given = f" = {str(error['input']).lower()}" if isinstance(error["input"], int | float) else ""
-    return f"{name}{given} is not allowed: {message[0].lower() if message[1:2].islower() else message[0]}{message[1:]}."
+def _setting(location: Location) -> str:
+    section, *keys = (part for part in location if isinstance(part, str))
+    return f"[{section}] {'.'.join(keys)}".strip()
 
 
-def _suggestion(section: str, keys: list[str]) -> str:
+def _suggestion(location: Location) -> str:
     known = {name: f"[{name}]" for name in FundFile.model_fields}
     for name, field in FundFile.model_fields.items():
         known |= {key: f"{key} under [{name}]" for key in getattr(field.annotation, "model_fields", ())}
-    near = get_close_matches([section, *keys][-1], known, n=1)
-    return f"; did you mean {known[near[0]]}? If not, remove it" if near else "; remove it"
+    near = get_close_matches(str(location[-1]), known, n=1)
+    return f"Did you mean {known[near[0]]}? If not, remove it." if near else "Remove it."

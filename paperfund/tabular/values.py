@@ -1,8 +1,4 @@
-"""From the text of one cell to its value.
-
-A parser raises ValueError with the rest of a sentence that begins with the cell: what is wrong, then the
-cure. Dates and numbers come here already rewritten in their plain form, if they have one.
-"""
+"""From the text of one cell to its value. Dates and numbers come here already rewritten in their plain form."""
 
 import re
 import unicodedata
@@ -11,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
 from paperfund.fund.money import from_float
+from paperfund.fund.validation import BadValue
 
 # The digits are counted here because `fromisoformat` takes some Unix times for dates.
 _DATE = re.compile(r"(\d{4})([-/]?)(\d\d)\2(\d\d)(?:[T ](\d.*))?")
@@ -26,9 +23,9 @@ def number(cell: str) -> Decimal:
     try:
         value = Decimal(cell)
     except InvalidOperation:
-        raise ValueError("is not a number. Write it like 1234.5, or leave an unknown one blank.") from None
+        raise BadValue("is not a number. Write it like 1234.5, or leave an unknown one blank.") from None
     if not value.is_finite() or abs(value.adjusted()) > _MAX_MAGNITUDE:
-        raise ValueError("is not a usable number. Write the true figure, or leave an unknown one blank.")
+        raise BadValue("is not a usable number. Write the true figure, or leave an unknown one blank.")
     return value
 
 
@@ -46,7 +43,7 @@ def dividend(cell: str) -> Decimal:
 def not_negative(cell: str) -> Decimal:
     value = number(cell)
     if value < 0:
-        raise ValueError("is negative. Correct it, or leave it blank.")
+        raise BadValue("is negative. Correct it, or leave it blank.")
     return value
 
 
@@ -60,7 +57,7 @@ def split_ratio(cell: str) -> Decimal:
     if shares := _NEW_FOR_OLD.fullmatch(cell):
         new, old = map(number, shares.groups())
         if not (new and old):
-            raise ValueError("is not a split. Write new shares per old share, like 2 or 2:1.")
+            raise BadValue("is not a split. Write new shares per old share, like 2 or 2:1.")
         return new / old
     return not_negative(cell) or Decimal(1)
 
@@ -69,7 +66,7 @@ def split_ratio(cell: str) -> Decimal:
 def day(cell: str) -> date:
     written, clock = _date_and_time(cell)
     if clock is not None and clock.utcoffset() == timedelta(0) and clock.hour >= _FIRST_MIDNIGHT_IN_UTC:
-        raise ValueError("is in UTC, and may be the next day at the exchange. Write the date alone, like 2024-01-31.")
+        raise BadValue("is in UTC, and may be the next day at the exchange. Write the date alone, like 2024-01-31.")
     return written
 
 
@@ -80,21 +77,21 @@ def moment(cell: str) -> datetime:
         return datetime.combine(written, time.max, UTC)
     if clock.tzinfo is None:
         # New York time taken for UTC would show the evening's news before the close.
-        raise ValueError("has no time zone. End it with Z for UTC, or with an offset like -05:00.")
+        raise BadValue("has no time zone. End it with Z for UTC, or with an offset like -05:00.")
     return datetime.combine(written, clock).astimezone(UTC)
 
 
 def _date_and_time(cell: str) -> tuple[date, time | None]:
     match = _DATE.fullmatch(cell)
     if match is None:
-        raise ValueError("is not a date. Write it like 2024-01-31.")
+        raise BadValue("is not a date. Write it like 2024-01-31.")
     year, _, month, day_of_month, clock = match.groups()
     if not 1800 <= int(year) < 2200:
-        raise ValueError("has an unlikely year. Correct it.")
+        raise BadValue("has an unlikely year. Correct it.")
     try:
         return date(int(year), int(month), int(day_of_month)), time.fromisoformat(clock) if clock else None
     except ValueError:
-        raise ValueError(
+        raise BadValue(
             "is not a real date or time. Write a date like 2024-01-31, and a time like 2024-01-31T21:00:00Z."
         ) from None
 
@@ -113,7 +110,7 @@ def text(cell: str) -> str:
 def visible_text(cell: str) -> str:
     if cleaned := text(cell):
         return cleaned
-    raise ValueError("has no visible text. Fill it in, or delete the line.")
+    raise BadValue("has no visible text. Fill it in, or delete the line.")
 
 
 @lru_cache(maxsize=2**12)  # asked for every stock, several times a day

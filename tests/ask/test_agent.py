@@ -281,6 +281,6 @@ def test_bad_usage_is_refused(home, tmp_path, monkeypatch):
         refused = paperfund("ask", *arguments)
         assert refused.code == 2, refused.err
         assert named in refused.err, refused.err
-    with closing(sqlite3.connect(tmp_path / "home/private.db")) as connection:
-        connection.execute("PRAGMA user_version = 99")
+    with closing(sqlite3.connect(tmp_path / "home/private.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '0099'")
     assert "newer paperfund" in home("ask", "hello").err

@@ -9,7 +9,7 @@ import pytest
 
 from paperfund.audit.database import verify_fund
 from paperfund.audit.site import verify_site
-from paperfund.stores.digest import HIDDEN
+from paperfund.stores.fund.digest import HIDDEN
 from paperfund.stores.fund.record import read_record
 from paperfund.stores.fund.tables import metadata
 from tests.support.forgers import PublicRecord, rechain_database, sql

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from paperfund.market import calendar
-from paperfund.stores.backup import FORMAT
+from paperfund.stores.fund.backup import FORMAT
 from tests.support.forgers import PublicRecord, rechain_database, sql
 from tests.support.funds import Fund, paperfund
 from tests.support.lives import FAILED, FIRST, UNFINISHED

@@ -1,9 +1,12 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from alembic.script import ScriptDirectory
 
-from paperfund.stores import schema
+from paperfund.stores.fund import record
+from paperfund.stores.private import database
+from paperfund.stores.schema import MIGRATIONS
 from tests.support.funds import Fund
 
 NEXT = """
@@ -27,19 +30,20 @@ def fund(tmp_path):
 
 
 def add_a_migration(tmp_path, monkeypatch, then="pass"):
-    folder = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
-    (folder / "versions/next.py").write_text(NEXT.format(last=schema.REVISIONS[-1], then=then))
-    monkeypatch.setattr(schema, "MIGRATIONS", folder)
-    monkeypatch.setattr(schema, "REVISIONS", (*schema.REVISIONS, "next"))
+    schema = record.SCHEMA
+    folder = shutil.copytree(schema.migrations, tmp_path / "migrations")
+    (folder / "next.py").write_text(NEXT.format(last=schema.revisions[-1], then=then))
+    monkeypatch.setattr(record, "SCHEMA", replace(schema, migrations=folder, revisions=(*schema.revisions, "next")))
 
 
-def test_the_listed_revisions_are_alembics():
-    scripts = ScriptDirectory(str(schema.MIGRATIONS)).walk_revisions()
-    assert tuple(script.revision for script in scripts)[::-1] == schema.REVISIONS
+@pytest.mark.parametrize("schema", [record.SCHEMA, database.SCHEMA])
+def test_the_listed_revisions_are_alembics(schema):
+    scripts = ScriptDirectory(str(MIGRATIONS), version_locations=[schema.migrations]).walk_revisions()
+    assert tuple(script.revision for script in scripts)[::-1] == schema.revisions
 
 
 def test_a_migration_runs_by_itself_after_a_safety_copy(fund, tmp_path, monkeypatch):
-    before, old = fund.export(), schema.REVISIONS[-1]
+    before, old = fund.export(), record.SCHEMA.revisions[-1]
     add_a_migration(tmp_path, monkeypatch)
     assert fund.export() == before
     assert fund.sql("SELECT mood FROM runs") == [(None,)]

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from hashlib import sha256
 
-from paperfund.stores.digest import digest_of
+from paperfund.stores.fund.digest import digest_of
 from paperfund.stores.fund.record import write_record
 
 

@@ -12,9 +12,9 @@ from paperfund.ask.tools.base import Arguments
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, PendingWrite, Subject, tidy_name
 from paperfund.fund.analysis.metrics import Display, Metric
 from paperfund.gateway.tools import Tool
+from paperfund.household.inputs import CalculatorInputs, Kind
 from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import CalculatorInputs, Kind
 from paperfund.household.planning.plans import CURRENCY, Case, Figure, shown
 from paperfund.household.properties import PropertyChange, apply, describe
 from paperfund.stores.private.properties import Properties

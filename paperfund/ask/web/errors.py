@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from paperfund.fund.errors import BadInput, FundError
+from paperfund.fund.validation import explain
 from paperfund.gateway.errors import ModelError, ModelSetupError
 
 _NOT_JSON = "The body is not a JSON object. Send one, with Content-Type: application/json."
@@ -58,10 +59,6 @@ async def respond(_: Request, error: Exception) -> JSONResponse:
 
 
 def _by_field(invalid: RequestValidationError) -> str:
-    """Without the values, which the sender has already."""
-    problems = []
-    for problem in invalid.errors()[:5]:
-        field = problem["loc"][-1]
-        is_a_field = len(problem["loc"]) > 1 and isinstance(field, str)
-        problems.append(f"{field[:40]!a}: {problem['msg']}." if is_a_field else _NOT_JSON)
-    return " ".join(problems)
+    if not all(len(problem["loc"]) > 1 and isinstance(problem["loc"][-1], str) for problem in invalid.errors()):
+        return _NOT_JSON
+    return explain(invalid.errors(), lambda location: ascii(str(location[-1])[:40]))

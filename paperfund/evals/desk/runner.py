@@ -16,10 +16,10 @@ from paperfund.fund.runs import Run
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import AuthoredReply, CallKey, Prompt, ReplyT
 from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError
-from paperfund.gateway.gateway import Gateway
+from paperfund.gateway.gateway import Gateway, open_tracer
 from paperfund.gateway.models import Model
 from paperfund.gateway.output_schema import OutputSchema
-from paperfund.gateway.tracing import Tracer, open_tracer
+from paperfund.gateway.tracing import Tracer
 from paperfund.graph.context import Context
 from paperfund.graph.runner import run_day
 from paperfund.stores.fund.record import Record

@@ -12,6 +12,7 @@ from paperfund.ask.agent import MAX_QUESTION
 from paperfund.ask.answers import Status
 from paperfund.evals.questions.world import TOPICS
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import explain
 from paperfund.tabular.text import BadLine, read_text
 
 BUNDLED = Path(__file__).with_name("questions.jsonl")
@@ -88,8 +89,6 @@ def _parsed(path: Path) -> Iterator[tuple[int, QuestionCase]]:
         try:
             yield number, QuestionCase.model_validate(json.loads(line))
         except ValidationError as error:
-            fault = error.errors()[0]
-            field, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-            raise BadLine(path, number, f"{field or 'the line'}: {problem}. See docs/evals.md.") from None
+            raise BadLine(path, number, f"{explain(error.errors())} See docs/evals.md.") from None
         except (ValueError, RecursionError):
             raise BadLine(path, number, "this is not JSON. Write one object on each line.") from None

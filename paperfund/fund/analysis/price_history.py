@@ -7,8 +7,8 @@ from datetime import date, timedelta
 import numpy as np
 
 from paperfund.fund.analysis.indicators import WINDOW, Floats, adjusted
+from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.market_data import Bar
-from paperfund.fund.replay import ReplayInputs, bars_of
 
 LEAD_IN = 10  # so that a stock with no bar on the window's first day has an earlier close to carry forward
 DAYS_KEPT = WINDOW + LEAD_IN

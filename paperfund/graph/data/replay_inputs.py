@@ -10,11 +10,11 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.fund.analysis.indicators import CLOSES_NEEDED
 from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
+from paperfund.fund.analysis.replay_inputs import Close, ReplayInputs, close_of
 from paperfund.fund.decisions.meeting import Passage
 from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.market_data import UNCLASSIFIED, Bar
-from paperfund.fund.replay import Close, ReplayInputs, close_of
 from paperfund.fund.runs import (
     DECIDE,
     FETCH,

@@ -1,7 +1,7 @@
 """The nodes that keep the book. None of them calls a model."""
 
 from paperfund.fund.analysis.price_history import KnownMarket
-from paperfund.fund.replay import ReplayInputs
+from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.runs import (
     EXECUTE,
     LIMIT,

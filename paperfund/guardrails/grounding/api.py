@@ -9,6 +9,7 @@ from pydantic import BaseModel, FiniteFloat, StrictStr, ValidationError, model_v
 from paperfund.fund.analysis.facts import Fact
 from paperfund.fund.analysis.metrics import METRICS, Unit
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import explain
 from paperfund.guardrails.grounding.prose.checker import ProseChecker
 from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Verdict
 
@@ -49,12 +50,8 @@ def read_facts(given: Iterable[Mapping[str, Any]]) -> list[Fact]:
         try:
             parsed = _GivenFact.model_validate(values)
         except ValidationError as error:
-            first = error.errors()[0]
-            field = f", {first['loc'][0]}" if first["loc"] else ""
-            raise BadInput(
-                f"Fact {number}{field}: {first['msg'].removeprefix('Value error, ')}. "
-                "A fact has subject, metric, value, unit and as_of."
-            ) from None
+            shape = "A fact has subject, metric, value, unit and as_of."
+            raise BadInput(f"Fact {number}: {explain(error.errors())} {shape}") from None
         fact_id = parsed.id or f"{parsed.subject}.{parsed.metric}"
         fact = Fact(**dict(parsed))._replace(id=fact_id, name=parsed.name or parsed.subject)
         if facts.get(fact_id, fact) != fact and fact.unit == "text":

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic.fields import FieldInfo
 
+from paperfund.household.inputs import CalculatorInputs, DisplayFormat, Kind
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.housing.down_payment import down_payment
 from paperfund.household.planning.housing.equity import equity
 from paperfund.household.planning.housing.rentals import rentals
-from paperfund.household.planning.inputs import CalculatorInputs, DisplayFormat, Kind
 from paperfund.household.planning.life.children import children
 from paperfund.household.planning.life.net_worth import net_worth
 from paperfund.household.planning.life.offer import offer

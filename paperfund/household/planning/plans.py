@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from paperfund.fund.money import show_money
-from paperfund.household.planning.inputs import Kind
+from paperfund.household.inputs import Kind
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from paperfund.household.planning.inputs import Money, Place, Rate, SignedMoney
+from paperfund.household.inputs import Money, Place, Rate, SignedMoney
 
 Status = Literal["single", "joint", "separate", "head"]
 

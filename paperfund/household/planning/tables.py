@@ -12,7 +12,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from paperfund.fund.errors import BadInput
-from paperfund.household.planning.inputs import Place
+from paperfund.fund.validation import explain
+from paperfund.household.inputs import Place
 from paperfund.household.planning.table_schema import ByPlace, Parities, Rise, Survey, TableRow, TaxYear
 from paperfund.tabular.text import read_text
 
@@ -95,8 +96,7 @@ def _own(path: Path, shipped: Tables) -> Tables:
     try:
         return Tables.model_validate(document)
     except ValidationError as error:
-        faults = "; ".join(f"{_key(each['loc'])}: {_fault(each['type'], each['msg'])}" for each in error.errors()[:5])
-        raise BadInput(f"{path} cannot be used. {faults}. docs/tax.md describes the tables.") from None
+        raise BadInput(f"{path}: {explain(error.errors())} docs/tax.md describes the tables.") from None
 
 
 def _on_top_of_its_year(row: Any, shipped: Tables) -> Any:
@@ -111,19 +111,6 @@ def _on_top_of_its_year(row: Any, shipped: Tables) -> Any:
         if isinstance(row.get(status), dict):
             merged[status] = schedule.model_dump() | row[status]
     return merged
-
-
-def _key(location: Sequence[int | str]) -> str:
-    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
-
-
-def _fault(kind: str, message: str) -> str:
-    plain = {
-        "missing": "it is missing",
-        "extra_forbidden": "there is no such key",
-        "string_pattern_mismatch": "a place's name is up to 40 letters from A to Z, spaces and punctuation",
-    }
-    return plain.get(kind) or message.removeprefix("Value error, ").replace("Input", "it")
 
 
 def _letters(name: str) -> str:

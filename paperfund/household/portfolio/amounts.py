@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
+from paperfund.fund.validation import BadValue
+
 ZERO = Decimal(0)
 # It spreads through sums and products. `known` turns it into None before it leaves this package.
 UNKNOWN = Decimal("NaN")
@@ -12,13 +14,12 @@ HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "IL
 
 
 def currency_code(written: str) -> str:
-    """Raises ValueError with the rest of a sentence that begins with the code."""
     if written in HUNDREDTHS or written == "GBP":
         return written
     if written.upper() == "GBP":
-        raise ValueError("may be pounds or pence. Write GBP for pounds, or GBp for pence.")
+        raise BadValue("may be pounds or pence. Write GBP for pounds, or GBp for pence.")
     if not re.fullmatch("[A-Za-z]{3}", written):
-        raise ValueError("is not a currency code. Write it like USD, or GBp for pence.")
+        raise BadValue("is not a currency code. Write it like USD, or GBp for pence.")
     return written.upper()
 
 

@@ -1,7 +1,4 @@
-"""The fields of Ghostfolio's records, alike in its files and its replies.
-
-A check raises ValueError with the rest of a sentence that begins with the value: what is wrong, then the cure.
-"""
+"""The fields of Ghostfolio's records, alike in its files and its replies."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
@@ -11,6 +8,7 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from paperfund.fund.validation import BadValue
 from paperfund.household.portfolio.amounts import currency_code
 from paperfund.household.portfolio.base import ActivityKind
 from paperfund.household.portfolio.periods import DAY
@@ -44,7 +42,7 @@ def is_set_aside(tags: Iterable[str]) -> bool:
 
 def _text(value: object) -> str:
     if not isinstance(value, str | None):
-        raise ValueError("is not text. Put it in double quotes.")
+        raise BadValue("is not text. Put it in double quotes.")
     return values.text((value or "")[:_LONGEST_TEXT])
 
 
@@ -52,12 +50,12 @@ def _number(value: object) -> Decimal:
     try:
         return values.number(str(value))
     except ValueError:
-        raise ValueError("is not a usable number. Write it like 1234.5, or 0 for none.") from None
+        raise BadValue("is not a usable number. Write it like 1234.5, or 0 for none.") from None
 
 
 def _not_negative(value: Decimal) -> Decimal:
     if value < 0:
-        raise ValueError("is negative. Write it without the sign.")
+        raise BadValue("is negative. Write it without the sign.")
     return value
 
 
@@ -65,16 +63,16 @@ def _moment(value: object) -> datetime:
     try:
         moment = datetime.fromisoformat(str(value).strip())
     except ValueError:
-        raise ValueError("is not a date. Write it like 2024-01-31.") from None
+        raise BadValue("is not a date. Write it like 2024-01-31.") from None
     if not 1970 <= moment.year < 2200:
-        raise ValueError("is before 1970, or too far ahead. Correct its year.")
+        raise BadValue("is before 1970, or too far ahead. Correct its year.")
     return moment
 
 
 def _kind(value: object) -> str:
     kind = _text(value).lower()
     if kind not in (*KINDS, "item"):
-        raise ValueError(f"is not a type of activity. Use one of {', '.join(KINDS)}.")
+        raise BadValue(f"is not a type of activity. Use one of {', '.join(KINDS)}.")
     return kind
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from paperfund.fund.letters import Letter
 from paperfund.stores.codec import from_json, to_json
 from paperfund.stores.database import Database
-from paperfund.stores.digest import chained, letter_line
+from paperfund.stores.fund.digest import chained, letter_line
 from paperfund.stores.fund.tables import letters, posts, runs
 
 

@@ -1,7 +1,7 @@
 """A fund's whole record, and the ways to open it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -10,16 +10,17 @@ from filelock import FileLock, Timeout
 from sqlalchemy import bindparam, select
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.stores import schema
-from paperfund.stores.database import Database
+from paperfund.fund.runs import Release
+from paperfund.stores.database import Database, StoreError
 from paperfund.stores.fund.books import Books
 from paperfund.stores.fund.calls import Calls
 from paperfund.stores.fund.letters import Letters, Posts
 from paperfund.stores.fund.market_data import MarketData
 from paperfund.stores.fund.memories import Memories
 from paperfund.stores.fund.runs import Runs, Steps
-from paperfund.stores.fund.tables import flags
+from paperfund.stores.fund.tables import flags, metadata, runs
 from paperfund.stores.fund.timestamps import Timestamps
+from paperfund.stores.schema import MIGRATIONS, Schema
 
 DATABASE_FILE = "fund.db"
 
@@ -27,6 +28,16 @@ _FLAG = select(flags.c.value).where(flags.c.name == bindparam("name"))
 
 Clock = Callable[[], datetime]
 Flag = Literal["backtest", "halted", "training_cutoffs"]
+
+
+def _how_to_upgrade(database: Database) -> str:
+    with suppress(StoreError):
+        for row in database.execute(select(runs.c.release, runs.c.commit).order_by(runs.c.run_id.desc()).limit(1)):
+            return f"Upgrade to open it: its last run was made by {Release(*row)}."
+    return "Upgrade to open it."
+
+
+SCHEMA = Schema(metadata, MIGRATIONS / "fund", ("0001", "0002"), "Move it out of the fund's folder.", _how_to_upgrade)
 
 
 def utc_now() -> datetime:
@@ -78,7 +89,12 @@ def writer_lock(folder: Path) -> Iterator[None]:
 @contextmanager
 def write_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
     with writer_lock(folder), closing(Database(folder / DATABASE_FILE, writable=True)) as database:
-        schema.prepare(database)
+        revision = SCHEMA.revision_of(database)
+        database.write_ahead()
+        if revision not in (None, SCHEMA.revisions[-1]):
+            with closing(Database(folder / f"{DATABASE_FILE}.format-{revision}", writable=True)) as safety_copy:
+                database.copy_into(safety_copy)
+        SCHEMA.prepare(database)
         yield Record(database, clock)
 
 
@@ -89,8 +105,8 @@ def read_record(folder: Path, clock: Clock = utc_now) -> Iterator[Record]:
     path, revision = folder / DATABASE_FILE, None
     if path.exists():
         with closing(Database(path, writable=False)) as database, database.one_commit():
-            revision = schema.revision_of(database)
-            if revision == schema.REVISIONS[-1]:
+            revision = SCHEMA.revision_of(database)
+            if revision == SCHEMA.revisions[-1]:
                 yield Record(database, clock)
                 return
     # What is left is an older format, which opening for writing migrates, or no database yet.
@@ -104,5 +120,5 @@ def scratch_record(original: Record | None = None, clock: Clock = utc_now) -> It
     with closing(Database(Path(":memory:"), writable=True)) as database:
         if original:
             original.database.copy_into(database)
-        schema.prepare(database)
+        SCHEMA.prepare(database)
         yield Record(database, clock)

@@ -1,4 +1,4 @@
-"""Alembic runs this inside the transaction that `schema.prepare` has opened."""
+"""Alembic runs this inside the transaction that `Schema.prepare` has opened."""
 
 from alembic import context
 

@@ -6,20 +6,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
-from sqlalchemy import text
 
-from paperfund.fund.errors import BadInput
 from paperfund.stores.database import Database
 from paperfund.stores.fund.calls import Calls
 from paperfund.stores.fund.record import Clock, utc_now
-from paperfund.stores.fund.tables import attempts
 from paperfund.stores.private import tables
 from paperfund.stores.private.conversations import Conversations, Proposals
 from paperfund.stores.private.properties import Properties
+from paperfund.stores.schema import MIGRATIONS, Schema
 
 HOME_VARIABLE = "PAPERFUND_HOME"
 PRIVATE_FILE = "private.db"
-FORMAT = 1
+SCHEMA = Schema(
+    tables.metadata, MIGRATIONS / "private", ("0001",), f"Move it, or set {HOME_VARIABLE} to another folder."
+)
 
 
 class PrivateStore:
@@ -43,20 +43,5 @@ def open_private(path: Path | None, clock: Clock = utc_now) -> Iterator[PrivateS
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
     with closing(Database(path or Path(":memory:"), writable=True)) as database:
-        _prepare(database)
+        SCHEMA.prepare(database)
         yield PrivateStore(database, clock)
-
-
-def _prepare(database: Database) -> None:
-    with database.transaction() as connection:
-        found = database.execute(text("PRAGMA user_version"))[0][0]
-        if found > FORMAT:
-            raise BadInput(f"{database.path} was written by a newer paperfund (format {found}). Upgrade to open it.")
-        if not found:
-            if database.execute(text("SELECT 1 FROM sqlite_master")):
-                raise BadInput(
-                    f"{database.path} is not paperfund's. Move it, or set {HOME_VARIABLE} to another folder."
-                )
-            tables.metadata.create_all(connection)
-            attempts.create(connection)
-            database.execute(text(f"PRAGMA user_version = {FORMAT}"))

@@ -1,10 +1,13 @@
-"""The private database's schema, besides the fund's table of attempts. A change here needs a new format."""
+"""The tables of `private.db`. A change here needs a migration."""
 
 from sqlalchemy import Boolean, Column, Float, Integer, MetaData, Table, Text
 
 from paperfund.stores.columns import ExactDecimal, Moment
+from paperfund.stores.fund.tables import attempts
 
 metadata = MetaData()
+
+attempts.to_metadata(metadata)  # model calls are logged as in a fund
 
 exchanges = Table(
     "exchanges",

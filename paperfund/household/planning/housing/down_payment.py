@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import Money, Place, Rate, SignedMoney
 from paperfund.household.planning.balances import Saleable, saleable
 from paperfund.household.planning.figures import dollars, money, percent
 from paperfund.household.planning.household import Household
@@ -18,7 +19,6 @@ from paperfund.household.planning.housing.ownership_costs import (
     UPKEEP,
     OwnershipCosts,
 )
-from paperfund.household.planning.inputs import Money, Place, Rate, SignedMoney
 from paperfund.household.planning.plans import Figure, Given, Plan
 from paperfund.household.planning.tax.federal import Income
 from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings

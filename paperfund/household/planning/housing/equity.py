@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from paperfund.household.inputs import Money, Rate
 from paperfund.household.planning.compounding import Mortgage, cents, grown, span
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.housing.homes import Home, HomeInputs, home_of
 from paperfund.household.planning.housing.rental_costs import RentalCostInputs
-from paperfund.household.planning.inputs import Money, Rate
 from paperfund.household.planning.plans import Case, Figure, Given, Plan, Projection
 from paperfund.household.portfolio.amounts import ZERO
 

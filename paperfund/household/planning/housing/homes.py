@@ -7,10 +7,10 @@ from decimal import Decimal
 from pydantic import Field
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import CalculatorInputs, Kind, Money, Rate
 from paperfund.household.planning.balances import record_source
 from paperfund.household.planning.compounding import Mortgage, cents
 from paperfund.household.planning.housing.rental_costs import GUESSED_RENT, default_rent
-from paperfund.household.planning.inputs import CalculatorInputs, Kind, Money, Rate
 from paperfund.household.planning.plans import Given
 from paperfund.household.portfolio.amounts import ZERO
 from paperfund.household.properties import named

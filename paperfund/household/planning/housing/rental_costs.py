@@ -4,9 +4,9 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from paperfund.household.inputs import CalculatorInputs, Growth, Rate
 from paperfund.household.planning.compounding import cents, grown
 from paperfund.household.planning.housing.ownership_costs import CLOSING, INSURANCE, PROPERTY_TAX, UPKEEP
-from paperfund.household.planning.inputs import CalculatorInputs, Growth, Rate
 from paperfund.household.planning.plans import Given
 
 _RENT_TO_VALUE = Decimal("0.006")

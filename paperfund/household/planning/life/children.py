@@ -6,9 +6,9 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import Money, Place, Rate
 from paperfund.household.planning.figures import dollars, money, rounded
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Money, Place, Rate
 from paperfund.household.planning.plans import Given, Plan
 from paperfund.household.planning.tables import Tables
 from paperfund.household.planning.tax.federal import Income

@@ -8,11 +8,11 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import CalculatorInputs, Money
 from paperfund.household.planning.balances import Balances, balances_of, record_source
 from paperfund.household.planning.compounding import cents
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import CalculatorInputs, Money
 from paperfund.household.planning.plans import Figure, Given, Plan
 from paperfund.household.portfolio.amounts import ZERO, sum_of_known
 

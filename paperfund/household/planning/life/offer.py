@@ -8,9 +8,9 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import Money, Place, Rate
 from paperfund.household.planning.figures import dollars, money, number, percent, rounded
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Money, Place, Rate
 from paperfund.household.planning.plans import Case, Figure, Given, Plan
 from paperfund.household.planning.tables import Tables
 from paperfund.household.planning.tax.federal import Bill, Income, Rules

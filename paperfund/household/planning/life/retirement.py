@@ -6,11 +6,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from paperfund.household.inputs import CalculatorInputs, Growth, Money, Rate
 from paperfund.household.planning.balances import starting_savings
 from paperfund.household.planning.compounding import cents
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import CalculatorInputs, Growth, Money, Rate
 from paperfund.household.planning.plans import Case, Figure, Plan, Projection
 from paperfund.household.portfolio.amounts import ZERO
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 from pydantic import Field
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import CalculatorInputs, Rate, SignedMoney
 from paperfund.household.planning.figures import dollars, money, number
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import CalculatorInputs, Rate, SignedMoney
 from paperfund.household.planning.life.net_worth import total_worth
 from paperfund.household.planning.plans import Figure, Given, Plan
 from paperfund.household.portfolio.amounts import ZERO

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pydantic import Field
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import Money
 from paperfund.household.planning.figures import dollars, money
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Money
 from paperfund.household.planning.plans import Case, Figure, Given, Plan
 from paperfund.household.planning.tax.federal import Income
 from paperfund.household.planning.tax.income_tax import loss_limit, unused_loss

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from paperfund.household.inputs import Money, SignedMoney
 from paperfund.household.planning.figures import dollars, money, percent
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import Money, SignedMoney
 from paperfund.household.planning.plans import Figure, Given, Plan
 from paperfund.household.planning.tax.federal import Bill, Income, Rules
 from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from paperfund.fund.errors import BadInput
+from paperfund.household.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.planning.plans import Given
 from paperfund.household.planning.table_schema import Status, Year
 from paperfund.household.planning.tax.federal import Bill, Rules

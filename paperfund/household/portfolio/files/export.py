@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AliasChoices, AliasPath, Field, ValidationInfo, field_validator
 
+from paperfund.fund.validation import BadValue
 from paperfund.household.portfolio.fields import DATA_SOURCES, Currency, Fields, Kind, Moment, Number, Size, Tags, Text
 from paperfund.household.portfolio.pricing.source import SYMBOL
 
@@ -35,7 +36,7 @@ class SavedActivity(Fields):
     @classmethod
     def _known_source(cls, source: str) -> str:
         if source and source.upper() not in DATA_SOURCES:
-            raise ValueError(f"is not a data source. Use one of {', '.join(DATA_SOURCES)}.")
+            raise BadValue(f"is not a data source. Use one of {', '.join(DATA_SOURCES)}.")
         return source.upper()
 
     @field_validator("symbol")
@@ -43,7 +44,7 @@ class SavedActivity(Fields):
     def _ticker_or_name(cls, symbol: str, about: ValidationInfo) -> str:
         is_free = about.data.get("data_source") == "MANUAL" or about.data.get("type") not in ("buy", "sell", "dividend")
         if not symbol or not (is_free or all(map(SYMBOL.fullmatch, symbol.split()))):
-            raise ValueError("is not a symbol. Write it like MSFT or VOD.L, or give MANUAL as its data source.")
+            raise BadValue("is not a symbol. Write it like MSFT or VOD.L, or give MANUAL as its data source.")
         return symbol
 
     @property

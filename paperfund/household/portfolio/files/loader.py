@@ -2,7 +2,6 @@
 
 import json
 import re
-import reprlib
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from paperfund.fund.errors import BadInput
+from paperfund.fund.validation import explain
 from paperfund.household.portfolio.files.activities_csv import read_table
 from paperfund.household.portfolio.files.export import Export
 from paperfund.tabular.text import BadLine, read_text
@@ -47,16 +47,10 @@ def _checked(path: Path, content: Any, name_row: Callable[[int], str]) -> Export
     try:
         export = Export.model_validate(content)
     except ValidationError as error:
-        fault = error.errors()[0]
-        place, where = fault["loc"], str(path)
-        if place[0] in ("activities", "orders") and len(place) > 1:
-            place, where = place[2:], f"{path}, {name_row(int(place[1]))}"
-        field, value = ".".join(map(str, place)) or "it", fault["input"]
-        if fault["type"] == "missing" or value is None or value == "":
-            raise BadInput(f"{where}: {field} is missing. Fill it in.") from None
-        problem = fault.get("ctx", {}).get("error", "is not as Ghostfolio writes it. Export it again.")
-        shown = value if isinstance(value, Decimal) else reprlib.repr(value)
-        raise BadInput(f"{where}: {field} {shown} {problem}") from None
+        problem, where = error.errors()[0], str(path)
+        if (place := problem["loc"])[0] in ("activities", "orders") and len(place) > 1:
+            problem["loc"], where = place[2:], f"{path}, {name_row(int(place[1]))}"
+        raise BadInput(f"{where}: {explain([problem])}") from None
     with_currency = {asset.symbol for asset in export.asset_profiles or () if asset.currency}
     for number, row in enumerate(export.activities):
         if not row.currency and row.symbol not in with_currency:

@@ -9,6 +9,7 @@ import httpx
 from pydantic import ValidationError
 
 from paperfund.fund.errors import BadInput, FundError
+from paperfund.fund.validation import dotted
 from paperfund.household.portfolio.fields import Fields
 from paperfund.tabular import values
 
@@ -46,7 +47,7 @@ class Client:
         try:
             return shape.model_validate(_content(response))
         except ValidationError as error:
-            field = values.text(".".join(map(str, error.errors()[0]["loc"])))[:100] or "its body"
+            field = values.text(dotted(error.errors()[0]["loc"]))[:100] or "its body"
             raise FundError(
                 f"Ghostfolio's reply was not understood, at {field}. Check the address, or use an export instead."
             ) from None

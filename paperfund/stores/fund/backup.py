@@ -10,10 +10,9 @@ from pathlib import Path
 from sqlalchemy.exc import StatementError
 
 from paperfund.fund.errors import BadInput
-from paperfund.stores import schema
 from paperfund.stores.database import Database
-from paperfund.stores.fund.record import DATABASE_FILE, Record, writer_lock
-from paperfund.stores.rows import PlainRow, add_rows, key_of, rows_of, run_row, with_defaults
+from paperfund.stores.fund.record import DATABASE_FILE, SCHEMA, Record, writer_lock
+from paperfund.stores.fund.rows import PlainRow, add_rows, key_of, rows_of, run_row, with_defaults
 
 FORMAT = 2
 
@@ -69,7 +68,7 @@ def restore(folder: Path, fund: Path) -> list[Path]:
             (fund / f"{name}-{log}").unlink(missing_ok=True)
         try:
             with closing(Database(partial, writable=True)) as database:
-                schema.prepare(database)
+                SCHEMA.prepare(database)
                 with database.one_commit():
                     for path in [folder / _FUND_FILE, *sorted(folder.glob(_RUN_FILES))]:
                         _load(database, path)
