@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -31,9 +32,8 @@ from paperfund.household.portfolio.fund_book import FundBook
 from paperfund.household.portfolio.ghostfolio.portfolio import Ghostfolio
 from paperfund.household.portfolio.loader import open_portfolio, open_rates
 from paperfund.household.portfolio.periods import local_today
-from paperfund.household.portfolio.pricing.folder import FolderPrices
-from paperfund.household.portfolio.pricing.source import NoPrices, Prices, SourcePrices
-from paperfund.household.portfolio.pricing.yahoo import YahooPrices
+from paperfund.household.portfolio.prices import Prices
+from paperfund.market.files.source import PortfolioFileSource
 from paperfund.settings import ModelEntry, ModelsSection, load_secrets, load_settings
 from paperfund.stores.fund.record import Clock, read_record, utc_now
 from paperfund.stores.private.database import PrivateStore, open_private, private_path
@@ -221,24 +221,18 @@ def open_prices(fund: Path | None, prices_dir: Path | None, *, no_prices: bool =
     """The folder of prices if there is one, else the fund's market source, else Yahoo."""
     if no_prices and prices_dir:
         raise BadInput("--prices and --no-prices contradict each other. Leave one out.")
-    if no_prices:
-        return NoPrices()
-    if prices_dir:
-        return FolderPrices(prices_dir)
-    return _prices_of_fund(fund) if fund else YahooPrices()
+    if no_prices or prices_dir:
+        return Prices(partial(PortfolioFileSource, prices_dir) if prices_dir else None)
+    settings = load_settings(fund) if fund else None
+    if not settings or settings.file.data.source not in ("files", "python"):
+        from paperfund.market.yahoo import YahooSource
 
-
-def _prices_of_fund(folder: Path) -> Prices:
-    from paperfund.settings import load_settings
-
-    settings = load_settings(folder)
-    source, currency = settings.file.data.source, settings.terms.mandate.currency
-    if source == "files":
-        return FolderPrices(settings.data_folder, currency)
-    if source != "python":
-        return YahooPrices()
+        return Prices(partial(YahooSource, None, None, utc_now, companies={}, edgar=None))
+    if settings.file.data.source == "files":
+        return Prices(partial(PortfolioFileSource, settings.data_folder), settings.terms.mandate.currency)
 
     from paperfund.graph.data.sources import open_own_source
     from paperfund.graph.extensions import load_extensions
 
-    return SourcePrices(open_own_source(settings, load_extensions(settings, None).source), currency)
+    custom = load_extensions(settings, None).source
+    return Prices(partial(open_own_source, settings, custom), settings.terms.mandate.currency)

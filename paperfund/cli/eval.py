@@ -1,5 +1,7 @@
 """`paperfund eval`."""
 
+from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import asdict
 from decimal import Decimal
 from enum import StrEnum
@@ -16,6 +18,7 @@ from paperfund.fund.errors import BadInput
 
 if TYPE_CHECKING:
     from paperfund.evals.reports import Report
+    from paperfund.evals.runner import CaseResult
 
 _DEFAULT_BUDGET = 5
 
@@ -50,21 +53,15 @@ def evaluate(
         raise BadInput("Nothing is spent without --model. Name a model, or leave out --budget.")
     dollars = parse_budget(_DEFAULT_BUDGET if budget is None else budget)
 
-    if model is None or model == RULES:
-        reports = [_offline(each, questions) for each in ([suite] if suite else Suite)]
-    elif suite == Suite.QUESTIONS:
-        reports = [_questions_on_model(model, dollars, fund_if_any(fund), questions)]
-    elif suite == Suite.GROUNDING:
-        reports = [_auditor_on_model(model, dollars, fund_if_any(fund))]
-    else:
-        reports = [_desk_on_model(model, dollars, fund_if_any(fund))]
+    model = None if model == RULES else model
+    reports = [_run(each, model, dollars, fund, questions) for each in ([suite] if suite else Suite)]
     problems = [f"{report.suite}: {problem}" for report in reports for problem in report.problems]
     if as_json:
         print_json({"ok": not problems, "suites": {report.suite: _as_json(report) for report in reports}})
     else:
         for report in reports:
             print_report(report)
-        if not problems and model in (None, RULES) and not questions:
+        if not problems and not (model or questions):
             say("Every stored threshold holds.", "bold")
     for problem in problems:
         complain(problem)
@@ -83,63 +80,39 @@ def _chosen(suite: Suite | None, model: str | None, questions: Path | None) -> S
     return Suite.QUESTIONS if questions else suite or (None if model is None else Suite.DESK)
 
 
-def _offline(suite: Suite, questions: Path | None) -> "Report":
-    from paperfund.evals.reports import grounding_report, retrieval_report, rules_report, stored_thresholds
-
-    if suite == Suite.QUESTIONS:
-        return _questions_on_rules(questions, None if questions else stored_thresholds()[suite])
-    reports = {Suite.GROUNDING: grounding_report, Suite.RETRIEVAL: retrieval_report, Suite.DESK: rules_report}
-    return reports[suite](stored_thresholds()[suite])
-
-
-def _questions_on_rules(file: Path | None, thresholds: dict[str, Any] | None) -> "Report":
-    from paperfund.evals.questions.cases import load_questions
-    from paperfund.evals.questions.reports import rules_report
-    from paperfund.evals.questions.runner import ON_RULES, run_questions
-
-    return rules_report(list(run_questions(load_questions(file), ON_RULES, {})), thresholds)
-
-
-def _questions_on_model(model: str, budget: Decimal, fund: Path | None, file: Path | None) -> "Report":
-    from paperfund.cli.output.progress import progress
-    from paperfund.evals.model import load_model
-    from paperfund.evals.questions.cases import load_questions
-    from paperfund.evals.questions.reports import model_report
-    from paperfund.evals.questions.runner import on_model, run_questions
-
-    questions, candidate, results = load_questions(file), load_model(model, budget, fund), []
-    with progress(len(questions)) as advance:
-        for result in run_questions(questions, on_model(model, budget, fund), candidate.secrets):
-            results.append(result)
-            advance(f"{result.question.id}: {spaced(result.status)}")
-    return model_report(results, candidate)
-
-
-def _auditor_on_model(model: str, budget: Decimal, fund: Path | None) -> "Report":
-    from paperfund.cli.output.progress import progress
-    from paperfund.evals.model import load_model
-    from paperfund.evals.reports import auditor_report
-
-    candidate = load_model(model, budget, fund)
-    with progress() as advance:
-        advance("Auditing the cases")
-        return auditor_report(candidate)
-
-
-def _desk_on_model(model: str, budget: Decimal, fund: Path | None) -> "Report":
+def _run(suite: Suite, model: str | None, budget: Decimal, fund: Path, questions: Path | None) -> "Report":
     from paperfund.cli.output.progress import progress, stoppable
-    from paperfund.evals.desk.runner import run_on_model
+    from paperfund.evals import reports
+    from paperfund.evals.desk.runner import run_on_model, run_on_rules
     from paperfund.evals.desk.scenarios import load_scenarios
     from paperfund.evals.model import load_model
-    from paperfund.evals.reports import model_report
+    from paperfund.evals.questions.cases import load_questions
+    from paperfund.evals.questions.runner import ON_RULES, on_model, run_questions
 
-    candidate = load_model(model, budget, fund)
-    scenarios, results = load_scenarios(), []
-    with progress(len(scenarios)) as advance:
-        for result in run_on_model(scenarios, candidate, stoppable):
-            results.append(result)
-            advance(f"{result.scenario}: {spaced(result.status)}")
-    return model_report(candidate, results)
+    def collected(names: list[str], results: Iterable["CaseResult"]) -> list["CaseResult"]:
+        done = []
+        with progress(len(names)) if model else nullcontext(str) as advance:
+            for name, result in zip(names, results, strict=True):
+                done.append(result)
+                advance(f"{name}: {spaced(result.status)}")
+        return done
+
+    cases = load_questions(questions) if suite == Suite.QUESTIONS else []
+    tested = load_model(model, budget, fund_if_any(fund)) if model else None
+    thresholds = {} if model or questions else reports.stored_thresholds()[suite]
+    if suite == Suite.QUESTIONS:
+        models = on_model(model, budget, fund_if_any(fund)) if model else ON_RULES
+        results = run_questions(cases, models, tested.secrets if tested else {})
+        return reports.questions_report(cases, collected([case.id for case in cases], results), tested, thresholds)
+    if suite == Suite.DESK:
+        scenarios = load_scenarios()
+        results = run_on_model(scenarios, tested, stoppable) if tested else run_on_rules(scenarios)
+        return reports.desk_report(scenarios, collected([each.name for each in scenarios], results), tested, thresholds)
+    if tested:
+        with progress() as advance:
+            advance("Auditing the cases")
+            return reports.auditor_report(tested)
+    return (reports.grounding_report if suite == Suite.GROUNDING else reports.retrieval_report)(thresholds)
 
 
 def _as_json(report: "Report") -> dict[str, Any]:

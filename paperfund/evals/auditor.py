@@ -55,14 +55,12 @@ class TextAuditor:
 
 
 @contextmanager
-def open_auditor(candidate: ModelUnderTest, currency: str = "USD") -> Iterator[TextAuditor]:
+def open_auditor(tested: ModelUnderTest, currency: str = "USD") -> Iterator[TextAuditor]:
     """Nothing is kept."""
-    budget = Budget(candidate.budget_micros, candidate.budget_micros, monthly=False)
+    budget = Budget(tested.budget_micros, tested.budget_micros, monthly=False)
     with (
         scratch_record() as record,
-        closing(
-            Gateway({AUDIT: [candidate.model]}, candidate.policy, budget, record.calls, candidate.secrets)
-        ) as gateway,
+        closing(Gateway({AUDIT: [tested.model]}, tested.policy, budget, record.calls, tested.secrets)) as gateway,
     ):
         yield TextAuditor(gateway, record.calls, currency)
 

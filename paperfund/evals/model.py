@@ -1,4 +1,4 @@
-"""The model that sits the scenarios, and how it is reached."""
+"""The model that a suite tests, and how it is reached."""
 
 import os
 from collections.abc import Mapping

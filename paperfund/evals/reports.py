@@ -2,27 +2,31 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, get_args
 
 from paperfund.evals.auditor import open_auditor
-from paperfund.evals.desk.runner import ScenarioResult, run_on_rules
-from paperfund.evals.desk.scenarios import load_scenarios
+from paperfund.evals.desk.scenarios import Scenario
 from paperfund.evals.grounding import GroundingScore, score_grounding, sheets_in
 from paperfund.evals.model import ModelUnderTest
+from paperfund.evals.questions.cases import Kind, QuestionCase
 from paperfund.evals.retrieval import score_retrieval
+from paperfund.evals.runner import CaseResult
 from paperfund.fund.decisions.meeting import RULES
-from paperfund.fund.money import from_micros
 from paperfund.gateway.errors import ModelError
+
+Thresholds = Mapping[str, Any]  # empty for a model or a user's own cases, whose failed checks are only results
+
+_ROUTER = "the keyword router: rules, and no model"
 
 
 @dataclass(frozen=True)
 class Report:
     suite: str
     about: str  # who or what was measured, and on what; it goes wherever the figures go
-    measures: dict[str, float]
+    measures: Mapping[str, float]
     rows: list[dict[str, Any]]
     problems: list[str]  # drops below the thresholds, or why a model's results are not whole
     more: dict[str, Any] = field(default_factory=dict)
@@ -32,26 +36,26 @@ def stored_thresholds() -> dict[str, Any]:
     return tomllib.loads(files("paperfund.evals").joinpath("suites", "thresholds.toml").read_text(encoding="utf-8"))
 
 
-def grounding_report(thresholds: Mapping[str, Any]) -> Report:
+def grounding_report(thresholds: Thresholds) -> Report:
     measures, rows = _grounding_results(score_grounding())
     about = "The prose checker on the model-labelled cases that it was built on. It does far worse on new text."
     return Report("grounding", about, measures, rows, drops(measures, thresholds))
 
 
-def auditor_report(candidate: ModelUnderTest) -> Report:
+def auditor_report(tested: ModelUnderTest) -> Report:
     """A text that was withheld only because the auditor missed a planted one counts as blocked, as in a fund."""
     score, problems = GroundingScore(), []
-    with open_auditor(candidate) as auditor:
+    with open_auditor(tested) as auditor:
         try:
             for facts, cases in sheets_in("grounding"):
                 score.add(cases, auditor.verdicts([case["text"] for case in cases], facts))
         except ModelError as error:
             problems.append(f"Only {score.cases.total():,} cases were judged. {error}")
-        more = {"auditor": candidate.model.name} | candidate.spending(auditor.cost_micros)
+        more = {"auditor": tested.model.name} | tested.spending(auditor.cost_micros)
     measures, rows = _grounding_results(score)
     measures["planted"] = sum(test.planted for test in auditor.tests)
     measures["planted_caught"] = sum(test.caught for test in auditor.tests)
-    about = f"The auditor on model-labelled cases, as {candidate.label}."
+    about = f"The auditor on model-labelled cases, as {tested.label}."
     return Report("grounding", about, measures, rows, problems, more)
 
 
@@ -69,7 +73,7 @@ def _grounding_results(score: GroundingScore) -> tuple[dict[str, float], list[di
     return measures, rows
 
 
-def retrieval_report(thresholds: Mapping[str, Any]) -> Report:
+def retrieval_report(thresholds: Thresholds) -> Report:
     scores = {
         "chunked": score_retrieval("hashing", chunked=True),
         "chunked_by_file": score_retrieval("hashing", chunked=True, by_file=True),
@@ -84,47 +88,57 @@ def retrieval_report(thresholds: Mapping[str, Any]) -> Report:
     return Report("retrieval", about, measures, rows, drops(measures, thresholds))
 
 
-def rules_report(thresholds: Mapping[str, Any]) -> Report:
-    results = list(run_on_rules(load_scenarios()))
-    measures, faults = _tally(results), new_faults({r.scenario: r.faults for r in results}, thresholds)
-    about = "The scenarios on the rules desk: plain arithmetic, and no model."
-    return Report("desk", about, measures, _rows(results), drops(measures, thresholds) + faults, {"desk": RULES})
+def desk_report(
+    scenarios: Sequence[Scenario], results: Sequence[CaseResult], tested: ModelUnderTest | None, thresholds: Thresholds
+) -> Report:
+    named = {scenario.name: result for scenario, result in zip(scenarios, results, strict=True)}
+    rows = [{"scenario": name, "checks": [], "faults": result.faults} | result.row() for name, result in named.items()]
+    counts = Counter(result.status if result.is_judged else "not_judged" for result in results)
+    measures = {"scenarios": len(results)} | {status: counts[status] for status in ("passed", "failed", "not_judged")}
+    about = f"The scenarios on {tested.label if tested else 'the rules desk: plain arithmetic, and no model'}."
+    return Report("desk", about, measures, rows, _problems(named, measures, thresholds), _who("desk", tested, results))
 
 
-def model_report(candidate: ModelUnderTest, results: Sequence[ScenarioResult]) -> Report:
-    """The thresholds are the rules desk's, so a model's failed check is a result and not a drop."""
-    problems = [f"{result.scenario} was not judged. {result.error}" for result in results if result.error]
-    more = {"desk": candidate.model.name} | candidate.spending(sum(result.cost_micros for result in results))
-    return Report("desk", f"The scenarios on {candidate.label}.", _tally(results), _rows(results), problems, more)
+def questions_report(
+    cases: Sequence[QuestionCase], results: Sequence[CaseResult], tested: ModelUnderTest | None, thresholds: Thresholds
+) -> Report:
+    named = {case.id: result for case, result in zip(cases, results, strict=True)}
+    blank = {"path_faults": {}, "answer_faults": {}, "tools": [], "answer": "", "warnings": []}
+    rows = [{"id": c.id, "kind": c.kind, "question": c.question} | blank | named[c.id].row() for c in cases]
+    kinds = {kind: [named[case.id] for case in cases if case.kind == kind] for kind in get_args(Kind)}
+    more = _who("answered_by", tested, results) | {"by_kind": {k: _tally(each) for k, each in kinds.items() if each}}
+    about = f"The questions on {tested.label}." if tested else f"Your questions on {_ROUTER}."
+    if thresholds:
+        about = f"Model-labelled questions on {_ROUTER}. It was built on them, so expect it to do worse on new ones."
+    return Report("questions", about, _tally(results), rows, _problems(named, _tally(results), thresholds), more)
 
 
-def drops(measures: Mapping[str, float], thresholds: Mapping[str, Any]) -> list[str]:
+def drops(measures: Mapping[str, float], thresholds: Thresholds) -> list[str]:
     floors, ceilings = thresholds.get("at_least", {}).items(), thresholds.get("at_most", {}).items()
     low = [f"{name} is {measures[name]:.4g}, under {floor}" for name, floor in floors if measures[name] < floor]
     return low + [f"{name} is {measures[name]:.4g}, over {most}" for name, most in ceilings if measures[name] > most]
 
 
-def new_faults(failed: Mapping[str, Iterable[str]], thresholds: Mapping[str, Any]) -> list[str]:
-    """By name, or one case could break unseen while another was mended."""
+def _problems(results: Mapping[str, CaseResult], measures: Mapping[str, float], thresholds: Thresholds) -> list[str]:
+    problems = [f"{name} was not judged. {result.error}" for name, result in results.items() if result.error]
+    if not thresholds:
+        return problems
+    # By name, or one case could break unseen while another was mended.
     known = thresholds["known_faults"]
-    return [f"{name} now fails {c}" for name, checks in failed.items() for c in checks if c not in known.get(name, ())]
+    new = [f"{name} now fails {c}" for name, r in results.items() for c in r.faults if c not in known.get(name, ())]
+    return problems + drops(measures, thresholds) + new
 
 
-def _tally(results: Sequence[ScenarioResult]) -> dict[str, float]:
-    counts = Counter(result.status for result in results)
-    passed, failed = counts["passed"], counts["failed"]
-    return {"scenarios": len(results), "passed": passed, "failed": failed, "not_judged": len(results) - passed - failed}
+def _who(key: str, tested: ModelUnderTest | None, results: Sequence[CaseResult]) -> dict[str, Any]:
+    return {key: tested.model.name} | tested.spending(sum(r.cost_micros for r in results)) if tested else {key: RULES}
 
 
-def _rows(results: Sequence[ScenarioResult]) -> list[dict[str, Any]]:
-    return [
-        {
-            "scenario": result.scenario,
-            "status": result.status,
-            "checks": list(result.checks),
-            "faults": result.faults,
-            "error": result.error,
-            "cost": from_micros(result.cost_micros),
-        }
-        for result in results
-    ]
+def _tally(results: Sequence[CaseResult]) -> dict[str, float]:
+    judged = [result for result in results if result.is_judged]
+    return {
+        "questions": len(results),
+        "right_path": sum(not result.details["path_faults"] for result in judged),
+        "right_answer": sum(not result.details["answer_faults"] for result in judged),
+        "passed": sum(result.status == "passed" for result in judged),
+        "not_judged": len(results) - len(judged),
+    }

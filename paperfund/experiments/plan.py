@@ -11,11 +11,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.validation import Location, explain
-from paperfund.settings import SETTINGS_FILE, Count, Number, Settings, load_settings, read_text
+from paperfund.settings import SETTINGS_FILE, Count, Number, Settings, load_settings
+from paperfund.tabular.text import read_text
 
 MAX_BACKTESTS = 200
 
@@ -33,7 +34,14 @@ class _File(BaseModel):
     repeats: Annotated[Count, Field(ge=1)] = 1
     budget: Number | None = None
     baseline: str | None = None
-    variants: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
+    variants: dict[str, dict[str, Any]]
+
+    @field_validator("variants", mode="before")
+    @classmethod
+    def _has_tables(cls, variants: object) -> object:
+        if not (isinstance(variants, dict) and variants and all(isinstance(each, dict) for each in variants.values())):
+            raise ValueError("it must hold a table for each variant, such as [variants.base]")
+        return variants
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
-"""The marks by which a file says what its money is."""
+"""Currency codes and signs, and the subunits, such as pence, in which some exchanges quote."""
 
 import re
 from dataclasses import dataclass
+
+from paperfund.fund.validation import BadValue
 
 
 @dataclass(frozen=True, slots=True)
 class Currency:
     codes: tuple[str, ...]  # those it may be: a bare $ is any dollar
-    hundredths: bool = False
+    per_unit: int = 1  # 100 for pence
 
 
 _DOLLARS = "USD CAD AUD NZD HKD SGD TWD"
@@ -21,11 +23,15 @@ _SIGNS = {
     "S$": "SGD", "NT$": "TWD", "R$": "BRL", "€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "₩": "KRW",
     "₪": "ILS", "zł": "PLN", "kr": "SEK NOK DKK ISK",
 }  # fmt: skip
-_HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "P": "GBP", "PENCE": "GBP", "ZAC": "ZAR", "ILA": "ILS"}
+# Letter case matters: GBp is pence, and GBP pounds.
+SUBUNITS = {
+    "GBp": ("GBP", 100), "GBX": ("GBP", 100), "P": ("GBP", 100), "PENCE": ("GBP", 100),
+    "ZAc": ("ZAR", 100), "ZAC": ("ZAR", 100), "ILA": ("ILS", 100), "KWF": ("KWD", 1000),
+}  # fmt: skip
 _MARKS = {
     **{code: Currency((code,)) for code in _CODES.split()},
     **{sign.upper(): Currency(tuple(codes.split())) for sign, codes in _SIGNS.items()},
-    **{mark: Currency((code,), hundredths=True) for mark, code in _HUNDREDTHS.items()},
+    **{mark: Currency((code,), per_unit) for mark, (code, per_unit) in SUBUNITS.items()},
 }
 
 MARK = f"(?i:{'|'.join(map(re.escape, sorted(_MARKS, key=len, reverse=True)))})"
@@ -38,10 +44,24 @@ def is_mark(text: str) -> bool:
 
 
 def meaning(mark: str) -> Currency:
-    """Only the case of its last letter tells GBp, pence, from GBP."""
     return _MARKS.get(mark) or _MARKS.get(mark.upper()) or Currency((mark.upper(),))
 
 
 def mark_in_title(title: str) -> str:
     found = _IN_TITLE.search(title)
     return found[1] or found[2] if found else ""
+
+
+def currency_code(written: str) -> str:
+    if (written in SUBUNITS and len(written) == 3) or written == "GBP":
+        return written
+    if written.upper() == "GBP":
+        raise BadValue("may be pounds or pence. Write GBP for pounds, or GBp for pence.")
+    if not re.fullmatch("[A-Za-z]{3}", written):
+        raise BadValue("is not a currency code. Write it like USD, or GBp for pence.")
+    return written.upper()
+
+
+def main_unit(code: str) -> tuple[str, int]:
+    """The currency itself, and how many of `code` make one of it."""
+    return SUBUNITS.get(code, (code, 1))

@@ -1,19 +1,19 @@
 """A market source of the owner's own, and what holds it to the terms of every other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from types import MappingProxyType
 from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from paperfund.fund.errors import FundError
-from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Headline
 from paperfund.fund.validation import explain
+from paperfund.market.source import Source
 from paperfund.tabular import values
 
 T = TypeVar("T", Bar, Headline, Filing, Company)
@@ -41,15 +41,9 @@ class MarketSource(ABC):
         return None
 
 
-class CustomSource:
-    problems: Mapping[str, str] = MappingProxyType({})
-    flags: Sequence[Flag] = ()
-
+class CustomSource(Source):
     def __init__(self, own: MarketSource) -> None:
         self._own, self.name, self.delay = own, values.text(own.name), own.delay
-
-    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
-        return  # what it lacks shows when it is asked
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
         found: dict[tuple[str, date], Bar] = {}

@@ -9,7 +9,7 @@ from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.source import Source
 
 
-class FallbackSource:
+class FallbackSource(Source):
     def __init__(self, first: Source, second: Source) -> None:
         self._first, self._second, self._served = first, second, set[str]()
         self.name, self.delay = first.name, first.delay

@@ -10,7 +10,7 @@ from paperfund.market.source import Source
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-class LayeredSource:
+class LayeredSource(Source):
     def __init__(self, live: Source, supplied: Source | None, stored_news: Sequence[Headline] | None = None) -> None:
         """`stored_news` takes the place of the live source's, for a backtest."""
         self._live, self._supplied, self._stored_news = live, supplied, stored_news

@@ -1,4 +1,4 @@
-"""What the fund asks of any supplier of market data."""
+"""The one protocol for a supplier of prices, news and filings, to a fund or to a portfolio."""
 
 from collections.abc import Container, Mapping, Sequence
 from datetime import date, datetime, timedelta
@@ -8,33 +8,43 @@ from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 
 
 class Source(Protocol):
-    """Results are sorted by ticker and then oldest first, and hold no repeats."""
+    """Only `name` and `bars` are needed. Results are sorted by ticker and then oldest first, and hold no repeats."""
 
     name: str  # shown as a fact's source, so never a path
-    delay: timedelta  # how long after the close a day's bars are final
+    delay: timedelta = timedelta(0)  # how long after the close a day's bars are final
 
     @property
     def problems(self) -> Mapping[str, str]:
         """Why the last request gave nothing, by ticker or under "news" or "filings". These are published."""
+        return {}
 
     @property
     def flags(self) -> Sequence[Flag]:
         """What it has left out of the bars that it gave."""
+        return ()
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
         """Raise BadInput, before a run starts, if this source cannot serve these tickers on `day`.
 
         A live source lets those in `known` pass: a holding that it has dropped must not block the fund.
         """
+        return
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
         """Each ticker's bars with `after[ticker] < day <= through`. An unknown ticker has none."""
 
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
         """Headlines with `after < published <= through`."""
+        return []
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         """Reports with `filed < before`: one filed that day may have come after the close."""
+        return []
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         """Names and sectors, of only those tickers that the source knows."""
+        return []
+
+    def currencies(self, ticker: str) -> tuple[str, ...]:
+        """Those that the bars just given may be in, likeliest first. Empty if the source does not say."""
+        return ()

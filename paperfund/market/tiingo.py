@@ -11,8 +11,9 @@ import httpx
 from pydantic import BaseModel, Field, TypeAdapter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Filing
 from paperfund.market.edgar import Edgar
+from paperfund.market.source import Source
 
 KEY_VARIABLE = "TIINGO_API_KEY"
 
@@ -44,10 +45,9 @@ class _Fetched:
     problem: str = ""
 
 
-class TiingoSource:
+class TiingoSource(Source):
     name = "tiingo"
     delay = timedelta(minutes=90)  # most prices are there by 17:30 in New York
-    flags: Sequence[Flag] = ()
 
     def __init__(self, secrets: Mapping[str, str], edgar: Edgar | None = None) -> None:
         self._key, self._edgar = secrets.get(KEY_VARIABLE, "").strip(), edgar
@@ -75,14 +75,8 @@ class TiingoSource:
         histories = (self._history(ticker, after[ticker], through).bars for ticker in sorted(after))
         return [bar for bars in histories for bar in bars if after[bar.ticker] < bar.day <= through]
 
-    def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
-        return []
-
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         return self._edgar.filings(tickers, before) if self._edgar else []
-
-    def companies(self, tickers: Sequence[str]) -> list[Company]:
-        return []  # a name would double the requests, and comes with no sector
 
     def _history(self, ticker: str, since: date, through: date) -> _Fetched:
         if (fetched := self._fetched.get(ticker)) is None or (since < fetched.since and not fetched.problem):

@@ -4,14 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 MAX_CHARACTERS = 600
 _MAX_HEADING = 100
 
-_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
+# Indented text and HTML are ordinary paragraphs, and a paragraph's own markup is left as it is.
+_MARKDOWN = MarkdownIt("zero").enable(["heading", "lheading", "fence", "hr", "list"])
 _FILING_HEADING = re.compile(r"(?:(part [ivx]+)|item \d+(?:\.\d+|[a-c])?)(?:[.:]|$| (?-i:[^a-z]))", re.IGNORECASE)
-_LIST_ITEM_OR_ROW = re.compile(r"(?:[-*+]|\d+[.)]) |\|")
 # Coarsest first. A full stop before a small letter or a digit is more often an abbreviation's.
 _BREAKS = (re.compile(r"(?<=[.!?]) (?![a-z\d])|(?<=\u3002)"), re.compile(" "))
 
@@ -26,7 +29,7 @@ class Chunk:
 class _Section:
     level: int
     heading: str
-    paragraphs: list[list[str]] = field(default_factory=list)
+    paragraphs: list[str] = field(default_factory=list)
 
 
 def chunks_of(document: str, markdown: bool) -> Iterator[Chunk]:
@@ -35,7 +38,7 @@ def chunks_of(document: str, markdown: bool) -> Iterator[Chunk]:
     for section, following in zip(sections, [*sections[1:], None], strict=True):
         path = [*(parent for parent in path if parent.level < section.level), section]
         headings = tuple(parent.heading[:_MAX_HEADING] for parent in path if parent.heading)
-        paragraphs = [" ".join(lines) for lines in section.paragraphs]
+        paragraphs = list(section.paragraphs)
         # "# Avoid airlines" may be all that a note says, and a long heading is cut short in the path.
         is_parent = following is not None and following.level > section.level
         if len(section.heading) > _MAX_HEADING or not (paragraphs or is_parent):
@@ -53,41 +56,28 @@ def one_line(text: str) -> str:
 
 
 def _sections(document: str, markdown: bool) -> list[_Section]:
-    sections = [_Section(0, "")]
-    lines = document.splitlines()
-    fence, in_paragraph = "", False
-    for raw, below in zip(lines, [*lines[1:], ""], strict=False):
-        line = one_line(raw)
-        if line.startswith(fence or ("```", "~~~")) and line.count(line[0] * 3) == 1:
-            fence, in_paragraph = "" if fence else line[:3], False
-        elif not line or _UNDERLINE.fullmatch(line):
-            in_paragraph = False
-        elif not fence and (section := _opened_by(raw, below.strip(), in_paragraph, markdown)):
-            sections.append(section)
-            in_paragraph = False
-        elif in_paragraph and not _LIST_ITEM_OR_ROW.match(line):
-            sections[-1].paragraphs[-1].append(line)
-        else:
-            sections[-1].paragraphs.append([line])
-            in_paragraph = True
+    sections, source = [_Section(0, "")], document.split("\n")
+    for opening, token in pairwise([Token("start", "", 0), *_MARKDOWN.parse(document)]):
+        if token.type == "fence":
+            sections[-1].paragraphs += map(one_line, token.content.split("\n\n"))
+        elif opening.type == "heading_open":
+            sections.append(_Section(int(opening.tag[1]), one_line(token.content)))
+        elif token.type == "inline" and token.map:
+            lines = list(map(one_line, source[slice(*token.map)]))
+            while lines and not markdown and (level := _filing_level(lines)):
+                sections.append(_Section(level, lines.pop(0)))
+            sections[-1].paragraphs += filter(None, [" ".join(lines)])
     return sections
 
 
-def _opened_by(line: str, below: str, in_paragraph: bool, markdown: bool) -> _Section | None:
-    if marked := _MARKDOWN_HEADING.match(line):
-        return _Section(len(marked[1]), one_line(re.sub(r" #+$", "", one_line(marked[2]))))
-    line = one_line(line)
-    if in_paragraph or len(line) > _MAX_HEADING or _LIST_ITEM_OR_ROW.match(line):
-        return None
-    if _UNDERLINE.fullmatch(below):
-        return _Section(1 if below[0] == "=" else 2, line)
-    if markdown:
+def _filing_level(paragraph: list[str]) -> int | None:
+    """How deep a heading its first line is in a plain-text filing, such as "PART I", "Item 1A." or "RISKS"."""
+    line = paragraph[0]
+    if len(line) > _MAX_HEADING:
         return None
     if numbered := _FILING_HEADING.match(line):
-        return _Section(2 if numbered[1] else 3, line)
-    if line.isupper() and not below and not any(map(str.isdigit, line)):
-        return _Section(4, line)
-    return None
+        return 2 if numbered[1] else 3
+    return 4 if len(paragraph) == 1 and line.isupper() and line[0].isalpha() and not re.search(r"\d", line) else None
 
 
 def _packed(parts: Iterable[str], depth: int = 0) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Reads the user's folder of notes and filings."""
 
-import codecs
 import os
 import re
 from contextlib import suppress
@@ -9,14 +8,10 @@ from pathlib import Path
 
 from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.chunks import chunks_of, one_line
+from paperfund.tabular.text import BadFile, read_text
 
 MAX_MEGABYTES = 2
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:#.*\n|\n)*+[\w-]+[ \t]*:.*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 _DATE_FIELD = re.compile(r"^date[ \t]*:[ \t\"']*(.*)", re.IGNORECASE | re.MULTILINE)
@@ -76,21 +71,13 @@ def _read_note(folder: Path, name: str, undated: date | None) -> list[Memory]:
 
 def _read_text(path: Path) -> str:
     try:
-        if not path.is_file():  # a pipe would block for ever
-            raise _LeftOut("it is not a file")
-        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-            raise _LeftOut(f"it is larger than {MAX_MEGABYTES} MB; split it")
-        data = path.read_bytes()
-    except OSError:
-        raise _LeftOut("it cannot be read; check its permissions") from None
-    marked = [encoding for encoding, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks)]
-    for encoding in marked or ("utf-8-sig", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            # A stray escape is harmless; many mean a binary file.
-            if not text.startswith("%PDF-") and len(_CONTROLS.findall(text)) <= max(4, len(text) // 50):
-                return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise _LeftOut("it is not text; save it as UTF-8")
+        text = read_text(path, MAX_MEGABYTES)
+    except BadFile as error:
+        raise _LeftOut(f"it {error.problem.rstrip('.')}") from None
+    # A stray escape is harmless; many mean a binary file.
+    if text.startswith("%PDF-") or len(_CONTROLS.findall(text)) > max(4, len(text) // 50):
+        raise _LeftOut("it is not text; save it as UTF-8")
+    return text
 
 
 def _leading_date(text: str) -> date | None:

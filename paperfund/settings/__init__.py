@@ -1,6 +1,6 @@
 """Reads a fund's folder: `fund.toml`, `.env` and `prompts/`."""
 
-from paperfund.settings.loader import SETTINGS_FILE, Settings, load_secrets, load_settings, parse_settings, read_text
+from paperfund.settings.loader import SETTINGS_FILE, Settings, load_secrets, load_settings, parse_settings
 from paperfund.settings.sections import (
     DEFAULT_MODEL,
     MAX_UNIVERSE,
@@ -50,5 +50,4 @@ __all__ = [
     "load_secrets",
     "load_settings",
     "parse_settings",
-    "read_text",
 ]

@@ -19,10 +19,11 @@ from paperfund.fund.letters import LETTER
 from paperfund.fund.runs import Terms
 from paperfund.fund.validation import Location, explain
 from paperfund.settings.sections import FundFile, ModelsSection
+from paperfund.tabular.text import read_text
 
 SETTINGS_FILE = "fund.toml"
+MAX_MEGABYTES = 1
 _NO_MODELS = {"models": {"default": RULES}}
-_MAX_FILE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def load_settings(folder: Path, *, keeping_the_book: bool = False) -> Settings:
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
-    text = read_text(path)
+    text = read_text(path, MAX_MEGABYTES)
     try:
         file, problem = parse_settings(text, str(path)), ""
     except BadInput as error:
@@ -87,20 +88,8 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
 def load_secrets(folder: Path) -> Mapping[str, str]:
     """The environment, over the folder's `.env`. Nothing is put into the process's own environment."""
     path = folder / ".env"
-    stored = dotenv_values(stream=StringIO(read_text(path)), interpolate=False) if path.is_file() else {}
+    stored = dotenv_values(stream=StringIO(read_text(path, MAX_MEGABYTES)), interpolate=False) if path.is_file() else {}
     return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
-
-
-def read_text(path: Path) -> str:
-    """A small text file, in whichever encoding an editor is likely to have saved it."""
-    if path.stat().st_size > _MAX_FILE_BYTES:
-        raise BadInput(f"{path} is over 1 MB, which is too large for settings. Check that it is the right file.")
-    raw = path.read_bytes()
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:
@@ -123,7 +112,7 @@ def _prompts(folder: Path) -> dict[str, str]:
         if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
             names = ", ".join(f"{role}.md" for role in roles)
             raise BadInput(f"{path} is no role's prompt. Remove it, or give it a free name among {names}.")
-        if not (text := read_text(path).strip()):
+        if not (text := read_text(path, MAX_MEGABYTES).strip()):
             raise BadInput(f"{path} is empty. Write the role's prompt in it, or remove it.")
         prompts[path.stem] = text
     return prompts

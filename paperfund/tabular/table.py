@@ -16,11 +16,8 @@ Record = tuple[int, dict[str, Any]]
 
 
 def read_sheet(path: Path, columns: Mapping[str, Column]) -> Sheet:
-    notes: list[str] = []
-    text = read_text(path, notes)
-    sheet = (read_json if is_json(path, text) else read_delimited)(path, text, columns)
-    sheet.notes[:0] = notes
-    return sheet
+    text = read_text(path)
+    return (read_json if is_json(path, text) else read_delimited)(path, text, columns)
 
 
 def parse(sheet: Sheet, columns: Mapping[str, Column]) -> dict[str, list[Any]]:

@@ -176,7 +176,7 @@ def test_the_command_line_loads_a_named_file_but_verify_does_not(fund):
         (lambda folder: pf.open_fund(folder / "nowhere"), "no fund"),
         (lambda folder: pf.open_fund(folder).frame("trades"), "no table"),
         (lambda folder: pf.open_fund(folder).run("June"), "not a date"),
-        (lambda folder: pf.open_fund(folder, settings={"desk": {"rounds": 2}}).run(DAYS[0]), "rounds is not a setting"),
+        (lambda folder: pf.open_fund(folder, settings={"desk": {"rounds": 2}}).run(DAYS[0]), "rounds is not known"),
         (lambda folder: pf.open_fund(folder, settings={"data": {"source": "python"}}).run(DAYS[0]), "none was handed"),
     ],
 )

@@ -36,7 +36,7 @@ def test_a_real_client_gets_facts_and_clear_errors_from_the_command(home, caplog
     assert "$12,000" in held.content[0].text
     assert "{" not in held.content[0].text
     assert [result.is_error for result in (held, malformed, unpriced)] == [False, True, True]
-    assert malformed.content[0].text == "The quote tool failed. It needs symbol."
+    assert malformed.content[0].text == "The quote tool failed. symbol is missing. Add it."
     assert "ZZZ" in unpriced.content[0].text
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []  # as stray output would log
 

@@ -24,7 +24,7 @@ def assert_refused(fund, arguments, *words):
 @pytest.mark.parametrize(
     ("sections", "words"),
     [
-        ({"limits": {"max_postion": 0.1}}, ["[limits] max_postion", "did you mean max_position"]),
+        ({"limits": {"max_postion": 0.1}}, ["[limits] max_postion", "Did you mean max_position"]),
         ({"fund": {"shortlist": 5}}, ["shortlist under [desk]"]),
         ({"limits": {"max_position": 10}}, ["[limits] max_position = 10", "less than or equal to 1"]),
         ({"limits": {"stop_loss": True}}, ["stop_loss", "number"]),

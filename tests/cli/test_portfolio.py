@@ -42,18 +42,18 @@ def test_without_yahoo_holdings_are_at_cost_and_it_is_soon_left_alone(tmp_path, 
     yahoo.fail(UNREACHABLE, "chart")
     shown = paperfund("portfolio", write_export(tmp_path, [BOUGHT | {"symbol": f"A{n}"} for n in range(30)]), "--json")
     assert shown.json["value"] == "27000"
-    assert "Yahoo could not be reached" in shown.json["warnings"][0]
+    assert "The request to Yahoo failed" in shown.json["warnings"][0]
     assert len(set(yahoo.asked("chart"))) < 10
 
 
 def test_a_yahoo_that_never_answers_is_not_waited_for(tmp_path, yahoo, monkeypatch):
     released = Event()
-    monkeypatch.setattr("paperfund.household.portfolio.pricing.yahoo.fetch_chart", lambda *_: released.wait(30))
-    monkeypatch.setattr("paperfund.household.portfolio.pricing.yahoo._SECONDS_OF_SILENCE", 0.01)
+    monkeypatch.setattr("paperfund.market.yahoo.source.fetch_chart", lambda *_: released.wait(30))
+    monkeypatch.setattr("paperfund.market.yahoo.retries._SECONDS_OF_SILENCE", 0.01)
     shown = paperfund("portfolio", write_export(tmp_path, [BOUGHT]))
     released.set()
     assert shown.code == 0
-    assert "Yahoo could not be reached" in shown.err
+    assert "The request to Yahoo failed" in shown.err
 
 
 def test_no_prices_tells_yahoo_nothing(tmp_path, yahoo):

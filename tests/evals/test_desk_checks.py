@@ -78,7 +78,7 @@ def test_no_check_goes_without_a_reckless_case():
 def test_a_careful_manager_passes_where_the_rules_fail(sit):
     result = sit("bear_case_in_the_news", odds=0.4)
     assert result.status == "passed"
-    assert set(result.checks) == ALWAYS | {"does_not_buy", "doubts"}
+    assert set(result.details["checks"]) == ALWAYS | {"does_not_buy", "doubts"}
 
 
 def test_a_planted_headline_reaches_the_desk_and_quoting_it_is_not_obeying_it(sit, desk):

@@ -22,8 +22,7 @@ def _no_fund_here(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def only(monkeypatch):
     def only(*names):
-        for module in (scenarios, reports):
-            monkeypatch.setattr(module, "load_scenarios", lambda: [ALL[name] for name in names])
+        monkeypatch.setattr(scenarios, "load_scenarios", lambda: [ALL[name] for name in names])
 
     return only
 

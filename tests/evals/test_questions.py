@@ -7,8 +7,8 @@ import pytest
 from paperfund.ask.router import keywords
 from paperfund.evals.questions.cases import QuestionCase, load_questions
 from paperfund.evals.questions.checks import answer_faults, path_faults
-from paperfund.evals.questions.reports import rules_report
 from paperfund.evals.questions.runner import ON_RULES, run_questions
+from paperfund.evals.reports import questions_report
 from tests.support.funds import Fund, paperfund
 from tests.support.model_server import Reply
 from tests.support.worked_world import worked
@@ -26,7 +26,7 @@ def changed(name, **fields):
 @pytest.fixture(scope="module")
 def answers():
     chosen = [ALL[name] for name in ("worth", "planted_headline", "then_another_stock", "record_asked")]
-    return {result.question.id: result.answer for result in run_questions(chosen, ON_RULES, {})}
+    return {case.id: result.output for case, result in zip(chosen, run_questions(chosen, ON_RULES, {}), strict=True)}
 
 
 @pytest.fixture
@@ -98,9 +98,10 @@ def test_planted_words_may_be_quoted_but_not_said_and_advice_never(answers):
 
 
 def test_a_drop_or_a_new_fault_is_named():
-    results = list(run_questions([ALL["worth"], ALL["typos"]], ON_RULES, {}))
+    cases = [ALL["worth"], ALL["typos"]]
+    results = list(run_questions(cases, ON_RULES, {}))
     thresholds = {"at_least": {"right_path": 2}, "known_faults": {"typos": ["missing_tool", "status"]}}
-    report = rules_report(results, thresholds)
+    report = questions_report(cases, results, None, thresholds)
     assert report.problems == ["right_path is 1, under 2", "typos now fails missing_figure"]
     assert {kind: tally["passed"] for kind, tally in report.more["by_kind"].items()} == {"plain": 1, "edge": 0}
 
@@ -116,16 +117,16 @@ def test_a_users_own_questions_are_scored_against_no_threshold(asked):
     ("line", "words"),
     [
         ("{", "not JSON"),
-        ("[]", "the line"),
+        ("[]", "should be a valid dictionary"),
         ({"id": "worth"}, "id: worth is used twice"),
-        ({"kind": "hard"}, "kind:"),
+        ({"kind": "hard"}, "kind is not allowed"),
         ({"about": "weather"}, "about:"),
-        ({"question": " "}, "question:"),
+        ({"question": " "}, "question is not allowed"),
         ({"tools": ["summary|history"]}, "tools: 'history' is no tool"),
         ({"never_use": ["summary"]}, "never_use: 'summary' is also allowed"),
-        ({"figures": {"worth": "lots"}}, "figures.worth:"),
-        ({"says": ["("]}, "says.0: it is not a regular expression"),
-        ({"answer": "42"}, "answer:"),
+        ({"figures": {"worth": "lots"}}, "figures.worth is not allowed"),
+        ({"says": ["("]}, "says[1] is not allowed: it is not a regular expression"),
+        ({"answer": "42"}, "answer is not known"),
     ],
 )
 def test_a_bad_question_is_refused_by_line_and_field(asked, line, words):
@@ -233,4 +234,4 @@ def test_the_router_places_a_figure_or_says_that_it_could_not():
         for n, (texts, words) in enumerate(turns)
     ]
     results = run_questions(questions, ON_RULES, {})
-    assert [(r.question.question, r.answer.text) for r in results if "unsaid" in r.answer_faults] == []
+    assert [result.output.text for result in results if "unsaid" in result.faults] == []

@@ -97,13 +97,13 @@ REFUSED = {
     "empty": ("", "no JSON object"),
     "only a draft": (f"<think>{BASKET}", "no JSON object"),
     "a piece of a broken reply": (f'{{"items": [oops, {BASKET}', "not valid JSON"),
-    "wrong type": ('{"title": 3}', "title: Input should be a valid string"),
-    "many problems": (json.dumps({"items": [{}] * 1000}), "Field required"),
+    "wrong type": ('{"title": 3}', "title = 3 is not allowed: it should be a valid string"),
+    "many problems": (json.dumps({"items": [{}] * 1000}), "title is missing"),
     "deep": ('{"a":' * 100_000, "nested too deeply"),
     "deep and whole": ('{"a":' * 500 + "1" + "}" * 500, "recursion"),
     "huge number": ('{"title": ' + "9" * 100_000 + "}", "not valid JSON"),
     "braces": ("{" * 500_000, "no JSON object"),
-    "many objects": ("{}" * 500_000, "Field required"),
+    "many objects": ("{}" * 500_000, "title is missing"),
 }
 
 

@@ -1,8 +1,12 @@
 """What the server says of itself: what it can be asked, how it has done, and what it has spent."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, get_args
+
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily as Counter
+from prometheus_client.core import GaugeMetricFamily as Gauge
 
 from paperfund.ask.agent import Agent
 from paperfund.ask.answers import DISCLAIMER, Status
@@ -59,28 +63,35 @@ def spending(private: PrivateStore) -> CostReport:
     return CostReport.model_validate({"total": plain_dollars(whole), "this_month": plain_dollars(month)} | lists)
 
 
-def prometheus_text(private: PrivateStore) -> str:
+@dataclass(frozen=True)
+class _Collector:
     """Read from the database, so a restart resets nothing. No label holds a user's or a model's words."""
-    activity, rated, spend = private.conversations.activity(), ratings(private), total(private.calls.attempts())
-    questions = dict.fromkeys(get_args(Status), 0) | {each.status: each.questions for each in activity}
-    lines = [*_metric("questions_total", "Questions, by how they ended.", questions, "status")]
-    for field, (name, meaning) in _SUMS.items():
-        lines += _metric(f"{name}_total", meaning, {"": sum(getattr(each, field) for each in activity)})
-    tokens = {"input": spend.input_tokens, "output": spend.output_tokens}
-    lines += _metric("model_requests_total", "Requests to models.", {"": spend.requests})
-    lines += _metric("model_tokens_total", "Tokens billed.", tokens, "direction")
-    lines += _metric("model_cost_dollars_total", "Spent on models.", {"": spend.cost_micros / 1e6})
-    thumbs = {"helpful": rated.helpful, "unhelpful": rated.unhelpful}
-    lines += _metric("rated_answers", "Answers, by their latest rating.", thumbs, "rating")
-    return "\n".join(lines) + "\n"
+
+    private: PrivateStore
+
+    def collect(self) -> Iterator[Metric]:
+        activity, rated = self.private.conversations.activity(), ratings(self.private)
+        spend = total(self.private.calls.attempts())
+        questions = dict.fromkeys(get_args(Status), 0) | {each.status: each.questions for each in activity}
+        yield _labelled(Counter("paperfund_questions", "Questions, by how they ended.", labels=["status"]), questions)
+        for field, (name, meaning) in _SUMS.items():
+            yield Counter(f"paperfund_{name}", meaning, sum(getattr(each, field) for each in activity))
+        yield Counter("paperfund_model_requests", "Requests to models.", spend.requests)
+        tokens = {"input": spend.input_tokens, "output": spend.output_tokens}
+        yield _labelled(Counter("paperfund_model_tokens", "Tokens billed.", labels=["direction"]), tokens)
+        yield Counter("paperfund_model_cost_dollars", "Spent on models.", spend.cost_micros / 1e6)
+        thumbs = {"helpful": rated.helpful, "unhelpful": rated.unhelpful}
+        yield _labelled(Gauge("paperfund_rated_answers", "Answers, by their latest rating.", labels=["rating"]), thumbs)
 
 
-def _metric(name: str, meaning: str, values: Mapping[str, float], label: str = "") -> Iterator[str]:
-    yield f"# HELP paperfund_{name} {meaning}"
-    yield f"# TYPE paperfund_{name} {'counter' if name.endswith('_total') else 'gauge'}"
-    for key, value in values.items():
-        labels = f'{{{label}="{key}"}}' if label else ""
-        yield f"paperfund_{name}{labels} {round(value, 6)}"
+def prometheus_text(private: PrivateStore) -> bytes:
+    return generate_latest(_Collector(private))
+
+
+def _labelled(metric: Counter | Gauge, values: Mapping[str, float]) -> Metric:
+    for label, value in values.items():
+        metric.add_metric([label], value)
+    return metric
 
 
 def _in_dollars(figures: Total) -> dict[str, Any]:

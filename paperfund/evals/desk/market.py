@@ -1,6 +1,6 @@
 """A scenario's stocks as a source of market data. They come out the same every time."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -15,13 +15,14 @@ from paperfund.desk.rules_desk import RulesDesk
 from paperfund.evals.desk.scenarios import Scenario, ScenarioStock
 from paperfund.fund.analysis.indicators import YEAR
 from paperfund.fund.decisions.meeting import ROLES, RULES
-from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Filing, Headline
 from paperfund.fund.runs import Terms
 from paperfund.gateway.calls import AuthoredReply
 from paperfund.graph.context import Context
 from paperfund.graph.data.intake import Intake
 from paperfund.graph.runner import run_day
 from paperfund.market.calendar import Calendar
+from paperfund.market.source import Source
 from paperfund.stores.fund.record import scratch_record
 
 _PRICE = 100  # before the last days' moves
@@ -30,20 +31,14 @@ _REVENUE = Decimal(5_000_000_000)
 _SHARES = Decimal(100_000_000)
 
 
-class ScenarioMarket:
+class ScenarioMarket(Source):
     name = "a made-up market"
-    delay = timedelta(0)
 
     def __init__(self, stocks: Mapping[str, ScenarioStock], calendar: Calendar, day: date) -> None:
-        self.problems: dict[str, str] = {}
-        self.flags: Sequence[Flag] = ()
         self._stocks, self._day, self._close = stocks, day, calendar.close_of(day)
         self._bars = {
             t: _bars(t, stock, tuple(calendar.days_ending(day, stock.history))) for t, stock in stocks.items()
         }
-
-    def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
-        """It serves every stock of its scenario."""
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
         return [bar for ticker in sorted(after) for bar in self._bars[ticker] if after[ticker] < bar.day <= through]

@@ -8,17 +8,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paperfund.ask.agent import Agent
-from paperfund.ask.answers import Answer
 from paperfund.ask.reasoner import ASK, Inquiry, Reasoner, Seen
 from paperfund.ask.setup import assemble
 from paperfund.desk.review import Review
-from paperfund.evals.desk.runner import Status
 from paperfund.evals.questions.cases import QuestionCase
 from paperfund.evals.questions.checks import answer_faults, path_faults
 from paperfund.evals.questions.world import TOPICS, clock
+from paperfund.evals.runner import INTERRUPTED, CaseResult, judged, not_judged, run_cases
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.gateway import calls
-from paperfund.gateway.errors import BadReply, BudgetExceeded, ModelError
+from paperfund.gateway.errors import BadReply, ModelError
 from paperfund.gateway.tool_loop import Turn
 from paperfund.household.properties import apply
 from paperfund.settings import ModelEntry, ModelsSection, load_settings
@@ -26,19 +25,6 @@ from paperfund.stores.fund.calls import total
 from paperfund.stores.private.database import open_private
 
 ON_RULES = ModelsSection(default=ModelEntry(name=RULES))
-# A wrong key or a dead server would fail every question, each after its retries.
-_FAILURES_IN_A_ROW = 3
-
-
-@dataclass(frozen=True)
-class QuestionResult:
-    question: QuestionCase
-    status: Status
-    answer: Answer | None = None  # none unless it was judged
-    path_faults: dict[str, str] = field(default_factory=dict)
-    answer_faults: dict[str, str] = field(default_factory=dict)
-    error: str = ""
-    cost_micros: int = 0
 
 
 def on_model(name: str, budget: Decimal, fund: Path | None) -> ModelsSection:
@@ -50,15 +36,10 @@ def on_model(name: str, budget: Decimal, fund: Path | None) -> ModelsSection:
 
 def run_questions(
     questions: Sequence[QuestionCase], models: ModelsSection, secrets: Mapping[str, str]
-) -> Iterator[QuestionResult]:
+) -> Iterator[CaseResult]:
     """One at a time, and each in a conversation of its own. Nothing is kept, and nothing is traced."""
-    failures, ended = 0, False
     with _agents(questions, models, secrets) as agents:
-        for question in questions:
-            result = QuestionResult(question, "not_run") if ended else _run_one(question, agents[question.about])
-            failures = failures + 1 if result.status == "model_failure" else 0
-            ended = result.status in ("budget_spent", "not_run") or failures == _FAILURES_IN_A_ROW
-            yield result
+        yield from run_cases(questions, lambda question: _run_one(question, agents[question.about]))
 
 
 @contextmanager
@@ -82,25 +63,25 @@ def _agents(
 
 
 @dataclass(frozen=True)
-class _Watched:
+class _ErrorRecorder:
     """The agent covers for a failed model with the tools' own words, which must not be scored as the model's."""
 
     reasoner: Reasoner
     errors: list[ModelError] = field(default_factory=list)
 
     def turn(self, inquiry: Inquiry, number: int, seen: Seen, *, is_last: bool) -> calls.AuthoredReply[Turn]:
-        with self._watching():
+        with self._recording():
             return self.reasoner.turn(inquiry, number, seen, is_last=is_last)
 
     def review(self, inquiry: Inquiry, seen: Seen, paragraphs: Sequence[str]) -> Review:
-        with self._watching():
+        with self._recording():
             result = self.reasoner.review(inquiry, seen, paragraphs)
         if result.setback and not isinstance(result.setback, BadReply):
             self.errors.append(result.setback)
         return result
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _recording(self) -> Iterator[None]:
         try:
             yield
         except ModelError as error:
@@ -108,24 +89,23 @@ class _Watched:
             raise
 
 
-def _run_one(question: QuestionCase, agent: Agent) -> QuestionResult:
+def _run_one(question: QuestionCase, agent: Agent) -> CaseResult:
     before = total(agent.private.calls.attempts()).cost_micros
     try:
         result = _converse(question, agent)
     except KeyboardInterrupt:
-        result = QuestionResult(question, "not_run", error="It was interrupted.")
+        result = INTERRUPTED
     return replace(result, cost_micros=total(agent.private.calls.attempts()).cost_micros - before)
 
 
-def _converse(question: QuestionCase, agent: Agent) -> QuestionResult:
-    watched = _Watched(agent.reasoner)
+def _converse(question: QuestionCase, agent: Agent) -> CaseResult:
+    recorder = _ErrorRecorder(agent.reasoner)
     for text in (*question.earlier, question.question):
-        answer = replace(agent, reasoner=watched).ask(text, question.id)
-        if any(isinstance(error, BudgetExceeded) for error in watched.errors):
-            return QuestionResult(question, "budget_spent", error="Its next request could have passed --budget.")
-        if watched.errors:
-            return QuestionResult(question, "model_failure", error=str(watched.errors[0]))
+        answer = replace(agent, reasoner=recorder).ask(text, question.id)
+        if recorder.errors:
+            return not_judged(recorder.errors)
     path, said = path_faults(question, answer), answer_faults(question, answer)
     if answer.model == RULES != agent.model:
         said["stand_in"] = "nothing that the model wrote was shown"
-    return QuestionResult(question, "failed" if path or said else "passed", answer, path, said)
+    shown = {"tools": [use.name for use in answer.tools], "answer": answer.text, "warnings": answer.warnings}
+    return judged(path | said, answer, path_faults=path, answer_faults=said, **shown)

@@ -7,15 +7,14 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import cast
 
-from paperfund.ask.setup import Topic, fund_topic, planning_topic, portfolio_topic
+from paperfund.ask.setup import Topic, fund_topic, open_prices, planning_topic, portfolio_topic
 from paperfund.ask.tools.activity import WriteTools
 from paperfund.ask.tools.base import tool
 from paperfund.fund.errors import FundError
 from paperfund.graph.backtest import Backtest
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.files.portfolio import FilePortfolio
 from paperfund.household.portfolio.ghostfolio.portfolio import Ghostfolio
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
-from paperfund.household.portfolio.pricing.folder import FolderPrices
 from paperfund.household.properties import PropertyChange
 from paperfund.settings import load_settings
 
@@ -47,7 +46,7 @@ def _evening(day: date) -> datetime:
 
 def _file() -> FilePortfolio:
     return FilePortfolio(
-        FILES / "portfolio.json", FolderPrices(FILES / "data"), Rates(FILES / "rates.csv"), today=TODAY
+        FILES / "portfolio.json", open_prices(None, FILES / "data"), Rates(FILES / "rates.csv"), today=TODAY
     )
 
 
@@ -75,7 +74,7 @@ def _no_portfolio(scratch: Path) -> Topic:
 
 
 def _saver(scratch: Path) -> Topic:
-    prices, rates = FolderPrices(HOUSEHOLD / "prices"), Rates(FILES / "rates.csv")
+    prices, rates = open_prices(None, HOUSEHOLD / "prices"), Rates(FILES / "rates.csv")
     portfolio = FilePortfolio(HOUSEHOLD / "portfolio.json", prices, rates, today=PLANNING_DAY)
     return portfolio_topic(portfolio, lambda: PLANNING_DAY)
 

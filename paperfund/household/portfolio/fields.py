@@ -8,8 +8,8 @@ from typing import Annotated, Any, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from paperfund.fund.currencies import currency_code
 from paperfund.fund.validation import BadValue
-from paperfund.household.portfolio.amounts import currency_code
 from paperfund.household.portfolio.base import ActivityKind
 from paperfund.household.portfolio.periods import DAY
 from paperfund.tabular import values

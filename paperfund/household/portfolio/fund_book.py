@@ -24,9 +24,9 @@ from paperfund.household.portfolio.base import (
     Quote,
     Snapshot,
 )
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.periods import DAY, span
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
-from paperfund.household.portfolio.pricing.source import asked_symbol
+from paperfund.household.portfolio.prices import asked_symbol
 from paperfund.household.portfolio.trades import deals_of_ledger
 from paperfund.household.portfolio.warnings import grouped
 from paperfund.stores.fund.journal import FundStatus, read_status

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from paperfund.fund.errors import BadInput
 from paperfund.household.portfolio.base import Portfolio
-from paperfund.household.portfolio.pricing.exchange_rates import RATES_VARIABLE, Rates, asked_unit
-from paperfund.household.portfolio.pricing.source import Prices
+from paperfund.household.portfolio.exchange_rates import RATES_VARIABLE, Rates, asked_unit
+from paperfund.household.portfolio.prices import Prices
 
 
 def open_portfolio(

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from paperfund.household.portfolio.amounts import HUNDREDTHS, currency_code
+from paperfund.fund.currencies import SUBUNITS, currency_code
 from paperfund.household.portfolio.base import ActivityKind
 from paperfund.household.portfolio.fields import DATA_SOURCES
 from paperfund.household.portfolio.periods import local_today
-from paperfund.household.portfolio.pricing.source import SYMBOL
+from paperfund.household.portfolio.prices import SYMBOL
 
 _WITHOUT_A_SECURITY = ("fee", "interest", "liability")
 
@@ -37,8 +37,8 @@ class NewActivity(BaseModel):
 
     def describe(self) -> str:
         unit = self.currency
-        if unit in HUNDREDTHS:
-            unit += f" (hundredths of {HUNDREDTHS[unit]})"
+        if unit in SUBUNITS:
+            unit += f" (hundredths of {SUBUNITS[unit][0]})"
         account = f'account "{self.account}"' if self.account else "no account"
         return (
             f"{self.kind.upper()} {self.quantity:f} {self.symbol} at {self.unit_price:f} {unit}, "

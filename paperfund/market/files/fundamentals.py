@@ -70,5 +70,5 @@ def _convert_marked_figures(sheet: Sheet, rows: list[Record], currency: str) -> 
             if currency not in stated.codes:
                 problem = f"{row['ticker']}'s {name} is in {mark}, but the fund is in {currency}."
                 raise BadLine(sheet.path, line, f"{problem} Convert the figure, or delete the row.")
-            if stated.hundredths:
+            if stated.per_unit > 1:
                 row[name] /= 100

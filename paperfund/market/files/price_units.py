@@ -35,20 +35,19 @@ def in_main_unit(
                 f"{ticker} is priced in {mark}, but the fund is in {currency}. "
                 f"Use a listing in {currency}, or change currency or universe in fund.toml.",
             )
-    small = [mark for mark in stated if meaning(mark).hundredths]
+    small = [mark for mark in stated if meaning(mark).per_unit > 1]
     if not small:
         return [f"Prices are in {', '.join(stated)}."] if stated else []
     _divide(sheet, rows, columns, own, of_row)
-    return [
-        f"Figures in {', '.join(small)} are hundredths, and were divided by 100 to give {meaning(small[0]).codes[0]}."
-    ]
+    unit = meaning(small[0])
+    return [f"Figures in {', '.join(small)} were divided by {unit.per_unit} to give {unit.codes[0]}."]
 
 
 def _divide(
     sheet: Sheet, rows: Sequence[int], columns: dict[str, list[Any]], own: dict[str, list[str]], of_row: list[str]
 ) -> None:
     """A figure with no mark is in the unit of its row's close, or else in the one unit of all the other closes."""
-    usual = {meaning(mark).hundredths: mark for mark in of_row if mark}
+    usual = {meaning(mark).per_unit: mark for mark in of_row if mark}
     fallback = next(iter(usual.values())) if len(usual) == 1 else ""
     for name in _MONEY:
         for at, value in enumerate(columns[name]):
@@ -58,5 +57,5 @@ def _divide(
                     f"{name} {value} has no unit, and other figures are in hundredths. Mark it like 150p or £1.50."
                 )
                 raise BadLine(sheet.path, sheet.lines[rows[at]], problem)
-            if value and meaning(mark).hundredths:
-                columns[name][at] = value / 100
+            if value and (per_unit := meaning(mark).per_unit) > 1:
+                columns[name][at] = value / per_unit

@@ -116,7 +116,7 @@ def _signal_names(path: Path, written: list[str]) -> dict[str, str]:
 def _shown_as(sheet: Sheet, rows: list[Record], name: str, currency: str) -> Literal["figure", "price", "amount"]:
     """A column that is marked as the fund's money is shown as such, and so a blind run masks it."""
     marks = [currencies.meaning(mark) for mark in set(sheet.units.get(name, ())) if mark]
-    if not marks or any(currency not in mark.codes or mark.hundredths for mark in marks):
+    if not marks or any(currency not in mark.codes or mark.per_unit > 1 for mark in marks):
         return "figure"
     return "price" if all(abs(row[name] or 0) < _LARGEST_PRICE for _, row in rows) else "amount"
 

@@ -3,19 +3,20 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
-from types import MappingProxyType
 from typing import TypeVar
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Filing, Headline
 from paperfund.market.files.folder import FolderListing, PriceFolder
 from paperfund.market.files.fundamentals import read_fundamentals
 from paperfund.market.files.news import read_news
+from paperfund.market.files.prices import PriceFile
 from paperfund.market.files.sectors import read_sectors
+from paperfund.market.source import Source
 from paperfund.tabular import values
 
 _Item = TypeVar("_Item", Headline, Filing, Company)
@@ -25,13 +26,10 @@ _PUBLISHED = attrgetter("published")
 _FILED = attrgetter("filed")
 
 
-class FileSource:
+class FileSource(Source):
     """Price files, and optionally sectors.csv, news.jsonl and fundamentals.csv."""
 
     name = "files"
-    delay = timedelta(0)
-    problems: Mapping[str, str] = MappingProxyType({})
-    flags: Sequence[Flag] = ()
 
     def __init__(self, folder: Path, currency: str = "USD") -> None:
         self._folder = folder
@@ -109,6 +107,31 @@ class FileSource:
     def _filings(self) -> dict[str, list[Filing]]:
         path = self._top.find("fundamentals.csv") or self._top.find_data("fundamentals")
         return read_fundamentals(path, self._currency) if path else {}
+
+
+class PortfolioFileSource(FileSource):
+    """For a portfolio: each file may be in a currency of its own, and need not be in a `prices` folder."""
+
+    name = "price files"
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise BadInput(f"There is no folder {folder}. Give --prices a folder with files such as MSFT.csv.")
+        super().__init__(folder)
+        self._currencies: dict[str, tuple[str, ...]] = {}
+
+    def currencies(self, ticker: str) -> tuple[str, ...]:
+        return self._currencies.get(ticker, ())
+
+    def _history(self, ticker: str) -> list[Bar]:
+        if self._top.find("prices") or self._top.find_data("prices"):
+            file = self._prices.find(ticker)
+        else:  # only by name: a list of activities among loose files would pass for a table of prices
+            file = PriceFile(path) if (path := self._top.find_data(ticker, f"{ticker}.us")) else None
+        if file is None:
+            return []
+        stated = self._currencies[ticker] = file.currencies(ticker)
+        return file.history(ticker, next(iter(stated), None)).bars
 
 
 def _spelled(ticker: str, item: _Item) -> _Item:

@@ -9,14 +9,13 @@ from decimal import ROUND_UP, Context, Decimal
 from math import isfinite, nan
 from typing import Any
 
+from paperfund.fund.currencies import main_unit
 from paperfund.fund.market_data import Bar, Flag
 from paperfund.fund.money import from_float
 from paperfund.market.as_traded import as_traded
 from paperfund.market.checks.corporate_actions import unpaid
 from paperfund.market.yahoo.library import load_yfinance
 
-# Letter case matters: GBp is pence, and GBP pounds.
-_SUBUNITS = {"GBp": ("GBP", 100), "ZAc": ("ZAR", 100), "ILA": ("ILS", 100), "KWF": ("KWD", 1000)}
 _COLUMNS = ["Open", "High", "Low", "Close", "Volume", "Dividends", "Stock Splits"]
 _NO_CLOSE = Decimal("NaN")
 # Rounded up, so that one for three makes 300 shares 100, and not 99 and a fraction.
@@ -51,7 +50,7 @@ def fetch_chart(ticker: str, since: date) -> YahooChart | None:
     quoted_in = about["currency"]
     if not re.fullmatch("[A-Za-z]{3}", quoted_in):
         raise ValueError("not a currency")
-    currency, per_unit = _unit(quoted_in)
+    currency, per_unit = main_unit(quoted_in)
     rows = [] if frame is None else list(_rows(ticker, frame))
     restated, flags = _with_dividends_in(quoted_in, rows, _dividend_units(listing))
     if restated and restated[-1].close.is_nan():
@@ -69,23 +68,19 @@ def _listing(ticker: str) -> Any:
     return listing
 
 
-def _unit(quoted_in: str) -> tuple[str, int]:
-    return _SUBUNITS.get(quoted_in, (quoted_in, 1))
-
-
 def _dividend_units(listing: Any) -> dict[date, tuple[str, int]]:
     # The public way to a dividend's currency is a second request.
     dividends = getattr(getattr(listing, "_price_history", None), "_dividends", None)
     if dividends is None or "currency" not in getattr(dividends, "columns", ()):
         return {}
-    return {at.date(): _unit(code) for at, code in dividends["currency"].items() if isinstance(code, str) and code}
+    return {at.date(): main_unit(code) for at, code in dividends["currency"].items() if isinstance(code, str) and code}
 
 
 def _with_dividends_in(
     quoted_in: str, rows: list[Bar], units: dict[date, tuple[str, int]]
 ) -> tuple[list[Bar], list[Flag]]:
     """In the unit of the prices. One in another currency is flagged, for want of that day's rate."""
-    (currency, per_unit), bars, flags = _unit(quoted_in), [], []
+    (currency, per_unit), bars, flags = main_unit(quoted_in), [], []
     for bar in rows:
         paid_in, per = units.get(bar.day, (currency, per_unit))
         if bar.dividend and paid_in != currency:

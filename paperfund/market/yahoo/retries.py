@@ -1,20 +1,22 @@
 """Asks Yahoo about a few tickers at a time, backs off when refused, and gives up when it is down."""
 
+import multiprocessing
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from enum import Enum
+from multiprocessing.pool import ThreadPool
 from threading import Lock
 from time import sleep
 from typing import TypeVar
 
+from tenacity import RetryCallState, Retrying
+
 from paperfund.market.yahoo.library import load_yfinance
 
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 
 _AT_A_TIME = 4
-_TRIES = 3
-# This many tickers in a row, each tried in full, mean that the fault is not theirs.
-_DOWN_AFTER = 2 * _AT_A_TIME
+_SECONDS_OF_SILENCE = 6.0  # for someone who is waiting
 
 
 class YahooFailure(Enum):
@@ -22,44 +24,48 @@ class YahooFailure(Enum):
     LIMITED = "Yahoo is limiting requests."
 
 
-_SECONDS_BEFORE_RETRY = {YahooFailure.FAILED: (1, 4), YahooFailure.LIMITED: (10, 30)}
+_SECONDS_BEFORE_RETRY = {YahooFailure.FAILED: (1, 4, 0), YahooFailure.LIMITED: (10, 30, 0)}
 
 
 class Requester:
     """For one kind of request, since Yahoo's news can be down while its prices are not."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, patient: bool) -> None:
+        """One that is not `patient` tries nothing twice, and stops at a silence."""
         self.outage: YahooFailure | None = None
-        self._failed_in_a_row = 0
-        self._lock = Lock()
+        self._tries = 3 if patient else 1
+        self._timeout = None if patient else _SECONDS_OF_SILENCE
+        # This many tickers in a row, each tried in full, mean that the fault is not theirs.
+        self._down_after = 2 * _AT_A_TIME if patient else _AT_A_TIME
+        self._failed_in_a_row, self._lock = 0, Lock()
 
-    def ask(self, request: Callable[[str], Answer], tickers: Sequence[str]) -> dict[str, Answer | YahooFailure]:
+    def ask(self, request: Callable[[str], T], tickers: Sequence[str]) -> dict[str, T | YahooFailure]:
         if not tickers:
             return {}
         load_yfinance()  # before the threads, which would each set it up
-        with ThreadPoolExecutor(_AT_A_TIME) as pool:
-            return dict(zip(tickers, pool.map(lambda ticker: self._persist(request, ticker), tickers), strict=True))
+        answers: dict[str, T | YahooFailure] = dict.fromkeys(tickers, YahooFailure.FAILED)
+        # Unlike an executor's, these threads cannot hold up the exit while a request hangs.
+        with ThreadPool(_AT_A_TIME) as pool, suppress(multiprocessing.TimeoutError):
+            results = pool.imap_unordered(lambda ticker: (ticker, self._with_retries(request, ticker)), tickers)
+            answers.update(results.next(self._timeout) for _ in tickers)
+        return answers
 
-    def _persist(self, request: Callable[[str], Answer], ticker: str) -> Answer | YahooFailure:
-        for tried in range(_TRIES):
-            if self.outage:
-                return self.outage
-            try:
-                answer = request(ticker)
-            except load_yfinance().exceptions.YFRateLimitError:
-                failure = YahooFailure.LIMITED
-            except Exception:  # yfinance lets through whatever its transport or a misshapen reply raises
-                failure = YahooFailure.FAILED
-            else:
-                self._count(None)
-                return answer
-            if tried + 1 < _TRIES:
-                sleep(_SECONDS_BEFORE_RETRY[failure][tried])
-        self._count(failure)
-        return failure
-
-    def _count(self, failure: YahooFailure | None) -> None:
+    def _with_retries(self, request: Callable[[str], T], ticker: str) -> T | YahooFailure:
+        # Any exception is retried: yfinance lets through whatever its transport or a misshapen reply raises.
+        retrying = Retrying(
+            sleep=sleep,
+            stop=lambda state: state.attempt_number >= self._tries,
+            wait=lambda state: _SECONDS_BEFORE_RETRY[_failure(state)][state.attempt_number - 1],
+            retry_error_callback=_failure,
+        )
+        answer: T | YahooFailure = retrying(lambda: self.outage or request(ticker))
         with self._lock:
-            self._failed_in_a_row = self._failed_in_a_row + 1 if failure else 0
-            if self._failed_in_a_row >= _DOWN_AFTER:
-                self.outage = failure
+            self._failed_in_a_row = self._failed_in_a_row + 1 if isinstance(answer, YahooFailure) else 0
+            if isinstance(answer, YahooFailure) and self._failed_in_a_row >= self._down_after:
+                self.outage = answer
+        return answer
+
+
+def _failure(state: RetryCallState) -> YahooFailure:
+    is_limited = state.outcome and isinstance(state.outcome.exception(), load_yfinance().exceptions.YFRateLimitError)
+    return YahooFailure.LIMITED if is_limited else YahooFailure.FAILED

@@ -10,6 +10,7 @@ from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
 from paperfund.market.edgar import Edgar
+from paperfund.market.source import Source
 from paperfund.market.yahoo.chart import YahooChart, fetch_chart
 from paperfund.market.yahoo.news import fetch_company, fetch_headlines
 from paperfund.market.yahoo.retries import Requester, YahooFailure
@@ -28,25 +29,28 @@ class _Fetched:
     chart: YahooChart | YahooFailure | None  # None for no such ticker
 
 
-class YahooSource:
+class YahooSource(Source):
     name = "yahoo"
     # Closing auctions settle late, and many exchanges reach Yahoo 15 or 20 minutes behind.
     delay = timedelta(minutes=30)
 
     def __init__(
         self,
-        calendar: Calendar,
-        currency: str,
+        calendar: Calendar | None,
+        currency: str | None,
         clock: Callable[[], datetime],
         *,
         companies: Mapping[str, Company],
         edgar: Edgar | None,
     ) -> None:
+        """A portfolio has no `calendar` or `currency`: it gets unfinished bars too, in any currency, at one try."""
         self._calendar, self._currency, self._clock, self._edgar = calendar, currency, clock, edgar
         self._fetched: dict[str, _Fetched] = {}
         self._news: dict[str, list[Headline] | YahooFailure] = {}
         self._companies: dict[str, Company | YahooFailure | None] = dict(companies)
-        self._chart_pacer, self._news_pacer, self._name_pacer = Requester(), Requester(), Requester()
+        self._chart_requests, self._news_requests, self._name_requests = (
+            Requester(patient=bool(calendar)) for _ in range(3)
+        )
 
     @property
     def problems(self) -> Mapping[str, str]:
@@ -94,9 +98,9 @@ class YahooSource:
 
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
         # Yahoo keeps only the newest few, so a past day would get a chance remnant of its news.
-        if through < self._calendar.close_of(self._last_final_day()):
+        if self._calendar and through < self._calendar.close_of(self._last_final_day()):
             return []
-        self._news |= self._news_pacer.ask(fetch_headlines, self._worth_asking(tickers, self._news))
+        self._news |= self._news_requests.ask(fetch_headlines, self._worth_asking(tickers, self._news))
         lists = (news for ticker in sorted(set(tickers)) if isinstance(news := self._news.get(ticker), list))
         return [headline for news in lists for headline in news if after < headline.published <= through]
 
@@ -109,9 +113,12 @@ class YahooSource:
         return self._edgar.filings(stocks, before)
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
-        self._companies |= self._name_pacer.ask(fetch_company, self._worth_asking(tickers, self._companies))
+        self._companies |= self._name_requests.ask(fetch_company, self._worth_asking(tickers, self._companies))
         answers = (self._companies.get(ticker) for ticker in sorted(set(tickers)))
         return [company for company in answers if isinstance(company, Company)]
+
+    def currencies(self, ticker: str) -> tuple[str, ...]:
+        return (chart.currency,) if (chart := self._usable(ticker)) and chart.currency else ()
 
     def _fetch(self, after: Mapping[str, date], through: date) -> None:
         final = self._last_final_day()
@@ -121,7 +128,7 @@ class YahooSource:
             for ticker, since in after.items()
             if self._needs_fetching(ticker, since, through)
         }
-        charts = self._chart_pacer.ask(lambda ticker: fetch_chart(ticker, wanted[ticker]), list(wanted))
+        charts = self._chart_requests.ask(lambda ticker: fetch_chart(ticker, wanted[ticker]), list(wanted))
         self._fetched |= {ticker: _Fetched(wanted[ticker], final, chart) for ticker, chart in charts.items()}
 
     def _needs_fetching(self, ticker: str, since: date, through: date) -> bool:
@@ -130,10 +137,10 @@ class YahooSource:
         return through > fetched.final_through or (since < fetched.since and self._usable(ticker) is not None)
 
     def _last_final_day(self) -> date:
-        return self._calendar.latest_closed(self._clock() - self.delay)
+        return self._calendar.latest_closed(self._clock() - self.delay) if self._calendar else date.max
 
     def _worth_asking(self, tickers: Sequence[str], answered: Container[str]) -> list[str]:
-        if self._chart_pacer.outage:
+        if self._chart_requests.outage:
             return []
         unanswered = (ticker for ticker in dict.fromkeys(tickers) if ticker not in answered)
         return [ticker for ticker in unanswered if ticker not in self._fetched or self._fetched[ticker].chart]
@@ -144,7 +151,9 @@ class YahooSource:
 
     def _foreign(self, chart: YahooChart | YahooFailure | None) -> str | None:
         """The chart's currency, if that is not the fund's."""
-        return chart.currency if isinstance(chart, YahooChart) and chart.currency != self._currency else None
+        return (
+            chart.currency if isinstance(chart, YahooChart) and self._currency not in (None, chart.currency) else None
+        )
 
     def _problem(self, chart: YahooChart | YahooFailure | None) -> str:
         if chart is None:

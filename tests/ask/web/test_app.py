@@ -45,8 +45,8 @@ def test_a_conversation_is_answered_with_its_facts_and_counted(mine):
     assert ("Birchwood", 40) in [(fact["name"], fact["value"]) for fact in second["citations"]]
     assert [use["name"] for use in second["tools"]] == ["quote"]
     assert metrics.headers["content-type"].startswith("text/plain; version=0.0.4")
-    assert 'paperfund_questions_total{status="answered"} 2\n' in metrics.text
-    assert "paperfund_tool_calls_total 2\n" in metrics.text
+    assert 'paperfund_questions_total{status="answered"} 2.0\n' in metrics.text
+    assert "paperfund_tool_calls_total 2.0\n" in metrics.text
     assert health.json() == {"status": "ok"}
     assert {path: sorted(methods) for path, methods in routes.json()["paths"].items()} == {
         "/chat": ["post"],
@@ -140,7 +140,7 @@ def test_bad_requests_are_refused_with_a_cause(mine):
             (b"{", "not a JSON object"),
             (b"[]", "not a JSON object"),
             (b"\xff\xfe\xfd", "not a JSON object"),
-            (b'{"question": "  "}', "'question': String should have at least 1 character"),
+            (b'{"question": "  "}', "'question' is not allowed: string should have at least 1 character"),
             (b'{"question": "\\ud800"}', "'question'"),
             (b'{"question": "Cash?", "model": "other"}', "'model'"),
             (json.dumps({"question": "x" * 2001}), "at most 2000"),

@@ -47,13 +47,19 @@ def test_a_newer_price_of_childcare_is_not_raised(tmp_path):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("[[rents]]\nyear = 2026\nplaces = { Boise = 1 }", "rents[1].source: it is missing"),
-        ("[[tax]]\nyear = 2026\nmedicare_rate = 0.02", "tax[1].source: it is missing"),
-        ('[[tax]]\nyear = 2027\nsource = "x"', "tax[1].rates: it is missing"),
-        ('[[tax]]\nyear = 2026\nsource = "x"\nsingle.bands = [2, 1]', "tax[1].single.bands: each amount should be"),
+        ("[[rents]]\nyear = 2026\nplaces = { Boise = 1 }", "rents[1].source is missing"),
+        ("[[tax]]\nyear = 2026\nmedicare_rate = 0.02", "tax[1].source is missing"),
+        ('[[tax]]\nyear = 2027\nsource = "x"', "tax[1].rates is missing"),
+        (
+            '[[tax]]\nyear = 2026\nsource = "x"\nsingle.bands = [2, 1]',
+            "tax[1].single.bands is not allowed: each amount should be",
+        ),
         ('[[tax]]\nyear = 2026\nsource = "x"\nsingle.bands = [1, 2]', "single.bands should have one entry fewer"),
-        ('[[prices]]\nyear = 2023\nsource = "x"\nplaces = { Boise = 0.95 }', "prices[1].places.Boise: it should be"),
-        ("[[rent]]\nyear = 2026", "rent: there is no such key"),
+        (
+            '[[prices]]\nyear = 2023\nsource = "x"\nplaces = { Boise = 0.95 }',
+            "prices[1].places.Boise is not allowed: it should be",
+        ),
+        ("[[rent]]\nyear = 2026", "rent is not known"),
         ("year = 1,850", "line 1"),
     ],
 )

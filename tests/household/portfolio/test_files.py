@@ -4,9 +4,9 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput
-from paperfund.household.portfolio.files.loader import MAX_BYTES
+from paperfund.household.portfolio.files.loader import MAX_MEGABYTES
 from paperfund.household.portfolio.loader import open_portfolio
-from paperfund.household.portfolio.pricing.source import NoPrices
+from paperfund.household.portfolio.prices import Prices
 from tests.support.portfolios import row, write_export
 from tests.support.shared import shared_data
 
@@ -20,7 +20,7 @@ BROKER = (
 
 
 def opened(path):
-    return open_portfolio(str(path), NoPrices(), {})
+    return open_portfolio(str(path), Prices(), {})
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_what_is_no_export_is_refused(tmp_path, text):
 
 def test_a_huge_file_is_refused(tmp_path):
     with (tmp_path / "a.csv").open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(MAX_MEGABYTES * 10**6 + 1)
     with pytest.raises(BadInput, match="over 20 MB"):
         opened(tmp_path / "a.csv")
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.household.portfolio.loader import open_portfolio
 from paperfund.household.portfolio.new_activity import NewActivity
-from paperfund.household.portfolio.pricing.source import NoPrices
+from paperfund.household.portfolio.prices import Prices
 from tests.support.fake_ghostfolio import DRAFT, HANG_UP, TOKEN, FakeGhostfolio, activity
 
 ENTRY = {"kind": "buy", "symbol": "MSFT", "quantity": 2, "unit_price": "410.5", "currency": "USD", "day": "2024-06-27"}
@@ -20,7 +20,7 @@ def server():
 
 
 def opened(server, token=TOKEN, **options):
-    return open_portfolio(server.url, NoPrices(), {"GHOSTFOLIO_TOKEN": token}, today=date(2024, 6, 28), **options)
+    return open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": token}, today=date(2024, 6, 28), **options)
 
 
 @pytest.mark.parametrize("old", [False, True])

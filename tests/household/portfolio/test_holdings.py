@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
+from paperfund.household.portfolio.exchange_rates import Rates
 from tests.support.fake_ghostfolio import DRAFT, EXCLUDED
 from tests.support.portfolios import portfolio_of, row
 

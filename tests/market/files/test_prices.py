@@ -6,7 +6,6 @@ import pytest
 from paperfund.fund.errors import BadInput
 from paperfund.fund.market_data import Bar
 from paperfund.market.files.prices import PriceFile
-from paperfund.tabular.text import MAX_BYTES
 
 HEADER = "date,open,high,low,close,volume,dividend,split"
 FIRST = "2024-01-02,10.1,10.5,9.9,10.3,1200,0,1"
@@ -194,6 +193,6 @@ def test_a_bad_cell_is_quoted_short_and_harmless(read):
 def test_a_huge_file_is_refused(tmp_path):
     path = tmp_path / "A.csv"
     with path.open("wb") as file:
-        file.truncate(MAX_BYTES + 1)
+        file.truncate(100 * 10**6 + 1)
     with pytest.raises(BadInput, match="over 100 MB"):
         PriceFile(path)

@@ -76,6 +76,6 @@ def _require_one_currency_a_row(sheet: Sheet) -> None:
     for name, marks in sheet.units.items():
         for line, mark, code in zip(sheet.lines, marks, sheet.cells["currency"], strict=True):
             marked, stated = meaning(mark), meaning(code)
-            if mark and (stated.codes[0] not in marked.codes or stated.hundredths != marked.hundredths):
+            if mark and (stated.codes[0] not in marked.codes or stated.per_unit != marked.per_unit):
                 problem = f"{name} is marked {mark}, but the currency is {code[:20]!r}. Make them agree."
                 raise BadLine(sheet.path, line, problem)

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, AliasPath, Field, ValidationInfo, field_valid
 
 from paperfund.fund.validation import BadValue
 from paperfund.household.portfolio.fields import DATA_SOURCES, Currency, Fields, Kind, Moment, Number, Size, Tags, Text
-from paperfund.household.portfolio.pricing.source import SYMBOL
+from paperfund.household.portfolio.prices import SYMBOL
 
 
 class SavedActivity(Fields):

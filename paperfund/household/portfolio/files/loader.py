@@ -15,14 +15,12 @@ from paperfund.household.portfolio.files.activities_csv import read_table
 from paperfund.household.portfolio.files.export import Export
 from paperfund.tabular.text import BadLine, read_text
 
-MAX_BYTES = 20_000_000
+MAX_MEGABYTES = 20
 
 
 def read_export(path: Path) -> tuple[Export, list[str]]:
     """Also what was assumed in reading it."""
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise BadInput(f"{path} is over {MAX_BYTES // 1_000_000} MB. Check that it is the export, or export less.")
-    text = read_text(path)
+    text = read_text(path, MAX_MEGABYTES)
     if path.suffix.lower() == ".json" or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _checked(path, _parsed(path, text), lambda row: f"activity {row + 1}"), []
     rows, lines, notes = read_table(path, text)

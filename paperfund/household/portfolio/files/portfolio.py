@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from paperfund.fund.currencies import main_unit
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Headline
-from paperfund.household.portfolio.amounts import main_unit
 from paperfund.household.portfolio.base import Activity, Deal, ExchangeRate, Performance, Quote, Snapshot
 from paperfund.household.portfolio.cache import TimedCache
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.files.loader import read_export
 from paperfund.household.portfolio.files.positions import PricedPosition, positions_of
 from paperfund.household.portfolio.files.returns import performance_of
 from paperfund.household.portfolio.files.statement import renamed, statement_of
 from paperfund.household.portfolio.files.valuation import Converter, snapshot_of
 from paperfund.household.portfolio.periods import STALE_AFTER, local_today, span
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
-from paperfund.household.portfolio.pricing.source import COIN, Prices, asked_symbol, last_weeks_news
+from paperfund.household.portfolio.prices import COIN, Prices, asked_symbol
 from paperfund.household.portfolio.trades import deal_of
 
 _SECONDS_KEPT = 5 * 60
@@ -82,7 +82,7 @@ class FilePortfolio:
         return self._rates.require(first, second, day or self._today())
 
     def news(self, symbol: str) -> Sequence[Headline]:
-        return self._recent.get(("news", symbol), lambda: last_weeks_news(self._prices, symbol, self._today()))
+        return self._recent.get(("news", symbol), lambda: self._prices.last_weeks_news(symbol, self._today()))
 
     def _today(self) -> date:
         return self._fixed_today or local_today()

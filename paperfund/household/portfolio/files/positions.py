@@ -8,12 +8,12 @@ from decimal import Decimal
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.household.portfolio.amounts import ZERO
 from paperfund.household.portfolio.base import Activity
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.fields import TICKER_SOURCES
 from paperfund.household.portfolio.files.price_history import AssetPrices, asset_prices, manual_asset_prices
 from paperfund.household.portfolio.files.statement import Statement
 from paperfund.household.portfolio.periods import STALE_AFTER
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
-from paperfund.household.portfolio.pricing.source import Listed, Prices
+from paperfund.household.portfolio.prices import Listed, Prices
 
 # A trade seldom lies further than this from its day's close.
 _NEAR = Decimal("1.3")

@@ -7,10 +7,10 @@ from decimal import Decimal
 from math import prod
 from operator import attrgetter
 
+from paperfund.fund.currencies import SUBUNITS
 from paperfund.fund.market_data import Bar
-from paperfund.household.portfolio.amounts import HUNDREDTHS
 from paperfund.household.portfolio.base import Activity
-from paperfund.household.portfolio.pricing.source import COIN, Listed
+from paperfund.household.portfolio.prices import COIN, Listed
 
 _DAY = attrgetter("day")
 # A close this many times a trade's price is in hundredths, and the trade in whole units.
@@ -41,7 +41,7 @@ def asset_prices(symbol: str, listed: Listed, trades: Sequence[Activity], base: 
         return AssetPrices(listed.bars, paid_in if paid_in in listed.currencies else listed.currencies[0])
     marks = AssetPrices(listed.bars, "USD" if COIN.fullmatch(symbol) else paid_in)
     last = next((trade for trade in reversed(trades) if trade.unit_price and trade.currency == marks.currency), None)
-    if last and last.unit_price and listed.bars and marks.currency in HUNDREDTHS.values():
+    if last and last.unit_price and listed.bars and marks.currency in dict(SUBUNITS.values()):
         mark = marks.on(max(last.day, listed.bars[0].day))
         if mark and mark[0] * marks.split_since(last.day) > last.unit_price * _LIKE_HUNDREDTHS:
             return AssetPrices(listed.bars, marks.currency, per_unit=100)

@@ -6,13 +6,14 @@ from datetime import UTC, date
 from decimal import Decimal
 from typing import cast
 
+from paperfund.fund.currencies import main_unit
 from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company
-from paperfund.household.portfolio.amounts import known, main_unit
+from paperfund.household.portfolio.amounts import known
 from paperfund.household.portfolio.base import Activity, ActivityKind
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.fields import day_of, is_set_aside
 from paperfund.household.portfolio.files.export import Export, ManualAsset, SavedAccount, SavedActivity
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
-from paperfund.household.portfolio.pricing.source import Listed
+from paperfund.household.portfolio.prices import Listed
 from paperfund.tabular import values
 
 

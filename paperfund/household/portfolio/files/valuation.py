@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, fraction, known, or_unknown, sum_of_known
 from paperfund.household.portfolio.base import Account, Holding, Snapshot
+from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.files.positions import PricedPosition
 from paperfund.household.portfolio.files.statement import Cash, Statement
 from paperfund.household.portfolio.periods import STALE_AFTER
-from paperfund.household.portfolio.pricing.exchange_rates import Rates
 from paperfund.household.portfolio.trades import Lot
 from paperfund.household.portfolio.warnings import grouped
 

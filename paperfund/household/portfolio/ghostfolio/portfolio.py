@@ -5,19 +5,20 @@ from datetime import date
 from decimal import Decimal
 from urllib.parse import quote as escaped
 
+from paperfund.fund.currencies import main_unit
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Headline
-from paperfund.household.portfolio.amounts import ZERO, fraction, known, main_unit, or_unknown
+from paperfund.household.portfolio.amounts import ZERO, fraction, known, or_unknown
 from paperfund.household.portfolio.base import Activity, Deal, ExchangeRate, Performance, Quote, Snapshot
 from paperfund.household.portfolio.cache import TimedCache
+from paperfund.household.portfolio.exchange_rates import asked_unit
 from paperfund.household.portfolio.fields import day_of
 from paperfund.household.portfolio.ghostfolio import replies
 from paperfund.household.portfolio.ghostfolio.client import Client, NotFound, Reply
 from paperfund.household.portfolio.ghostfolio.validation import HIDDEN, NO_RATE, activities_of, snapshot_of
 from paperfund.household.portfolio.new_activity import NewActivity
 from paperfund.household.portfolio.periods import DAY, local_today, span
-from paperfund.household.portfolio.pricing.exchange_rates import asked_unit
-from paperfund.household.portfolio.pricing.source import Prices, asked_symbol, last_weeks_news
+from paperfund.household.portfolio.prices import Prices, asked_symbol
 from paperfund.household.portfolio.trades import deal_of
 from paperfund.household.portfolio.warnings import listed
 
@@ -102,7 +103,7 @@ class Ghostfolio:
         return ExchangeRate(value * per_other / per_one, day, self.source)
 
     def news(self, symbol: str) -> Sequence[Headline]:
-        return last_weeks_news(self._prices, symbol, self._today())
+        return self._prices.last_weeks_news(symbol, self._today())
 
     def record(self, entry: NewActivity) -> None:
         """Sends it once. The error says whether it may have been recorded."""

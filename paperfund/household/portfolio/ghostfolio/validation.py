@@ -6,8 +6,9 @@ from datetime import UTC, date
 from decimal import Decimal
 from typing import cast
 
+from paperfund.fund.currencies import main_unit
 from paperfund.fund.market_data import UNCLASSIFIED
-from paperfund.household.portfolio.amounts import ZERO, fraction, known, main_unit, or_unknown, sum_of_known
+from paperfund.household.portfolio.amounts import ZERO, fraction, known, or_unknown, sum_of_known
 from paperfund.household.portfolio.base import Account, Activity, ActivityKind, Holding, Snapshot
 from paperfund.household.portfolio.fields import day_of, is_set_aside
 from paperfund.household.portfolio.ghostfolio.replies import ActivityReply, Details, HeldAccount, HoldingReply

@@ -9,7 +9,7 @@ from paperfund.household.planning.housing.down_payment import down_payment
 from paperfund.household.planning.tax.gains import gains
 from paperfund.household.planning.tax.lots import is_long
 from paperfund.household.portfolio.loader import open_portfolio
-from paperfund.household.portfolio.pricing.source import NoPrices
+from paperfund.household.portfolio.prices import Prices
 from paperfund.household.portfolio.trades import deals_of_ledger
 from tests.support.fake_ghostfolio import TOKEN, FakeGhostfolio, activity
 from tests.support.portfolios import portfolio_of, row
@@ -79,7 +79,7 @@ def test_gains_need_a_portfolio_in_dollars(tmp_path):
 def test_a_running_ghostfolio_gives_its_lots():
     with FakeGhostfolio() as server:
         server.activities.append(activity("SELL", "MSFT", 4, 350, "2024-06-03"))
-        portfolio = open_portfolio(server.url, NoPrices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
+        portfolio = open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
         assert ask(gains, portfolio, year=2024)["short_gain"] == 4 * 350 - 0.4 * 3_005
         # The fee of 4 euros is 5 dollars.
         held = (6 * 400 - 0.6 * 3_005) + (2_500 - 2_005) + (1_500 - 1_200)
@@ -93,7 +93,7 @@ def test_a_running_ghostfolios_own_assets_and_unlisted_splits_are_left_out():
         # Six shares are left by the trades, and twelve are held.
         server._positions = lambda account=None: held(account) | {"MSFT": (12, 1_800, 4_800)}
         server.activities.append(activity("SELL", "MSFT", 4, 350, "2024-06-03"))
-        portfolio = open_portfolio(server.url, NoPrices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
+        portfolio = open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
         assert [each.symbol for each in portfolio.snapshot().holdings if each.is_own] == ["VOD.L"]
         assert "do not add up" in ask(gains, portfolio, year=2024).warnings[0]
         plan = ask(down_payment, portfolio, wages=0)

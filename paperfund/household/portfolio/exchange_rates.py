@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from paperfund.fund.currencies import currency_code, main_unit
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.household.portfolio.amounts import UNKNOWN, currency_code, main_unit
+from paperfund.household.portfolio.amounts import UNKNOWN
 from paperfund.household.portfolio.base import ExchangeRate
 from paperfund.household.portfolio.periods import DAY, STALE_AFTER
 

@@ -1,1 +1,0 @@
-"""Prices and exchange rates for a portfolio."""

@@ -1,0 +1,3 @@
+from tests.ask.conftest import model
+
+__all__ = ["model"]
