@@ -42,16 +42,16 @@ class Verification:
     unchained: int = 0  # runs of the first digest format in a site, which lacks what their digests cover
     letters: int = 0
     live_decisions: int = 0
-    timestamped: int = 0  # of those, the ones that were stamped before their fills
+    timestamped: int = 0  # the live decisions that were timestamped before their fills
     last_digest: str | None = None
-    run_id: str | None = None  # the first that differs
+    run_id: str | None = None  # the first run that fails to verify
     problem: str = ""
     cure: str = ""
 
 
 @dataclass
 class RunningTotals:
-    """What the runs so far come to."""
+    """Totals over the runs that have been checked so far."""
 
     first: Run
     last: Run
@@ -67,23 +67,23 @@ class RunningTotals:
 
 
 class Failed(Exception):
-    """The checker's result says why."""
+    """Verification failed. The reason is in the checker's result."""
 
 
 class Checker:
     def __init__(self, roots: Path | None, cure: str) -> None:
-        """`cure` is what to do about a record that was altered."""
+        """`cure` is the advice to give if the record was altered."""
         self.result, self._cure = Verification(), cure
         self.summary: RunningTotals | None = None
         self._roots = timestamps.read_roots(roots) if roots else None
         self._replay, self._digests = Replay(), dict[date, str | None]()
         self._letters: dict[date, LetterHeader] = {}
-        self._uncovered: list[str] = []  # the hashes of the letters since the last run that took them in
-        self._older: str | None = None  # the first format's runs, until the first later one takes them in
+        self._uncovered: list[str] = []  # the hashes of the letters that no run's digest covers yet
+        self._older: str | None = None  # the hash of the format 1 runs, until a later run covers it
 
     @contextmanager
     def checking(self, what: str, run_id: str | None = None, made_by: Release | None = None) -> Iterator[None]:
-        """Turns whatever goes wrong into the result, and raises Failed."""
+        """Records any exception in the result, and raises Failed."""
         try:
             with localcontext(Emax=99):  # a made-up price must not take hours to multiply
                 yield
@@ -109,7 +109,7 @@ class Checker:
         raise Failed
 
     def read(self, header: RunHeader, link: Link, *, digest_matches: bool | None = None) -> tuple[Run, StoredSteps]:
-        """Checks a run's place in the chain. `digest_matches` is for a whole run in the first format."""
+        """Checks a run's place in the chain. Pass `digest_matches` for a format 1 run read from the database."""
         parts = Parts(link) if header.digest_format <= DIGEST_FORMAT else None
         if not parts or parts.accounting > ACCOUNTING:
             raise Unchecked("it is in a newer format than this release knows")
@@ -139,7 +139,7 @@ class Checker:
         return run, parts.steps
 
     def replay(self, run: Run, steps: StoredSteps, inputs: ReplayInputs, market: KnownMarket) -> None:
-        """For a run that was settled."""
+        """Replays a settled run, checks its facts and claims, and adds it to the totals."""
         self._replay.check(run, steps, inputs, market)
         settlement, summary = steps.get(SETTLE), self.summary
         assert settlement is not None
@@ -175,7 +175,7 @@ class Checker:
             or not self._digests.get(letter.day)
         ):
             raise Mismatch("it is not the one letter of a sealed day")
-        # The first format's letters have no digest of their own, and come before any later run.
+        # The first format's letters have no digest, and come before any run of a later format.
         is_older = not header.digest and summary.last.digest_format == 1
         if not is_older and header.digest != chained(self._digests[letter.day], link.lines):
             raise Mismatch("it does not match its digest")

@@ -1,4 +1,4 @@
-"""Verifies a fund's own database, which holds more than its public record does."""
+"""Verifies a fund's database, which holds more than its public record does."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -116,7 +116,7 @@ class _Audit:
             raise Mismatch("the prices or facts that it publishes are not the stored ones")
 
     def _check_tables(self, run: Run, steps: StoredSteps) -> None:
-        """The site and the export read these, and the replay has checked the steps."""
+        """Compares the tables that the site and the export read with the steps, which the replay has checked."""
         books, settled = self._record.books, steps.get(SETTLE)
         orders = [order for step in (steps.get(PROTECT), steps.get(EXECUTE)) if step for order in step.orders]
         value = settled and Valuation(run.day, settled.book.cash, settled.book.nav, settled.benchmark.level)
@@ -141,7 +141,7 @@ class StoredMarket(KnownMarket):
         self._following = dict(pairwise(map(date.fromisoformat, record.runs.digests())))
 
     def move_to(self, run: Run, steps: StoredSteps, batch: Batch) -> ReplayInputs:
-        """`batch` is what the run was the first to see."""
+        """Advances to the run's day, and returns its replay inputs. `batch` is the data that the run first stored."""
         self.prices.add([*batch.bars, *batch.corrections])
         self.sectors |= {company.ticker: company.sector for company in batch.companies}
         dates = steps.get(REPLAY_INPUTS) or self._dates(run)
@@ -149,7 +149,7 @@ class StoredMarket(KnownMarket):
         return whole_inputs(run, steps, self, dates.next_day, dates.next_unseen_open)
 
     def _dates(self, run: Run) -> ReplayInputs:
-        """For a run that did not store them. The fund's own days, which no calendar's update moves, come first."""
+        """Dates for a run that did not store them. The fund's run days take priority, since a calendar can change."""
         following = self._following.get(run.day)
         if following and self.window and run.mode == "simulated":
             return ReplayInputs(following, following)

@@ -1,4 +1,4 @@
-"""Gets bytes from a server or a folder that is not trusted, within limits on size and time."""
+"""Reads from an untrusted server or folder, within limits on size and time."""
 
 from concurrent.futures import Future
 from pathlib import Path
@@ -40,7 +40,7 @@ def exchange(url: str, largest: int, seconds: float, posting: tuple[str, bytes] 
 def _exchange(url: str, largest: int, seconds: float, posting: tuple[str, bytes] | None) -> bytes:
     import httpx
 
-    # Nothing is unpacked, so a small reply cannot become a vast one.
+    # Nothing is decompressed, so a small reply cannot expand into a huge one.
     headers = {"Accept-Encoding": "identity"} | ({"Content-Type": posting[0]} if posting else {})
     try:
         with httpx.Client(timeout=2 * seconds, headers=headers) as client:

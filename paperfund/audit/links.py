@@ -1,4 +1,4 @@
-"""A link of the chain, which is a run or a letter, as lines of JSON: a header, and then its parts."""
+"""Reads and writes a link of the digest chain (a run or a letter) as JSON lines: a header, then its parts."""
 
 import json
 import re
@@ -33,7 +33,7 @@ class Unchecked(Mismatch):
 
 class RunHeader(BaseModel):
     run: date
-    digest: Digest | None  # None for a run that is going, or was killed
+    digest: Digest | None  # None for a run that is in progress, or was killed
     sealed: bool
     digest_format: int = Field(ge=1)
     release: Name
@@ -66,7 +66,7 @@ class _RunPart(BaseModel):
 class Link:
     header: RunHeader | LetterHeader
     lines: list[str] = field(default_factory=list)
-    inputs: str = ""  # the replay's, for a run that did not store them. No digest covers these
+    inputs: str = ""  # replay inputs, for a run that did not store them. No digest covers these
 
 
 class Parts:
@@ -84,7 +84,7 @@ class Parts:
 
     @property
     def accounting(self) -> int:
-        """Read by itself, since the rest of a later version's run may not parse."""
+        """It is parsed separately, since the rest of a later version's run may not parse."""
         return int(json.loads(self._part("run"))["accounting"])
 
     @property

@@ -33,7 +33,7 @@ def public_record(record: Record) -> Iterator[tuple[str, str]]:
         index.append({"file": f"{month}.jsonl", "sha256": hashed(text)})
         yield f"{FOLDER}/{month}.jsonl", text
     listed = "".join(json.dumps(line) + "\n" for line in index)
-    # Its own hash comes last, so that an index that was cut short is not taken for a shorter record.
+    # The index ends with its hash, so that a truncated index is not taken for a shorter record.
     yield f"{FOLDER}/{INDEX}", listed + json.dumps({"sha256": hashed(listed)}) + "\n"
 
 

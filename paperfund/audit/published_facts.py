@@ -1,4 +1,4 @@
-"""Tests again what was published: each fact against the prices and the book, and each claim against the facts."""
+"""Rechecks what was published: each fact against the prices and the book, and each claim against the facts."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,7 +23,7 @@ _MINUS = ("-", "\N{MINUS SIGN}")
 
 
 def check_facts(run: Run, inputs: ReplayInputs, market: KnownMarket, fund: FundDay) -> None:
-    """Filings, headlines and the owner's signals are inputs, which nothing in the record can confirm."""
+    """Skips filings, headlines and custom signals: they are inputs, which nothing in the record can confirm."""
     mandate, shortlist = run.terms.mandate, [company.ticker for company in inputs.shortlist]
     tickers = sorted({*mandate.universe, mandate.benchmark, *fund.book.positions, *shortlist})
     companies = {ticker: Company(ticker, ticker, market.sectors.get(ticker, UNCLASSIFIED)) for ticker in tickers}
@@ -77,5 +77,5 @@ def shows(text: str, value: float) -> bool:
 def _gives(text: str, fact: Fact) -> bool:
     if isinstance(fact.value, str):
         return fact.value in text
-    # Words may carry the sign, and a zero.
+    # The sign, or a value of zero, may be written in words.
     return not fact.value or shows(text, fact.value if text.startswith((*_MINUS, "+")) else abs(fact.value))

@@ -1,4 +1,4 @@
-"""Works out again what followed from each day's decision, and compares it with what was stored."""
+"""Recomputes what followed from each day's decision, and compares it with what was stored."""
 
 from collections import deque
 from dataclasses import astuple, fields
@@ -38,13 +38,13 @@ from paperfund.stores.fund.runs import StoredSteps
 
 T = TypeVar("T")
 
-LAST_PLACE = 2e-6  # of a float that was stored to six places, perhaps by another machine
+LAST_PLACE = 2e-6  # the tolerance for a float that was stored to six places, perhaps by another machine
 
 _IN_ORDER: tuple[Step[Any], ...] = (SETTLE, PROTECT, DECIDE, LIMIT, EXECUTE)
 
 
 class Replay:
-    """Hand it the runs in order."""
+    """Carries the book from run to run, so `check` must be given the runs in order."""
 
     def __init__(self) -> None:
         self.navs: deque[Cents] = deque(maxlen=WINDOW)
@@ -102,7 +102,7 @@ class Replay:
 
 
 def require_steps(run: Run, steps: StoredSteps) -> None:
-    """A run may stop early, but it skips nothing, and one that is sealed got as far as it says."""
+    """A run may stop early but never skips a step, and a sealed run has every step that its status implies."""
     reached = [step.name for step in _IN_ORDER if steps.get(step)]
     sizing, needed = steps.get(LIMIT), len(reached)
     if run.digest:

@@ -1,4 +1,4 @@
-"""RFC 3161 timestamps: an authority's signed word that a digest existed by a certain time."""
+"""Requests and verifies RFC 3161 timestamps: an authority's signed proof that a digest existed by a certain time."""
 
 import logging
 from base64 import b64decode
@@ -31,7 +31,7 @@ class Untrusted(Mismatch):
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a token says of a live decision. Only `verify` checks its signature."""
+    """The time that a live decision's token claims. Only `verify` checks its signature."""
 
     at: datetime | None
     deadline: datetime
@@ -46,13 +46,13 @@ def is_live_decision(run: Run, steps: StoredSteps) -> bool:
 
 
 def opening_bell(run: Run, day: date) -> datetime:
-    """Or the next trading day's, if the calendar has since made that one a holiday."""
+    """The day's opening time, or the next trading day's if the calendar has since made it a holiday."""
     calendar = calendar_for(run, day)
     return calendar.open_of(calendar.next_day(day - timedelta(days=1)))
 
 
 def calendar_for(run: Run, day: date) -> Calendar:
-    """By the year, so that the same one serves many runs."""
+    """The calendar for the day's whole year, so that the same one serves many runs."""
     return Calendar(run.terms.mandate.calendar, date(day.year, 1, 1), date(day.year, 12, 31))
 
 
@@ -60,7 +60,7 @@ def deadline(run: Run, steps: StoredSteps) -> datetime:
     """The open at which the run's decision fills, or would have."""
     if (execution := steps.get(EXECUTE)) and execution.orders:
         return opening_bell(run, execution.orders[0].fill_on)
-    # A cut-off is the record's own word, so a later one must not buy time for a day's forecasts.
+    # The record's cut-off is self-reported, so a late one must not extend the deadline for a day's forecasts.
     return opening_bell(run, run.day + timedelta(days=1))
 
 
@@ -71,7 +71,7 @@ def is_owed(record: Record, run: Run, now: datetime) -> bool:
 
 
 def stamps(record: Record, runs: Sequence[Run]) -> dict[str, Stamp]:
-    """Of each live decision, by run_id."""
+    """The stamp of each live decision, by run_id."""
     found = {}
     for run in runs:
         if run.mode == "live" and run.digest and is_live_decision(run, steps := record.steps.of(run.run_id)):
@@ -81,7 +81,7 @@ def stamps(record: Record, runs: Sequence[Run]) -> dict[str, Stamp]:
 
 
 def stamp(record: Record, run: Run, url: str) -> None:
-    """Sends the digest's hash and a random number, and nothing else."""
+    """Requests and stores a timestamp. It sends only the digest's hash and a nonce."""
     assert run.digest is not None
     for _ in range(_TRIES):
         try:
@@ -92,7 +92,7 @@ def stamp(record: Record, run: Run, url: str) -> None:
 
 
 def signed_time(token: str, message: str, roots: "Sequence[Certificate]") -> datetime:
-    """When, by the word of an authority that one of the roots vouches for, the message existed."""
+    """The time at which the message existed, signed by an authority that chains to one of the roots."""
     from rfc3161_client import VerificationError, VerifierBuilder, decode_timestamp_response
 
     try:
@@ -122,7 +122,7 @@ def read_roots(path: Path) -> "list[Certificate]":
 def sigstore_roots() -> "list[Certificate]":
     from sigstore.models import ClientTrustConfig
 
-    logging.getLogger("sigstore").setLevel(logging.ERROR)  # it warns of being offline, which is the point
+    logging.getLogger("sigstore").setLevel(logging.ERROR)  # it warns of being offline, which is intended
     authorities = ClientTrustConfig.production(offline=True).trusted_root.get_timestamp_authorities()
     return [certificate for each in authorities for certificate in each.certificates(allow_expired=True)]
 

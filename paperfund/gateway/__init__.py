@@ -1,1 +1,1 @@
-"""The one door to language models: routing, retries, reply schemas and the budget. Knows no finance."""
+"""Every call to a language model: routing, retries, reply schemas and the budget. It knows nothing of finance."""

@@ -1,4 +1,4 @@
-"""One attempt at a call: reserve, send, judge the reply, settle."""
+"""Makes one attempt at a call: reserves its cost, sends it, validates the reply, and records the outcome."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ _BAD_STOPS = {
 
 @dataclass(frozen=True)
 class Attempt:
-    """An outcome, and what can be done about it."""
+    """An attempt's outcome, with advice for the user and whether to retry."""
 
     outcome: AttemptOutcome
     cure: str = ""
@@ -50,7 +50,7 @@ class Attempts:
     tracer: Tracer
 
     def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[Any]) -> Attempt:
-        """Raises PromptTooLong or BudgetExceeded, having sent nothing, or Closed."""
+        """Raises PromptTooLong or BudgetExceeded before sending anything, or Closed if the gateway is closed."""
         limit = endpoint.output_limit(request)
         if limit is None:
             raise PromptTooLong(
@@ -86,7 +86,7 @@ class Attempts:
             outcome = AttemptOutcome("error", "", problem, Usage(), cost, time.monotonic() - started)
             return Attempt(outcome, failure.cure, failure.retry, failure.retry_after, failure.busy)
         seconds = time.monotonic() - started
-        # The cleaned text is what gets judged, so that a replay parses exactly what this run did.
+        # Validate the redacted text, which is what is stored, so that a replay parses exactly what this run did.
         reply = self.redactor.clean(completion.text)
         problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, shape)
         status: Literal["accepted", "rejected"] = "rejected" if problem else "accepted"
@@ -95,7 +95,7 @@ class Attempts:
         return Attempt(outcome, cure, cut_off=completion.stop == "length")
 
     def _one_line(self, text: str) -> str:
-        # Keys go first: cutting could leave half of one, which would no longer be recognised.
+        # Redact before truncating, which could leave half of a key that would no longer be recognised.
         start = self.redactor.clean(text)[:_LONGEST_DETAIL]
         return " ".join("".join(c if c.isprintable() else " " for c in start).split()).rstrip(".")
 

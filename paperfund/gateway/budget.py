@@ -1,4 +1,4 @@
-"""The caps on spend, in micro-dollars, and the wait for a free slot and room in the budget."""
+"""Spending caps in micro-dollars, and admission of requests within them and within the concurrency limit."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ _WHOLE_BUDGET = "--budget"
 
 @dataclass(frozen=True)
 class Budget:
-    """With `monthly` false, `per_period_micros` is a backtest's budget for the whole."""
+    """With `monthly` false, `per_period_micros` is the budget of a whole backtest."""
 
     per_scope_micros: int
     per_period_micros: int
@@ -42,7 +42,7 @@ class Budget:
 
 
 def is_out_of_whole_budget(error: str) -> bool:
-    """Of a run's stored error, which is all that outlives the process."""
+    """Whether a run failed on `--budget`. It reads the message, since only that is stored."""
     return f"Raise {_WHOLE_BUDGET}," in error
 
 

@@ -1,4 +1,4 @@
-"""What a call is made of, and the log in which the gateway keeps its attempts."""
+"""The types of a model call, and the protocols for making one and for logging its attempts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class CallKey:
-    """Names a call. The model is left out, so that it can be changed between tries."""
+    """Identifies a call. The model is left out, so that it can be changed between attempts."""
 
     scope: str
     role: str
@@ -29,12 +29,12 @@ class Prompt:
     shared: str
     task: str
     cache: bool = False
-    exact: bool = False  # a stored reply counts only if it answered this very task
+    exact: bool = False  # reuse a stored reply only if it answered this same task
 
 
 @dataclass(frozen=True)
 class AuthoredReply(Generic[T]):
-    """A reply, and the model that really gave it."""
+    """A reply, and the model that gave it, which may be a fallback."""
 
     value: T
     model: str
@@ -52,7 +52,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class AttemptOutcome:
-    """How an attempt ended: a usable reply, a reply that was no use, or no reply."""
+    """How an attempt ended: a usable reply, an unusable reply, or no reply."""
 
     status: Literal["accepted", "rejected", "error"]
     reply: str
@@ -72,7 +72,7 @@ class CallLog(Protocol):
     """The durable record of attempts. It is called from several threads."""
 
     def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
-        """The raw text of the reply that finished this call, if one has, and its request began with `task`."""
+        """The raw text of this call's accepted reply, if it has one whose request began with `task`."""
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         """Durably record an attempt, charged at `cost_micros` until settled, and return its number."""
@@ -88,10 +88,10 @@ class Asker(Protocol):
     def ask(
         self, key: CallKey, prompt: Prompt, shape: OutputSchema[ReplyT], after: Sequence[str] = ()
     ) -> AuthoredReply[ReplyT]:
-        """The call's reply, in the given shape. Raises ModelError if there is none to be had.
+        """The call's reply, parsed by the schema. Raises ModelError if no model gives a usable one.
 
         With `after`, only the fallbacks that come after those models are asked.
         """
 
     def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
-        """Whether the role's own model has room for this prompt and a reply."""
+        """Whether the role's primary model has room for this prompt and a reply."""

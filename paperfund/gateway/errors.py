@@ -1,4 +1,4 @@
-"""What the gateway raises. Every message names the cause and the cure, and holds no key."""
+"""The gateway's exceptions. Every message gives the cause and the fix, and contains no key."""
 
 
 class ModelError(Exception):
@@ -14,7 +14,7 @@ class PromptTooLong(ModelError):
 
 
 class BadReply(ModelError):
-    """Every model answered, but no reply was of any use."""
+    """Every model answered, but no reply was usable."""
 
 
 class ModelSetupError(Exception):

@@ -1,4 +1,4 @@
-"""The gateway: takes a call through retries, one repair and the fallbacks, to an answer."""
+"""Takes a call through retries, one repair and the fallback models, and opens the tracer."""
 
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -55,16 +55,16 @@ class Gateway:
             self._callable_endpoints(role)
 
     def load_clients(self, roles: Iterable[str]) -> None:
-        """Import the libraries of each role's own model now. It takes seconds, and one thread does it for all."""
+        """Import the client library of each role's primary model now, since that takes seconds."""
         for provider in {self._routes[role][0].provider for role in roles}:
             load_anthropic() if provider == "anthropic" else load_litellm()
 
     def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
-        """Whether the role's own model has room for this prompt and a reply."""
+        """Whether the role's primary model has room for this prompt and a reply."""
         return self._endpoints(role)[0].output_limit(self._request(prompt, shape)) is not None
 
     def estimate(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT], output_tokens: int) -> int:
-        """A typical cost in micro-dollars: one attempt, on the role's own model, with no cache."""
+        """A typical cost in micro-dollars: one attempt, on the role's primary model, with no cache."""
         endpoint = self._endpoints(role)[0]
         input_tokens = self._request(prompt, shape).typical_tokens
         return endpoint.price.cost_micros(Usage(input_tokens, min(output_tokens, endpoint.max_output_tokens)))
@@ -106,7 +106,7 @@ class Gateway:
                     setbacks.append(_Setback(name, kind, f"{attempt.outcome.problem}. {attempt.cure}"))
             except (BudgetExceeded, PromptTooLong) as refusal:
                 setbacks.append(_Setback(name, type(refusal), str(refusal)))
-                # Fallbacks are for failures: a spent budget must not hand a sound model's work to another.
+                # Fallbacks are for failures: a spent budget must not move work from a working model to another.
                 if isinstance(refusal, BudgetExceeded) and len(setbacks) == 1:
                     break
         raise _no_answer(key, setbacks)
@@ -114,7 +114,7 @@ class Gateway:
     def _attempts_on(
         self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[ReplyT], is_last: bool
     ) -> Iterator[Attempt]:
-        """The one retry loop: attempts on one model, for as long as another is worth making."""
+        """The only retry loop: yields attempts on one model, for as long as another is worth making."""
         policy, admission = self._policy, self._attempts.admission
         retries, repaired, backoff = 0, False, policy.backoff
         while True:
@@ -131,7 +131,7 @@ class Gateway:
                 return
 
     def _roomier(self, key: CallKey, endpoint: Endpoint, request: Request) -> Endpoint:
-        """Or the same, where the window or the budget has no more room."""
+        """The endpoint for repairing a truncated reply. It is unchanged if the window or the budget has no room."""
         other = endpoint.after_a_cut_off()
         limit = other.output_limit(request)
         fits = limit and self._attempts.admission.can_afford(key.scope, other.worst_cost_micros(request, limit))
@@ -145,7 +145,7 @@ class Gateway:
         models = self._routes.get(role)
         if not models:
             raise ModelSetupError(f"No model is set for the {role} role. Set default under [models].")
-        # A fallback list is shared by all roles, so it may repeat a role's own model.
+        # A fallback list is shared by all roles, so it may repeat a role's primary model.
         return [resolve(model, self._secrets) for i, model in enumerate(models) if model not in models[:i]]
 
     def _callable_endpoints(self, role: str) -> list[Endpoint]:
@@ -156,7 +156,7 @@ class Gateway:
 
 
 def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
-    """One error that gives the last setback of each kind for each model."""
+    """One error that gives the last failure of each kind for each model."""
     last = {(setback.model, setback.kind): setback.words for setback in setbacks}
     story = " Then ".join(f"{model}: {words}" for (model, _), words in last.items())
     message = f"The {key.role} call got no answer. {story}"

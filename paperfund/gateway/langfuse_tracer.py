@@ -47,7 +47,7 @@ class LangfuseTracer(Tracer):
             public_key=secrets["LANGFUSE_PUBLIC_KEY"],
             secret_key=secrets["LANGFUSE_SECRET_KEY"],
             base_url=secrets.get("LANGFUSE_BASE_URL") or secrets.get("LANGFUSE_HOST"),
-            # Our own provider, so that no other library's spans go out with ours.
+            # A separate provider, so that no other library's spans are exported with these.
             tracer_provider=TracerProvider(shutdown_on_exit=False),
         )
         # Their error logs quote the server, which may echo a key.

@@ -1,4 +1,4 @@
-"""Models as the user configures them."""
+"""Model settings, prices and the retry policy, and which key each provider needs."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -87,7 +87,7 @@ class Policy:
     """`backoff` is the first wait between tries, in seconds; it doubles, up to `max_wait`."""
 
     retries: int = 3
-    patience: int = 4  # times as many retries for a busy provider, when no fallback is left
+    patience: int = 4  # multiplies the retries for a busy provider, when no fallback is left
     concurrency: int = 3
     backoff: float = 1.0
     max_wait: float = 60.0

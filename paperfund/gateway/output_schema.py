@@ -1,4 +1,4 @@
-"""The shape of a reply: the schema that a model is sent, and the parser of what it sends back."""
+"""Builds the JSON schema that a model is sent, and parses its reply."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from paperfund.fund.validation import explain
 
 T = TypeVar("T", bound=BaseModel)
 
-# Providers refuse a whole request over a keyword that they lack, so limits are only put in words.
+# Providers reject a request with a keyword that they do not support, so limits go in the description.
 _KEPT_KEYWORDS = ("type", "description", "enum")
 _LIMIT_KEYWORDS = (
     "minimum",
@@ -98,7 +98,7 @@ def _after_thinking(text: str) -> str:
 
 
 def _json_objects(text: str) -> Iterator[bytes]:
-    """Each top-level object in turn. A broken one raises, lest a piece of it pass for the reply."""
+    """Yields each top-level object. A malformed one raises, so that a part of it is not taken for the reply."""
     decoder = json.JSONDecoder(strict=False)  # Small models put raw line breaks in strings.
     position = 0
     for _ in range(_MAX_OBJECTS_TRIED):

@@ -30,7 +30,7 @@ class Redactor:
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def clean(self, text: str) -> str:
-        """The text without keys, and fit to be written as UTF-8."""
+        """The text with keys redacted, and encodable as UTF-8."""
         text = _encodable(text)
         for spelling in self._spellings:
             text = text.replace(spelling, "[redacted]")

@@ -1,7 +1,7 @@
-"""One turn of a tool loop: the model is shown what the tools gave, and asks for more or answers.
+"""One turn of a tool loop: the model is shown the tool results, and calls more tools or answers.
 
-Calls travel in the reply's schema and not in a provider's own format for tools. So a turn is an ordinary call, with
-its retries, repair, fallbacks and budget, and a small local model can take it.
+Tool calls are part of the reply's schema, not a provider's native tool format. So a turn is an ordinary call, with
+retries, repair, fallbacks and a budget, and it works with a small local model.
 """
 
 import json

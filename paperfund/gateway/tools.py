@@ -1,4 +1,4 @@
-"""Tools that a model may ask for: typed, time-limited, and never fatal."""
+"""Tools that a model may call, with validated arguments, a time limit, and errors returned as results."""
 
 import logging
 import time
@@ -35,7 +35,7 @@ class Tool(Generic[T]):
 
 @dataclass(frozen=True)
 class Observation(Generic[T]):
-    """A call's result, or why there is none. `tool` and `error` hold no word of the model's, so they can be shown."""
+    """A tool call's result or error. `tool` and `error` contain no model output, so they are safe to show."""
 
     tool: str
     arguments: Mapping[str, Any]
@@ -47,7 +47,7 @@ class Observation(Generic[T]):
 
 class Toolbox(Generic[T]):
     def __init__(self, tools: Iterable[Tool[T]], explained: type[Exception], seconds: float) -> None:
-        """An error of the `explained` kind has a message that is fit for the user."""
+        """An exception of type `user_error` has a message that can be shown to the user."""
         self.tools = {tool.name: tool for tool in tools}
         self._explained, self._seconds = explained, seconds
 
@@ -71,7 +71,7 @@ class Toolbox(Generic[T]):
 
 
 def _explain(invalid: ValidationError, parameters: type[BaseModel]) -> str:
-    """An unknown argument is not named, since its name may be anyone's words."""
+    """An unknown argument is not named, since its name is untrusted text."""
     known = parameters.model_fields
     return explain(
         invalid.errors(),

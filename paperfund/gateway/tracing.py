@@ -7,13 +7,13 @@ from paperfund.gateway.calls import AttemptOutcome
 
 
 class TraceSpan:
-    """A piece of traced work. This one records nothing."""
+    """A span of a trace. This base class records nothing."""
 
     def fail(self, message: str) -> None:
         """`message` must already be free of keys."""
 
     def answered(self, outcome: AttemptOutcome) -> None:
-        """For a generation: how the attempt ended."""
+        """Record how a generation's attempt ended."""
 
     @property
     def trace_id(self) -> str | None:
@@ -21,11 +21,11 @@ class TraceSpan:
 
 
 class Tracer:
-    """Spans nest as the calls do, across threads too. This one records nothing."""
+    """Spans nest as the calls do, across threads too. This base class records nothing."""
 
     @contextmanager
     def span(self, name: str, model: str | None = None) -> Iterator[TraceSpan]:
-        """With `model`, a generation. The outermost span is the trace."""
+        """Opens a span, or with `model` a generation. The outermost span is the trace."""
         yield TraceSpan()
 
     def score(self, name: str, value: float, comment: str = "") -> None:
@@ -35,4 +35,4 @@ class Tracer:
         """Score a trace that has ended. A later score of the same name replaces it."""
 
     def close(self) -> None:
-        """Send what is waiting, within a few seconds."""
+        """Flush pending traces, within a few seconds."""

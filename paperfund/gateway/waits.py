@@ -1,4 +1,4 @@
-"""Every wait in the gateway, so that one `close` ends them all."""
+"""Interruptible waits and timeouts, so that one `close` ends every wait in the gateway."""
 
 import threading
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The same cycle over past days, in a folder of its own."""
+"""Runs the daily cycle over past days, with a separate folder for the results."""
 
 import json
 import os
@@ -66,10 +66,10 @@ class Backtest:
                 yield replace(context, offline=not setup.routes)
 
     def run(self, context: Context) -> Iterator[Run]:
-        """Each remaining day's run. It stops at the first that fails, and goes on from there next time."""
+        """Yields each remaining day's run. It stops at the first failure, and resumes from there next time."""
         for day in self.remaining(context.record):
             if context.supply.gap(context.terms.mandate, day):
-                continue  # the next day that has prices catches it up as missed
+                continue  # the next day that has prices records this one as missed
             run = run_day(context, day)
             yield run
             if not run.digest:
@@ -95,7 +95,7 @@ class Backtest:
                 and last.day <= self.days[-1]
                 and last.terms.on(last.day, settings.terms.mandate.events) == settings.terms.on(last.day)
             )
-            # After a failure the model or the data may be mended. Otherwise the old result would pass for the new.
+            # After a failure the user may change the model or the data. A finished result must not pass for a new one.
             if not same or (last.digest and _providers(load_settings(self.folder)) != _providers(settings)):
                 raise BadInput(
                     f"{self.folder} holds a backtest with other dates, settings, models or data. "
@@ -113,7 +113,7 @@ def _providers(settings: Settings) -> tuple[object, ...]:
 
 
 def _copy_settings(settings: Settings, folder: Path) -> None:
-    """So that every command works on the backtest's folder. Keys stay where they are."""
+    """Copies the settings, but no keys, so that every command works on the backtest's folder."""
     document = tomlkit.parse(settings.text)
     if not Path(settings.file.data.path).is_absolute():
         data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())

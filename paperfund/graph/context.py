@@ -1,4 +1,4 @@
-"""The live handles that nodes work with. They travel beside the graph's state, never in it."""
+"""The runtime context of the graph: the database, clients and callbacks that nodes use, outside the state."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -33,16 +33,16 @@ class Context:
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
     signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
     auditor: Asker | None = None  # needed where a model fills a role
-    refusal: str = ""  # why the models cannot be called. The book is kept all the same
-    offline: bool = False  # no step calls a model, so a day needs no threads and can commit once
+    refusal: str = ""  # why the models cannot be called. Settlement and stops still run
+    offline: bool = False  # no step calls a model, so nodes run one at a time and a day commits once
     on_step: Callable[[Run, str], None] = lambda run, name: None
     hang_up: Callable[[], None] = lambda: None
     letter_gateway: Asker | None = None  # without one, rules write the letter
     publish: "Callable[[Context, Run], object] | None" = None  # it reports its own failures, and raises none
     stopping: Event = field(default_factory=Event)
-    finished: set[str] = field(default_factory=set)  # the steps that the current run had stored when it was taken up
-    cause: Exception | None = None  # of the last failed step, for a caller in Python
-    published: KnownMarket | None = None  # read when the first run is sealed
+    finished: set[str] = field(default_factory=set)  # the steps that the current run had already stored when it resumed
+    cause: Exception | None = None  # the exception of the last failed step, for a caller in Python
+    published: KnownMarket | None = None  # the prices in the public record, loaded at the first seal
     _market: MarketView | None = None
 
     def market(self, run: Run) -> MarketView:
@@ -51,6 +51,6 @@ class Context:
         return self._market
 
     def stop(self) -> None:
-        """Ask the run to end at once, leaving it fit to resume. Safe from any thread."""
+        """Ask the run to end at once, in a state that can be resumed. Safe to call from any thread."""
         self.stopping.set()
         self.hang_up()

@@ -1,4 +1,4 @@
-"""The shape of a day."""
+"""Builds the LangGraph graph of one trading day."""
 
 from functools import cache, partial
 
@@ -33,7 +33,7 @@ def cycle(
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
     speakers = [add("observe", desk.observe)]
     for number, turns in enumerate(speaking_order(debate_rounds, own_analysts)):
-        # Analysts read no memories, so recalling is done while their calls are waited for.
+        # Analysts read no memories, so recall runs in parallel with them.
         beside = [add("recall", desk.recall, *speakers)] if number == 0 else []
         speakers = beside + [add(note_step(*turn).name, partial(desk.speak, *turn), *speakers) for turn in turns]
     add("manager", desk.decide, *speakers)

@@ -1,4 +1,4 @@
-"""A day on a throwaway copy of the record. Only its spend is kept."""
+"""Runs a day on a temporary copy of the record. Only its spend is stored."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from paperfund.stores.fund.record import scratch_record, write_record
 
 
 class _SpendOnly:
-    """Logs each call in the copy, and its cost, without its words, in the real record."""
+    """Logs each call in the copy, and only its cost, with no prompt or reply, in the real record."""
 
     def __init__(self, copy: Calls, real: Calls, scope: str) -> None:
         self._copy, self._real, self._scope = copy, real, scope

@@ -1,4 +1,4 @@
-"""What a day is likely to cost, worked out without calling a model."""
+"""Estimates a day's model cost without calling a model."""
 
 from datetime import date
 
@@ -20,7 +20,7 @@ _DECISION_TOKENS = 3000
 
 
 def day_cost_micros(setup: RunSetup, day: date) -> int:
-    """Prices the prompts of a new fund on that day, which the rules desk runs in memory."""
+    """Runs a new fund's day in memory with the rules desk, and prices the prompts that models would get."""
     terms = setup.settings.terms
     with scratch_record(clock=setup.clock) as record:
         desks = dict.fromkeys(setup.roles, RulesDesk())

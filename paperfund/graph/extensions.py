@@ -1,4 +1,4 @@
-"""What the owner's Python may hand to a fund: signals, analysts, a desk and a market source."""
+"""Defines and loads a user's Python extensions: signals, analysts, a desk and a market source."""
 
 import re
 import runpy
@@ -109,7 +109,7 @@ class Extensions:
 
 
 def load_extensions(settings: Settings, handed: Extensions | None) -> Extensions:
-    """Those of the fund's `[python] file`, with any that were handed in on top."""
+    """The extensions in the fund's `[python] file`, plus those passed in, whose desk and source take priority."""
     handed = handed or Extensions()
     if not settings.file.python.file:
         return handed

@@ -1,4 +1,4 @@
-"""Wires a run's context from a fund's folder and a clock, for every caller."""
+"""Builds a run's context from a fund's settings: the market source, the desks, the gateway and memory."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -95,7 +95,7 @@ class RunSetup:
         return self.calendar.latest_closed(self.clock() - self.source.delay)
 
     def check(self, day: date, *, keeping_the_book: bool = False) -> None:
-        """With `keeping_the_book`, models that cannot be called fail a fund's decision, and not its stops."""
+        """With `keeping_the_book`, a model setup error fails only the decision, so that stop orders still run."""
         mandate = self.settings.terms.mandate.on(day)
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
@@ -136,7 +136,7 @@ class RunSetup:
         *,
         with_letter: bool = False,
     ) -> Gateway:
-        """The letter's model is left out of the checks before a run: its missing key must not cost a day."""
+        """The letter's model is included only on request, so that its missing key cannot fail a run's checks."""
         models = self.settings.file.models
         routes = self.routes | ({role: models.route(role) for role in (LETTER, AUDIT)} if with_letter else {})
         return Gateway(routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
@@ -148,7 +148,7 @@ class RunSetup:
 
     @contextmanager
     def context(self, record: Record, log: CallLog | None = None, folder: Path | None = None) -> Iterator[Context]:
-        """`folder` holds the memory index, if that is not the fund's own."""
+        """`folder` holds the memory index, and defaults to the fund's folder."""
         whole = record.flag("backtest")  # holds the backtest's budget
         is_read = not all(map(is_analyst, (*self.routes, *self._own_desks)))  # neither rules nor analysts read memories
         # A backtest by rules alone would send thousands of traces with no call in them.
@@ -165,7 +165,7 @@ class RunSetup:
             desks |= {role: RecordedDesk(desk, record.steps) for role, desk in self._own_desks.items()}
 
             def recall(briefing: Briefing) -> Recollection:
-                # The analysts need these too. Loading Qdrant before them would hold up their calls, and after is free.
+                # Import the model clients first: importing Qdrant before them would delay the analysts' calls.
                 gateway.load_clients(self.routes)
                 return recaller(briefing)
 

@@ -1,4 +1,4 @@
-"""Takes a fund to a given day: seals what was left unfinished, catches up, and runs the cycle."""
+"""Advances a fund to a given day: seals an unfinished run, catches up on missed days, and runs the cycle."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -51,7 +51,7 @@ def run_day(context: Context, day: date) -> Run:
         if missed or not last.digest:
             behind = _catch_up(context, last, missed, gaps_are_real=not context.supply.gap(context.terms.mandate, day))
             if not behind.digest:
-                if context.publish:  # the day itself will not be reached, so this failure is the news
+                if context.publish:  # the requested day will not be reached, so publish this failure
                     context.publish(context, behind)
                 return behind
     elif gap := context.supply.gap(context.terms.mandate, day):
@@ -95,7 +95,7 @@ def drive(
 
 
 def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: bool) -> Run:
-    """Missed days keep the last run's terms: to apply newer ones would be hindsight. Events are facts, and do apply."""
+    """Missed days use the last run's terms, since newer ones would be hindsight. Newly declared events do apply."""
     if not run.digest:
         sealing = not _has_decided(context.record, run)
         run = drive(context, _resumed(context, run), sealing=sealing, gaps_are_real=gaps_are_real, catching_up=True)
@@ -109,7 +109,7 @@ def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: boo
 
 
 def _was_closed(context: Context, day: date) -> bool:
-    """Past a calendar's end, a weekday on which nothing traded is a holiday. No holiday lasts very long."""
+    """Beyond the calendar's range, a weekday with no trading counts as a holiday, up to a limit of days in a row."""
     if not context.calendar.is_guessed(day) or not context.supply.had_no_trading(context.terms.mandate, day):
         return False
     return [run.agenda for run in context.record.runs.recent(_LONGEST_HOLIDAY)] != ["closed"] * _LONGEST_HOLIDAY
@@ -136,13 +136,13 @@ def _reopened(context: Context, run: Run) -> Run:
 
 
 def _resumed(context: Context, run: Run) -> Run:
-    if not context.record.steps.get(run.run_id, FETCH):  # an event may be what lets its prices through
+    if not context.record.steps.get(run.run_id, FETCH):  # a new event may be needed to accept its prices
         run = context.record.runs.amend_terms(replace(run, terms=run.terms.on(run.day, context.terms.mandate.events)))
     return context.record.runs.update(replace(_ours(context.record, run), status="running", interim_digest=None))
 
 
 def _ours(record: Record, run: Run) -> Run:
-    """A run that another release began keeps its accounting version, so one set of rules makes all its steps."""
+    """Stamps the run with this release. The accounting version stays, so that one set of rules makes all its steps."""
     return replace(run, release=this_release(), digest_format=DIGEST_FORMAT, backtest=bool(record.flag("backtest")))
 
 

@@ -1,4 +1,4 @@
-"""What flows through the graph: plain data only."""
+"""The graph's state, which holds plain data only, and the tickers that a run watches."""
 
 from dataclasses import replace
 from operator import add
@@ -14,15 +14,15 @@ from paperfund.fund.runs import Fetched, Opening, Protection, Run, Settlement, S
 class CycleState(TypedDict, total=False):
     run: Run
     opening: Opening
-    sealing: bool  # a later day has begun, so the desk may no longer sit
-    gaps_are_real: bool  # the source has later days, so what it lacks for this one will not come
+    sealing: bool  # a later day has begun, so this run is sealed without a decision
+    gaps_are_real: bool  # the source has later days, so prices missing for this one will never arrive
     fetched: Fetched
     settlement: Settlement
     protection: Protection
     briefing: Briefing  # as the desk sees it
     mask: Mask  # only in a blind run
     notes: Annotated[list[Note], add]
-    drafts: Annotated[list[NoteDraft], add]  # of the notes that wait for the audit
+    drafts: Annotated[list[NoteDraft], add]  # the notes that await the audit
     proposal: DecisionDraft
     decision: Decision
     sizing: Sizing

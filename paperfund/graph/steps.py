@@ -1,4 +1,4 @@
-"""How a node becomes a stored step: done once, and never fatal to the graph."""
+"""Makes a node a stored step that runs only once, and whose errors do not abort the graph."""
 
 import logging
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def once(context: Context, run: Run, step: Step[T], work: Callable[[], tuple[T, Effects]]) -> T:
-    """The step's stored result; or, the first time, the work's, committed together with its effects."""
+    """Returns the step's stored result. If there is none, runs `work` and commits its result with its effects."""
     if step.name in context.finished:
         return context.record.steps.require(run.run_id, step)
     if context.stopping.is_set():

@@ -33,7 +33,7 @@ class _Usage(BaseModel):
 
 
 class _Message(BaseModel):
-    """The SDK builds its own Message from any body at all, without checking it."""
+    """Validates the response, since the SDK builds its Message from any body without checking it."""
 
     content: list[_Block]
     stop_reason: str | None = None
@@ -86,5 +86,5 @@ def _certificates() -> SSLContext:
 def _usage(reported: _Usage) -> Usage:
     written = reported.cache_creation_input_tokens or 0
     read = reported.cache_read_input_tokens or 0
-    # Anthropic's own count of the input leaves out the cached part.
+    # Anthropic's input count leaves out the cached part.
     return Usage(reported.input_tokens + written + read, reported.output_tokens, written, read)

@@ -1,4 +1,4 @@
-"""Built-in prices and limits: our own table for Claude, and litellm's bundled map for the rest."""
+"""Built-in prices and limits: a table for Claude, and litellm's bundled map for the rest."""
 
 import functools
 import importlib.util
@@ -50,7 +50,7 @@ _CLAUDE = {
 
 
 def look_up(model: Model) -> CatalogEntry:
-    """What is known of a model, which may be nothing."""
+    """The model's catalog entry, which is empty for an unknown model."""
     if model.provider == "anthropic" and model.id in _CLAUDE:
         return _CLAUDE[model.id]
     provider = model.provider.removesuffix("_chat")
@@ -64,7 +64,7 @@ def look_up(model: Model) -> CatalogEntry:
 
 @functools.cache
 def _litellm_rows() -> dict[str, dict[str, Any]]:
-    """Read as a file, because importing litellm takes seconds."""
+    """Reads litellm's price map from its file, because importing litellm takes seconds."""
     package = importlib.util.find_spec("litellm")
     if package is None or package.origin is None:
         return {}

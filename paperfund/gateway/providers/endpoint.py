@@ -1,4 +1,4 @@
-"""A configured model made ready to call: its address, key, price and limits."""
+"""Resolves a configured model to an endpoint: its address, key, price and limits."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Endpoint:
     effort: str | None = None
 
     def after_a_cut_off(self) -> "Endpoint":
-        """With less thinking, which counts as output; or if there is none to spare, with twice the room."""
+        """The endpoint with lower effort, since thinking counts as output, or else with twice the output limit."""
         if self.effort not in (None, "none", "minimal", "low"):
             return replace(self, effort="low")
         doubled = 2 * self.max_output_tokens
@@ -134,7 +134,7 @@ def _url(model: Model, secrets: Mapping[str, str]) -> str | None:
     )
     if url is None and not is_local(model.name):
         return None
-    # Without an address of its own, litellm may send a local model's prompt to a hosted service.
+    # Without an explicit address, litellm may send a local model's prompt to a hosted service.
     if url is None or not re.match(r"https?://[^/\s]", url):
         raise ModelSetupError(
             f'{model.name} needs the address of its server, as in base_url = "http://127.0.0.1:8080/v1" under [models].'

@@ -1,4 +1,4 @@
-"""Reads a client's exception: what went wrong, whether to try again, and whether it may be billed."""
+"""Classifies a client's exception: what went wrong, whether to retry, and whether it may be billed."""
 
 import json
 import re
@@ -34,15 +34,15 @@ class Failure:
 
 
 def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
-    # litellm's own exceptions invent statuses, even for a malformed 200, so the errors underneath
-    # decide. They are known by name, because they come from two SDKs and two HTTP libraries.
+    # litellm's exceptions invent statuses, even for a malformed 200, so the underlying errors
+    # decide. They are matched by name, because they come from two SDKs and two HTTP libraries.
     causes: dict[str, Any] = {
         kind.__name__: cause
         for cause in _causes(error)
         if type(cause).__module__ != "litellm.exceptions"
         for kind in type(cause).__mro__
     }
-    # Later lines hold tracebacks, and bodies cut where a key in them could no longer be recognised.
+    # Later lines hold tracebacks and truncated bodies, in which a partial key would escape redaction.
     summary = str(error).partition("\n")[0]
     if refusal := causes.get("HTTPStatusError") or causes.get("APIStatusError"):
         return _refused(refusal.response, summary, endpoint)
@@ -102,7 +102,7 @@ def _message_in(body: str) -> str:
 
 
 def _retry_after(headers: Any) -> float:
-    """In seconds; the header holds either seconds or a date."""
+    """The Retry-After header in seconds. It holds either seconds or a date."""
     value = headers.get("retry-after", "")
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)

@@ -6,7 +6,7 @@ import threading
 import warnings
 from typing import Any
 
-# Both libraries import parts of themselves lazily and in circles, which two threads cannot do at once.
+# Both libraries have lazy, circular imports, which two threads cannot run at once.
 _IMPORTING = threading.Lock()
 
 

@@ -32,7 +32,7 @@ def send(endpoint: Endpoint, request: Request, max_tokens: int) -> Completion:
         except litellm.BadRequestError as error:
             if arguments["response_format"] == _ANY_JSON or not _NO_SCHEMAS.search(str(error)):
                 raise
-            response = litellm.completion(**arguments | {"response_format": _ANY_JSON})  # a refusal costs nothing
+            response = litellm.completion(**arguments | {"response_format": _ANY_JSON})  # a 400 is not billed
     except Exception as error:
         if not logged:
             raise NeverSent(str(error)) from error
@@ -59,7 +59,7 @@ def _arguments(endpoint: Endpoint, request: Request, max_tokens: int) -> dict[st
         },
         "max_tokens": max_tokens,
         "api_base": endpoint.url,
-        # Given no key, litellm goes looking for one: right only where there is no single variable.
+        # Given no key, litellm searches for one. That is wanted only if the provider has no single key variable.
         "api_key": endpoint.key or ("none" if endpoint.key_variable else None),
         "timeout": model.timeout,
         "max_retries": 0,
@@ -78,7 +78,7 @@ def _arguments(endpoint: Endpoint, request: Request, max_tokens: int) -> dict[st
 
 
 def _bound_lists(node: dict[str, Any], longest: Mapping[str, int]) -> None:
-    """A small model repeats an item for ever unless its server stops it. Hosted providers may refuse the keyword."""
+    """Adds maxItems, without which a small model may repeat an item for ever. Hosted providers may reject it."""
     for name, child in node.get("properties", {}).items():
         if name in longest:
             child["maxItems"] = longest[name]

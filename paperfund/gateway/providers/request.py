@@ -1,4 +1,4 @@
-"""A request as every provider is sent it, its size in tokens, and what comes back."""
+"""The provider-neutral request and completion, and estimates of a request's size in tokens."""
 
 import json
 import re
@@ -11,11 +11,11 @@ from paperfund.gateway.calls import Prompt, Usage
 
 Stop = Literal["end", "length", "refusal", "off_schema"]
 
-# Tokenizers may spend a token on each digit and mark, so tables are counted that way; words go in
-# fours, and capitals (tickers) in pairs.
+# Tokenizers may spend a token on each digit and mark, so tables are counted that way. Words count
+# as one token for every four letters, and capitals (tickers) as one for every two.
 _TOKEN = re.compile(rb" ?[A-Za-z]?[a-z]{1,4}| ?[A-Z]{1,2}| {2,4}|.", re.DOTALL)
 _CHAT_TEMPLATE_TOKENS = 100
-# Providers put instructions of their own around a schema, and bill them.
+# Providers add instructions around a schema, and bill them.
 _PROVIDER_PREAMBLE_TOKENS = 1000
 _TYPICAL_BYTES_PER_TOKEN = 3
 
@@ -30,7 +30,7 @@ class Request:
 
     @classmethod
     def of(cls, prompt: Prompt, schema: dict[str, Any], longest: Mapping[str, int]) -> Self:
-        """Some servers ignore a schema, so it is in the text too: last, to keep the prefix stable."""
+        """Some servers ignore a schema, so it is also in the text, at the end to keep the cached prefix stable."""
         instruction = "Reply with one JSON object that fits this schema, and nothing else:"
         return cls(
             prompt.shared, f"{prompt.task}\n\n{instruction}\n{_compact(schema)}", schema, prompt.cache, dict(longest)
@@ -46,7 +46,7 @@ class Request:
 
     @cached_property
     def most_tokens(self) -> int:
-        """A true bound on the input that can be billed, since no token is shorter than a byte."""
+        """An upper bound on the billable input, since no token is shorter than a byte."""
         return len(self._text) + len(json.dumps(self.schema)) + _PROVIDER_PREAMBLE_TOKENS
 
     @cached_property

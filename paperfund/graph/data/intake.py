@@ -1,4 +1,4 @@
-"""From a source to what a run may store: only what is new, known by the cut-off, and past the check."""
+"""Takes from a source the data that a run may store: new, known by the cut-off, and validated."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -27,13 +27,13 @@ _NEVER_NEGATIVE = ("assets", "liabilities", "shares_diluted")
 
 class Intake:
     def __init__(self, source: Source, second: Source | None = None) -> None:
-        """`second` is asked about whatever is in doubt."""
+        """`fallback` is a second source, used to cross-check doubtful bars."""
         self.source, self.name, self.delay, self._second = source, source.name, source.delay, second
         self._rechecked = False  # a source does not change within one command
         self._doubted: set[str] = set()
 
     def gap(self, mandate: Mandate, day: date) -> str:
-        """Why the day has too few prices to be run, or nothing."""
+        """Why the day has too few prices to be run, or an empty string if it has enough."""
         gap = too_little_data(mandate.on(day), self._priced(mandate, day), day)
         problem = self.source.problems.get(mandate.benchmark)
         return f"{gap} {mandate.benchmark}: {problem.rstrip('.')}." if gap and problem else gap
@@ -46,10 +46,10 @@ class Intake:
         market.move_to(day, run.cutoff, tickers)
         after, found = self._asked_from(market, run, tickers), Screened()
         offers = _by_ticker(source.bars(after, day), source.name)
-        # An event can mend a stock that the fund has since sold and stopped watching.
+        # An event can correct a stock that the fund has since sold and stopped watching.
         for ticker in sorted({*offers, *(event.ticker for event in events if event.mends_a_bar)}):
             if self._rechecked and ticker not in self._doubted and any(bar.dividend for bar in offers.get(ticker, ())):
-                # It is checked against what the source says of the days before, as in a command's first run.
+                # Refetch the earlier days to check the dividend against, as a command's first run does.
                 after[ticker] -= RECHECK
                 offers |= _by_ticker(source.bars({ticker: after[ticker]}, day), source.name)
             result = reconcile(ticker, offers.get(ticker, []), market, events, day)
@@ -72,7 +72,7 @@ class Intake:
         return replace(batch, filings=filings), [*found.flags, *noticed, *of_filings, *problems]
 
     def _priced(self, mandate: Mandate, day: date) -> set[str]:
-        # At first, ask for what the run is about to, so that a live source need not ask twice.
+        # The first request covers the range that the run will need, so that a live source is asked only once.
         since = day - (timedelta(days=1) if self._rechecked else 2 * RECHECK)
         bars = self.source.bars(dict.fromkeys((*mandate.on(day).universe, mandate.benchmark), since), day)
         return {bar.ticker for bar in bars if bar.day == day}
@@ -100,7 +100,7 @@ def _doubts(result: Screened) -> list[Flag]:
 def _on_second_thoughts(
     result: Screened, first: list[Bar], second: list[Bar], market: MarketView, run: Run
 ) -> Screened:
-    """The second source's bar takes the place of each doubtful one. If the two agree, the price is real."""
+    """The second source's bar replaces each doubtful one. If the two agree, the price is confirmed."""
     by_day, doubted = {bar.day: bar for bar in second}, {flag.day for flag in _doubts(result)}
     offered, seconded = [], set()
     for bar in first:
@@ -108,7 +108,7 @@ def _on_second_thoughts(
         agrees = other.split == bar.split and isclose(other.close, bar.close, rel_tol=0.02)
         agrees = agrees and isclose(other.dividend, bar.dividend, rel_tol=0.02)
         seconded |= {bar.day} if agrees and other is not bar else set()
-        # Under the first source's name, since only the source of a stored bar can change its actions.
+        # A stored bar keeps the first source's name, since only its source can change its splits and dividends.
         is_stored = bar.ticker in market.bars(bar.day)
         offered.append(bar if agrees else replace(other, source=bar.source) if is_stored else other)
     return reconcile(first[0].ticker, offered, market, run.terms.mandate.events, run.day, seconded & doubted)

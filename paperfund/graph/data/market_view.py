@@ -1,4 +1,4 @@
-"""The stored market as a run sees it. It is read from the store once, then kept in step with each fetch."""
+"""An in-memory view of the stored market data, loaded once and updated by each fetch."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ class MarketView:
 
     def move_to(self, day: date, cutoff: datetime, tickers: Iterable[str]) -> None:
         """Forget what is too old to matter, so that a long backtest stays the same size."""
-        # A stock's last bar matters at any age: a frozen one must not thaw by being forgotten.
+        # Load a stock's last bar however old it is, or a stock with rejected prices would restart unchecked.
         if quiet := set(tickers) - self.prices.last_bars.keys() - self._looked_up:
             self._looked_up |= quiet
             self.prices.add(self._inputs.last_bars(quiet))
@@ -47,7 +47,7 @@ class MarketView:
         return self.prices.of(ticker)
 
     def splits(self, tickers: Container[str]) -> list[Bar]:
-        """However old."""
+        """Every stored split of these stocks, including those older than the window."""
         return [self._splits[key] for key in sorted(self._splits) if key[1] in tickers]
 
     def short_histories(self, tickers: Sequence[str], day: date) -> set[str]:

@@ -1,4 +1,4 @@
-"""Sets one stock's offered bars against those on record, and against the owner's declared events."""
+"""Reconciles one stock's bars from a source with the stored ones, and with the user's declared events."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ def reconcile(
     today: date,
     seconded: Collection[date] = (),
 ) -> Screened:
-    """`seconded` are the days whose prices a second source has borne out."""
+    """`corroborated` holds the days whose prices a second source has confirmed."""
     own, last = [event for event in events if event.ticker == ticker], market.last_bar(ticker)
     if not own and last and len(offered) == 1 and _is_ordinary(last, offered[0]):
         return Screened(offered)
@@ -48,7 +48,7 @@ def reconcile(
     bars, of_dividends = with_fitting_dividends(bars, stored, dividends | confirmed, listed)
 
     confirmed |= {*seconded}
-    # The owner's own split is booked, and only flagged, unless it leaves a jump.
+    # A split that the user declared is booked, and only flagged, unless it leaves a jump.
     obeyed = {bar.day for before, bar in pairwise(bars) if bar.day in splits and abs(gap(before, bar)) < JUMP}
     known = bars[: len(history)]
     result = screen(known, bars[len(history) :], confirmed | obeyed)
@@ -65,16 +65,16 @@ def _is_ordinary(last: Bar, bar: Bar) -> bool:
 
 
 def _history(market: MarketView, ticker: str) -> list[Bar]:
-    """A frozen stock's last bar may be older than the window."""
+    """Falls back to the last bar, which for a stock with no recent price may be older than the window."""
     return market.history(ticker) or [bar for bar in [market.last_bar(ticker)] if bar]
 
 
 def _as_now_claimed(history: Sequence[Bar], offered: Sequence[Bar], since: date) -> list[Bar]:
-    """Prices stay as first seen. Splits and dividends are the source's latest word."""
+    """The stored bars with their prices as first seen, and the source's latest splits and dividends."""
     position = {bar.day: n for n, bar in enumerate(offered)}
     bars = list(history)
     for n, bar in enumerate(history):
-        # A stored bar has the actions of the days left out before it, so the offer must reach back over those.
+        # A stored bar carries the actions of skipped days before it, so the source's bars must cover those days.
         if n and bar.day >= since and bar.day in position and offered[0].day <= history[n - 1].day:
             at = position[bar.day]
             claimed = carrying([each for each in offered[:at] if each.day > history[n - 1].day], offered[at])
@@ -86,7 +86,7 @@ def _as_now_claimed(history: Sequence[Bar], offered: Sequence[Bar], since: date)
 
 
 def _as_declared(bars: list[Bar], events: Sequence[Event]) -> tuple[list[Bar], set[date], set[date]]:
-    """Also the days of the declared splits and dividends. One for a day with no bar goes on the next."""
+    """Applies declared splits and dividends, and returns their days too. One on a day with no bar goes on the next."""
     splits, dividends = set[date](), set[date]()
     for event in events:
         n = next((n for n, bar in enumerate(bars) if bar.day >= event.day), None)

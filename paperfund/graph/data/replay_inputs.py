@@ -1,4 +1,4 @@
-"""Picks out of a run's market the little that its replay needs, so that no more has to be published."""
+"""Selects the least market data that a run's replay needs, so that no more has to be published."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ from paperfund.stores.fund.runs import StoredSteps
 
 
 def already_published(record: Record) -> KnownMarket:
-    """Older runs than these gave no price that is still in the window."""
+    """The market data in the public record. Only recent runs are read, since older prices are outside the window."""
     market = KnownMarket()
     for day, inputs in record.steps.recent(REPLAY_INPUTS, DAYS_KEPT):
         market.add(day, inputs)
@@ -41,7 +41,7 @@ def already_published(record: Record) -> KnownMarket:
 
 
 def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: date, unseen: date) -> ReplayInputs:
-    """With every fact, and with no prices: those are in `market`."""
+    """The replay inputs with every fact, and with no prices: those are in `market`."""
     if (protection := steps.get(PROTECT)) and protection.orders:  # the calendar may have changed since
         fill_on = protection.orders[0].fill_on
         next_day, unseen = fill_on, fill_on if unseen == next_day else unseen
@@ -58,7 +58,7 @@ def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: da
 
 
 def gate_of(run: Run, inputs: ReplayInputs) -> Gate:
-    """Over the facts as the desk saw them."""
+    """The grounding gate over the facts as the desk saw them, which in a blind run use aliases."""
     alias = {ticker: alias for alias, ticker in inputs.aliases.items()}
     shortlist = tuple(
         replace(company, ticker=alias.get(company.ticker, company.ticker)) for company in inputs.shortlist
@@ -122,7 +122,7 @@ def _bars(
     aliases: Mapping[str, str],
     today: Mapping[str, Bar],
 ) -> dict[str, Bar]:
-    """An open matters where something can trade at it, and a volume where it can cap a fill or was cited."""
+    """Today's bars, with an open only if something can trade at it, and a volume if it caps a fill or is cited."""
     ordered = _with_new_names(run, (order.ticker for order in opening.waiting))
     counted = ordered | {aliases.get(fact.subject, fact.subject) for fact in facts if fact.metric == "volume"}
     opens_matter = bool(ordered) or bool(opening.settlement and opening.settlement.benchmark.close is None)
@@ -147,7 +147,7 @@ def _for_splits(bars: Iterable[Bar]) -> tuple[Bar, ...]:
 def _closes_needed(
     run: Run, steps: StoredSteps, facts: Sequence[Fact], aliases: Mapping[str, str], market: KnownMarket
 ) -> dict[str, int]:
-    """By stock, over how many of the last trading days."""
+    """How many of the latest closes the replay needs, by ticker."""
     mandate, today, needed = run.terms.mandate, market.prices.on(run.day), dict[str, int]()
 
     def need(tickers: Iterable[str], days: int) -> None:

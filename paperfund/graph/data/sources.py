@@ -33,7 +33,7 @@ def open_source(
 
     from paperfund.market.edgar import Edgar
 
-    # In the environment and not in fund.toml, which may be public.
+    # The contact is read from the environment because fund.toml may be public.
     edgar = Edgar(secrets[CONTACT_VARIABLE], secrets.get("SEC_BASE_URL")) if CONTACT_VARIABLE in secrets else None
     if settings.file.data.source == "tiingo":
         from paperfund.market.tiingo import TiingoSource

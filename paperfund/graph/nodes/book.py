@@ -1,4 +1,4 @@
-"""The nodes that keep the book. None of them calls a model."""
+"""The nodes that settle, protect, size, order and seal. None of them calls a model."""
 
 from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs

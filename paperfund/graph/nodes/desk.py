@@ -1,4 +1,4 @@
-"""The nodes in which the desk is briefed, speaks and decides."""
+"""The desk's nodes: the briefing, recall, the analysts' and debaters' notes, the decision and the audit."""
 
 from functools import partial
 
@@ -54,7 +54,7 @@ def observe(state: CycleState, context: Context) -> CycleState:
 
 
 def _signals(context: Context, run: Run, market: MarketDay, briefing: Briefing) -> Signals:
-    """A step of its own, so that a replay needs neither the owner's file nor their code."""
+    """Signals are stored as a separate step, so that a replay needs neither the user's file nor their code."""
     if not (signals := context.signals):
         return context.record.steps.require(run.run_id, SIGNALS) if SIGNALS.name in context.finished else Signals()
     days, tickers = context.market(run).window(run.day), sorted({*briefing.tickers, briefing.mandate.benchmark})
@@ -72,12 +72,12 @@ def recall(state: CycleState, context: Context) -> CycleState:
 
 
 def speak(role: Role, round_: int, state: CycleState, context: Context) -> CycleState:
-    """A note with views to audit is not stored yet. Its reply is, so a resumed run drafts it again for nothing."""
+    """A note that needs an audit is not stored yet. The model's reply is, so a resumed run redrafts it for free."""
     run, step = state["run"], note_step(role, round_)
     if step.name in context.finished:
         return {"notes": [context.record.steps.require(run.run_id, step)]}
     draft = draft_note(context.desks[role], _seat(state, role, round_))
-    if draft.needs_audit or state["drafts"]:  # what answers a waiting note waits with it
+    if draft.needs_audit or state["drafts"]:  # a reply to an unaudited note waits for the audit too
         return {"notes": [_revealed(state, draft.note)], "drafts": [draft]}
 
     def work() -> tuple[Note, Effects]:
@@ -94,7 +94,7 @@ def decide(state: CycleState, context: Context) -> CycleState:
 
 
 def audit(state: CycleState, context: Context) -> CycleState:
-    """The decision and the notes that waited commit together, so the record never holds an unaudited view."""
+    """The decision and the pending notes commit together, so the record never holds an unaudited view."""
     run, steps, mask = state["run"], context.record.steps, state.get("mask")
 
     def work() -> tuple[Decision, Effects]:

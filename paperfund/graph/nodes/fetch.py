@@ -1,4 +1,4 @@
-"""The node that brings the outside world into the record."""
+"""The fetch node: stores the day's market data, and lists what is missing, late, corrected or in doubt."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -53,7 +53,7 @@ def _why(flags: list[Flag], benchmark: str) -> str:
 
 
 def _late(batch: Batch, market: MarketView, run: Run) -> tuple[Bar, ...]:
-    """The splits and dividends of days that the book passed over for want of a bar, oldest first."""
+    """The splits and dividends of earlier days that were settled without a bar, oldest first."""
     former = {event.to: event.ticker for event in run.terms.mandate.events if event.to}
 
     def was_passed_over(bar: Bar) -> bool:
@@ -94,7 +94,7 @@ def _doubts(state: CycleState, context: Context, flags: Sequence[Flag], priced: 
         names = mandate.names_of(flag.ticker)
         if flag.doubt and eve and (shares := sum(map(eve.book.shares, names))):
             last = context.market(run).last_bar(flag.ticker)
-            flagged |= names if not last or flag.day > last.day else set()  # it is why there is no price
+            flagged |= names if not last or flag.day > last.day else set()  # the flag already explains the gap
             yield Doubt(flag.ticker, flag.day, to_cents(shares * flag.doubt), f"{flag.problem}. {flag.cure}")
     for ticker, held in opening.book.positions.items():
         present = replace(mandate, universe=(ticker,)).on(run.day).universe  # none if it is cashed out today

@@ -1,4 +1,4 @@
-"""Resolves the forecasts that fall due, as part of settling a day."""
+"""Resolves the forecasts that are due, and reports the manager's track record."""
 
 from datetime import timedelta
 
@@ -13,7 +13,7 @@ _WEEK = timedelta(days=7)
 
 
 def resolve_forecasts(context: Context, run: Run) -> None:
-    """Stores its own step, so call it inside the settlement's transaction."""
+    """It stores a separate step, so call it inside the settlement's transaction."""
     record, market = context.record, context.market(run)
     window = market.window(run.day)
     if len(window) <= FORECAST_DAYS or not (decision := record.steps.get(str(window[-FORECAST_DAYS - 1]), DECIDE)):
@@ -25,7 +25,7 @@ def resolve_forecasts(context: Context, run: Run) -> None:
 
 
 def track_record(context: Context, run: Run) -> list[Fact]:
-    """The manager's record, and the week's too if a lesson is due."""
+    """Facts on the manager's track record, with this week's outcomes if a lesson is due."""
     record = context.record
     if not (latest := record.steps.latest(RESOLVE)):
         return []

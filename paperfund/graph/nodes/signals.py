@@ -1,4 +1,4 @@
-"""The owner's signals for one day: from signals.csv, and from their own functions."""
+"""Reads the user's signals for one day, from signals.csv and from their Python functions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -22,7 +22,7 @@ class SignalReader:
             raise BadInput(f"There are {len(self.metrics)} signals, and the limit is {MAX_SIGNALS}. Remove some.")
 
     def __call__(self, market: MarketDay, days: Sequence[date], tickers: Sequence[str]) -> Signals:
-        """`days` are those of the market's closes. Only the values of `tickers` are kept."""
+        """`days` are the dates of the market's closes. Values are returned for `tickers` and for the whole market."""
         computed = (reading for signal in self._computed for reading in _compute(signal, market, days, tickers))
         wide = self.unwatched(market.companies)[0]
         return Signals(self.metrics, (*self._file.known_on(market.day, [*tickers, *wide]).readings, *computed), wide)

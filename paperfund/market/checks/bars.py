@@ -1,4 +1,4 @@
-"""The check between every source and the book. It sets aside bars that cannot be right, and says why."""
+"""Validates a stock's bars, whatever their source. It rejects those that cannot be right, and says why."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from paperfund.market.checks.large_moves import RECENT, gap, growth, is_calm, is
 # An open and a close this far apart mean that one of them is in the wrong unit.
 _WITHIN_A_DAY = 10
 _OUTSIDE_ITS_RANGE = Decimal("1.05")
-# With no bar on record yet, a level that has lasted this long is believed over the one before it.
+# With no stored bar, a price level that has lasted this many bars is trusted over the one before it.
 _SETTLED_BARS = 20
 
 
@@ -25,7 +25,7 @@ class Screened:
 
 
 def flags_in(bars: Sequence[Bar]) -> list[Flag]:
-    """All that is wrong or doubtful in one stock's history, oldest first."""
+    """Flags for everything wrong or doubtful in one stock's history, oldest first."""
     priced, flags = usable(bars)
     priced, of_splits = with_fitting_splits(priced, {}, ())
     priced, of_dividends = with_fitting_dividends(priced, {}, (), {bar.day for bar in priced})
@@ -36,7 +36,7 @@ def flags_in(bars: Sequence[Bar]) -> list[Flag]:
 
 
 def usable(bars: Sequence[Bar], confirmed: Container[date] = ()) -> tuple[list[Bar], list[Flag]]:
-    """Without the bars that contradict themselves, whose splits and dividends pass to the next."""
+    """Drops and flags the bars that contradict themselves. Their splits and dividends move to the next bar."""
     kept, flags, owed = [], [], list[Bar]()
     for bar in bars:
         if is_priced(bar) or (bar.day in confirmed and min(bar.close, bar.first_price) > 0):
@@ -49,7 +49,7 @@ def usable(bars: Sequence[Bar], confirmed: Container[date] = ()) -> tuple[list[B
 
 
 def screen(earlier: Sequence[Bar], bars: Sequence[Bar], confirmed: Container[date]) -> Screened:
-    """`bars` are one stock's usable ones, oldest first, after `earlier`, its latest on record."""
+    """Rejects unexplained jumps. `bars` are one stock's usable bars, oldest first, after the stored `earlier`."""
     trusted, flags, aside = list(earlier), list[Flag](), list[Bar]()
     for bar in bars:
         whole = carrying(aside, bar)
@@ -70,7 +70,7 @@ def screen(earlier: Sequence[Bar], bars: Sequence[Bar], confirmed: Container[dat
 
 
 def doubtful_moves(bars: Sequence[Bar], since: date, confirmed: Container[date]) -> list[Flag]:
-    """Among bars that were accepted, the large moves that nothing bears out and that have not been undone."""
+    """Flags the large moves among accepted bars that have no supporting evidence and have not been reversed."""
     flags = []
     for n in (n for n in range(1, len(bars)) if bars[n].day >= since and bars[n].day not in confirmed):
         before, bar = bars[n - 1], bars[n]
@@ -85,7 +85,7 @@ def doubtful_moves(bars: Sequence[Bar], since: date, confirmed: Container[date])
 
 
 def joining(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
-    """As much of an earlier history as leads up to `first` without a jump."""
+    """The part of an earlier history that leads up to `first` without a jump."""
     bars = [*usable(earlier)[0], first]
     jumps = (n for n in range(len(bars) - 1, 0, -1) if judge(bars[max(n - RECENT, 0) : n], bars[n]) == "unexplained")
     return bars[next(jumps, 0) : -1]
@@ -101,7 +101,7 @@ def is_priced(bar: Bar) -> bool:
 
 
 def carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
-    """The bar with the splits and dividends of those left out before it, which must not be lost."""
+    """The bar, plus the splits and dividends of the bars skipped before it, which must not be lost."""
     if not owed:
         return bar
     split, dividend = Decimal(1), Decimal(0)
@@ -114,7 +114,7 @@ def carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
 
 def _follows(trusted: Sequence[Bar], aside: Sequence[Bar], bar: Bar) -> bool:
     whole = carrying(aside, bar)
-    # It must jump back. Drifting back is not enough: after an unrecorded split, that would pass for a crash.
+    # The price must jump back. After an unrecorded split, accepting a drift back would book the split as a crash.
     if aside and (abs(gap(aside[-1], bar)) <= abs(gap(trusted[-1], whole)) or is_calm(aside[-1], bar)):
         return False
     return judge(trusted[-RECENT:], whole) != "unexplained"

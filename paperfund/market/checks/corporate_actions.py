@@ -11,9 +11,9 @@ from paperfund.fund.market_data import Bar, Flag
 from paperfund.market.checks.large_moves import growth, is_calm, is_same_level
 
 _NEARBY = 5  # bars by which a source may misdate a split
-_CLEAR = log(1.2)  # a day's own move could hide a smaller one
+_CLEAR = log(1.2)  # an ordinary daily move could hide a smaller split
 _QUARTERLY = 15  # bars, as a third of the time between dividends
-_MISFIT = 0.08  # a smaller split is lost in the day's own move
+_MISFIT = 0.08  # a smaller mismatch cannot be told from an ordinary daily move
 
 
 def with_fitting_splits(
@@ -47,7 +47,7 @@ def with_fitting_dividends(
 ) -> tuple[list[Bar], list[Flag]]:
     """A dividend that the price contradicts, or that repeats another, stays as it is stored, or unpaid.
 
-    `listed` are the days that the source still speaks for.
+    `listed` holds the days that the source still reports.
     """
     bars, flags = list(bars), []
     for n in (n for n in range(1, len(bars)) if bars[n].dividend and bars[n].day not in settled):
@@ -81,12 +81,12 @@ def event_for(bar: Bar, kind: str) -> str:
 
 
 def _is_a_blip(bars: Sequence[Bar], n: int) -> bool:
-    """A wrong price, into or out of which a move can look like a split: the next bar is back where the last was."""
+    """Whether the price is a one-day spike. The move into or out of one can look like a split."""
     return 0 < n < len(bars) - 1 and not is_calm(bars[n - 1], bars[n]) and is_same_level(bars[n - 1], bars[n + 1])
 
 
 def _repeated_within(earlier: Sequence[Bar]) -> int:
-    """A third of the bars between the stock's last two dividends, since some funds pay weekly."""
+    """How many bars to search for a duplicate: a third of the last dividend interval, since some funds pay weekly."""
     paying = [n for n, bar in enumerate(earlier) if bar.dividend]
     return min(max((paying[-1] - paying[-2]) // 3, 3), 20) if len(paying) > 1 else 3
 
@@ -100,10 +100,10 @@ def _is_as_stored(bar: Bar, stored: Mapping[date, Bar]) -> bool:
 
 
 def _better_split(before: Bar, bar: Bar, splits: Sequence[Decimal]) -> Decimal | None:
-    """A large dividend on the same day may be the wrong one, so the fit is the better of with it and without."""
+    """The split that clearly fits the price better, if any. The dividend may be wrong, so it is also tried without."""
 
     def misfits(split: Decimal) -> list[float]:
-        """At the open and at the close."""
+        """The size of the unexplained move, at the open and at the close."""
         forms = (replace(bar, split=split, dividend=dividend) for dividend in (bar.dividend, Decimal(0)))
         return min(([abs(each) for each in growth(before, form)] for form in forms), key=max)
 
@@ -112,7 +112,7 @@ def _better_split(before: Bar, bar: Bar, splits: Sequence[Decimal]) -> Decimal |
 
 
 def _is_unsupported(earlier: Sequence[Bar], bar: Bar) -> bool:
-    """A price shows only a large dividend. A smaller one is doubted only if it is far above the stock's last."""
+    """Only a large dividend shows in the price. A smaller one is doubted only if it is far above the stock's last."""
     before = earlier[-1]
     if abs(growth(before, replace(bar, dividend=Decimal(0)))[1]) > log(1.8) and bar.dividend < bar.close / 4:
         return False  # it is the price that is in question

@@ -1,4 +1,4 @@
-"""Weighs the evidence on a large move: is it real, or an error or a split that nobody recorded?"""
+"""Judges whether a large price move is real, an error or an unrecorded split."""
 
 from collections.abc import Sequence
 from math import log
@@ -9,7 +9,7 @@ from paperfund.fund.market_data import Bar
 
 Verdict = Literal["sound", "doubtful", "unexplained"]
 
-RECENT = 20  # bars, over which volume is usual
+RECENT = 20  # bars over which the usual volume is measured
 
 # Sizes are logarithms, so that a rise and the fall that undoes it are alike.
 _LARGE, _LARGE_WITH_NO_RANGE = log(1.15), log(1.25)
@@ -23,13 +23,13 @@ _HEAVY = 3  # times the usual money traded. A split multiplies the shares traded
 
 
 def growth(before: Bar, bar: Bar) -> tuple[float, float]:
-    """To the open and to the close, as logarithms, after the bar's split and dividend."""
+    """Log returns from the previous close to the open and to the close, adjusted for the split and the dividend."""
     opening, closing = (log((p + bar.dividend) * bar.split / before.close) for p in (bar.first_price, bar.close))
     return opening, closing
 
 
 def gap(before: Bar, bar: Bar) -> float:
-    """As much of the move as both the open and the close show."""
+    """The part of the log return that both the open and the close show."""
     opening, closing = growth(before, bar)
     return min(opening, closing, key=abs) if opening * closing > 0 else 0
 
@@ -77,7 +77,7 @@ def is_same_level(first: Bar, second: Bar) -> bool:
 
 
 def _returns(earlier: Sequence[Bar], bar: Bar) -> bool:
-    """To where it was before a wrong price that got through."""
+    """Whether the price is back at its level from before a wrong price that was accepted."""
     recent = earlier[-4:]
     if any(each.split != 1 for each in (*recent[1:], bar)) or is_same_level(recent[-1], bar):
         return False

@@ -1,4 +1,4 @@
-"""What a source has done to past prices since they were stored, and the split or dividend that this implies."""
+"""Infers splits and dividends from a source's changes to prices that are already stored."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ def with_implied_actions(offered: Sequence[Bar], stored: Mapping[date, Bar]) -> 
             continue
         is_uneven = any(abs(scale / scales[n - 1] - 1) > noise for scale in scales[n - 3 : n - 1])
         if is_uneven or any(each.day in stored and each.close == stored[each.day].close for each in offered[:n]):
-            continue  # closes that were mended are no adjustment, which would reach every one before
+            continue  # isolated corrections are not an adjustment, which would change every earlier close
         step, is_lasting = scales[n - 1] / scales[n], scales[n] == 1 or _is_near(scales[n : n + 2], noise)
         if bar.dividend and abs(scales[n] - 1) > Decimal("0.1") and abs(step - 1) <= noise:
             bars[n] = _with_dividend(bar, bar.dividend / scales[n], stored)  # it was restated with the prices
@@ -41,6 +41,6 @@ def _is_near(scales: Sequence[Decimal], noise: Decimal) -> bool:
 
 
 def _with_dividend(bar: Bar, amount: Decimal, stored: Mapping[date, Bar]) -> Bar:
-    """It is known only as well as the prices are, so the stored one stands if it is that near."""
+    """An inferred amount is only as precise as the prices, so a stored one within their rounding is preferred."""
     known = stored[bar.day].dividend if bar.day in stored else Decimal(0)
     return replace(bar, dividend=known if known and abs(known - amount) <= 2 * _ROUNDING else round(amount, 4))

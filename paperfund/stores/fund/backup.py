@@ -1,4 +1,4 @@
-"""The whole database as text: a file of JSON lines for each run, to which lines are only ever added."""
+"""Backs up and restores the database as append-only JSON Lines files, one for each run."""
 
 import json
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ FORMAT = 2
 _FUND_FILE = "fund.jsonl"  # the format, and what belongs to no run
 _RUN_FILES = "????-??-??.jsonl"
 _HEADERS = [json.dumps({"paperfund_backup": number}).encode() for number in range(1, FORMAT + 1)]
-_ABOVE = "lines_above"  # in a sealed run's last line, the hash of the others
+_ABOVE = "lines_above"  # the key, in a sealed run's last line, for the hash of the other lines
 _MENDING = "Fetch that file again; or, if the fund verifies, delete the file and back up again."
 _MUTABLE = ("runs", "attempts", "flags")
 
@@ -35,13 +35,13 @@ def back_up(record: Record, folder: Path) -> int:
     due: list[str | None] = [None, *unsettled]
     for run_id in due:
         if _path(folder, run_id).exists():
-            _updated(record, folder, run_id)  # every refusal comes before the first write
+            _updated(record, folder, run_id)  # raises any error before the first write
 
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
     for run_id in due:
         if lines := _updated(record, folder, run_id):
-            # Written beside it and swapped in, so that a kill leaves the old file or the new.
+            # Write to a temporary file and rename it, so that a kill leaves the old file or the new.
             partial = folder / ".partial"
             partial.write_bytes(b"".join(line + b"\n" for line in lines))
             partial.replace(_path(folder, run_id))
@@ -102,7 +102,7 @@ def _updated(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
         return [_HEADERS[-1], *before[1:], *map(_line, new)] if new or before[:1] != _HEADERS[-1:] else []
     if not new and not _is_changed(before):
         return []
-    # A file that has lost lines is written afresh. All that it still holds is among the rows.
+    # A file that has lost lines is rewritten. Every row that it still holds is in the database.
     kept, new = ([], rows) if was_sealed else (before, new)
     lines, (name, own) = [*kept, *(_line(row) for row in new if row is not rows[-1])], rows[-1]
     return [*lines, _line((name, own | {_ABOVE: _hash(lines)} if own["digest"] else own))]
@@ -117,7 +117,7 @@ def _hash(lines: Sequence[bytes]) -> str:
 
 
 def _is_changed(lines: Sequence[bytes]) -> bool:
-    """Only a sealed run's file can tell, and not one of the first format."""
+    """Whether the lines contradict their hash. Unsealed runs and backups in the first format have no hash."""
     *above, last = [line for line in lines if line.strip()] or [b"{}"]
     return json.loads(last).get(_ABOVE) not in (None, _hash(above))
 
@@ -139,7 +139,7 @@ def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
 
 
 def _is_whole(record: Record, folder: Path, run_id: str) -> bool:
-    """A sealed run's own row comes last, with a hash of the rest, so years of files need not be parsed."""
+    """A sealed run's row comes last, with a hash of the rest, so years of files need not be parsed."""
     path = _path(folder, run_id)
     lines = path.read_bytes().splitlines() if path.exists() else []
     name, own = run_row(record.database, run_id)

@@ -25,7 +25,7 @@ class Valuation:
     day: date
     cash: Cents
     nav: Cents
-    benchmark: Decimal  # the growth of one unit in it
+    benchmark: Decimal  # the growth of one unit invested in the benchmark
 
 
 class Books:

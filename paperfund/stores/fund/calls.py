@@ -1,4 +1,4 @@
-"""The gateway's call log: every attempt, charged before it is sent."""
+"""The gateway's call log, in which every attempt is charged before it is sent, and totals of the spend."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -35,7 +35,7 @@ class StoredAttempt:
 
 class Calls:
     def __init__(self, database: Database, clock: Callable[[], datetime], *, with_words: bool = True) -> None:
-        """Without words it keeps the spend alone, which is enough where no call is resumed or replayed."""
+        """Without `with_words`, prompts and replies are not stored. That suits calls that are never resumed."""
         self._database, self._clock, self._with_words = database, clock, with_words
 
     def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
@@ -69,7 +69,7 @@ class Calls:
         return [from_row(StoredAttempt, row) for row in rows]
 
     def models_that_answered(self) -> set[str]:
-        """In a run, and not for a letter."""
+        """The models with an accepted reply in a run. Letters do not count."""
         in_a_run = attempts.c.scope.in_(select(runs.c.run_id))
         query = select(attempts.c.model).where(attempts.c.status == "accepted", in_a_run)
         return {row.model for row in self._database.execute(query.distinct())}

@@ -18,11 +18,11 @@ from paperfund.stores.fund.tables import attempts, letters, runs
 HIDDEN = ("prompts", "market data", "workings", "replies", "blocked words", "memories", "ledger")
 
 _RUN_ID = bindparam("run_id", type_=Text)
-_WORKINGS = ("fetch", "signals", "observe", "recall")  # steps, as are the replies of the owner's code
+_WORKINGS = ("fetch", "signals", "observe", "recall")  # steps that are hidden, as are custom desks' replies
 
 
 def _rows(table: Table, names: str, run_column: str = "run_id") -> Select[Any]:
-    # As SQLite holds them, but uncompressed: that is quicker, and needs no Python to reproduce.
+    # Values are read as SQLite stores them, but uncompressed: that is quicker, and needs no Python to reproduce.
     columns = [table.c[name] for name in names.split()]
     plain = [c if isinstance(c.type, CompressedText) else type_coerce(c, Text).label(c.name) for c in columns]
     return select(*plain).where(table.c[run_column] == _RUN_ID).order_by(*table.primary_key)
@@ -92,7 +92,7 @@ def digest_of(database: Database, run_id: str) -> str:
 
 
 def lines_of(database: Database, run_id: str) -> list[str]:
-    """A run's parts, each as a line of JSON that is fit to publish."""
+    """A run's parts, each as a line of JSON that is safe to publish."""
     previous = next(iter(database.execute(_PREVIOUS, {"run_id": run_id})), None)
     return _lines(database, database.execute(_RUN, {"run_id": run_id})[0], previous)
 
@@ -106,7 +106,7 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
     rows = {name: _read(database, query, run.run_id) for name, query in _ROWS.items()}
     workings = [(name, result) for name, result in rows["steps"] if name in _WORKINGS or name.endswith("_reply")]
     public = [(name, result) for name, result in rows["steps"] if name not in dict(workings)]
-    # The first run in this format takes in every earlier letter.
+    # The first run in this format covers every earlier letter.
     since = previous.run_id if previous and previous.digest_format > 1 else ""
     written = database.execute(_LETTERS, {"since": since, "run_id": run.run_id}) if run.digest_format > 1 else ()
     blocked = Counter((role, author, kind, bool(repaired)) for _, role, author, kind, _, repaired in rows["blocks"])
@@ -140,7 +140,7 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
 
 
 def _older(database: Database) -> str | None:
-    """The public lines of the first format's runs, in a chain of their own. A site cannot recompute their digests."""
+    """A separate chain over the public lines of format 1 runs, whose digests a site cannot recompute."""
     older = None
     for run in database.execute(select(runs).where(runs.c.digest_format == 1).order_by(runs.c.run_id)):
         older = chained(older, [run.digest or "", *lines_of(database, run.run_id)])
@@ -148,7 +148,7 @@ def _older(database: Database) -> str | None:
 
 
 def inert(line: str) -> str:
-    """So that no browser takes the text for markup, and no reader sees a line end in it."""
+    """Escapes the characters that a browser could take for markup, or a parser for a line break."""
     for character in "<\x85\u2028\u2029":
         line = line.replace(character, f"\\u{ord(character):04x}")
     return line

@@ -1,4 +1,4 @@
-"""Reads that span a fund's whole life. They hold a little at a time, however long that has been."""
+"""Queries over a fund's whole history. They stream or aggregate, so memory use does not grow with its age."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ def results(record: Record, step: Step[T]) -> Iterator[tuple[date, T]]:
 
 
 def plain_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
-    """Each briefing's facts as lists of JSON values, in `Fact`'s order. Typing a million would take far longer."""
+    """Each briefing's facts as lists of JSON values, in `Fact`'s field order. Validating them would be far slower."""
     return ((day, json.loads(stored)["facts"]) for day, stored in _stored(record, OBSERVE.name))
 
 
@@ -60,7 +60,7 @@ def pays_dividends(record: Record, ticker: str) -> bool:
 
 
 def cash_flows(record: Record) -> list[CashFlow]:
-    """All that each stock has added to cash or taken from it, by kind of entry."""
+    """Each stock's total cash flow, by kind of ledger entry."""
     keys = (postings.c.ticker, postings.c.kind)
     query = select(*keys, func.sum(postings.c.cents)).where(postings.c.account == "cash", postings.c.kind != "capital")
     return [CashFlow._make(row) for row in record.database.execute(query.group_by(*keys))]

@@ -1,4 +1,4 @@
-"""The record as readers get it. No blocked words pass through here."""
+"""Reads a day, the fund's status or a week's briefing for display. It never returns blocked text."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -34,7 +34,7 @@ from paperfund.stores.fund.runs import BlockCount
 
 @dataclass(frozen=True)
 class Day:
-    """One run. Whatever it did not get to is None or empty."""
+    """One run's results. Those of steps that it did not reach are None or empty."""
 
     run: Run
     fetched: Fetched | None

@@ -32,7 +32,7 @@ class Letters:
         self._database.insert(letters, [row])
 
     def stored(self) -> list[StoredLetter]:
-        """In the order of the chain."""
+        """The letters in the order of the digest chain."""
         rows = self._database.execute(select(letters).order_by(letters.c.after, letters.c.day))
         return [StoredLetter(row.day, row.after, row.digest, letter_line(row.letter)) for row in rows]
 
@@ -57,5 +57,5 @@ class Posts:
         return bool(self._database.execute(select(posts.c.key).where(posts.c.key == key)))
 
     def claim(self, key: str, text: str) -> bool:
-        """True only the first time. It commits before the post is sent, so a kill loses a post and repeats none."""
+        """True only the first time. It commits before sending, so a kill may lose a post but never repeats one."""
         return bool(self._database.changes(insert(posts).on_conflict_do_nothing(), {"key": key, "text": text}))

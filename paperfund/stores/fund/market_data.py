@@ -67,7 +67,7 @@ class MarketData:
         )
 
     def splits(self) -> list[Bar]:
-        """A later one replaces an earlier one for the same stock and day."""
+        """The splits, then the corrections. A later bar replaces an earlier one for the same stock and day."""
         return self._read(Bar, tables.bars, text(tables.IS_SPLIT)) + self._read(Bar, tables.corrections)
 
     def last_bars(self, tickers: Iterable[str]) -> list[Bar]:
@@ -76,7 +76,7 @@ class MarketData:
         return self._read(Bar, bars, tuple_(bars.c.day, bars.c.ticker).in_(latest))
 
     def bars_between(self, tickers: Sequence[str], first: date, last: date) -> list[Bar]:
-        """As the run of `last` knew them. A later one replaces an earlier one for the same stock and day."""
+        """The bars as known to the run of `last`. A later bar replaces an earlier one for the same stock and day."""
         return [
             bar
             for table in (tables.bars, tables.corrections)

@@ -1,4 +1,4 @@
-"""What the fund remembers, from which the search index is made."""
+"""The fund's stored memories, from which the search index is built."""
 
 from collections.abc import Iterable
 from datetime import date

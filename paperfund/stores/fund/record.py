@@ -1,4 +1,4 @@
-"""A fund's whole record, and the ways to open it."""
+"""Opens a fund's database for reading, for writing or in memory, as a Record of all its stores."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress

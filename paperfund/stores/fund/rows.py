@@ -1,4 +1,4 @@
-"""A run's rows as plain JSON values, for backups."""
+"""Reads and writes table rows as plain JSON values, for backups."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -15,7 +15,7 @@ PlainRow = tuple[str, dict[str, Any]]
 
 
 def rows_of(database: Database, run_id: str | None) -> Iterator[PlainRow]:
-    """With None, the rows that belong to no run. A run's own row comes last."""
+    """A run's rows, ending with its row in `runs`. With None, the rows that belong to no run."""
     for source in reversed(metadata.sorted_tables):
         if (condition := _belongs(source, run_id)) is not None and source is not runs:
             yield from _read(database, source, condition)

@@ -36,7 +36,7 @@ class BlockCount(NamedTuple):
     model: str
     kind: str
     blocked: int
-    withheld: int  # of those, the ones that the repair did not mend
+    withheld: int  # the blocked claims that the repair did not fix
 
 
 class Runs:
@@ -70,11 +70,11 @@ class Runs:
         return {row.run_id: row.digest_format for row in rows}
 
     def made_by(self, run_id: str) -> Release:
-        """Even if the rest of the run cannot be read."""
+        """The release that made a run. It works even if the rest of the run cannot be parsed."""
         return Release(*self._database.execute(select(runs.c.release, runs.c.commit).where(runs.c.run_id == run_id))[0])
 
     def unknown(self) -> str | None:
-        """A run_id that some rows carry although there is no such run, so that no digest covers them."""
+        """A run_id that has rows but no run, so that no digest covers those rows."""
         for table in (table for table in metadata.sorted_tables if table.foreign_keys):
             strays = select(table.c.run_id).where(table.c.run_id.not_in(select(runs.c.run_id))).limit(1)
             if rows := self._database.execute(strays):
@@ -98,7 +98,7 @@ class Runs:
         self._database.insert(runs, [row])
 
     def update(self, run: Run) -> Run:
-        """Only these can change, and only until the run has its digest."""
+        """Stores the run's mutable fields. A run that already has its digest is left unchanged."""
         names = ("agenda", "status", "error", "digest", "interim_digest", "digest_format", "backtest")
         self._database.execute(
             _UPDATE, {name: getattr(run, name) for name in names} | _release(run) | {"id": run.run_id}
@@ -106,7 +106,7 @@ class Runs:
         return run
 
     def amend_terms(self, run: Run) -> Run:
-        """Only for a run that has yet to store a step."""
+        """Replaces the terms. Call it only for a run that has not yet stored a step."""
         self._database.execute(runs.update().where(runs.c.run_id == run.run_id), {"terms": to_json(run.terms)})
         return run
 
@@ -155,7 +155,7 @@ class StoredSteps:
         return self._parsed.get(step.name)
 
     def passages(self) -> list[Passage]:
-        """All that the desk wrote."""
+        """Every passage of the desk's notes and decision."""
         names = (name for name in self._texts if name not in NOT_NOTES and not name.endswith("_reply"))
         written = [*(self.get(Step(name, Note)) for name in names), self.get(DECIDE)]
         return [passage for each in written if each for passage in each.passages]
@@ -206,7 +206,7 @@ class Steps:
         self._database.insert(blocks, rows)
 
     def block_counts(self, run_id: str | None = None) -> list[BlockCount]:
-        """Without their words, so that they can be shown."""
+        """Counts of blocked claims. They leave out the text, so they are safe to show."""
         keys = (blocks.c.run_id, blocks.c.role, blocks.c.author, blocks.c.kind)
         query = select(*keys, func.count(), func.count().filter(~blocks.c.repaired)).group_by(*keys).order_by(*keys)
         rows = self._database.execute(query.where(blocks.c.run_id == run_id) if run_id else query)

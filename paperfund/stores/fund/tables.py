@@ -43,7 +43,7 @@ runs = Table(
     "runs",
     metadata,
     _key("run_id"),
-    # `engine` is empty but in the runs of the first digest format, which covers it.
+    # `engine` is empty except in runs of the first digest format, whose digests cover it.
     *_required(Text, "mode", "agenda", "engine", "status", "error"),
     *_required(Moment, "cutoff"),
     *_optional(Text, "digest", "interim_digest"),
@@ -159,7 +159,7 @@ memories = Table(
     Index("ix_memories_kind", "kind", "known"),
 )
 
-# The words of blocked claims. They are for the raw record only: no reader is ever shown them.
+# The text of blocked claims. It is for the raw record only, and is never displayed.
 blocks = Table(
     "blocks",
     metadata,
@@ -170,7 +170,7 @@ blocks = Table(
     *_required(Boolean, "repaired"),
 )
 
-# `after` is the last run when it was written, and the next run's digest covers it. Until then its own digest does.
+# `after` is the last run when the letter was written. The next run's digest covers it; until then `digest` does.
 letters = Table(
     "letters",
     metadata,

@@ -1,4 +1,4 @@
-"""An authority's tokens for the runs' digests, kept as it sent them."""
+"""RFC 3161 timestamp tokens for the runs' digests, stored as received."""
 
 from base64 import b64encode
 
@@ -16,7 +16,7 @@ class Timestamps:
         self._database.insert(timestamps, [{"digest": digest, "token": b64encode(token).decode()}], keep_first=True)
 
     def get(self, digest: str) -> str | None:
-        """In base64."""
+        """The digest's token, in base64."""
         rows = self._database.execute(select(timestamps.c.token).where(timestamps.c.digest == digest))
         return rows[0].token if rows else None
 
