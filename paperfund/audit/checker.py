@@ -79,7 +79,7 @@ class Checker:
         self._replay, self._digests = Replay(), dict[date, str | None]()
         self._letters: dict[date, LetterHeader] = {}
         self._uncovered: list[str] = []  # the hashes of the letters that no run's digest covers yet
-        self._older: str | None = None  # the hash of the format 1 runs, until a later run covers it
+        self._format_1_hash: str | None = None  # the hash of the format 1 runs, until a later run covers it
 
     @contextmanager
     def checking(self, what: str, run_id: str | None = None, made_by: Release | None = None) -> Iterator[None]:
@@ -118,17 +118,17 @@ class Checker:
             digest_matches = header.digest == chained(last.digest if last else None, link.lines)
         if digest_matches is False and (header.digest or run.status != "running"):
             raise Mismatch("what is stored for it does not match its digest")
-        _check_standing(header, run)
+        _check_status(header, run)
         if last:
             _check_follows(last, run)
         if header.digest_format > 1:
             if parts.letters != self._uncovered:
                 raise Mismatch("the letters before it are not those that its digest covers")
-            if parts.older != self._older:
+            if parts.older != self._format_1_hash:
                 raise Mismatch("the runs before it are not those that its digest covers")
-            self._uncovered, self._older = [], None
+            self._uncovered, self._format_1_hash = [], None
         else:
-            self._older = chained(self._older, [header.digest or "", *link.lines])
+            self._format_1_hash = chained(self._format_1_hash, [header.digest or "", *link.lines])
         require_steps(run, parts.steps)
 
         self.summary = self.summary or RunningTotals(run, run)
@@ -176,8 +176,8 @@ class Checker:
         ):
             raise Mismatch("it is not the one letter of a sealed day")
         # The first format's letters have no digest, and come before any run of a later format.
-        is_older = not header.digest and summary.last.digest_format == 1
-        if not is_older and header.digest != chained(self._digests[letter.day], link.lines):
+        is_format_1 = not header.digest and summary.last.digest_format == 1
+        if not is_format_1 and header.digest != chained(self._digests[letter.day], link.lines):
             raise Mismatch("it does not match its digest")
         nav = summary.navs[letter.day]
         expected = {f"{FUND}.nav": nav / 100, f"{FUND}.return_since_inception": nav / summary.capital - 1}
@@ -192,7 +192,7 @@ class Checker:
         return letter
 
 
-def _check_standing(header: RunHeader, run: Run) -> None:
+def _check_status(header: RunHeader, run: Run) -> None:
     statuses = ("completed", "failed", "missed") if header.sealed else ("running", "failed")
     if run.day != header.run or run.status not in statuses or (run.status != "running" and not header.digest):
         raise Mismatch("its day or its status does not match its digest")

@@ -29,24 +29,24 @@ def verify_fund(
     record: Record, roots: Path | None = None, on_run: Callable[[str], None] = lambda run_id: None
 ) -> Verification:
     checker = Checker(roots, "Restore the fund from a backup.")
-    audit = _Audit(record, checker)
+    verifier = _DatabaseVerifier(record, checker)
     with suppress(Failed):
-        if stray := record.runs.unknown():
-            with checker.checking(f"Run {stray}", stray):
+        if orphan := record.runs.orphan_run_id():
+            with checker.checking(f"Run {orphan}", orphan):
                 raise Mismatch("rows are stored under it, but the run is not")
         with checker.checking("The fund"):
             for each in in_chain_order(record):
                 if isinstance(each, str):
-                    audit.run(each)
+                    verifier.run(each)
                     on_run(each)
                 else:
-                    audit.letter(each)
+                    verifier.letter(each)
             if record.timestamps.digests() - {run.digest for run in record.runs.all() if run.mode == "live"}:
                 raise Mismatch("it has a timestamp for a digest that no live run has")
     return checker.result
 
 
-class _Audit:
+class _DatabaseVerifier:
     def __init__(self, record: Record, checker: Checker) -> None:
         self._record, self._checker, self._market = record, checker, StoredMarket(record)
         self._headlines: set[tuple[str, str]] = set()
@@ -56,17 +56,17 @@ class _Audit:
         with checker.checking(f"Run {run_id}", run_id, record.runs.made_by(run_id)):
             stored = record.runs.get(run_id)
             assert stored is not None
-            header, link = run_header(record, stored), lines_of(record.database, run_id)
+            header, lines = run_header(record, stored), lines_of(record.database, run_id)
             matches = header.digest == digest_of(record.database, run_id) if stored.digest_format == 1 else None
-            run, _ = checker.read(header, Link(header, link), digest_matches=matches)
+            run, _ = checker.read(header, Link(header, lines), digest_matches=matches)
             if run.backtest != bool(record.flag("backtest")):
                 raise Mismatch("it and the fund disagree on whether this is a backtest")
             steps, batch = record.steps.of(run_id), record.inputs.first_seen_by(run_id)
             if steps.get(SETTLE):
-                whole = self._market.move_to(run, steps, batch)
-                checker.replay(run, steps, whole, self._market)
-                self._check_inputs(run, whole, batch)
-                self._check_published(run, steps.get(REPLAY_INPUTS), whole)
+                full = self._market.move_to(run, steps, batch)
+                checker.replay(run, steps, full, self._market)
+                self._check_inputs(run, full, batch)
+                self._check_published(run, steps.get(REPLAY_INPUTS), full)
             self._check_tables(run, steps)
             checker.finish(header, run, steps)
 
@@ -80,7 +80,7 @@ class _Audit:
             week = week_briefing(self._record, letter.day)
             published_facts.check_same_facts(letter.facts, {fact.id: fact.value for fact in week.facts})
 
-    def _check_inputs(self, run: Run, whole: ReplayInputs, batch: Batch) -> None:
+    def _check_inputs(self, run: Run, full: ReplayInputs, batch: Batch) -> None:
         if (
             any(bar.day > run.day for bar in (*batch.bars, *batch.corrections))
             or any(item.published > run.cutoff for item in batch.headlines)
@@ -89,19 +89,19 @@ class _Audit:
             raise Mismatch("it holds data from after its cut-off")
         corrected = {(bar.ticker, bar.day) for bar in batch.corrections}
         restated = (
-            now for each in whole.restatements for was, now in zip(each.was, each.now, strict=True) if was != now
+            now for each in full.restatements for was, now in zip(each.was, each.now, strict=True) if was != now
         )
         if (
-            any(bar not in batch.bars for bar in whole.late)
+            any(bar not in batch.bars for bar in full.late)
             or any(bar not in batch.corrections for bar in restated)
-            or any((each.bar.ticker, each.bar.day) not in corrected for each in whole.corrections)
+            or any((each.bar.ticker, each.bar.day) not in corrected for each in full.corrections)
         ):
             raise Mismatch("it books a split or a dividend that its prices do not have")
         self._headlines |= {(item.ticker, item.text) for item in batch.headlines}
-        if any((fact.subject, fact.value) not in self._headlines for fact in whole.facts if fact.metric == "headline"):
+        if any((fact.subject, fact.value) not in self._headlines for fact in full.facts if fact.metric == "headline"):
             raise Mismatch("its desk was shown a headline that is not stored")
 
-    def _check_published(self, run: Run, public: ReplayInputs | None, whole: ReplayInputs) -> None:
+    def _check_published(self, run: Run, public: ReplayInputs | None, full: ReplayInputs) -> None:
         if not public:
             if run.digest and run.digest_format > 1:
                 raise Unchecked(f"its {REPLAY_INPUTS.name} step is missing")
@@ -109,9 +109,9 @@ class _Audit:
         bars, prices = [*public.bars, *bars_of(public.closes)], self._market.prices
         if not (
             all(_is_part_of(bar, prices.on(bar.day).get(bar.ticker)) for bar in bars)
-            and set(public.facts) <= set(whole.facts)
+            and set(public.facts) <= set(full.facts)
             and public.sectors.items() <= self._market.sectors.items()
-            and (public.unpriced, public.aliases) == (whole.unpriced, whole.aliases)
+            and (public.unpriced, public.aliases) == (full.unpriced, full.aliases)
         ):
             raise Mismatch("the prices or facts that it publishes are not the stored ones")
 
@@ -132,7 +132,7 @@ class _Audit:
 
 def _is_part_of(public: Bar, stored: Bar | None) -> bool:
     pairs = ((getattr(public, field.name), getattr(stored, field.name, None)) for field in fields(Bar))
-    return all(given in (None, "", whole) for given, whole in pairs)
+    return all(given in (None, "", full) for given, full in pairs)
 
 
 class StoredMarket(KnownMarket):
@@ -154,7 +154,8 @@ class StoredMarket(KnownMarket):
         if following and self.window and run.mode == "simulated":
             return ReplayInputs(following, following)
         calendar = calendar_for(run, run.day)
-        next_day, unseen = calendar.next_day(run.day), calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
+        next_day = calendar.next_day(run.day)
+        next_open = calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
         window = () if self.window else tuple(calendar.days_ending(run.day, DAYS_KEPT))
         following = following or next_day
-        return ReplayInputs(following, following if unseen == next_day else unseen, window)
+        return ReplayInputs(following, following if next_open == next_day else next_open, window)

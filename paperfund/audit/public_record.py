@@ -52,22 +52,24 @@ def _links(record: Record) -> Iterator[tuple[str, Link]]:
         assert run is not None
         link = run_link(record, run)
         if (run.digest_format == 1 or not run.digest) and SETTLE.name in record.steps.finished(each):
-            inputs = _of_older(record, run, market, published) if run.digest_format == 1 else _of_unsealed(record, run)
-            link.inputs = to_json(inputs)
+            if run.digest_format == 1:
+                link.inputs = to_json(_older_inputs(record, run, market, published))
+            else:
+                link.inputs = to_json(_unsealed_inputs(record, run))
         yield month, link
 
 
-def _of_older(record: Record, run: Run, market: StoredMarket, published: KnownMarket) -> ReplayInputs:
+def _older_inputs(record: Record, run: Run, market: StoredMarket, published: KnownMarket) -> ReplayInputs:
     steps = record.steps.of(run.run_id)
-    whole = market.move_to(run, steps, record.inputs.first_seen_by(run.run_id))
-    inputs = public_inputs(run, steps, opening_of(record, run), whole, market, published)
+    full = market.move_to(run, steps, record.inputs.first_seen_by(run.run_id))
+    inputs = public_inputs(run, steps, opening_of(record, run), full, market, published)
     published.add(run.day, inputs)
     return inputs
 
 
-def _of_unsealed(record: Record, run: Run) -> ReplayInputs:
+def _unsealed_inputs(record: Record, run: Run) -> ReplayInputs:
     calendar, steps = calendar_for(run, run.day), record.steps.of(run.run_id)
     market = MarketView(record.inputs, calendar, run.day, run.cutoff).known(run.day)
-    unseen = calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
-    whole = whole_inputs(run, steps, market, calendar.next_day(run.day), unseen)
-    return public_inputs(run, steps, opening_of(record, run), whole, market, already_published(record))
+    next_open = calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
+    full = whole_inputs(run, steps, market, calendar.next_day(run.day), next_open)
+    return public_inputs(run, steps, opening_of(record, run), full, market, already_published(record))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import isclose
 
 from paperfund.audit.links import Mismatch
-from paperfund.audit.replay import LAST_PLACE
+from paperfund.audit.replay import TOLERANCE
 from paperfund.fund.analysis.facts import SCALES, Fact
 from paperfund.fund.analysis.indicators import CLOSES_NEEDED
 from paperfund.fund.analysis.metrics import METRICS
@@ -40,13 +40,13 @@ def check_facts(run: Run, inputs: ReplayInputs, market: KnownMarket, fund: FundD
                 if display == "count" or f"{subject}.close" not in expected:
                     continue
                 scale = 100 / expected[f"{subject}.close"]
-            if value is None or not isclose(float(fact.value), value * scale, abs_tol=LAST_PLACE * max(scale, 1)):
+            if value is None or not isclose(float(fact.value), value * scale, abs_tol=TOLERANCE * max(scale, 1)):
                 raise Mismatch(f"its fact {fact.id!r} does not follow from the prices and the book")
 
 
 def check_same_facts(stored: Iterable[Fact], expected: Mapping[str, float | str]) -> None:
     for fact in stored:
-        if fact.id in expected and not isclose(float(fact.value), float(expected[fact.id]), abs_tol=LAST_PLACE):
+        if fact.id in expected and not isclose(float(fact.value), float(expected[fact.id]), abs_tol=TOLERANCE):
             raise Mismatch(f"its fact {fact.id!r} does not follow from the prices and the book")
 
 
@@ -59,7 +59,7 @@ def check_passages(passages: Sequence[Passage], gate: Gate) -> None:
             if not gate.is_true(claim):
                 raise Mismatch(f"its claim {claim[:200]!r} is not true of its facts")
             printed = ((sentence.text[c.start : c.end], gate.facts[c.fact_ids[0]]) for c in sentence.citations)
-            if not sentence.citations or not all(_gives(text, fact) for text, fact in printed):
+            if not sentence.citations or not all(_states_fact(text, fact) for text, fact in printed):
                 raise Mismatch(f"the sentence of its claim {claim[:200]!r} does not give its facts")
 
 
@@ -74,7 +74,7 @@ def shows(text: str, value: float) -> bool:
     return abs(signed * scale - value) <= half_a_place * scale + 1e-6 + abs(value) * 1e-12
 
 
-def _gives(text: str, fact: Fact) -> bool:
+def _states_fact(text: str, fact: Fact) -> bool:
     if isinstance(fact.value, str):
         return fact.value in text
     # The sign, or a value of zero, may be written in words.

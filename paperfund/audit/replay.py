@@ -38,9 +38,9 @@ from paperfund.stores.fund.runs import StoredSteps
 
 T = TypeVar("T")
 
-LAST_PLACE = 2e-6  # the tolerance for a float that was stored to six places, perhaps by another machine
+TOLERANCE = 2e-6  # the tolerance for a float that was stored to six places, perhaps by another machine
 
-_IN_ORDER: tuple[Step[Any], ...] = (SETTLE, PROTECT, DECIDE, LIMIT, EXECUTE)
+_STEP_ORDER: tuple[Step[Any], ...] = (SETTLE, PROTECT, DECIDE, LIMIT, EXECUTE)
 
 
 class Replay:
@@ -60,7 +60,7 @@ class Replay:
             if each.fills != tuple(fill for fill in self._fills if fill.ticker in mandate.names_of(each.ticker)):
                 raise Mismatch("it corrects the book for fills that are not the fund's")
         sectors, actions = market.sectors, (inputs.late, inputs.corrections, inputs.restatements, run.accounting)
-        settlement = _same(
+        settlement = _require_same(
             steps, SETTLE, settle(run.day, opening.settlement, opening.waiting, bars, sectors, mandate, *actions)
         )
         self._fills += settlement.fills
@@ -69,14 +69,14 @@ class Replay:
         if not steps.get(PROTECT):
             return
         priced = {*bars, *(set(mandate.universe) - set(inputs.unpriced))}
-        protection = _same(
+        protection = _require_same(
             steps, PROTECT, protect(run, opening, settlement, priced, inputs.next_day, inputs.next_unseen_open)
         )
         if decision := steps.get(DECIDE):
             self._decisions[run.day] = decision
         if decision and steps.get(LIMIT):
             closes = {ticker: bar.close for ticker, bar in bars.items()}
-            sizing = _same(
+            sizing = _require_same(
                 steps,
                 LIMIT,
                 size_targets(decision.targets, settlement.book, protection, closes, sectors, mandate, run.accounting),
@@ -91,11 +91,11 @@ class Replay:
         self._decisions = {day: each for day, each in self._decisions.items() if day >= window[0]}
         if len(window) > FORECAST_DAYS and (decision := self._decisions.get(window[-FORECAST_DAYS - 1])):
             outcomes = resolve(decision, window, market.prices, run.terms.mandate)
-        said = stored.outcomes if stored else ()
-        self._tally = self._tally.plus(said)
+        recorded = stored.outcomes if stored else ()
+        self._tally = self._tally.plus(recorded)
         if (
-            len(said) != len(outcomes)
-            or not all(map(_is_alike, said, outcomes))
+            len(recorded) != len(outcomes)
+            or not all(map(_is_alike, recorded, outcomes))
             or (stored and stored.tally != self._tally)
         ):
             raise Mismatch("its replay differs in the outcomes of earlier forecasts")
@@ -103,20 +103,20 @@ class Replay:
 
 def require_steps(run: Run, steps: StoredSteps) -> None:
     """A run may stop early but never skips a step, and a sealed run has every step that its status implies."""
-    reached = [step.name for step in _IN_ORDER if steps.get(step)]
+    reached = [step.name for step in _STEP_ORDER if steps.get(step)]
     sizing, needed = steps.get(LIMIT), len(reached)
     if run.digest:
         decided = run.status == "completed" and run.agenda == "decide"
         needed = max(needed, 4 + bool(sizing and sizing.trades) if decided else 2)
     if missing := [
-        step.name for step in _IN_ORDER[: max(needed, bool(steps.get(RESOLVE)))] if step.name not in reached
+        step.name for step in _STEP_ORDER[: max(needed, bool(steps.get(RESOLVE)))] if step.name not in reached
     ]:
         raise Unchecked(f"its {missing[0]} step is missing")
     if steps.get(DECIDE) and run.agenda in ("missed", "rest", "closed"):
-        raise Mismatch("it has a decision, on a day when the desk did not sit")
+        raise Mismatch("it has a decision, on a day when the desk did not meet")
 
 
-def _same(steps: StoredSteps, step: Step[T], replayed: T) -> T:
+def _require_same(steps: StoredSteps, step: Step[T], replayed: T) -> T:
     stored: Any = steps.get(step)
     if differing := [f.name for f in fields(stored) if getattr(stored, f.name) != getattr(replayed, f.name)]:
         raise Mismatch(f"its replay differs in the {step.name} step's {' and '.join(differing)}")
@@ -133,4 +133,4 @@ def _check_execution(run: Run, execution: Execution, sizing: Sizing, inputs: Rep
 
 def _is_alike(first: ForecastOutcome, second: ForecastOutcome) -> bool:
     pairs = zip(astuple(first), astuple(second), strict=True)
-    return all(isclose(a, b, abs_tol=LAST_PLACE) if isinstance(a, float) else a == b for a, b in pairs)
+    return all(isclose(a, b, abs_tol=TOLERANCE) if isinstance(a, float) else a == b for a, b in pairs)

@@ -30,13 +30,13 @@ SECONDS_A_FILE, SECONDS_A_SITE = 45, 3600
 _ALTERED = "Try again, in case the site was down or being rebuilt. Otherwise it has been altered or damaged."
 
 
-class _Heading(BaseModel):
+class _IndexHeader(BaseModel):
     paperfund_record: int
     release: Name
     commit: Name
 
 
-class _Listed(BaseModel):
+class _IndexEntry(BaseModel):
     file: str = Field(pattern=r"^[0-9]{4}-[0-9]{2}\.jsonl$")
     sha256: Digest
 
@@ -54,12 +54,12 @@ class _Site:
         self._bytes_left, self._seconds_left = LARGEST_SITE, float(SECONDS_A_SITE)
 
     def read(self, name: str) -> str:
-        began, largest = monotonic(), min(LARGEST_FILE, self._bytes_left)
+        began, max_bytes = monotonic(), min(LARGEST_FILE, self._bytes_left)
         try:
             if self._is_served:
-                body = exchange(f"{self._root}/{name}", largest, min(SECONDS_A_FILE, self._seconds_left))
+                body = exchange(f"{self._root}/{name}", max_bytes, min(SECONDS_A_FILE, self._seconds_left))
             else:
-                body = read_file(Path(self._root, name), largest)
+                body = read_file(Path(self._root, name), max_bytes)
         except Unreachable as error:
             raise Unchecked(f"{name} could not be read, since {error}") from None
         self._bytes_left -= len(body)
@@ -73,14 +73,14 @@ def verify_site(
     site, checker, market = _Site(address), Checker(roots, _ALTERED), KnownMarket()
     with suppress(Failed):
         with checker.checking("The site"):
-            heading, *listed, own_hash = _index(site, checker)
-            built = _Heading.model_validate_json(heading)
+            heading, *listed, index_hash = _index(site, checker)
+            built = _IndexHeader.model_validate_json(heading)
         with checker.checking("The site", made_by=Release(built.release, built.commit)):
             if built.paperfund_record != FORMAT:
                 raise Unchecked("its record is in a newer format than this release knows")
-            if json.loads(own_hash) != {"sha256": hashed("".join(f"{line}\n" for line in (heading, *listed)))}:
+            if json.loads(index_hash) != {"sha256": hashed("".join(f"{line}\n" for line in (heading, *listed)))}:
                 raise Mismatch(f"{FOLDER}/{INDEX} does not match its own hash")
-            for file in map(_Listed.model_validate_json, listed):
+            for file in map(_IndexEntry.model_validate_json, listed):
                 text = site.read(f"{FOLDER}/{file.file}")
                 for link in _links(text):
                     _check(checker, link, market)

@@ -22,7 +22,7 @@ from paperfund.stores.fund.runs import StoredSteps
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
 
-_TRIES, _SECONDS, _LARGEST = 2, 10, 64_000
+_TRIES, _SECONDS, _MAX_BYTES = 2, 10, 64_000
 
 
 class Untrusted(Mismatch):
@@ -97,10 +97,10 @@ def signed_time(token: str, message: str, roots: "Sequence[Certificate]") -> dat
 
     try:
         response = decode_timestamp_response(b64decode(token, validate=True))
-        is_for_it = response.tst_info.message_imprint.message == sha256(message.encode()).digest()
+        matches = response.tst_info.message_imprint.message == sha256(message.encode()).digest()
     except ValueError:
         raise Mismatch("its timestamp cannot be read") from None
-    if not is_for_it:
+    if not matches:
         raise Mismatch("its timestamp is for another digest")
     try:
         VerifierBuilder(roots=list(roots)).build().verify_message(response, message.encode())
@@ -131,12 +131,12 @@ def _request(url: str, digest: str) -> bytes:
     from rfc3161_client import HashAlgorithm, TimestampRequestBuilder, decode_timestamp_response
 
     request = TimestampRequestBuilder().data(digest.encode()).hash_algorithm(HashAlgorithm.SHA256).build()
-    token = exchange(url, _LARGEST, _SECONDS, ("application/timestamp-query", request.as_bytes()))
+    token = exchange(url, _MAX_BYTES, _SECONDS, ("application/timestamp-query", request.as_bytes()))
     with suppress(ValueError):
         response = decode_timestamp_response(token)
         if response.status == 0 and response.signed_data.certificates:
-            said = response.tst_info
-            if (said.message_imprint.message, said.nonce) == (request.message_imprint.message, request.nonce):
+            info = response.tst_info
+            if (info.message_imprint.message, info.nonce) == (request.message_imprint.message, request.nonce):
                 return token
     raise Unreachable("its answer is no timestamp of this digest")
 

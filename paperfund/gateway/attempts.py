@@ -38,7 +38,7 @@ class Attempt:
     retry: bool = False
     retry_after: float = 0
     busy: bool = False
-    cut_off: bool = False
+    truncated: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Attempts:
     waiter: Waiter
     tracer: Tracer
 
-    def make(self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[Any]) -> Attempt:
+    def make(self, key: CallKey, endpoint: Endpoint, request: Request, schema: OutputSchema[Any]) -> Attempt:
         """Raises PromptTooLong or BudgetExceeded before sending anything, or Closed if the gateway is closed."""
         limit = endpoint.output_limit(request)
         if limit is None:
@@ -58,20 +58,20 @@ class Attempts:
                 f"window of {endpoint.context_window:,}. Shorten the prompt, or raise context_window "
                 "under [models]."
             )
-        claude = endpoint.model.provider == "anthropic"
-        send = anthropic.send if claude else litellm.send
+        is_claude = endpoint.model.provider == "anthropic"
+        send = anthropic.send if is_claude else litellm.send
         # The import takes seconds, which must not count against the request's timeout.
-        self.waiter.run(load_anthropic if claude else load_litellm)
-        worst = endpoint.worst_cost_micros(request, limit)
-        with self.admission.reserved(key, endpoint.model.name, request.to_json(), worst) as number:
+        self.waiter.run(load_anthropic if is_claude else load_litellm)
+        worst_cost = endpoint.worst_cost_micros(request, limit)
+        with self.admission.reserved(key, endpoint.model.name, request.to_json(), worst_cost) as number:
             with self.tracer.span(f"{key.role} {key.purpose}", endpoint.model.name) as generation:
-                attempt = self._exchange(lambda: send(endpoint, request, limit), endpoint, shape, worst)
+                attempt = self._exchange(lambda: send(endpoint, request, limit), endpoint, schema, worst_cost)
                 generation.answered(attempt.outcome)
             self.log.settle(key, number, attempt.outcome)
         return attempt
 
     def _exchange(
-        self, send: Callable[[], Completion], endpoint: Endpoint, shape: OutputSchema[Any], reserved_micros: int
+        self, send: Callable[[], Completion], endpoint: Endpoint, schema: OutputSchema[Any], reserved_micros: int
     ) -> Attempt:
         started = time.monotonic()
         try:
@@ -88,11 +88,11 @@ class Attempts:
         seconds = time.monotonic() - started
         # Validate the redacted text, which is what is stored, so that a replay parses exactly what this run did.
         reply = self.redactor.clean(completion.text)
-        problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, shape)
+        problem, cure = _BAD_STOPS.get(completion.stop) or _schema_problem(reply, schema)
         status: Literal["accepted", "rejected"] = "rejected" if problem else "accepted"
         cost = endpoint.price.cost_micros(completion.usage) if completion.metered else reserved_micros
         outcome = AttemptOutcome(status, reply, self._one_line(problem), completion.usage, cost, seconds)
-        return Attempt(outcome, cure, cut_off=completion.stop == "length")
+        return Attempt(outcome, cure, truncated=completion.stop == "length")
 
     def _one_line(self, text: str) -> str:
         # Redact before truncating, which could leave half of a key that would no longer be recognised.
@@ -100,9 +100,9 @@ class Attempts:
         return " ".join("".join(c if c.isprintable() else " " for c in start).split()).rstrip(".")
 
 
-def _schema_problem(reply: str, shape: OutputSchema[Any]) -> tuple[str, str]:
+def _schema_problem(reply: str, schema: OutputSchema[Any]) -> tuple[str, str]:
     try:
-        shape.parse(reply)
+        schema.parse(reply)
     except ValueError as error:
         return str(error), "Choose a more capable model, or add a fallback under [models]."
     return "", ""

@@ -8,7 +8,7 @@ from paperfund.gateway.calls import CallKey, CallLog, Spend
 from paperfund.gateway.errors import BudgetExceeded
 from paperfund.gateway.waits import Waiter
 
-_WHOLE_BUDGET = "--budget"
+_BUDGET_OPTION = "--budget"
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,8 @@ class Budget:
             return None
         if spend.period_micros + cost_micros > self.per_period_micros:
             spent, cap = spend.period_micros, self.per_period_micros
-            whose, setting = (
-                ("this month's", "budget_per_month under [models]")
-                if self.monthly
-                else ("the backtest's", _WHOLE_BUDGET)
-            )
+            whose = "this month's" if self.monthly else "the backtest's"
+            setting = "budget_per_month under [models]" if self.monthly else _BUDGET_OPTION
         elif spend.scope_micros + cost_micros > self.per_scope_micros:
             spent, cap = spend.scope_micros, self.per_scope_micros
             whose, setting = "this run's", "budget_per_run under [models]"
@@ -43,7 +40,7 @@ class Budget:
 
 def is_out_of_whole_budget(error: str) -> bool:
     """Whether a run failed on `--budget`. It reads the message, since only that is stored."""
-    return f"Raise {_WHOLE_BUDGET}," in error
+    return f"Raise {_BUDGET_OPTION}," in error
 
 
 def _dollars(micros: int) -> str:
@@ -62,17 +59,17 @@ class Admission:
     @contextmanager
     def reserved(self, key: CallKey, model: str, request: str, cost_micros: int) -> Iterator[int]:
         """Reserve an attempt and yield its number. Left unsettled, it stays charged in full."""
-        flight = (key.scope, cost_micros)
+        reservation = (key.scope, cost_micros)
         # One lock covers the check and the reservation, or two requests could claim the same money.
         with self._waiter.changed:
             self._waiter.until(lambda: self._may_start(key.scope, cost_micros))
             attempt = self._log.reserve(key, model, request, cost_micros)
-            self._in_flight.append(flight)
+            self._in_flight.append(reservation)
         try:
             yield attempt
         finally:
             with self._waiter.changed:
-                self._in_flight.remove(flight)
+                self._in_flight.remove(reservation)
                 self._waiter.changed.notify_all()
 
     def can_afford(self, scope: str, cost_micros: int) -> bool:

@@ -86,12 +86,12 @@ class CallLog(Protocol):
 
 class Asker(Protocol):
     def ask(
-        self, key: CallKey, prompt: Prompt, shape: OutputSchema[ReplyT], after: Sequence[str] = ()
+        self, key: CallKey, prompt: Prompt, schema: OutputSchema[ReplyT], after: Sequence[str] = ()
     ) -> AuthoredReply[ReplyT]:
         """The call's reply, parsed by the schema. Raises ModelError if no model gives a usable one.
 
         With `after`, only the fallbacks that come after those models are asked.
         """
 
-    def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
+    def fits(self, role: str, prompt: Prompt, schema: OutputSchema[ReplyT]) -> bool:
         """Whether the role's primary model has room for this prompt and a reply."""

@@ -19,10 +19,10 @@ from paperfund.gateway.tracing import Tracer
 from paperfund.gateway.waits import Waiter
 
 
-class _Setback(NamedTuple):
+class _ModelFailure(NamedTuple):
     model: str
     kind: type[ModelError]
-    words: str
+    message: str
 
 
 class Gateway:
@@ -59,25 +59,24 @@ class Gateway:
         for provider in {self._routes[role][0].provider for role in roles}:
             load_anthropic() if provider == "anthropic" else load_litellm()
 
-    def fits(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT]) -> bool:
-        """Whether the role's primary model has room for this prompt and a reply."""
-        return self._endpoints(role)[0].output_limit(self._request(prompt, shape)) is not None
+    def fits(self, role: str, prompt: Prompt, schema: OutputSchema[ReplyT]) -> bool:
+        return self._endpoints(role)[0].output_limit(self._request(prompt, schema)) is not None
 
-    def estimate(self, role: str, prompt: Prompt, shape: OutputSchema[ReplyT], output_tokens: int) -> int:
+    def estimate(self, role: str, prompt: Prompt, schema: OutputSchema[ReplyT], output_tokens: int) -> int:
         """A typical cost in micro-dollars: one attempt, on the role's primary model, with no cache."""
         endpoint = self._endpoints(role)[0]
-        input_tokens = self._request(prompt, shape).typical_tokens
+        input_tokens = self._request(prompt, schema).typical_tokens
         return endpoint.price.cost_micros(Usage(input_tokens, min(output_tokens, endpoint.max_output_tokens)))
 
     def ask(
-        self, key: CallKey, prompt: Prompt, shape: OutputSchema[ReplyT], after: Sequence[str] = ()
+        self, key: CallKey, prompt: Prompt, schema: OutputSchema[ReplyT], after: Sequence[str] = ()
     ) -> AuthoredReply[ReplyT]:
         """The call's reply: the one in the log if there is one, or else a new one."""
-        request = self._request(prompt, shape)
+        request = self._request(prompt, schema)
         stored = self._log.accepted(key, request.user if prompt.exact else "")
-        answer = stored or self._ask_in_turn(key, request, shape, after)
+        reply = stored or self._ask_with_fallbacks(key, request, schema, after)
         try:
-            return AuthoredReply(shape.parse(answer.value), answer.model)
+            return AuthoredReply(schema.parse(reply.value), reply.model)
         except ValueError as error:
             raise ModelError(
                 f"The stored {key.role} reply of {key.scope} cannot be read: {error}. "
@@ -88,10 +87,10 @@ class Gateway:
         """End every wait, and start nothing more. May be called from any thread."""
         self._waiter.close()
 
-    def _ask_in_turn(
-        self, key: CallKey, request: Request, shape: OutputSchema[ReplyT], after: Sequence[str]
+    def _ask_with_fallbacks(
+        self, key: CallKey, request: Request, schema: OutputSchema[ReplyT], after: Sequence[str]
     ) -> AuthoredReply[str]:
-        setbacks: list[_Setback] = []
+        failures: list[_ModelFailure] = []
         endpoints = self._callable_endpoints(key.role)
         start = max((n for n, each in enumerate(endpoints, start=1) if each.model.name in after), default=0)
         if start == len(endpoints):
@@ -99,47 +98,47 @@ class Gateway:
         for endpoint in endpoints[start:]:
             name = endpoint.model.name
             try:
-                for attempt in self._attempts_on(key, endpoint, request, shape, endpoint is endpoints[-1]):
+                for attempt in self._attempts_on(key, endpoint, request, schema, endpoint is endpoints[-1]):
                     if attempt.outcome.status == "accepted":
                         return AuthoredReply(attempt.outcome.reply, name)
                     kind = BadReply if attempt.outcome.status == "rejected" else ModelError
-                    setbacks.append(_Setback(name, kind, f"{attempt.outcome.problem}. {attempt.cure}"))
-            except (BudgetExceeded, PromptTooLong) as refusal:
-                setbacks.append(_Setback(name, type(refusal), str(refusal)))
+                    failures.append(_ModelFailure(name, kind, f"{attempt.outcome.problem}. {attempt.cure}"))
+            except (BudgetExceeded, PromptTooLong) as error:
+                failures.append(_ModelFailure(name, type(error), str(error)))
                 # Fallbacks are for failures: a spent budget must not move work from a working model to another.
-                if isinstance(refusal, BudgetExceeded) and len(setbacks) == 1:
+                if isinstance(error, BudgetExceeded) and len(failures) == 1:
                     break
-        raise _no_answer(key, setbacks)
+        raise _combined_error(key, failures)
 
     def _attempts_on(
-        self, key: CallKey, endpoint: Endpoint, request: Request, shape: OutputSchema[ReplyT], is_last: bool
+        self, key: CallKey, endpoint: Endpoint, request: Request, schema: OutputSchema[ReplyT], is_last: bool
     ) -> Iterator[Attempt]:
         """The only retry loop: yields attempts on one model, for as long as another is worth making."""
         policy, admission = self._policy, self._attempts.admission
         retries, repaired, backoff = 0, False, policy.backoff
         while True:
-            attempt = self._attempts.make(key, endpoint, request, shape)
+            attempt = self._attempts.make(key, endpoint, request, schema)
             yield attempt
             allowed = policy.retries * (policy.patience if attempt.busy and is_last else 1)
             if attempt.outcome.status == "rejected" and not repaired:
                 request, repaired = request.repair(attempt.outcome.problem), True
-                endpoint = self._roomier(key, endpoint, request) if attempt.cut_off else endpoint
+                endpoint = self._with_more_room(key, endpoint, request) if attempt.truncated else endpoint
             elif attempt.retry and retries < allowed and admission.can_spare(key.scope, attempt.outcome.cost_micros):
                 self._waiter.sleep(min(max(backoff * random.uniform(0.5, 1), attempt.retry_after), policy.max_wait))
                 retries, backoff = retries + 1, backoff * 2
             else:
                 return
 
-    def _roomier(self, key: CallKey, endpoint: Endpoint, request: Request) -> Endpoint:
+    def _with_more_room(self, key: CallKey, endpoint: Endpoint, request: Request) -> Endpoint:
         """The endpoint for repairing a truncated reply. It is unchanged if the window or the budget has no room."""
-        other = endpoint.after_a_cut_off()
+        other = endpoint.after_truncation()
         limit = other.output_limit(request)
         fits = limit and self._attempts.admission.can_afford(key.scope, other.worst_cost_micros(request, limit))
         return other if fits or other.effort != endpoint.effort else endpoint
 
-    def _request(self, prompt: Prompt, shape: OutputSchema[ReplyT]) -> Request:
-        clean = self._redactor.clean
-        return Request.of(Prompt(clean(prompt.shared), clean(prompt.task), prompt.cache), shape.schema(), shape.longest)
+    def _request(self, prompt: Prompt, schema: OutputSchema[ReplyT]) -> Request:
+        redacted = Prompt(self._redactor.clean(prompt.shared), self._redactor.clean(prompt.task), prompt.cache)
+        return Request.of(redacted, schema.schema(), schema.longest)
 
     def _endpoints(self, role: str) -> list[Endpoint]:
         models = self._routes.get(role)
@@ -155,14 +154,14 @@ class Gateway:
         return endpoints
 
 
-def _no_answer(key: CallKey, setbacks: Sequence[_Setback]) -> ModelError:
+def _combined_error(key: CallKey, failures: Sequence[_ModelFailure]) -> ModelError:
     """One error that gives the last failure of each kind for each model."""
-    last = {(setback.model, setback.kind): setback.words for setback in setbacks}
-    story = " Then ".join(f"{model}: {words}" for (model, _), words in last.items())
-    message = f"The {key.role} call got no answer. {story}"
-    kinds = {setback.kind for setback in setbacks}
+    last = {(failure.model, failure.kind): failure.message for failure in failures}
+    details = " Then ".join(f"{model}: {message}" for (model, _), message in last.items())
+    message = f"The {key.role} call got no answer. {details}"
+    kinds = {failure.kind for failure in failures}
     if BudgetExceeded in kinds:
-        return BudgetExceeded(f"The budget did not allow the {key.role} call. {story}")
+        return BudgetExceeded(f"The budget did not allow the {key.role} call. {details}")
     return kinds.pop()(message) if len(kinds) == 1 else ModelError(message)
 
 

@@ -11,7 +11,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from paperfund.gateway.calls import AttemptOutcome
 from paperfund.gateway.tracing import Tracer, TraceSpan
 
-_PATIENCE_SECONDS = 5
+_FLUSH_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class LangfuseTracer(Tracer):
     def close(self) -> None:
         sending = Thread(target=self._client.flush, daemon=True)
         sending.start()
-        sending.join(_PATIENCE_SECONDS)
+        sending.join(_FLUSH_SECONDS)
         if sending.is_alive():
             _log.warning("Langfuse did not answer, so some traces are lost. The fund's own record is whole.")
             # Shutting down first cancels the SDK's flush at exit, which would wait without limit.

@@ -77,6 +77,11 @@ class Model:
         return self.name.partition("/")[0]
 
     @property
+    def family(self) -> str:
+        """The provider, without litellm's suffix for its chat route."""
+        return self.provider.removesuffix("_chat")
+
+    @property
     def id(self) -> str:
         """What the provider calls this model."""
         return self.name.partition("/")[2]

@@ -14,7 +14,7 @@ from paperfund.fund.validation import explain
 T = TypeVar("T", bound=BaseModel)
 
 # Providers reject a request with a keyword that they do not support, so limits go in the description.
-_KEPT_KEYWORDS = ("type", "description", "enum")
+_PORTABLE_KEYWORDS = ("type", "description", "enum")
 _LIMIT_KEYWORDS = (
     "minimum",
     "maximum",
@@ -66,7 +66,7 @@ class OutputSchema(Generic[T]):
     def _strict(self, node: dict[str, Any], definitions: dict[str, Any], name: str) -> dict[str, Any]:
         if "$ref" in node:
             node = definitions[node["$ref"].rpartition("/")[2]] | node
-        strict = {keyword: node[keyword] for keyword in _KEPT_KEYWORDS if keyword in node}
+        strict = {keyword: node[keyword] for keyword in _PORTABLE_KEYWORDS if keyword in node}
         if limits := ", ".join(f"{keyword} {node[keyword]}" for keyword in _LIMIT_KEYWORDS if keyword in node):
             strict["description"] = f"{strict.get('description', '')} ({limits})".lstrip()
         if "const" in node:

@@ -29,7 +29,7 @@ class Tool(Generic[T]):
     def manual(self) -> str:
         fields = self.parameters.model_json_schema().get("properties", {})
         required = {name for name, field in self.parameters.model_fields.items() if field.is_required()}
-        lines = (f"  - {name}{'*' * (name in required)}: {_meaning(field)}" for name, field in fields.items())
+        lines = (f"  - {name}{'*' * (name in required)}: {_describe(field)}" for name, field in fields.items())
         return "\n".join([f"{self.name}: {self.description}", *lines])
 
 
@@ -46,10 +46,10 @@ class Observation(Generic[T]):
 
 
 class Toolbox(Generic[T]):
-    def __init__(self, tools: Iterable[Tool[T]], explained: type[Exception], seconds: float) -> None:
+    def __init__(self, tools: Iterable[Tool[T]], user_error: type[Exception], seconds: float) -> None:
         """An exception of type `user_error` has a message that can be shown to the user."""
         self.tools = {tool.name: tool for tool in tools}
-        self._explained, self._seconds = explained, seconds
+        self._user_error, self._seconds = user_error, seconds
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Observation[T]:
         started, result, error = time.monotonic(), None, ""
@@ -62,8 +62,8 @@ class Toolbox(Generic[T]):
             return Observation(name, arguments, None, _explain(invalid, tool.parameters), 0, True)
         except TimeoutError:
             error = f"It did not answer within {self._seconds:g} seconds. Try again."
-        except self._explained as explained:
-            error = str(explained)
+        except self._user_error as expected:
+            error = str(expected)
         except Exception as unforeseen:
             _log.debug("The %s tool failed.", name, exc_info=True)
             error = f"It hit an unexpected {type(unforeseen).__name__}. Ask again with --debug to see where."
@@ -80,7 +80,7 @@ def _explain(invalid: ValidationError, parameters: type[BaseModel]) -> str:
     )
 
 
-def _meaning(field: Mapping[str, Any]) -> str:
+def _describe(field: Mapping[str, Any]) -> str:
     choices = [str(choice) for option in field.get("anyOf", [field]) for choice in option.get("enum", ())]
     default = field.get("default")
     parts = [field.get("description", ""), "|".join(choices), "" if default in (None, "") else f"default {default}"]

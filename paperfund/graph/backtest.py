@@ -68,7 +68,7 @@ class Backtest:
     def run(self, context: Context) -> Iterator[Run]:
         """Yields each remaining day's run. It stops at the first failure, and resumes from there next time."""
         for day in self.remaining(context.record):
-            if context.supply.gap(context.terms.mandate, day):
+            if context.intake.gap(context.terms.mandate, day):
                 continue  # the next day that has prices records this one as missed
             run = run_day(context, day)
             yield run
@@ -114,18 +114,17 @@ def _providers(settings: Settings) -> tuple[object, ...]:
 
 def _copy_settings(settings: Settings, folder: Path) -> None:
     """Copies the settings, but no keys, so that every command works on the backtest's folder."""
+
+    def relative(path: Path) -> str:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+
     document = tomlkit.parse(settings.text)
     if not Path(settings.file.data.path).is_absolute():
-        data = os.path.relpath(settings.data_folder.resolve(), folder.resolve())
-        document.setdefault("data", tomlkit.table())["path"] = Path(data).as_posix()
+        document.setdefault("data", tomlkit.table())["path"] = relative(settings.data_folder)
     if (notes := settings.folder / settings.file.memory.notes).is_dir():
-        document.setdefault("memory", tomlkit.table())["notes"] = Path(
-            os.path.relpath(notes.resolve(), folder.resolve())
-        ).as_posix()
+        document.setdefault("memory", tomlkit.table())["notes"] = relative(notes)
     if code := settings.file.python.file:
-        document["python"]["file"] = Path(
-            os.path.relpath((settings.folder / code).resolve(), folder.resolve())
-        ).as_posix()
+        document["python"]["file"] = relative(settings.folder / code)
     # A backtest's site must neither replace the fund's nor pass for it.
     for key in ("url", "repository", *(("site",) if settings.file.publish.site else ())):
         document.get("publish", {}).pop(key, None)

@@ -26,7 +26,7 @@ class Context:
     record: Record
     terms: Terms  # for runs that have yet to begin
     calendar: Calendar
-    supply: Intake
+    intake: Intake
     desks: Mapping[Role, RolePlayer]
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)

@@ -11,18 +11,18 @@ from paperfund.graph.context import Context
 from paperfund.graph.nodes import book, desk
 from paperfund.graph.nodes.fetch import fetch
 from paperfund.graph.state import CycleState
-from paperfund.graph.steps import Guarded, Node
+from paperfund.graph.steps import Node, run_guarded
 
 
 @cache
 def cycle(
-    debate_rounds: int, own_analysts: tuple[str, ...] = (), *, publishing: bool = True
+    debate_rounds: int, custom_analysts: tuple[str, ...] = (), *, publishing: bool = True
 ) -> CompiledStateGraph[CycleState, Context, CycleState, CycleState]:
     """Each round of debate has nodes of its own, so the graph has no loop that could run up a bill."""
     graph = StateGraph(CycleState, context_schema=Context)
 
     def add(name: str, node: Node, *after: str) -> str:
-        graph.add_node(name, Guarded(name, node))
+        graph.add_node(name, partial(run_guarded, name, node))
         if after:
             graph.add_edge(list(after) if len(after) > 1 else after[0], name)
         return name
@@ -32,10 +32,10 @@ def cycle(
     add("protect", book.protect, "settle")
     graph.add_conditional_edges("protect", _after_protect, ["observe", "finalize"])
     speakers = [add("observe", desk.observe)]
-    for number, turns in enumerate(speaking_order(debate_rounds, own_analysts)):
+    for number, turns in enumerate(speaking_order(debate_rounds, custom_analysts)):
         # Analysts read no memories, so recall runs in parallel with them.
-        beside = [add("recall", desk.recall, *speakers)] if number == 0 else []
-        speakers = beside + [add(note_step(*turn).name, partial(desk.speak, *turn), *speakers) for turn in turns]
+        parallel = [add("recall", desk.recall, *speakers)] if number == 0 else []
+        speakers = parallel + [add(note_step(*turn).name, partial(desk.speak, *turn), *speakers) for turn in turns]
     add("manager", desk.decide, *speakers)
     add("audit", desk.audit, "manager")
     add("limit", book.limit, "audit")
@@ -51,8 +51,8 @@ def cycle(
 
 
 def _after_protect(state: CycleState) -> str:
-    desk_sits = state["run"].agenda == "decide" and not state["sealing"] and not state["errors"]
-    return "observe" if desk_sits else "finalize"
+    should_decide = state["run"].agenda == "decide" and not state["sealing"] and not state["errors"]
+    return "observe" if should_decide else "finalize"
 
 
 def _after_limit(state: CycleState) -> str:

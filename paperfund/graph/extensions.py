@@ -108,11 +108,11 @@ class Extensions:
         )
 
 
-def load_extensions(settings: Settings, handed: Extensions | None) -> Extensions:
+def load_extensions(settings: Settings, passed: Extensions | None) -> Extensions:
     """The extensions in the fund's `[python] file`, plus those passed in, whose desk and source take priority."""
-    handed = handed or Extensions()
+    passed = passed or Extensions()
     if not settings.file.python.file:
-        return handed
+        return passed
     path = settings.folder / settings.file.python.file
     if not path.is_file():
         raise BadInput(f"There is no file {path}. Correct file under [python].")
@@ -124,10 +124,10 @@ def load_extensions(settings: Settings, handed: Extensions | None) -> Extensions
         raise BadInput(f"{path} raised {type(error).__name__}: {error}. Run it with Python to see where.") from error
     if not (given := {field.name: defined[field.name] for field in fields(Extensions) if field.name in defined}):
         raise BadInput(f"{path} defines none of signals, analysts, desk and source. Define one, or remove [python].")
-    own = Extensions(**given)
+    from_file = Extensions(**given)
     return Extensions(
-        (*own.signals, *handed.signals),
-        (*own.analysts, *handed.analysts),
-        handed.desk or own.desk,
-        handed.source or own.source,
+        (*from_file.signals, *passed.signals),
+        (*from_file.analysts, *passed.analysts),
+        passed.desk or from_file.desk,
+        passed.source or from_file.source,
     )

@@ -49,8 +49,8 @@ class RunSetup:
         backtest: bool = False,
         extensions: Extensions | None = None,
     ) -> None:
-        self.extensions = own = load_extensions(settings, extensions)
-        self.settings = settings = replace(settings, terms=own.terms(settings))
+        self.extensions = custom = load_extensions(settings, extensions)
+        self.settings = settings = replace(settings, terms=custom.terms(settings))
         self.clock = clock
         self.secrets = load_secrets(settings.folder)
         today = clock().date()
@@ -59,26 +59,27 @@ class RunSetup:
             earliest = min(today, first or today, last.day if last else today)
             self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today, settings.file.fund.holidays)
             self.source = open_source(
-                settings, self.secrets, self.calendar, clock, record, first if backtest else None, own.source
+                settings, self.secrets, self.calendar, clock, record, first if backtest else None, custom.source
             )
-            standing = read_status(record)
+            status = read_status(record)
         self.second = open_fallback(settings, self.secrets)
         if self.second:
             self.source = FallbackSource(self.source, self.second)
         self.intake = Intake(self.source, self.second)
-        is_at_stake = bool(standing and (standing.run.mode == "live" or standing.book.positions or standing.waiting))
-        self.refusal, self._has_a_book = settings.model_problem, is_at_stake and not backtest
-        if self.refusal and not self._has_a_book:
+        is_active = bool(status and (status.run.mode == "live" or status.book.positions or status.waiting))
+        self.refusal, self._needs_settling = settings.model_problem, is_active and not backtest
+        if self.refusal and not self._needs_settling:
             raise BadInput(self.refusal)
-        self._known = {*last.terms.mandate.universe, last.terms.mandate.benchmark} if last else set()
-        self._known |= {event.ticker for event in last.terms.mandate.events} if last else set()
-        self._known |= set(standing.book.positions if standing else ())
-        self._own_desks = _own_desks(own)
+        self._known_tickers = set(status.book.positions if status else ())
+        if last:
+            mandate = last.terms.mandate
+            self._known_tickers |= {*mandate.universe, mandate.benchmark, *(event.ticker for event in mandate.events)}
+        self._custom_desks = _custom_desks(custom)
         self.roles = (*ROLES, *settings.terms.mandate.own_analysts)
         self.routes: dict[str, list[Model]] = {
             role: route
             for role in self.roles
-            if role not in self._own_desks
+            if role not in self._custom_desks
             and (route := settings.file.models.route(role if role in ROLES else "analyst"))
         }
         if self.routes:
@@ -86,10 +87,8 @@ class RunSetup:
 
     @cached_property
     def signaller(self) -> SignalReader | None:
-        signaller = SignalReader(
-            self.settings.data_folder, self.settings.terms.mandate.currency, self.extensions.signals
-        )
-        return signaller if signaller.metrics else None
+        reader = SignalReader(self.settings.data_folder, self.settings.terms.mandate.currency, self.extensions.signals)
+        return reader if reader.metrics else None
 
     def latest_day(self) -> date:
         return self.calendar.latest_closed(self.clock() - self.source.delay)
@@ -107,16 +106,16 @@ class RunSetup:
                 try:
                     self.gateway(record.calls).check()
                 except ModelSetupError as error:
-                    if not (keeping_the_book and self._has_a_book):
+                    if not (keeping_the_book and self._needs_settling):
                         raise
                     self.refusal = str(error)
             if keeping_the_book and (last := record.runs.last()):
                 check_fixed_settings(last, self.settings.terms)
-        self.source.check([*mandate.universe, mandate.benchmark], day, self._known)
+        self.source.check([*mandate.universe, mandate.benchmark], day, self._known_tickers)
 
     def _check_events(self, day: date) -> None:
         mandate = self.settings.terms.mandate
-        names = {*mandate.universe, mandate.benchmark, *self._known, *(event.to for event in mandate.events)}
+        names = {*mandate.universe, mandate.benchmark, *self._known_tickers, *(event.to for event in mandate.events)}
         for event in mandate.events:
             what = f"The {event.kind} of {event.ticker} under [[events]]"
             if event.ticker not in names:
@@ -131,7 +130,7 @@ class RunSetup:
     def gateway(
         self,
         log: CallLog,
-        whole_budget: Decimal | None = None,
+        total_budget: Decimal | None = None,
         tracer: Tracer | None = None,
         *,
         with_letter: bool = False,
@@ -139,7 +138,7 @@ class RunSetup:
         """The letter's model is included only on request, so that its missing key cannot fail a run's checks."""
         models = self.settings.file.models
         routes = self.routes | ({role: models.route(role) for role in (LETTER, AUDIT)} if with_letter else {})
-        return Gateway(routes, models.policy(), models.budget(whole_budget), log, self.secrets, tracer)
+        return Gateway(routes, models.policy(), models.budget(total_budget), log, self.secrets, tracer)
 
     @contextmanager
     def open(self) -> Iterator[Context]:
@@ -149,20 +148,20 @@ class RunSetup:
     @contextmanager
     def context(self, record: Record, log: CallLog | None = None, folder: Path | None = None) -> Iterator[Context]:
         """`folder` holds the memory index, and defaults to the fund's folder."""
-        whole = record.flag("backtest")  # holds the backtest's budget
-        is_read = not all(map(is_analyst, (*self.routes, *self._own_desks)))  # neither rules nor analysts read memories
+        total_budget = Decimal(flag) if (flag := record.flag("backtest")) else None
+        is_read = not all(map(is_analyst, (*self.routes, *self._custom_desks)))  # rules and analysts read no memories
         # A backtest by rules alone would send thousands of traces with no call in them.
         with (
-            closing(open_tracer({} if whole and not self.routes else self.secrets)) as tracer,
+            closing(open_tracer({} if total_budget is not None and not self.routes else self.secrets)) as tracer,
             open_recaller(
                 self.settings, self.secrets, record, folder or self.settings.folder, is_read=is_read
             ) as recaller,
         ):
-            gateway = self.gateway(log or record.calls, Decimal(whole) if whole else None, tracer, with_letter=True)
+            gateway = self.gateway(log or record.calls, total_budget, tracer, with_letter=True)
             desks: dict[Role, RolePlayer] = {
                 role: ModelDesk(gateway) if role in self.routes else RulesDesk() for role in self.roles
             }
-            desks |= {role: RecordedDesk(desk, record.steps) for role, desk in self._own_desks.items()}
+            desks |= {role: RecordedDesk(desk, record.steps) for role, desk in self._custom_desks.items()}
 
             def recall(briefing: Briefing) -> Recollection:
                 # Import the model clients first: importing Qdrant before them would delay the analysts' calls.
@@ -188,8 +187,8 @@ class RunSetup:
             )
 
 
-def _own_desks(own: Extensions) -> dict[Role, CustomDesk]:
-    desks = {a.name: CustomDesk(a.name, a.write) for a in own.analysts if a.write}
-    if own.desk and own.desk.note:
-        desks |= dict.fromkeys(ROLES, CustomDesk(own.desk.name, own.desk.note))
-    return desks | ({"manager": CustomDesk(own.desk.name, own.desk.decide)} if own.desk else {})
+def _custom_desks(custom: Extensions) -> dict[Role, CustomDesk]:
+    desks = {a.name: CustomDesk(a.name, a.write) for a in custom.analysts if a.write}
+    if custom.desk and custom.desk.note:
+        desks |= dict.fromkeys(ROLES, CustomDesk(custom.desk.name, custom.desk.note))
+    return desks | ({"manager": CustomDesk(custom.desk.name, custom.desk.decide)} if custom.desk else {})

@@ -44,24 +44,24 @@ def run_day(context: Context, day: date) -> Run:
         run = _existing(record, day, last)
         return run if run.digest else drive(context, _reopened(context, run), gaps_are_real=run.agenda == "closed")
 
-    mode = _mode(context, day)
+    latest = context.calendar.latest_closed(context.clock() - context.intake.delay)
+    mode: Mode = "live" if day == latest and not record.flag("backtest") else "simulated"
     if last:
         _check_can_follow(last, mode, day)
         missed = context.calendar.days(last.day, day)[1:-1]
         if missed or not last.digest:
-            behind = _catch_up(context, last, missed, gaps_are_real=not context.supply.gap(context.terms.mandate, day))
-            if not behind.digest:
+            reached = _catch_up(context, last, missed, gaps_are_real=not context.intake.gap(context.terms.mandate, day))
+            if not reached.digest:
                 if context.publish:  # the requested day will not be reached, so publish this failure
-                    context.publish(context, behind)
-                return behind
-    elif gap := context.supply.gap(context.terms.mandate, day):
+                    context.publish(context, reached)
+                return reached
+    elif gap := context.intake.gap(context.terms.mandate, day):
         # Recording this would fix the fund's first day and benchmark before it has begun.
         raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
-    if last and _was_closed(context, day):
-        run = _ours(record, Run(day, mode, "closed", cutoff, context.terms.on(day)))
-        return drive(context, run, new=True, gaps_are_real=True)
-    return drive(context, _ours(record, Run(day, mode, _agenda(context, day), cutoff, context.terms.on(day))), new=True)
+    agenda: Agenda = "closed" if last and _was_closed(context, day) else _agenda(context, day)
+    run = _versioned(record, Run(day, mode, agenda, cutoff, context.terms.on(day)))
+    return drive(context, run, new=True, gaps_are_real=agenda == "closed")
 
 
 def drive(
@@ -103,14 +103,14 @@ def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: boo
         if not run.digest:
             break
         terms = run.terms.on(day, context.terms.mandate.events)
-        run = _ours(context.record, Run(day, run.mode, "missed", context.calendar.close_of(day), terms))
+        run = _versioned(context.record, Run(day, run.mode, "missed", context.calendar.close_of(day), terms))
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real, catching_up=True)
     return run
 
 
 def _was_closed(context: Context, day: date) -> bool:
     """Beyond the calendar's range, a weekday with no trading counts as a holiday, up to a limit of days in a row."""
-    if not context.calendar.is_guessed(day) or not context.supply.had_no_trading(context.terms.mandate, day):
+    if not context.calendar.is_guessed(day) or not context.intake.had_no_trading(context.terms.mandate, day):
         return False
     return [run.agenda for run in context.record.runs.recent(_LONGEST_HOLIDAY)] != ["closed"] * _LONGEST_HOLIDAY
 
@@ -138,22 +138,17 @@ def _reopened(context: Context, run: Run) -> Run:
 def _resumed(context: Context, run: Run) -> Run:
     if not context.record.steps.get(run.run_id, FETCH):  # a new event may be needed to accept its prices
         run = context.record.runs.amend_terms(replace(run, terms=run.terms.on(run.day, context.terms.mandate.events)))
-    return context.record.runs.update(replace(_ours(context.record, run), status="running", interim_digest=None))
+    return context.record.runs.update(replace(_versioned(context.record, run), status="running", interim_digest=None))
 
 
-def _ours(record: Record, run: Run) -> Run:
-    """Stamps the run with this release. The accounting version stays, so that one set of rules makes all its steps."""
+def _versioned(record: Record, run: Run) -> Run:
+    """Marks the run with this release. The accounting version stays, so that one set of rules makes all its steps."""
     return replace(run, release=this_release(), digest_format=DIGEST_FORMAT, backtest=bool(record.flag("backtest")))
 
 
 def _has_decided(record: Record, run: Run) -> bool:
     sizing = record.steps.get(run.run_id, LIMIT)
     return sizing is not None and (not sizing.trades or record.steps.get(run.run_id, EXECUTE) is not None)
-
-
-def _mode(context: Context, day: date) -> Mode:
-    latest = context.calendar.latest_closed(context.clock() - context.supply.delay)
-    return "live" if day == latest and not context.record.flag("backtest") else "simulated"
 
 
 def check_fixed_settings(last: Run, terms: Terms) -> None:

@@ -33,5 +33,5 @@ def watched(state: CycleState) -> list[str]:
     """The universe, the benchmark, and whatever is still held or ordered, under its present ticker."""
     mandate, opening = state["run"].terms.mandate, state["opening"]
     held = opening.settlement.book.positions if opening.settlement else ()
-    kept = replace(mandate, universe=(*held, *(order.ticker for order in opening.waiting))).on(state["run"].day)
-    return sorted({*mandate.universe, mandate.benchmark, *kept.universe})
+    in_book = replace(mandate, universe=(*held, *(order.ticker for order in opening.waiting))).on(state["run"].day)
+    return sorted({*mandate.universe, mandate.benchmark, *in_book.universe})

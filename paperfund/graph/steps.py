@@ -31,29 +31,23 @@ def once(context: Context, run: Run, step: Step[T], work: Callable[[], tuple[T, 
     return context.record.steps.save(run.run_id, step, result, effects)
 
 
-class Guarded:
-    """A node whose error goes into the state, so that the nodes after it stand aside and `finalize` runs."""
-
-    def __init__(self, name: str, node: Node) -> None:
-        self._name, self._node = name, node
-
-    def __call__(self, state: CycleState, runtime: Runtime[Context]) -> CycleState:
-        context = runtime.context
-        if state["errors"]:
-            return {}
-        with context.tracer.span(self._name) as span:
-            try:
-                context.on_step(state["run"], self._name)
-                return self._node(state, context)
-            except Exception as error:
-                _log.debug("The %s step failed.", self._name, exc_info=True)
-                context.cause = error
-                message = STOPPED if context.stopping.is_set() else self._describe(error)
-                span.fail(message)
-                return {"errors": [message]}
-
-    def _describe(self, error: Exception) -> str:
-        if isinstance(error, FundError | ModelError):
-            return str(error)
-        # The message of an unforeseen error could hold anything, and this one is published.
-        return f"The {self._name} step hit an unexpected {type(error).__name__}. Resume with --debug to see where."
+def run_guarded(name: str, node: Node, state: CycleState, runtime: Runtime[Context]) -> CycleState:
+    """Runs a node and puts any error in the state, so that later nodes are skipped and `finalize` still runs."""
+    context = runtime.context
+    if state["errors"]:
+        return {}
+    with context.tracer.span(name) as span:
+        try:
+            context.on_step(state["run"], name)
+            return node(state, context)
+        except Exception as error:
+            _log.debug("The %s step failed.", name, exc_info=True)
+            context.cause = error
+            if context.stopping.is_set():
+                message = STOPPED
+            elif isinstance(error, FundError | ModelError):
+                message = str(error)
+            else:  # this message is published, and that of an unforeseen error could hold anything
+                message = f"The {name} step hit an unexpected {type(error).__name__}. Resume with --debug to see where."
+            span.fail(message)
+            return {"errors": [message]}

@@ -53,10 +53,9 @@ def look_up(model: Model) -> CatalogEntry:
     """The model's catalog entry, which is empty for an unknown model."""
     if model.provider == "anthropic" and model.id in _CLAUDE:
         return _CLAUDE[model.id]
-    provider = model.provider.removesuffix("_chat")
-    for name in (model.name, f"{provider}/{model.id}", model.id):
+    for name in (model.name, f"{model.family}/{model.id}", model.id):
         row = _litellm_rows().get(name, {})
-        if row.get("litellm_provider", "").startswith(provider):
+        if row.get("litellm_provider", "").startswith(model.family):
             return CatalogEntry(_listed_price(row), row.get("max_input_tokens"), row.get("max_output_tokens"))
     # OpenRouter charges Anthropic's prices, and writes 5.5 for 5-5.
     return _CLAUDE.get(model.name.removeprefix("openrouter/anthropic/").replace(".", "-"), CatalogEntry())

@@ -33,7 +33,7 @@ class Endpoint:
     key: str | None = field(repr=False)
     effort: str | None = None
 
-    def after_a_cut_off(self) -> "Endpoint":
+    def after_truncation(self) -> "Endpoint":
         """The endpoint with lower effort, since thinking counts as output, or else with twice the output limit."""
         if self.effort not in (None, "none", "minimal", "low"):
             return replace(self, effort="low")
@@ -72,10 +72,6 @@ class Endpoint:
         return max(self.price.cost_micros(uncached), self.price.cost_micros(written))
 
 
-def is_ollama(model: Model) -> bool:
-    return model.provider in ("ollama", "ollama_chat")
-
-
 def resolve(model: Model, secrets: Mapping[str, str]) -> Endpoint:
     """Raises ModelSetupError for everything but a missing key, which only a call needs."""
     if not re.fullmatch(r"[a-z0-9_.-]+/\S+", model.name):
@@ -84,35 +80,33 @@ def resolve(model: Model, secrets: Mapping[str, str]) -> Endpoint:
             '"anthropic/claude-sonnet-5-5" or "ollama_chat/llama3.1".'
         )
     names = {name for name, _ in flattened(model.params)}
-    if not model.price and (dearer := sorted(names & {"service_tier", "speed", "inference_geo"})):
-        raise ModelSetupError(f"{dearer[0]} changes what {model.name} costs. Give its price under [models.prices].")
+    if not model.price and (price_params := sorted(names & {"service_tier", "speed", "inference_geo"})):
+        raise ModelSetupError(
+            f"{price_params[0]} changes what {model.name} costs. Give its price under [models.prices]."
+        )
     if reserved := sorted(filter(_RESERVED_PARAMS.fullmatch, names)):
         raise ModelSetupError(
             f"{model.name} has {', '.join(reserved)} among its params, which paperfund sets itself. "
             "Remove it, and use the settings under [models] instead."
         )
-    listing = catalog.look_up(model)
-    window = listing.context_window
-    if is_ollama(model):
+    entry = catalog.look_up(model)
+    window = entry.context_window
+    if model.family == "ollama":
         window = min(window or _OLLAMA_WINDOW, _OLLAMA_WINDOW)
-    variable = model.api_key_env or key_variable(model.name) or f"{_family(model).upper()}_API_KEY"
+    variable = model.api_key_env or key_variable(model.name) or f"{model.family.upper()}_API_KEY"
     return Endpoint(
         model=model,
-        price=_price(model, listing),
+        price=_price(model, entry),
         context_window=model.context_window or window,
-        max_output_tokens=min(model.max_output_tokens, listing.max_output_tokens or model.max_output_tokens),
+        max_output_tokens=min(model.max_output_tokens, entry.max_output_tokens or model.max_output_tokens),
         url=_url(model, secrets),
         key=secrets.get(variable, "").strip() or None,
-        effort=model.effort or listing.effort,
+        effort=model.effort or entry.effort,
     )
 
 
-def _family(model: Model) -> str:
-    return model.provider.removesuffix("_chat")
-
-
-def _price(model: Model, listing: catalog.CatalogEntry) -> Price:
-    price = model.price or (_FREE if is_local(model.name) else listing.price)
+def _price(model: Model, entry: catalog.CatalogEntry) -> Price:
+    price = model.price or (_FREE if is_local(model.name) else entry.price)
     if price is None:
         raise ModelSetupError(
             f"No price is known for {model.name}, so its spend could not be capped. Check the name, or add "
@@ -125,7 +119,7 @@ def _price(model: Model, listing: catalog.CatalogEntry) -> Price:
 
 
 def _url(model: Model, secrets: Mapping[str, str]) -> str | None:
-    family = _family(model)
+    family = model.family
     url = (
         model.base_url
         or secrets.get(f"{family.upper()}_BASE_URL")

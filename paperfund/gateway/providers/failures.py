@@ -44,8 +44,8 @@ def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
     }
     # Later lines hold tracebacks and truncated bodies, in which a partial key would escape redaction.
     summary = str(error).partition("\n")[0]
-    if refusal := causes.get("HTTPStatusError") or causes.get("APIStatusError"):
-        return _refused(refusal.response, summary, endpoint)
+    if http_error := causes.get("HTTPStatusError") or causes.get("APIStatusError"):
+        return _http_failure(http_error.response, summary, endpoint)
     if causes.keys() & {"ConnectError", "ConnectTimeout"}:
         cure = "Check the network, or base_url and that its server is running."
         return Failure("the server could not be reached", cure)
@@ -67,7 +67,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def _refused(response: Any, message: str, endpoint: Endpoint) -> Failure:
+def _http_failure(response: Any, message: str, endpoint: Endpoint) -> Failure:
     status: int = response.status_code
     # litellm rewrites messages, and masks a part of the keys in them, so the body comes first.
     body = response.text or message

@@ -7,7 +7,7 @@ from typing import Any
 
 from paperfund.gateway.calls import Usage
 from paperfund.gateway.models import is_local
-from paperfund.gateway.providers.endpoint import Endpoint, is_ollama
+from paperfund.gateway.providers.endpoint import Endpoint
 from paperfund.gateway.providers.failures import NeverSent
 from paperfund.gateway.providers.libraries import load_litellm
 from paperfund.gateway.providers.request import Completion, Request, Stop
@@ -20,7 +20,7 @@ _NO_SCHEMAS = re.compile("response_format|json_schema")
 def send(endpoint: Endpoint, request: Request, max_tokens: int) -> Completion:
     litellm = load_litellm()
     arguments = _arguments(endpoint, request, max_tokens)
-    if is_ollama(endpoint.model):
+    if endpoint.model.family == "ollama":
         # litellm asks about an unlisted model at Ollama's default address, whatever address it was given.
         listing = {"litellm_provider": "ollama_chat", "mode": "chat"}
         litellm.model_cost.setdefault(arguments["model"], listing)
@@ -69,9 +69,9 @@ def _arguments(endpoint: Endpoint, request: Request, max_tokens: int) -> dict[st
         arguments["response_format"] = _ANY_JSON
     if endpoint.effort:
         arguments["reasoning_effort"] = endpoint.effort
-    elif is_ollama(model):
+    elif model.family == "ollama":
         arguments["think"] = False  # or its thinking would use up the reply's tokens
-    if is_ollama(model):
+    if model.family == "ollama":
         # Ollama silently cuts a prompt to its own small default window. Only its chat route keeps roles.
         arguments |= {"model": f"ollama_chat/{model.id}", "num_ctx": endpoint.context_window}
     return arguments | copy.deepcopy(dict(model.params))

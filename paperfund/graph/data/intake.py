@@ -26,9 +26,9 @@ _NEVER_NEGATIVE = ("assets", "liabilities", "shares_diluted")
 
 
 class Intake:
-    def __init__(self, source: Source, second: Source | None = None) -> None:
+    def __init__(self, source: Source, fallback: Source | None = None) -> None:
         """`fallback` is a second source, used to cross-check doubtful bars."""
-        self.source, self.name, self.delay, self._second = source, source.name, source.delay, second
+        self.source, self.name, self.delay, self._fallback = source, source.name, source.delay, fallback
         self._rechecked = False  # a source does not change within one command
         self._doubted: set[str] = set()
 
@@ -41,10 +41,10 @@ class Intake:
     def had_no_trading(self, mandate: Mandate, day: date) -> bool:
         return not self._priced(mandate, day) and mandate.benchmark not in self.source.problems
 
-    def unseen(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]:
+    def fetch_new(self, market: MarketView, run: Run, tickers: Sequence[str]) -> tuple[Batch, list[Flag]]:
         source, day, events = self.source, run.day, run.terms.mandate.events
         market.move_to(day, run.cutoff, tickers)
-        after, found = self._asked_from(market, run, tickers), Screened()
+        after, found = self._start_dates(market, run, tickers), Screened()
         offers = _by_ticker(source.bars(after, day), source.name)
         # An event can correct a stock that the fund has since sold and stopped watching.
         for ticker in sorted({*offers, *(event.ticker for event in events if event.mends_a_bar)}):
@@ -53,9 +53,9 @@ class Intake:
                 after[ticker] -= RECHECK
                 offers |= _by_ticker(source.bars({ticker: after[ticker]}, day), source.name)
             result = reconcile(ticker, offers.get(ticker, []), market, events, day)
-            if self._second and ticker in offers and _doubts(result):
-                second = _by_ticker(self._second.bars({ticker: after[ticker]}, day), self._second.name)
-                result = _on_second_thoughts(result, offers[ticker], second.get(ticker, []), market, run)
+            if self._fallback and ticker in offers and _doubts(result):
+                second = _by_ticker(self._fallback.bars({ticker: after[ticker]}, day), self._fallback.name)
+                result = _cross_check(result, offers[ticker], second.get(ticker, []), market, run)
             found.accepted += result.accepted
             found.corrections += result.corrections
             found.flags += result.flags
@@ -65,11 +65,11 @@ class Intake:
         filings = [filing for filing in source.filings(tickers, day) if filing.filed >= day - FILINGS_NEEDED]
         batch = Batch(found.accepted, headlines, filings, source.companies(tickers), found.corrections)
         batch = market.without_known(batch)
-        filings, of_filings = _possible(batch.filings, day)
+        filings, filing_flags = _checked_filings(batch.filings, day)
         declared = {(event.ticker, event.day) for event in events if event.amount is not None}
-        noticed = (f for f in source.flags if day - RECHECK <= f.day <= day and (f.ticker, f.day) not in declared)
+        source_flags = (f for f in source.flags if day - RECHECK <= f.day <= day and (f.ticker, f.day) not in declared)
         problems = [Flag(name, day, problem, "") for name, problem in sorted(source.problems.items())]
-        return replace(batch, filings=filings), [*found.flags, *noticed, *of_filings, *problems]
+        return replace(batch, filings=filings), [*found.flags, *source_flags, *filing_flags, *problems]
 
     def _priced(self, mandate: Mandate, day: date) -> set[str]:
         # The first request covers the range that the run will need, so that a live source is asked only once.
@@ -77,7 +77,7 @@ class Intake:
         bars = self.source.bars(dict.fromkeys((*mandate.on(day).universe, mandate.benchmark), since), day)
         return {bar.ticker for bar in bars if bar.day == day}
 
-    def _asked_from(self, market: MarketView, run: Run, tickers: Sequence[str]) -> dict[str, date]:
+    def _start_dates(self, market: MarketView, run: Run, tickers: Sequence[str]) -> dict[str, date]:
         after = {ticker: last.day if (last := market.last_bar(ticker)) else run.day - WARM_UP for ticker in tickers}
         start = market.window(run.day)[0]
         for ticker in self._doubted.intersection(after) if self._rechecked else tickers:
@@ -97,28 +97,26 @@ def _doubts(result: Screened) -> list[Flag]:
     return [flag for flag in result.flags if flag.doubt is not None]
 
 
-def _on_second_thoughts(
-    result: Screened, first: list[Bar], second: list[Bar], market: MarketView, run: Run
-) -> Screened:
+def _cross_check(result: Screened, first: list[Bar], second: list[Bar], market: MarketView, run: Run) -> Screened:
     """The second source's bar replaces each doubtful one. If the two agree, the price is confirmed."""
     by_day, doubted = {bar.day: bar for bar in second}, {flag.day for flag in _doubts(result)}
-    offered, seconded = [], set()
+    offered, corroborated = [], set()
     for bar in first:
         other = by_day.get(bar.day, bar) if bar.day >= min(doubted) else bar
         agrees = other.split == bar.split and isclose(other.close, bar.close, rel_tol=0.02)
         agrees = agrees and isclose(other.dividend, bar.dividend, rel_tol=0.02)
-        seconded |= {bar.day} if agrees and other is not bar else set()
+        corroborated |= {bar.day} if agrees and other is not bar else set()
         # A stored bar keeps the first source's name, since only its source can change its splits and dividends.
         is_stored = bar.ticker in market.bars(bar.day)
         offered.append(bar if agrees else replace(other, source=bar.source) if is_stored else other)
-    return reconcile(first[0].ticker, offered, market, run.terms.mandate.events, run.day, seconded & doubted)
+    return reconcile(first[0].ticker, offered, market, run.terms.mandate.events, run.day, corroborated & doubted)
 
 
-def _possible(filings: Sequence[Filing], today: date) -> tuple[list[Filing], list[Flag]]:
-    kept, flags = [], {}
+def _checked_filings(filings: Sequence[Filing], today: date) -> tuple[list[Filing], list[Flag]]:
+    checked, flags = [], {}
     for filing in filings:
         wrong: dict[str, Any] = {name: None for name in _NEVER_NEGATIVE if (getattr(filing, name) or 0) < 0}
-        kept.append(replace(filing, **wrong) if wrong else filing)
+        checked.append(replace(filing, **wrong) if wrong else filing)
         if wrong:
             problem = f"its report of {filing.filed} gives negative {' and '.join(wrong)}, which is left out"
             flags[filing.ticker] = Flag(filing.ticker, today, problem, "")
@@ -127,7 +125,7 @@ def _possible(filings: Sequence[Filing], today: date) -> tuple[list[Filing], lis
                 f"its report of {filing.filed} has no earnings per share, as when each class has its own, so no P/E"
             )
             flags.setdefault(filing.ticker, Flag(filing.ticker, today, problem, ""))
-    return kept, list(flags.values())
+    return checked, list(flags.values())
 
 
 def too_little_data(mandate: Mandate, priced: Container[str], day: date) -> str:

@@ -26,9 +26,9 @@ class MarketView:
     def move_to(self, day: date, cutoff: datetime, tickers: Iterable[str]) -> None:
         """Forget what is too old to matter, so that a long backtest stays the same size."""
         # Load a stock's last bar however old it is, or a stock with rejected prices would restart unchecked.
-        if quiet := set(tickers) - self.prices.last_bars.keys() - self._looked_up:
-            self._looked_up |= quiet
-            self.prices.add(self._inputs.last_bars(quiet))
+        if unloaded := set(tickers) - self.prices.last_bars.keys() - self._looked_up:
+            self._looked_up |= unloaded
+            self.prices.add(self._inputs.last_bars(unloaded))
         self.prices.forget_before(self.window(day)[0])
         self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
 

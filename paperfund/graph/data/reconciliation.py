@@ -8,7 +8,7 @@ from itertools import pairwise
 from paperfund.fund.events import Event
 from paperfund.fund.market_data import Bar
 from paperfund.graph.data.market_view import MarketView
-from paperfund.market.checks.bars import Screened, carrying, doubtful_moves, is_priced, joining, screen, usable
+from paperfund.market.checks.bars import Screened, backfill, doubtful_moves, fold_actions, is_priced, screen, usable
 from paperfund.market.checks.corporate_actions import with_fitting_dividends, with_fitting_splits
 from paperfund.market.checks.large_moves import JUMP, gap, is_calm
 from paperfund.market.checks.revisions import with_implied_actions
@@ -23,40 +23,41 @@ def reconcile(
     market: MarketView,
     events: Sequence[Event],
     today: date,
-    seconded: Collection[date] = (),
+    corroborated: Collection[date] = (),
 ) -> Screened:
     """`corroborated` holds the days whose prices a second source has confirmed."""
-    own, last = [event for event in events if event.ticker == ticker], market.last_bar(ticker)
-    if not own and last and len(offered) == 1 and _is_ordinary(last, offered[0]):
+    declared, last = [event for event in events if event.ticker == ticker], market.last_bar(ticker)
+    if not declared and last and len(offered) == 1 and _is_ordinary(last, offered[0]):
         return Screened(offered)
     former = next((event.ticker for event in events if event.to == ticker), "")
     history = _history(market, former) if former and not last else _history(market, ticker)
     stored = {bar.day: bar for bar in history}
-    confirmed = {event.day for event in own if event.kind == "confirm"}
+    confirmed = {event.day for event in declared if event.kind == "confirm"}
     priced, flags = usable(offered, confirmed)
     new = [bar for bar in priced if not history or bar.day > history[-1].day]
     flags = [flag for flag in flags if not history or flag.day > history[-1].day]
 
-    claimed = with_implied_actions(priced, stored) if last else priced
+    reported = with_implied_actions(priced, stored) if last else priced
     bars = [
-        *(_as_now_claimed(history, claimed, today - RECHECK) if last else history),
-        *claimed[len(claimed) - len(new) :],
+        *(_with_latest_actions(history, reported, today - RECHECK) if last else history),
+        *reported[len(reported) - len(new) :],
     ]
-    bars, splits, dividends = _as_declared(bars, own)
-    bars, of_splits = with_fitting_splits(bars, stored, splits | confirmed)
+    bars, splits, dividends = _with_declared_actions(bars, declared)
+    bars, split_flags = with_fitting_splits(bars, stored, splits | confirmed)
     listed = {bar.day for bar in priced if stored.get(bar.day, bar).source in ("", bar.source)}
-    bars, of_dividends = with_fitting_dividends(bars, stored, dividends | confirmed, listed)
+    bars, dividend_flags = with_fitting_dividends(bars, stored, dividends | confirmed, listed)
 
-    confirmed |= {*seconded}
+    confirmed |= {*corroborated}
     # A split that the user declared is booked, and only flagged, unless it leaves a jump.
-    obeyed = {bar.day for before, bar in pairwise(bars) if bar.day in splits and abs(gap(before, bar)) < JUMP}
+    trusted_splits = {bar.day for before, bar in pairwise(bars) if bar.day in splits and abs(gap(before, bar)) < JUMP}
     known = bars[: len(history)]
-    result = screen(known, bars[len(history) :], confirmed | obeyed)
-    result.flags += [*flags, *(f for f in (*of_splits, *of_dividends) if f.doubt is None or f.day >= today - RECHECK)]
+    result = screen(known, bars[len(history) :], confirmed | trusted_splits)
+    flags += [f for f in (*split_flags, *dividend_flags) if f.doubt is None or f.day >= today - RECHECK]
+    result.flags += flags
     result.flags += doubtful_moves([*known, *result.accepted], today - RECHECK, confirmed)
     if last:
         result.corrections = [bar for bar in known if bar != stored[bar.day]]
-        result.accepted += joining([bar for bar in offered if bar.day < history[0].day], history[0])
+        result.accepted += backfill([bar for bar in offered if bar.day < history[0].day], history[0])
     return result
 
 
@@ -69,7 +70,7 @@ def _history(market: MarketView, ticker: str) -> list[Bar]:
     return market.history(ticker) or [bar for bar in [market.last_bar(ticker)] if bar]
 
 
-def _as_now_claimed(history: Sequence[Bar], offered: Sequence[Bar], since: date) -> list[Bar]:
+def _with_latest_actions(history: Sequence[Bar], offered: Sequence[Bar], since: date) -> list[Bar]:
     """The stored bars with their prices as first seen, and the source's latest splits and dividends."""
     position = {bar.day: n for n, bar in enumerate(offered)}
     bars = list(history)
@@ -77,15 +78,15 @@ def _as_now_claimed(history: Sequence[Bar], offered: Sequence[Bar], since: date)
         # A stored bar carries the actions of skipped days before it, so the source's bars must cover those days.
         if n and bar.day >= since and bar.day in position and offered[0].day <= history[n - 1].day:
             at = position[bar.day]
-            claimed = carrying([each for each in offered[:at] if each.day > history[n - 1].day], offered[at])
-            split, dividend = claimed.split, claimed.dividend
-            if bar.source not in ("", claimed.source):  # another source may add an action, but not take one back
+            reported = fold_actions([each for each in offered[:at] if each.day > history[n - 1].day], offered[at])
+            split, dividend = reported.split, reported.dividend
+            if bar.source not in ("", reported.source):  # another source may add an action, but not take one back
                 split, dividend = split if bar.split == 1 else bar.split, bar.dividend or dividend
             bars[n] = replace(bar, split=split, dividend=dividend)
     return bars
 
 
-def _as_declared(bars: list[Bar], events: Sequence[Event]) -> tuple[list[Bar], set[date], set[date]]:
+def _with_declared_actions(bars: list[Bar], events: Sequence[Event]) -> tuple[list[Bar], set[date], set[date]]:
     """Applies declared splits and dividends, and returns their days too. One on a day with no bar goes on the next."""
     splits, dividends = set[date](), set[date]()
     for event in events:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from decimal import Decimal
 
 from paperfund.desk.blind import MASKED
 from paperfund.fund.analysis.briefing import Briefing
@@ -11,7 +10,6 @@ from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.fund.analysis.indicators import CLOSES_NEEDED
 from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
 from paperfund.fund.analysis.replay_inputs import Close, ReplayInputs, close_of
-from paperfund.fund.decisions.meeting import Passage
 from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.market_data import UNCLASSIFIED, Bar
@@ -40,13 +38,13 @@ def already_published(record: Record) -> KnownMarket:
     return market
 
 
-def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: date, unseen: date) -> ReplayInputs:
+def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: date, next_open: date) -> ReplayInputs:
     """The replay inputs with every fact, and with no prices: those are in `market`."""
     if (protection := steps.get(PROTECT)) and protection.orders:  # the calendar may have changed since
         fill_on = protection.orders[0].fill_on
-        next_day, unseen = fill_on, fill_on if unseen == next_day else unseen
+        next_day, next_open = fill_on, fill_on if next_open == next_day else next_open
     priced = market.prices.on(run.day)
-    inputs = ReplayInputs(next_day, unseen, unpriced=tuple(t for t in run.terms.mandate.universe if t not in priced))
+    inputs = ReplayInputs(next_day, next_open, unpriced=tuple(t for t in run.terms.mandate.universe if t not in priced))
     if fetched := steps.get(FETCH):
         inputs = replace(inputs, late=fetched.late, corrections=fetched.corrections, restatements=fetched.restatements)
     if briefing := steps.get(OBSERVE):
@@ -68,37 +66,34 @@ def gate_of(run: Run, inputs: ReplayInputs) -> Gate:
 
 
 def public_inputs(
-    run: Run, steps: StoredSteps, opening: Opening, whole: ReplayInputs, market: KnownMarket, published: KnownMarket
+    run: Run, steps: StoredSteps, opening: Opening, full: ReplayInputs, market: KnownMarket, published: KnownMarket
 ) -> ReplayInputs:
-    facts = _published_facts(run, whole, steps.passages())
-    metrics, traded = {fact.metric for fact in facts}, _in_the_book(run, steps, opening)
-    bars = _bars(run, opening, traded, facts, whole.aliases, market.prices.on(run.day))
-    needed = _closes_needed(run, steps, facts, whole.aliases, market)
+    cited = gate_of(run, full).facts_behind(steps.passages())
+    facts = tuple(fact for fact in full.facts if fact.id in cited)
+    metrics, traded = {fact.metric for fact in facts}, _traded_tickers(run, steps, opening)
+    bars = _bars(run, opening, traded, facts, full.aliases, market.prices.on(run.day))
+    needed = _closes_needed(run, steps, facts, full.aliases, market)
     closes = {ticker: _new_closes(ticker, days, bars, market, published) for ticker, days in sorted(needed.items())}
-    corrections = (each for each in whole.corrections if each.shares or each.bar.ticker in traded)
+    corrections = (each for each in full.corrections if each.shares or each.bar.ticker in traded)
     return replace(
-        whole,
+        full,
         window=() if market.window == published.usual_window(run.day) else tuple(market.window),
         sectors={t: sector for t, sector in sorted(market.sectors.items()) if published.sectors.get(t) != sector},
         closes={ticker: each for ticker, each in closes.items() if each},
         bars=tuple(bars.values()),
-        late=tuple(_trimmed(bar, with_open=True) for bar in whole.late if bar.ticker in traded),
+        late=tuple(_trimmed(bar, with_open=True) for bar in full.late if bar.ticker in traded),
         corrections=tuple(replace(each, bar=_trimmed(each.bar, with_open=True)) for each in corrections),
         restatements=tuple(
-            replace(each, was=_for_splits(each.was), now=_for_splits(each.now)) for each in whole.restatements
+            replace(each, was=_trimmed_for_splits(each.was), now=_trimmed_for_splits(each.now))
+            for each in full.restatements
         ),
-        shortlist=whole.shortlist if facts else (),
+        shortlist=full.shortlist if facts else (),
         facts=facts,
-        signals=tuple(signal for signal in whole.signals if signal.name in metrics),
+        signals=tuple(signal for signal in full.signals if signal.name in metrics),
     )
 
 
-def _published_facts(run: Run, whole: ReplayInputs, passages: Sequence[Passage]) -> tuple[Fact, ...]:
-    wanted = gate_of(run, whole).facts_behind(passages)
-    return tuple(fact for fact in whole.facts if fact.id in wanted)
-
-
-def _in_the_book(run: Run, steps: StoredSteps, opening: Opening) -> set[str]:
+def _traded_tickers(run: Run, steps: StoredSteps, opening: Opening) -> set[str]:
     """The benchmark, and whatever was held, ordered or asked for."""
     mandate, decision = run.terms.mandate, steps.get(DECIDE)
     tickers = {mandate.benchmark, *(target.ticker for target in (decision.targets if decision else ()))}
@@ -124,23 +119,23 @@ def _bars(
 ) -> dict[str, Bar]:
     """Today's bars, with an open only if something can trade at it, and a volume if it caps a fill or is cited."""
     ordered = _with_new_names(run, (order.ticker for order in opening.waiting))
-    counted = ordered | {aliases.get(fact.subject, fact.subject) for fact in facts if fact.metric == "volume"}
+    with_volume = ordered | {aliases.get(fact.subject, fact.subject) for fact in facts if fact.metric == "volume"}
     opens_matter = bool(ordered) or bool(opening.settlement and opening.settlement.benchmark.close is None)
     return {
         ticker: _trimmed(
-            bar, with_open=ticker in traded and (opens_matter or bar.split != 1), counted=ticker in counted
+            bar, with_open=ticker in traded and (opens_matter or bar.split != 1), with_volume=ticker in with_volume
         )
-        for ticker in sorted(traded | counted)
+        for ticker in sorted(traded | with_volume)
         if (bar := today.get(ticker))
     }
 
 
-def _trimmed(bar: Bar, *, with_open: bool, counted: bool = False) -> Bar:
-    first_price: Decimal | None = bar.open if with_open else None
-    return replace(bar, open=first_price, high=None, low=None, volume=bar.volume if counted else None)
+def _trimmed(bar: Bar, *, with_open: bool, with_volume: bool = False) -> Bar:
+    volume = bar.volume if with_volume else None
+    return replace(bar, open=bar.open if with_open else None, high=None, low=None, volume=volume)
 
 
-def _for_splits(bars: Iterable[Bar]) -> tuple[Bar, ...]:
+def _trimmed_for_splits(bars: Iterable[Bar]) -> tuple[Bar, ...]:
     return tuple(_trimmed(bar, with_open=bar.split != 1) for bar in bars)
 
 

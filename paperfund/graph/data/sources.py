@@ -23,13 +23,13 @@ def open_source(
     clock: Clock,
     record: Record,
     backtest_from: date | None,
-    own: MarketSource | None,
+    custom: MarketSource | None,
 ) -> Source:
     currency = settings.terms.mandate.currency
     if settings.file.data.source == "files":
         return FileSource(settings.data_folder, currency)
     if settings.file.data.source == "python":
-        return open_own_source(settings, own)
+        return open_own_source(settings, custom)
 
     from paperfund.market.edgar import Edgar
 
@@ -38,14 +38,14 @@ def open_source(
     if settings.file.data.source == "tiingo":
         from paperfund.market.tiingo import TiingoSource
 
-        return LayeredSource(TiingoSource(secrets, edgar), _supplied(settings))
+        return LayeredSource(TiingoSource(secrets, edgar), _local_files(settings))
 
     from paperfund.market.yahoo import YahooSource
 
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
     since = datetime.combine(backtest_from, time.min, UTC) - NEWS_WINDOW if backtest_from else None
-    return LayeredSource(live, _supplied(settings), record.inputs.headlines(since) if since else None)
+    return LayeredSource(live, _local_files(settings), record.inputs.headlines(since) if since else None)
 
 
 def open_fallback(settings: Settings, secrets: Mapping[str, str]) -> Source | None:
@@ -56,13 +56,13 @@ def open_fallback(settings: Settings, secrets: Mapping[str, str]) -> Source | No
     return TiingoSource(secrets)
 
 
-def open_own_source(settings: Settings, own: MarketSource | None) -> Source:
-    if not own:
+def open_own_source(settings: Settings, custom: MarketSource | None) -> Source:
+    if not custom:
         raise BadInput(
             '[data] source is "python", but none was handed in. Define `source` in the file named under [python].'
         )
-    return LayeredSource(CustomSource(own), _supplied(settings))
+    return LayeredSource(CustomSource(custom), _local_files(settings))
 
 
-def _supplied(settings: Settings) -> Source | None:
+def _local_files(settings: Settings) -> Source | None:
     return FileSource(settings.data_folder, settings.terms.mandate.currency) if settings.data_folder.is_dir() else None

@@ -1,7 +1,5 @@
 """The nodes that settle, protect, size, order and seal. None of them calls a model."""
 
-from paperfund.fund.analysis.price_history import KnownMarket
-from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.runs import (
     EXECUTE,
     LIMIT,
@@ -96,7 +94,9 @@ def finalize(state: CycleState, context: Context) -> CycleState:
         return {"run": record.runs.fail(run, state["errors"][0])}
     if context.published is None:
         context.published = already_published(record)
-    inputs = _public_inputs(state, context, context.published)
+    calendar, market, steps = context.calendar, context.market(run).known(run.day), record.steps.of(run.run_id)
+    full = whole_inputs(run, steps, market, calendar.next_day(run.day), calendar.first_open_after(run.cutoff))
+    inputs = public_inputs(run, steps, state["opening"], full, market, context.published)
     with record.database.transaction():
         record.steps.save(run.run_id, REPLAY_INPUTS, inputs)
         if state["sealing"] and run.agenda == "decide":
@@ -105,10 +105,3 @@ def finalize(state: CycleState, context: Context) -> CycleState:
             run = record.runs.seal(run, "missed" if run.agenda == "missed" else "completed")
     context.published.add(run.day, inputs)
     return {"run": run}
-
-
-def _public_inputs(state: CycleState, context: Context, published: KnownMarket) -> ReplayInputs:
-    run, calendar = state["run"], context.calendar
-    market, steps = context.market(run).known(run.day), context.record.steps.of(run.run_id)
-    whole = whole_inputs(run, steps, market, calendar.next_day(run.day), calendar.first_open_after(run.cutoff))
-    return public_inputs(run, steps, state["opening"], whole, market, published)

@@ -22,7 +22,6 @@ from paperfund.graph.context import Context
 from paperfund.graph.nodes.forecasts import track_record
 from paperfund.graph.state import CycleState, watched
 from paperfund.graph.steps import Effects, once
-from paperfund.stores.fund.runs import BlockCount
 
 
 def observe(state: CycleState, context: Context) -> CycleState:
@@ -82,7 +81,7 @@ def speak(role: Role, round_: int, state: CycleState, context: Context) -> Cycle
 
     def work() -> tuple[Note, Effects]:
         note, blocks = finish_note(draft)
-        return _revealed(state, note), _adding_blocks(context, run, step, blocks)
+        return _revealed(state, note), _store_blocks(context, run, step, blocks)
 
     return {"notes": [once(context, run, step, work)]}
 
@@ -105,7 +104,7 @@ def audit(state: CycleState, context: Context) -> CycleState:
         def effects() -> None:
             for note, blocks in minutes.notes:
                 step = note_step(note.role, note.round)
-                steps.save(run.run_id, step, _revealed(state, note), _adding_blocks(context, run, step, blocks))
+                steps.save(run.run_id, step, _revealed(state, note), _store_blocks(context, run, step, blocks))
             if minutes.tests:
                 steps.save(run.run_id, AUDITED, Audit(minutes.tests))
             steps.add_blocks(run.run_id, DECIDE, minutes.blocks)
@@ -115,7 +114,10 @@ def audit(state: CycleState, context: Context) -> CycleState:
 
     decision = once(context, run, DECIDE, work)
     if not context.offline:
-        _score_gate(context, steps.block_counts(run.run_id))
+        counts = steps.block_counts(run.run_id)
+        kinds = ", ".join(sorted({count.kind for count in counts}))
+        context.tracer.score("claims_blocked", sum(count.blocked for count in counts), kinds)
+        context.tracer.score("claims_withheld", sum(count.withheld for count in counts))
     return {"decision": decision}
 
 
@@ -123,7 +125,7 @@ def _revealed(state: CycleState, note: Note) -> Note:
     return state["mask"].reveal(note) if "mask" in state else note
 
 
-def _adding_blocks(context: Context, run: Run, step: Step[Note], blocks: list[Block]) -> Effects:
+def _store_blocks(context: Context, run: Run, step: Step[Note], blocks: list[Block]) -> Effects:
     return partial(context.record.steps.add_blocks, run.run_id, step, blocks) if blocks else None
 
 
@@ -133,12 +135,6 @@ def _seat(state: CycleState, role: Role, round_: int) -> Seat:
     if mask := state.get("mask"):
         heard, prompts = tuple(map(mask.hide, heard)), {name: mask.prose(text) for name, text in prompts.items()}
     return Seat(run.run_id, role, round_, state["briefing"], heard, prompts)
-
-
-def _score_gate(context: Context, counts: list[BlockCount]) -> None:
-    kinds = ", ".join(sorted({count.kind for count in counts}))
-    context.tracer.score("claims_blocked", sum(count.blocked for count in counts), kinds)
-    context.tracer.score("claims_withheld", sum(count.withheld for count in counts))
 
 
 def _fits(context: Context, run: Run, briefing: Briefing) -> bool:

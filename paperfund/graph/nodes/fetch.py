@@ -24,16 +24,16 @@ def fetch(state: CycleState, context: Context) -> CycleState:
 
     def work() -> tuple[Fetched, Effects]:
         nonlocal batch
-        batch, flags = context.supply.unseen(market, run, tickers)
+        batch, flags = context.intake.fetch_new(market, run, tickers)
         priced = {bar.ticker for bar in batch.bars if bar.day == run.day}
         if not state["gaps_are_real"] and (gap := too_little_data(mandate, priced, run.day)):
-            raise FundError(f"{gap} {_why(flags, mandate.benchmark)}")
+            raise FundError(f"{gap} {_explain_gap(flags, mandate.benchmark)}")
         sectors = market.sectors() | {company.ticker: company.sector for company in batch.companies}
         fetched = Fetched(
-            context.supply.name,
+            context.intake.name,
             missing=tuple(ticker for ticker in tickers if ticker not in priced),
             unclassified=tuple(t for t in mandate.universe if sectors.get(t, UNCLASSIFIED) == UNCLASSIFIED),
-            late=_late(batch, market, run),
+            late=_late_actions(batch, market, run),
             flags=tuple(flags),
             restatements=tuple(_restatements(batch, market, context, run)),
             doubts=tuple(_doubts(state, context, flags, priced)),
@@ -45,22 +45,22 @@ def fetch(state: CycleState, context: Context) -> CycleState:
     return {"fetched": fetched}
 
 
-def _why(flags: list[Flag], benchmark: str) -> str:
+def _explain_gap(flags: list[Flag], benchmark: str) -> str:
     for flag in sorted(flags, key=lambda flag: flag.ticker != benchmark)[:1]:
         cure = flag.cure or "Resume later, or if it no longer trades, declare that under [[events]]."
         return f"{flag.ticker}: {flag.problem.rstrip('.')}. {cure}"
     return "Resume once there is, or run a later day to pass over this one."
 
 
-def _late(batch: Batch, market: MarketView, run: Run) -> tuple[Bar, ...]:
+def _late_actions(batch: Batch, market: MarketView, run: Run) -> tuple[Bar, ...]:
     """The splits and dividends of earlier days that were settled without a bar, oldest first."""
     former = {event.to: event.ticker for event in run.terms.mandate.events if event.to}
 
-    def was_passed_over(bar: Bar) -> bool:
+    def was_skipped(bar: Bar) -> bool:
         last = market.last_bar(bar.ticker) or market.last_bar(former.get(bar.ticker, ""))
         return last is not None and last.day < bar.day < run.day
 
-    late = (bar for bar in batch.bars if (bar.dividend or bar.split != 1) and was_passed_over(bar))
+    late = (bar for bar in batch.bars if (bar.dividend or bar.split != 1) and was_skipped(bar))
     return tuple(sorted(late, key=lambda bar: (bar.day, bar.ticker)))
 
 
@@ -90,9 +90,9 @@ def _doubts(state: CycleState, context: Context, flags: Sequence[Flag], priced: 
         return
     mandate, flagged = run.terms.mandate, set()
     for flag in (flag for flag in flags if flag.doubt):
-        eve = context.record.steps.get(str(context.calendar.previous_day(flag.day)), SETTLE)
+        day_before = context.record.steps.get(str(context.calendar.previous_day(flag.day)), SETTLE)
         names = mandate.names_of(flag.ticker)
-        if flag.doubt and eve and (shares := sum(map(eve.book.shares, names))):
+        if flag.doubt and day_before and (shares := sum(map(day_before.book.shares, names))):
             last = context.market(run).last_bar(flag.ticker)
             flagged |= names if not last or flag.day > last.day else set()  # the flag already explains the gap
             yield Doubt(flag.ticker, flag.day, to_cents(shares * flag.doubt), f"{flag.problem}. {flag.cure}")

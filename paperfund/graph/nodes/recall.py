@@ -16,7 +16,7 @@ from paperfund.stores.fund.record import Record
 
 INDEX_FOLDER = "memory"
 
-_STOCKS_ASKED_ABOUT = 4
+_STOCK_QUERIES = 4
 
 
 class Recaller:
@@ -49,18 +49,18 @@ class Recaller:
 
     def _current(self, notes: list[Memory]) -> list[Memory]:
         """A note that has been edited or deleted stays in the record, but is no longer recalled."""
-        kept = {note.key for note in notes}
-        return [memory for memory in self._record.memories.all() if memory.kind != "note" or memory.key in kept]
+        current_keys = {note.key for note in notes}
+        return [memory for memory in self._record.memories.all() if memory.kind != "note" or memory.key in current_keys]
 
     def _choose(self, memories: list[Memory], briefing: Briefing) -> tuple[Memory, ...]:
         self._index.sync(memories)
         by_move = sorted(briefing.shortlist, key=lambda c: -abs(briefing.number(c.ticker, "return_5d") or 0))
         queries = [" ".join([briefing.mandate.strategy, *(f"{c.name} {c.ticker}" for c in briefing.shortlist)])]
-        queries += [f"{company.name} {company.ticker}" for company in by_move[:_STOCKS_ASKED_ABOUT]]
+        queries += [f"{company.name} {company.ticker}" for company in by_move[:_STOCK_QUERIES]]
         found = [self._index.search(query, briefing.day, self._items) for query in queries]
         latest_lesson = [memory for memory in memories if memory.kind == "lesson"][-1:]
-        in_turn = dict.fromkeys(chain(latest_lesson, *zip_longest(*found)))
-        return tuple(memory for memory in in_turn if memory)[: self._items]
+        interleaved = dict.fromkeys(chain(latest_lesson, *zip_longest(*found)))
+        return tuple(memory for memory in interleaved if memory)[: self._items]
 
 
 @contextmanager

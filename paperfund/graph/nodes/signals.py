@@ -24,8 +24,9 @@ class SignalReader:
     def __call__(self, market: MarketDay, days: Sequence[date], tickers: Sequence[str]) -> Signals:
         """`days` are the dates of the market's closes. Values are returned for `tickers` and for the whole market."""
         computed = (reading for signal in self._computed for reading in _compute(signal, market, days, tickers))
-        wide = self.unwatched(market.companies)[0]
-        return Signals(self.metrics, (*self._file.known_on(market.day, [*tickers, *wide]).readings, *computed), wide)
+        market_wide = self.unwatched(market.companies)[0]
+        from_file = self._file.known_on(market.day, [*tickers, *market_wide]).readings
+        return Signals(self.metrics, (*from_file, *computed), market_wide)
 
     def unwatched(self, tickers: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:
         return self._file.unwatched(tickers)

@@ -8,11 +8,11 @@ from math import exp
 
 from paperfund.fund.market_data import Bar, Flag
 from paperfund.market.checks.corporate_actions import event_for, with_fitting_dividends, with_fitting_splits
-from paperfund.market.checks.large_moves import RECENT, gap, growth, is_calm, is_no_split, is_same_level, judge
+from paperfund.market.checks.large_moves import RECENT, gap, is_calm, is_no_split, is_same_level, judge, log_returns
 
 # An open and a close this far apart mean that one of them is in the wrong unit.
-_WITHIN_A_DAY = 10
-_OUTSIDE_ITS_RANGE = Decimal("1.05")
+_MAX_DAY_RATIO = 10
+_RANGE_SLACK = Decimal("1.05")
 # With no stored bar, a price level that has lasted this many bars is trusted over the one before it.
 _SETTLED_BARS = 20
 
@@ -27,44 +27,44 @@ class Screened:
 def flags_in(bars: Sequence[Bar]) -> list[Flag]:
     """Flags for everything wrong or doubtful in one stock's history, oldest first."""
     priced, flags = usable(bars)
-    priced, of_splits = with_fitting_splits(priced, {}, ())
-    priced, of_dividends = with_fitting_dividends(priced, {}, (), {bar.day for bar in priced})
+    priced, split_flags = with_fitting_splits(priced, {}, ())
+    priced, dividend_flags = with_fitting_dividends(priced, {}, (), {bar.day for bar in priced})
     for n in range(1, len(priced)):
         if judge(priced[max(n - RECENT, 0) : n], priced[n]) != "sound":
-            flags.append(_jumped(priced[n - 1], priced[n], priced[n]))
-    return sorted([*flags, *of_splits, *of_dividends], key=lambda flag: flag.day)
+            flags.append(_jump_flag(priced[n - 1], priced[n], priced[n]))
+    return sorted([*flags, *split_flags, *dividend_flags], key=lambda flag: flag.day)
 
 
 def usable(bars: Sequence[Bar], confirmed: Container[date] = ()) -> tuple[list[Bar], list[Flag]]:
     """Drops and flags the bars that contradict themselves. Their splits and dividends move to the next bar."""
-    kept, flags, owed = [], [], list[Bar]()
+    accepted, flags, skipped = [], [], list[Bar]()
     for bar in bars:
         if is_priced(bar) or (bar.day in confirmed and min(bar.close, bar.first_price) > 0):
-            kept.append(carrying(owed, bar))
-            owed = []
+            accepted.append(fold_actions(skipped, bar))
+            skipped = []
         else:
-            flags.append(_unusable(bar))
-            owed.append(bar)
-    return kept, flags
+            flags.append(_unusable_flag(bar))
+            skipped.append(bar)
+    return accepted, flags
 
 
 def screen(earlier: Sequence[Bar], bars: Sequence[Bar], confirmed: Container[date]) -> Screened:
     """Rejects unexplained jumps. `bars` are one stock's usable bars, oldest first, after the stored `earlier`."""
-    trusted, flags, aside = list(earlier), list[Flag](), list[Bar]()
+    trusted, flags, rejected = list(earlier), list[Flag](), list[Bar]()
     for bar in bars:
-        whole = carrying(aside, bar)
-        if not trusted or bar.day in confirmed or _follows(trusted, aside, bar):
-            trusted.append(whole)
-        elif len(aside) == 1 and is_no_split(trusted[-1], aside[0]) and is_same_level(aside[0], bar):
-            trusted += [*aside, bar]  # a wrong price seldom lasts a second day
+        merged = fold_actions(rejected, bar)
+        if not trusted or bar.day in confirmed or _follows(trusted, rejected, bar):
+            trusted.append(merged)
+        elif len(rejected) == 1 and is_no_split(trusted[-1], rejected[0]) and is_same_level(rejected[0], bar):
+            trusted += [*rejected, bar]  # a wrong price seldom lasts a second day
         else:
-            aside.append(bar)
+            rejected.append(bar)
             continue
-        aside = []
-    if aside:
-        flags.append(_jumped(trusted[-1], aside[0], carrying(aside[:-1], aside[-1])))
-    if not earlier and len(aside) >= _SETTLED_BARS:
-        later = screen([], aside, confirmed)
+        rejected = []
+    if rejected:
+        flags.append(_jump_flag(trusted[-1], rejected[0], fold_actions(rejected[:-1], rejected[-1])))
+    if not earlier and len(rejected) >= _SETTLED_BARS:
+        later = screen([], rejected, confirmed)
         return Screened(later.accepted, [replace(flags[0], doubt=None), *later.flags])
     return Screened(trusted[len(earlier) :], flags)
 
@@ -77,14 +77,14 @@ def doubtful_moves(bars: Sequence[Bar], since: date, confirmed: Container[date])
         if judge(bars[max(n - RECENT, 0) : n], bar) != "sound" and not any(
             is_same_level(before, later) for later in bars[n + 1 : n + 4]
         ):
-            flag = _jumped(before, bar, bar)
+            flag = _jump_flag(before, bar, bar)
             flags.append(
                 replace(flag, problem=f"{flag.problem}. That price is used, though it may be a split or an error")
             )
     return flags
 
 
-def joining(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
+def backfill(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
     """The part of an earlier history that leads up to `first` without a jump."""
     bars = [*usable(earlier)[0], first]
     jumps = (n for n in range(len(bars) - 1, 0, -1) if judge(bars[max(n - RECENT, 0) : n], bars[n]) == "unexplained")
@@ -94,33 +94,31 @@ def joining(earlier: Sequence[Bar], first: Bar) -> list[Bar]:
 def is_priced(bar: Bar) -> bool:
     low, high = sorted((bar.close, bar.first_price))
     if bar.high and bar.low and 0 < bar.low <= bar.high:
-        return (
-            bar.low <= low * _OUTSIDE_ITS_RANGE and high <= bar.high * _OUTSIDE_ITS_RANGE and high < low * _WITHIN_A_DAY
-        )
-    return low > 0 and high < low * _WITHIN_A_DAY
+        return bar.low <= low * _RANGE_SLACK and high <= bar.high * _RANGE_SLACK and high < low * _MAX_DAY_RATIO
+    return low > 0 and high < low * _MAX_DAY_RATIO
 
 
-def carrying(owed: Sequence[Bar], bar: Bar) -> Bar:
+def fold_actions(skipped: Sequence[Bar], bar: Bar) -> Bar:
     """The bar, plus the splits and dividends of the bars skipped before it, which must not be lost."""
-    if not owed:
+    if not skipped:
         return bar
     split, dividend = Decimal(1), Decimal(0)
-    for each in (*owed, bar):
-        shares_its_bars_error = each.close > bar.close * _WITHIN_A_DAY and each.dividend * 4 > bar.close
-        paid = 0 if shares_its_bars_error else each.dividend
+    for each in (*skipped, bar):
+        is_in_wrong_unit = each.close > bar.close * _MAX_DAY_RATIO and each.dividend * 4 > bar.close
+        paid = 0 if is_in_wrong_unit else each.dividend
         split, dividend = split * each.split, dividend / each.split + paid
     return replace(bar, split=split, dividend=dividend)
 
 
-def _follows(trusted: Sequence[Bar], aside: Sequence[Bar], bar: Bar) -> bool:
-    whole = carrying(aside, bar)
+def _follows(trusted: Sequence[Bar], rejected: Sequence[Bar], bar: Bar) -> bool:
+    merged = fold_actions(rejected, bar)
     # The price must jump back. After an unrecorded split, accepting a drift back would book the split as a crash.
-    if aside and (abs(gap(aside[-1], bar)) <= abs(gap(trusted[-1], whole)) or is_calm(aside[-1], bar)):
+    if rejected and (abs(gap(rejected[-1], bar)) <= abs(gap(trusted[-1], merged)) or is_calm(rejected[-1], bar)):
         return False
-    return judge(trusted[-RECENT:], whole) != "unexplained"
+    return judge(trusted[-RECENT:], merged) != "unexplained"
 
 
-def _unusable(bar: Bar) -> Flag:
+def _unusable_flag(bar: Bar) -> Flag:
     day_range = f", in a range of {bar.low:f} to {bar.high:f}" if bar.low and bar.high else ""
     problem = (
         f"on {bar.day} it opens at {bar.first_price:f} and closes at {bar.close:f}{day_range}, which cannot be right"
@@ -128,8 +126,8 @@ def _unusable(bar: Bar) -> Flag:
     return Flag(bar.ticker, bar.day, problem, "That day is passed over, and the next sound bar is used.")
 
 
-def _jumped(before: Bar, bar: Bar, latest: Bar) -> Flag:
-    factor = exp(growth(before, bar)[1])
+def _jump_flag(before: Bar, bar: Bar, latest: Bar) -> Flag:
+    factor = exp(log_returns(before, bar)[1])
     size = f"{factor:.1f} times higher" if factor > 1 else f"{1 / factor:.1f} times lower"
     recorded = f", after a recorded split of {bar.split}" if bar.split != 1 else ""
     problem = f"from {before.close:f} on {before.day} it jumps to {bar.close:f} on {bar.day}, {size}{recorded}"

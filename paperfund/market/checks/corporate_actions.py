@@ -8,33 +8,33 @@ from math import isclose, log
 
 from paperfund.fund.accounting.corporate_actions import LARGE_DIVIDEND
 from paperfund.fund.market_data import Bar, Flag
-from paperfund.market.checks.large_moves import growth, is_calm, is_same_level
+from paperfund.market.checks.large_moves import is_calm, is_same_level, log_returns
 
 _NEARBY = 5  # bars by which a source may misdate a split
-_CLEAR = log(1.2)  # an ordinary daily move could hide a smaller split
+_VISIBLE_SPLIT = log(1.2)  # an ordinary daily move could hide a smaller split
 _QUARTERLY = 15  # bars, as a third of the time between dividends
 _MISFIT = 0.08  # a smaller mismatch cannot be told from an ordinary daily move
 
 
 def with_fitting_splits(
-    bars: Sequence[Bar], stored: Mapping[date, Bar], settled: Container[date]
+    bars: Sequence[Bar], stored: Mapping[date, Bar], confirmed: Container[date]
 ) -> tuple[list[Bar], list[Flag]]:
     """A split that the price contradicts moves to a nearby day that it fits, or is dropped."""
-    bars, spare = list(bars), dict[int, Decimal]()
+    bars, displaced = list(bars), dict[int, Decimal]()
     for n in range(1, len(bars)):
         bar, known = bars[n], stored.get(bars[n].day)
         others = {Decimal(1), known.split if known else Decimal(1)} - {bar.split}
-        if others and bar.day not in settled and (better := _better_split(bars[n - 1], bar, sorted(others))):
+        if others and bar.day not in confirmed and (better := _better_split(bars[n - 1], bar, sorted(others))):
             bars[n] = replace(bar, split=better)
-            spare |= {n: bar.split} if bar.split != 1 else {}
+            displaced |= {n: bar.split} if bar.split != 1 else {}
     flags = []
-    for given, split in spare.items():
+    for given, split in displaced.items():
         nearby = range(max(given - _NEARBY, 1), min(given + _NEARBY + 1, len(bars)))
-        unsplit = (n for n in nearby if bars[n].split == 1 and bars[n].day not in settled)
-        free = (n for n in unsplit if not _is_a_blip(bars, n - 1) and not _is_a_blip(bars, n))
+        unsplit = (n for n in nearby if bars[n].split == 1 and bars[n].day not in confirmed)
+        free = (n for n in unsplit if not _is_spike(bars, n - 1) and not _is_spike(bars, n))
         if fitting := next((n for n in free if _better_split(bars[n - 1], bars[n], [split])), 0):
             bars[fitting] = replace(bars[fitting], split=split)
-        elif bars[given].split == 1 and abs(log(split)) < _CLEAR:
+        elif bars[given].split == 1 and abs(log(split)) < _VISIBLE_SPLIT:
             flag = _false_split(bars[given - 1], bars[given], split)
             flags.append(replace(flag, doubt=abs(split - 1) * bars[given].close))
         elif bars[given].day not in stored:
@@ -43,25 +43,25 @@ def with_fitting_splits(
 
 
 def with_fitting_dividends(
-    bars: Sequence[Bar], stored: Mapping[date, Bar], settled: Container[date], listed: Container[date]
+    bars: Sequence[Bar], stored: Mapping[date, Bar], confirmed: Container[date], listed: Container[date]
 ) -> tuple[list[Bar], list[Flag]]:
     """A dividend that the price contradicts, or that repeats another, stays as it is stored, or unpaid.
 
     `listed` holds the days that the source still reports.
     """
     bars, flags = list(bars), []
-    for n in (n for n in range(1, len(bars)) if bars[n].dividend and bars[n].day not in settled):
+    for n in (n for n in range(1, len(bars)) if bars[n].dividend and bars[n].day not in confirmed):
         bar, paid = bars[n], stored[bars[n].day].dividend if bars[n].day in stored else Decimal(0)
-        near = _repeated_within(bars[:n])
+        near = _duplicate_window(bars[:n])
         later = (each for each in bars[n + 1 :][:near] if not paid and _is_as_stored(each, stored))
         others = (*bars[max(n - near, 0) : n], *later)
-        twin = next((each for each in others if isclose(each.dividend, bar.dividend, rel_tol=0.05)), None)
-        reason = f"it gave one of {twin.dividend:f} on {twin.day} too" if twin else ""
+        duplicate = next((each for each in others if isclose(each.dividend, bar.dividend, rel_tol=0.05)), None)
+        reason = f"it gave one of {duplicate.dividend:f} on {duplicate.day} too" if duplicate else ""
         if bar.dividend != paid and _is_unsupported(bars[:n], bar):
             reason = f"the price went from {bars[n - 1].close:f} to {bar.first_price:f}, which does not bear that out"
-        elif not twin:
+        elif not duplicate:
             continue
-        elif bar.dividend == paid or (twin.day in listed and not _is_a_copy(bar, twin, bars[n - 1], near)):
+        elif bar.dividend == paid or (duplicate.day in listed and not _is_a_copy(bar, duplicate, bars[n - 1], near)):
             problem = f"the source gives a dividend of {bar.dividend:f} on {bar.day}, and {reason}. Both are paid"
             flags.append(replace(unpaid(bar, "", "", bar.dividend), problem=problem))
             continue
@@ -80,19 +80,19 @@ def event_for(bar: Bar, kind: str) -> str:
     return f'an [[events]] table to fund.toml with kind = "{kind}", ticker = "{bar.ticker}", date = {bar.day}'
 
 
-def _is_a_blip(bars: Sequence[Bar], n: int) -> bool:
+def _is_spike(bars: Sequence[Bar], n: int) -> bool:
     """Whether the price is a one-day spike. The move into or out of one can look like a split."""
     return 0 < n < len(bars) - 1 and not is_calm(bars[n - 1], bars[n]) and is_same_level(bars[n - 1], bars[n + 1])
 
 
-def _repeated_within(earlier: Sequence[Bar]) -> int:
+def _duplicate_window(earlier: Sequence[Bar]) -> int:
     """How many bars to search for a duplicate: a third of the last dividend interval, since some funds pay weekly."""
     paying = [n for n, bar in enumerate(earlier) if bar.dividend]
     return min(max((paying[-1] - paying[-2]) // 3, 3), 20) if len(paying) > 1 else 3
 
 
-def _is_a_copy(bar: Bar, twin: Bar, before: Bar, near: int) -> bool:
-    return twin.dividend == bar.dividend and (twin is before or near > _QUARTERLY)
+def _is_a_copy(bar: Bar, duplicate: Bar, before: Bar, near: int) -> bool:
+    return duplicate.dividend == bar.dividend and (duplicate is before or near > _QUARTERLY)
 
 
 def _is_as_stored(bar: Bar, stored: Mapping[date, Bar]) -> bool:
@@ -104,8 +104,8 @@ def _better_split(before: Bar, bar: Bar, splits: Sequence[Decimal]) -> Decimal |
 
     def misfits(split: Decimal) -> list[float]:
         """The size of the unexplained move, at the open and at the close."""
-        forms = (replace(bar, split=split, dividend=dividend) for dividend in (bar.dividend, Decimal(0)))
-        return min(([abs(each) for each in growth(before, form)] for form in forms), key=max)
+        variants = (replace(bar, split=split, dividend=dividend) for dividend in (bar.dividend, Decimal(0)))
+        return min(([abs(each) for each in log_returns(before, variant)] for variant in variants), key=max)
 
     best = min(splits, key=lambda split: max(misfits(split)))
     return best if min(misfits(bar.split)) > max(_MISFIT, 1.5 * max(misfits(best))) else None
@@ -114,9 +114,9 @@ def _better_split(before: Bar, bar: Bar, splits: Sequence[Decimal]) -> Decimal |
 def _is_unsupported(earlier: Sequence[Bar], bar: Bar) -> bool:
     """Only a large dividend shows in the price. A smaller one is doubted only if it is far above the stock's last."""
     before = earlier[-1]
-    if abs(growth(before, replace(bar, dividend=Decimal(0)))[1]) > log(1.8) and bar.dividend < bar.close / 4:
+    if abs(log_returns(before, replace(bar, dividend=Decimal(0)))[1]) > log(1.8) and bar.dividend < bar.close / 4:
         return False  # it is the price that is in question
-    share, gain = float(bar.dividend * bar.split / before.close), min(growth(before, bar))
+    share, gain = float(bar.dividend * bar.split / before.close), min(log_returns(before, bar))
     last = next((float(each.dividend / each.close) for each in reversed(earlier) if each.dividend), None)
     if last and isclose(share / last, 100, rel_tol=0.35) and share < LARGE_DIVIDEND:
         return True  # cents for dollars

@@ -22,7 +22,7 @@ _SPLITS = (2, 2.5, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 40, 50)
 _HEAVY = 3  # times the usual money traded. A split multiplies the shares traded, and leaves the money alone
 
 
-def growth(before: Bar, bar: Bar) -> tuple[float, float]:
+def log_returns(before: Bar, bar: Bar) -> tuple[float, float]:
     """Log returns from the previous close to the open and to the close, adjusted for the split and the dividend."""
     opening, closing = (log((p + bar.dividend) * bar.split / before.close) for p in (bar.first_price, bar.close))
     return opening, closing
@@ -30,12 +30,12 @@ def growth(before: Bar, bar: Bar) -> tuple[float, float]:
 
 def gap(before: Bar, bar: Bar) -> float:
     """The part of the log return that both the open and the close show."""
-    opening, closing = growth(before, bar)
+    opening, closing = log_returns(before, bar)
     return min(opening, closing, key=abs) if opening * closing > 0 else 0
 
 
 def is_calm(before: Bar, bar: Bar) -> bool:
-    return max(map(abs, growth(before, bar))) < _LARGE
+    return max(map(abs, log_returns(before, bar))) < _LARGE
 
 
 def judge(earlier: Sequence[Bar], bar: Bar) -> Verdict:
@@ -43,12 +43,12 @@ def judge(earlier: Sequence[Bar], bar: Bar) -> Verdict:
     before = earlier[-1]
     if is_calm(before, bar):
         return "sound"
-    (opening, closing), jump = growth(before, bar), abs(gap(before, bar))
+    (opening, closing), jump = log_returns(before, bar), abs(gap(before, bar))
     move, day_range = max(abs(opening), abs(closing)), _range(bar)
-    money, shares = _volume(earlier[-RECENT:], bar)
+    money, shares = _relative_volume(earlier[-RECENT:], bar)
     if jump > _WRONG_UNIT:
         return "unexplained"
-    if _returns(earlier, bar):
+    if _reverts(earlier, bar):
         return "sound"
     # A volume that never changes was not measured, and so cannot be called quiet.
     is_measured = money > 0 and len({each.volume for each in earlier[-RECENT:]}) > 1
@@ -68,7 +68,7 @@ def judge(earlier: Sequence[Bar], bar: Bar) -> Verdict:
 
 def is_no_split(before: Bar, bar: Bar) -> bool:
     """Whether a jump is of a size that neither a split nor a wrong unit would make."""
-    size = abs(growth(before, bar)[0])
+    size = abs(log_returns(before, bar)[0])
     return bar.split == 1 and JUMP < size < _WRONG_UNIT and all(abs(size - log(each)) > 0.06 for each in _SPLITS)
 
 
@@ -76,7 +76,7 @@ def is_same_level(first: Bar, second: Bar) -> bool:
     return abs(log(second.first_price / first.close)) < _SAME_LEVEL
 
 
-def _returns(earlier: Sequence[Bar], bar: Bar) -> bool:
+def _reverts(earlier: Sequence[Bar], bar: Bar) -> bool:
     """Whether the price is back at its level from before a wrong price that was accepted."""
     recent = earlier[-4:]
     if any(each.split != 1 for each in (*recent[1:], bar)) or is_same_level(recent[-1], bar):
@@ -88,11 +88,10 @@ def _range(bar: Bar) -> float:
     return log(bar.high / bar.low) if bar.high and bar.low and 0 < bar.low <= bar.high else 0
 
 
-def _volume(earlier: Sequence[Bar], bar: Bar) -> tuple[float, float]:
+def _relative_volume(earlier: Sequence[Bar], bar: Bar) -> tuple[float, float]:
     """The money and the shares traded, as multiples of the usual. Zero where that is unknown."""
     usual = [float(each.volume * each.close) for each in earlier if each.volume]
     if not bar.volume or len(usual) < 3:
         return 0, 0
-    return float(bar.volume * bar.close) / median(usual), float(bar.volume / bar.split * earlier[-1].close) / median(
-        usual
-    )
+    money, shares = bar.volume * bar.close, bar.volume / bar.split * earlier[-1].close
+    return float(money) / median(usual), float(shares) / median(usual)

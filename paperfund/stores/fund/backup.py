@@ -19,8 +19,8 @@ FORMAT = 2
 _FUND_FILE = "fund.jsonl"  # the format, and what belongs to no run
 _RUN_FILES = "????-??-??.jsonl"
 _HEADERS = [json.dumps({"paperfund_backup": number}).encode() for number in range(1, FORMAT + 1)]
-_ABOVE = "lines_above"  # the key, in a sealed run's last line, for the hash of the other lines
-_MENDING = "Fetch that file again; or, if the fund verifies, delete the file and back up again."
+_HASH_KEY = "lines_above"  # the key, in a sealed run's last line, for the hash of the other lines
+_REPAIR_ADVICE = "Fetch that file again; or, if the fund verifies, delete the file and back up again."
 _MUTABLE = ("runs", "attempts", "flags")
 
 
@@ -30,17 +30,17 @@ def back_up(record: Record, folder: Path) -> int:
     if (folder / _FUND_FILE).exists():
         _check_format(folder)
     if extra := sorted({path.stem for path in folder.glob(_RUN_FILES)} - set(digests)):
-        raise _not_ours(folder, extra[0])
-    unsettled = (run_id for run_id, digest in digests.items() if not (digest and _is_whole(record, folder, run_id)))
-    due: list[str | None] = [None, *unsettled]
+        raise _conflict(folder, extra[0])
+    incomplete = (run_id for run_id, digest in digests.items() if not (digest and _is_complete(record, folder, run_id)))
+    due: list[str | None] = [None, *incomplete]
     for run_id in due:
         if _path(folder, run_id).exists():
-            _updated(record, folder, run_id)  # raises any error before the first write
+            _updated_lines(record, folder, run_id)  # raises any error before the first write
 
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
     for run_id in due:
-        if lines := _updated(record, folder, run_id):
+        if lines := _updated_lines(record, folder, run_id):
             # Write to a temporary file and rename it, so that a kill leaves the old file or the new.
             partial = folder / ".partial"
             partial.write_bytes(b"".join(line + b"\n" for line in lines))
@@ -85,7 +85,7 @@ def _load(database: Database, path: Path) -> None:
         raise BadInput(f"{path} holds rows that do not fit the record. Fetch that file again.") from None
 
 
-def _updated(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
+def _updated_lines(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
     """The lines that the file should have, or none if it has them already."""
     path, rows = _path(folder, run_id), list(rows_of(record.database, run_id))
     saved, before = (_read(path), path.read_bytes().splitlines()) if path.exists() else ({}, [])
@@ -94,18 +94,18 @@ def _updated(record: Record, folder: Path, run_id: str | None) -> list[bytes]:
     for row in rows:
         if (earlier := saved.pop(key_of(row), None)) != row:
             if earlier and (row[0] not in _MUTABLE or was_sealed):
-                raise _not_ours(folder, path.stem)
+                raise _conflict(folder, path.stem)
             new.append(row)
     if saved:
-        raise _not_ours(folder, path.stem)
+        raise _conflict(folder, path.stem)
     if not run_id:
         return [_HEADERS[-1], *before[1:], *map(_line, new)] if new or before[:1] != _HEADERS[-1:] else []
     if not new and not _is_changed(before):
         return []
     # A file that has lost lines is rewritten. Every row that it still holds is in the database.
-    kept, new = ([], rows) if was_sealed else (before, new)
-    lines, (name, own) = [*kept, *(_line(row) for row in new if row is not rows[-1])], rows[-1]
-    return [*lines, _line((name, own | {_ABOVE: _hash(lines)} if own["digest"] else own))]
+    existing, new = ([], rows) if was_sealed else (before, new)
+    lines, (name, run_values) = [*existing, *(_line(row) for row in new if row is not rows[-1])], rows[-1]
+    return [*lines, _line((name, run_values | {_HASH_KEY: _hash(lines)} if run_values["digest"] else run_values))]
 
 
 def _line(row: PlainRow) -> bytes:
@@ -119,7 +119,7 @@ def _hash(lines: Sequence[bytes]) -> str:
 def _is_changed(lines: Sequence[bytes]) -> bool:
     """Whether the lines contradict their hash. Unsealed runs and backups in the first format have no hash."""
     *above, last = [line for line in lines if line.strip()] or [b"{}"]
-    return json.loads(last).get(_ABOVE) not in (None, _hash(above))
+    return json.loads(last).get(_HASH_KEY) not in (None, _hash(above))
 
 
 def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
@@ -130,20 +130,20 @@ def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
             if line.strip() and not (number == 1 and path.name == _FUND_FILE):
                 try:
                     values = json.loads(line)
-                    values.pop(_ABOVE, None)
+                    values.pop(_HASH_KEY, None)
                     row = with_defaults((values.pop("table"), values))
                     rows[key_of(row)] = row
                 except (ValueError, KeyError, TypeError, AttributeError):
-                    raise BadInput(f"{path}, line {number}, is damaged. {_MENDING}") from None
+                    raise BadInput(f"{path}, line {number}, is damaged. {_REPAIR_ADVICE}") from None
     return rows
 
 
-def _is_whole(record: Record, folder: Path, run_id: str) -> bool:
+def _is_complete(record: Record, folder: Path, run_id: str) -> bool:
     """A sealed run's row comes last, with a hash of the rest, so years of files need not be parsed."""
     path = _path(folder, run_id)
     lines = path.read_bytes().splitlines() if path.exists() else []
-    name, own = run_row(record.database, run_id)
-    return lines[-1:] == [_line((name, own | {_ABOVE: _hash(lines[:-1])}))]
+    name, run_values = run_row(record.database, run_id)
+    return lines[-1:] == [_line((name, run_values | {_HASH_KEY: _hash(lines[:-1])}))]
 
 
 def _check_format(folder: Path) -> None:
@@ -156,7 +156,7 @@ def _path(folder: Path, run_id: str | None) -> Path:
     return folder / (f"{run_id}.jsonl" if run_id else _FUND_FILE)
 
 
-def _not_ours(folder: Path, name: str) -> BadInput:
+def _conflict(folder: Path, name: str) -> BadInput:
     return BadInput(
         f"{folder} is another fund's backup, a later one or a damaged one: {name}.jsonl differs. "
         "Choose another folder; or, if it is this fund's and the fund verifies, delete that file."

@@ -39,22 +39,22 @@ class Calls:
         self._database, self._clock, self._with_words = database, clock, with_words
 
     def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
-        query = select(attempts).where(*_is(key), attempts.c.status == "accepted").order_by(attempts.c.number.desc())
+        query = select(attempts).where(*_match(key), attempts.c.status == "accepted").order_by(attempts.c.number.desc())
         rows = (row for row in self._database.execute(query) if not task or _task(row.request).startswith(task))
         return next((AuthoredReply(row.reply, row.model) for row in rows), None)
 
     def reserve(self, key: CallKey, model: str, request: str, cost_micros: int) -> int:
         with self._database.transaction():
-            number: int = self._database.execute(select(func.count() + 1).where(*_is(key)))[0][0]
-            row = to_row(key, number=number, model=model, request=self._kept(request), cost_micros=cost_micros)
+            number: int = self._database.execute(select(func.count() + 1).where(*_match(key)))[0][0]
+            row = to_row(key, number=number, model=model, request=self._stored_text(request), cost_micros=cost_micros)
             row |= to_row(Usage(), status="reserved", problem="", reply="", seconds=0, started_at=self._clock())
             self._database.insert(attempts, [row])
         return number
 
     def settle(self, key: CallKey, attempt: int, outcome: AttemptOutcome) -> None:
-        changes = to_row(outcome, reply=self._kept(outcome.reply)) | to_row(outcome.usage)
+        changes = to_row(outcome, reply=self._stored_text(outcome.reply)) | to_row(outcome.usage)
         del changes["usage"]
-        self._database.execute(attempts.update().where(*_is(key), attempts.c.number == attempt), changes)
+        self._database.execute(attempts.update().where(*_match(key), attempts.c.number == attempt), changes)
 
     def spend(self, scope: str, *, this_month: bool) -> Spend:
         now = self._clock().astimezone(UTC)
@@ -74,8 +74,8 @@ class Calls:
         query = select(attempts.c.model).where(attempts.c.status == "accepted", in_a_run)
         return {row.model for row in self._database.execute(query.distinct())}
 
-    def _kept(self, words: str) -> str:
-        return words if self._with_words else ""
+    def _stored_text(self, text: str) -> str:
+        return text if self._with_words else ""
 
     def _total(self, *conditions: ColumnElement[bool]) -> int:
         return self._database.execute(select(func.sum(attempts.c.cost_micros)).where(*conditions))[0][0] or 0
@@ -85,7 +85,7 @@ def _task(request: str) -> str:
     return str(json.loads(request)["user"]) if request else ""
 
 
-def _is(key: CallKey) -> list[ColumnElement[bool]]:
+def _match(key: CallKey) -> list[ColumnElement[bool]]:
     return [attempts.c[name] == value for name, value in to_row(key).items()]
 
 

@@ -18,7 +18,7 @@ from paperfund.stores.fund.tables import attempts, letters, runs
 HIDDEN = ("prompts", "market data", "workings", "replies", "blocked words", "memories", "ledger")
 
 _RUN_ID = bindparam("run_id", type_=Text)
-_WORKINGS = ("fetch", "signals", "observe", "recall")  # steps that are hidden, as are custom desks' replies
+_HIDDEN_STEPS = ("fetch", "signals", "observe", "recall")  # the replies of custom desks are hidden too
 
 
 def _rows(table: Table, names: str, run_column: str = "run_id") -> Select[Any]:
@@ -104,17 +104,17 @@ def first_broken_link(database: Database) -> str | None:
 
 def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list[str]:
     rows = {name: _read(database, query, run.run_id) for name, query in _ROWS.items()}
-    workings = [(name, result) for name, result in rows["steps"] if name in _WORKINGS or name.endswith("_reply")]
-    public = [(name, result) for name, result in rows["steps"] if name not in dict(workings)]
+    private = [(name, result) for name, result in rows["steps"] if name in _HIDDEN_STEPS or name.endswith("_reply")]
+    public = [(name, result) for name, result in rows["steps"] if name not in dict(private)]
     # The first run in this format covers every earlier letter.
     since = previous.run_id if previous and previous.digest_format > 1 else ""
     written = database.execute(_LETTERS, {"since": since, "run_id": run.run_id}) if run.digest_format > 1 else ()
     blocked = Counter((role, author, kind, bool(repaired)) for _, role, author, kind, _, repaired in rows["blocks"])
-    named = {name: getattr(run, name) for name in ("run_id", "mode", "agenda", "status", "cutoff", "accounting")}
+    run_part = {name: getattr(run, name) for name in ("run_id", "mode", "agenda", "status", "cutoff", "accounting")}
     is_first = previous is not None and previous.digest_format == 1 < run.digest_format
-    named |= {"backtest": bool(run.backtest), "older": _older(database) if is_first else None}
+    run_part |= {"backtest": bool(run.backtest), "older": _format_1_chain(database) if is_first else None}
     parts = {
-        "run": named | {"mandate": _mandate(run.terms)},
+        "run": run_part | {"mandate": _mandate(run.terms)},
         "calls": [row._asdict() for row in database.execute(_CALLS, {"run_id": run.run_id})],
         "blocked": [
             dict(zip(("role", "model", "kind", "repaired", "count"), (*key, count), strict=True))
@@ -126,7 +126,7 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
         [run.terms],
         [rows[name] for name in ("bars", "corrections", "headlines", "filings", "companies")]
         + ([_read(database, _SOURCES, run.run_id)] if run.digest_format > 1 else []),
-        [run.error.partition(". ")[0], workings],  # the rest of an error may hold a path or an address
+        [run.error.partition(". ")[0], private],  # the rest of an error may hold a path or an address
         rows["replies"],
         rows["blocks"],
         rows["memories"],
@@ -139,7 +139,7 @@ def _lines(database: Database, run: Row[Any], previous: Row[Any] | None) -> list
     ]
 
 
-def _older(database: Database) -> str | None:
+def _format_1_chain(database: Database) -> str | None:
     """A separate chain over the public lines of format 1 runs, whose digests a site cannot recompute."""
     older = None
     for run in database.execute(select(runs).where(runs.c.digest_format == 1).order_by(runs.c.run_id)):

@@ -87,10 +87,8 @@ def read_status(record: Record) -> FundStatus | None:
     # Only the last run can be without a settlement.
     for run in record.runs.recent(2):
         if settlement := record.steps.get(run.run_id, SETTLE):
-            protection, execution = (
-                record.steps.get(run.run_id, PROTECT),
-                record.steps.get(run.run_id, EXECUTE),
-            )
+            protection = record.steps.get(run.run_id, PROTECT)
+            execution = record.steps.get(run.run_id, EXECUTE)
             waiting = (protection or settlement).waiting + (execution.orders if execution else ())
             fetched = record.steps.get(run.run_id, FETCH)
             return FundStatus(run, settlement.book, waiting, fetched.doubts if fetched else ())
@@ -105,6 +103,6 @@ def week_briefing(record: Record, day: date) -> Briefing:
     settlements = [record.steps.require(d.isoformat(), SETTLE) for d in navs if d >= week_start(day)]
     bars = record.inputs.bars_between([*settlements[-1].book.positions, mandate.benchmark], since, day)
     source = record.steps.require(run.run_id, FETCH).source
-    eve = max((d for d in navs if d < week_start(day)), default=None)
-    opening = record.steps.require(str(eve), SETTLE).book if eve else Book()
+    previous_day = max((d for d in navs if d < week_start(day)), default=None)
+    opening = record.steps.require(str(previous_day), SETTLE).book if previous_day else Book()
     return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))

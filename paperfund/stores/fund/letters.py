@@ -27,8 +27,8 @@ class Letters:
     def add(self, letter: Letter) -> None:
         text, execute = to_json(letter), self._database.execute
         after = execute(select(func.max(runs.c.run_id)))[0][0]
-        of_its_day = execute(select(runs.c.digest).where(runs.c.run_id == str(letter.day)))[0][0]
-        row = {"day": letter.day, "letter": text, "after": after, "digest": chained(of_its_day, [letter_line(text)])}
+        run_digest = execute(select(runs.c.digest).where(runs.c.run_id == str(letter.day)))[0][0]
+        row = {"day": letter.day, "letter": text, "after": after, "digest": chained(run_digest, [letter_line(text)])}
         self._database.insert(letters, [row])
 
     def stored(self) -> list[StoredLetter]:

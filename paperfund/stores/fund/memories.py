@@ -16,20 +16,16 @@ class Memories:
         self._database = database
 
     def add(self, run_id: str, added: Iterable[Memory]) -> None:
-        self._database.insert(
-            memories, [to_row(memory, run_id=run_id, key=memory.key) for memory in added], keep_first=True
-        )
+        rows = [to_row(memory, run_id=run_id, key=memory.key) for memory in added]
+        self._database.insert(memories, rows, keep_first=True)
 
     def all(self, kind: str | None = None) -> list[Memory]:
         """Oldest first."""
         query = select(memories).order_by(memories.c.known, memories.c.key)
-        return [
-            from_row(Memory, row)
-            for row in self._database.execute(query.where(memories.c.kind == kind) if kind else query)
-        ]
+        rows = self._database.execute(query.where(memories.c.kind == kind) if kind else query)
+        return [from_row(Memory, row) for row in rows]
 
     def last_lesson_day(self) -> date | None:
-        day: date | None = self._database.execute(
-            select(func.max(memories.c.known)).where(memories.c.kind == "lesson")
-        )[0][0]
+        query = select(func.max(memories.c.known)).where(memories.c.kind == "lesson")
+        day: date | None = self._database.execute(query)[0][0]
         return day

@@ -73,17 +73,14 @@ def require_fund(folder: Path) -> None:
 @contextmanager
 def writer_lock(folder: Path) -> Iterator[None]:
     """One writer at a time. The operating system holds the lock, so a kill releases it."""
-    lock = FileLock(folder / "fund.lock", blocking=False)
     try:
-        lock.acquire()
+        held = FileLock(folder / "fund.lock", blocking=False).acquire()
     except Timeout:
         raise FundError(
             f"Another paperfund command is running on {folder.resolve()}. Wait for it to end, or stop it with Ctrl-C."
         ) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
 
 
 @contextmanager

@@ -73,11 +73,11 @@ class Runs:
         """The release that made a run. It works even if the rest of the run cannot be parsed."""
         return Release(*self._database.execute(select(runs.c.release, runs.c.commit).where(runs.c.run_id == run_id))[0])
 
-    def unknown(self) -> str | None:
+    def orphan_run_id(self) -> str | None:
         """A run_id that has rows but no run, so that no digest covers those rows."""
         for table in (table for table in metadata.sorted_tables if table.foreign_keys):
-            strays = select(table.c.run_id).where(table.c.run_id.not_in(select(runs.c.run_id))).limit(1)
-            if rows := self._database.execute(strays):
+            orphans = select(table.c.run_id).where(table.c.run_id.not_in(select(runs.c.run_id))).limit(1)
+            if rows := self._database.execute(orphans):
                 return str(rows[0].run_id)
         return None
 

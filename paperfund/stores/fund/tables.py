@@ -37,6 +37,15 @@ def _first_seen_by() -> Column[str]:
     return Column("run_id", ForeignKey("runs.run_id"), nullable=False, index=True)
 
 
+def _bar_columns() -> list[Column[Any]]:
+    return [
+        *_optional(ExactDecimal, "open", "high", "low"),
+        *_required(ExactDecimal, "close", "dividend", "split"),
+        *_optional(Integer, "volume"),
+        _added(Text, "source", ""),
+    ]
+
+
 flags = Table("flags", metadata, _key("name"), *_required(Text, "value"))
 
 runs = Table(
@@ -64,25 +73,12 @@ bars = Table(
     _key("day", Date),
     _key("ticker"),
     _first_seen_by(),
-    *_optional(ExactDecimal, "open", "high", "low"),
-    *_required(ExactDecimal, "close", "dividend", "split"),
-    *_optional(Integer, "volume"),
-    _added(Text, "source", ""),
+    *_bar_columns(),
     Index("ix_bars_splits", "day", sqlite_where=text(IS_SPLIT)),
     sqlite_with_rowid=False,
 )
 
-corrections = Table(
-    "corrections",
-    metadata,
-    _run_key(),
-    _key("day", Date),
-    _key("ticker"),
-    *_optional(ExactDecimal, "open", "high", "low"),
-    *_required(ExactDecimal, "close", "dividend", "split"),
-    *_optional(Integer, "volume"),
-    _added(Text, "source", ""),
-)
+corrections = Table("corrections", metadata, _run_key(), _key("day", Date), _key("ticker"), *_bar_columns())
 
 headlines = Table(
     "headlines",

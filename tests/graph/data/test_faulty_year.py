@@ -113,7 +113,7 @@ def live_the_year(folder, seed):
     with setup.open() as context:
         context.offline = True
         for source.today in DAYS:
-            context.supply = Intake(setup.source)  # as in a new process each day
+            context.intake = Intake(setup.source)  # as in a new process each day
             steps = context.record.steps.of(run_day(context, source.today).run_id)
             settled, doubts = steps.get(SETTLE), {doubt.ticker for doubt in steps.get(FETCH).doubts}
             error = abs(Decimal(settled.book.nav) / 100 - truth.nav_after(source.today, settled.fills))
