@@ -26,7 +26,6 @@ from paperfund.fund.runs import (
 )
 from paperfund.graph.context import Context
 from paperfund.graph.cycle import cycle
-from paperfund.graph.inline import WITHOUT_THREADS
 from paperfund.graph.state import CycleState
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import Record
@@ -86,9 +85,9 @@ def drive(
         state = CycleState(run=run, opening=opening_of(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
         mandate = run.terms.mandate
         graph = cycle(mandate.debate_rounds, mandate.own_analysts, publishing=bool(context.publish) and not catching_up)
-        options = dict(WITHOUT_THREADS) if context.offline else {}
+        limit = 1 if context.offline else None
         with context.tracer.span(f"run {run.run_id}") as trace:
-            ended: Run = graph.invoke(state, {"recursion_limit": 50, "configurable": options}, context=context)["run"]
+            ended: Run = graph.invoke(state, {"recursion_limit": 50, "max_concurrency": limit}, context=context)["run"]
             if ended.error:
                 trace.fail(ended.error)
     return ended

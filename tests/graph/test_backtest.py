@@ -1,7 +1,10 @@
 import shutil
+import threading
+import time
 
 import pytest
 
+import paperfund as pf
 from tests.support.desk_server import day_of, role_of, target
 from tests.support.funds import Fund, flat, paperfund, trading_days, wandering
 from tests.support.model_server import Reply
@@ -123,3 +126,18 @@ def test_a_backtest_passes_over_a_hole_in_the_benchmark(tmp_path):
     assert backtest(fund, "2024-06-04", "2024-06-06").code == 2
     assert backtest(fund, "2024-06-03", "2024-06-06").code == 0
     assert [run["status"] for run in exported(fund)["runs"]] == ["completed", "missed", "missed", "completed"]
+
+
+def test_a_backtest_without_models_runs_its_analysts_one_at_a_time(tmp_path):
+    inside, overlaps = threading.Lock(), []
+
+    def write(seat):
+        overlaps.append(inside.locked())
+        with inside:
+            time.sleep(0.1)
+        return pf.NoteReply(summary="", points=[])
+
+    fund = Fund(tmp_path, market())
+    analysts = [pf.Analyst(name, write=write) for name in ("first", "second", "third")]
+    pf.open_fund(fund.folder, analysts=analysts).backtest("2024-06-03", "2024-06-03")
+    assert overlaps == [False] * 3
