@@ -1,4 +1,4 @@
-"""One budget for backtests that run side by side: each gets a cap, and the caps never add up to more."""
+"""Divides one budget among parallel backtests: each gets a cap, and the caps never add up to more."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -11,10 +11,10 @@ from paperfund.experiments.trial import (
     BACKTESTS_FOLDER,
     STOP_FILE,
     Trial,
-    note_spending,
+    last_known_spend,
     progress_of,
+    save_spend,
     spending_lock,
-    spending_notes,
 )
 from paperfund.fund.errors import FundError
 
@@ -22,13 +22,13 @@ _SECONDS_TO_STOP = 30
 
 
 def spent_micros(experiment: Experiment) -> int:
-    """By every backtest that the folder has held, those that have since been dropped or deleted too."""
+    """The spend of every backtest in the experiment, including those since dropped or deleted."""
     spent, deleted = _spending(experiment.folder)
     return experiment.manifest.discarded + deleted + sum(spent.values())
 
 
-def allot(experiment: Experiment, trials: Sequence[Trial]) -> None:
-    """Shares out all that is left among `trials`, by what each is likely to need. The others may spend no more."""
+def allocate_budget(experiment: Experiment, trials: Sequence[Trial]) -> None:
+    """Divides the remaining budget among `trials` by estimated cost. Other backtests may spend no more."""
     folder, manifest = experiment.folder, experiment.manifest
     with ExitStack() as locks:
         # Workers can outlive a command that was killed, and still be spending their old caps.
@@ -46,13 +46,13 @@ def allot(experiment: Experiment, trials: Sequence[Trial]) -> None:
         needs = {trial.name: experiment.estimate_micros(trial) + 1 for trial in trials}
         manifest.caps = {name: spent.get(name, 0) + left * need // sum(needs.values()) for name, need in needs.items()}
         manifest.save(folder)
-        for name, micros in spent.items():  # only now, so that a kill counts a deletion twice and never not at all
-            note_spending(folder, name, micros)
+        for name, micros in spent.items():  # last, so that a kill may count a deletion twice but never miss it
+            save_spend(folder, name, micros)
         (folder / STOP_FILE).unlink()
 
 
 def _spending(folder: Path) -> tuple[dict[str, int], int]:
-    """What each backtest's record holds, and what has gone from the records since they were last seen."""
-    seen = spending_notes(folder)
+    """Each backtest's recorded spend, and the total spend of those deleted since the last check."""
+    seen = last_known_spend(folder)
     now = {path.name: progress_of(path).spent_micros for path in (folder / BACKTESTS_FOLDER).glob("[!.]*")}
     return dict.fromkeys(seen, 0) | now, sum(micros for name, micros in seen.items() if not now.get(name))

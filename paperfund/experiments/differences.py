@@ -1,4 +1,4 @@
-"""How two variants differ, and how two repeats of one do."""
+"""Compares variants by return and Brier score, with confidence intervals, and repeats by their trades."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -33,7 +33,7 @@ class TrialResult:
 
 @dataclass(frozen=True)
 class Difference:
-    """A record that is too short has no interval."""
+    """An estimate and its confidence interval. The interval is None if there are too few days."""
 
     estimate: float
     low: float | None = None
@@ -46,7 +46,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Flips:
-    """Over every pair of repeats. To buy a stock, to sell it and to leave it are three different decisions."""
+    """Disagreements over every pair of repeats. Buy, sell and no trade count as three different decisions."""
 
     days: int
     days_flipped: int  # on which the two differed on any stock
@@ -55,14 +55,14 @@ class Flips:
 
 
 def log_growth(repeats: Sequence[TrialResult]) -> Floats:
-    """At each close, as the mean over the repeats."""
+    """The log of NAV over capital at each close, averaged over the repeats."""
     levels = [np.array(result.card.series.nav) / float(result.card.capital) for result in repeats]
     growth: Floats = np.log(np.maximum(levels, 1e-9)).mean(axis=0)
     return growth
 
 
 def return_difference(variant: Sequence[TrialResult], other: Sequence[TrialResult], comparisons: int) -> Difference:
-    """How much more a dollar became in one than in the other, over the whole period."""
+    """The return of `variant` relative to `other`, over the whole period."""
     excess = log_growth(variant) - log_growth(other)
     if len(excess) < DAYS_FOR_A_RETURN_INTERVAL:
         return Difference(figure(np.expm1(excess[-1])))
@@ -88,12 +88,12 @@ def brier_difference(
 
 def mean_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
     """The mean, and the ends of the scorecard's interval, widened so that `comparisons` of them all hold at 95%."""
-    # That interval is of a level's yearly growth, so it is given a level which grows by the values' spread.
+    # `excess_interval` takes a price series, so the standardised values are turned into one.
     mean, spread = float(daily.mean()), float(daily.std()) or 1.0
     level = np.exp(np.cumsum([0, *(daily - mean)]) / spread / YEAR)
-    reach = float(np.log1p(excess_interval(level, np.ones(len(level))).high)) * spread
-    reach *= _critical_value(comparisons) / _critical_value(1)
-    return mean, mean - reach, mean + reach
+    margin = float(np.log1p(excess_interval(level, np.ones(len(level))).high)) * spread
+    margin *= _critical_value(comparisons) / _critical_value(1)
+    return mean, mean - margin, mean + margin
 
 
 def overlapping_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
@@ -103,22 +103,22 @@ def overlapping_interval(daily: Floats, comparisons: int) -> tuple[float, float,
     varies less than the mean does, so each is scaled up by that ratio.
     """
     days, terms = len(daily), len(daily) // FORECAST_DAYS
-    waves = np.cos(np.pi * np.outer(np.arange(terms + 1), np.arange(days) + 0.5) / days)  # the first is level
-    spreads = np.array([np.linalg.norm(np.convolve(wave, np.ones(FORECAST_DAYS))) for wave in waves])
-    error = np.sqrt(np.mean((waves[1:] @ daily * spreads[0] / spreads[1:]) ** 2)) / days
-    mean, reach = float(daily.mean()), float(error) * _student(terms, SIGNIFICANCE / comparisons)
-    return mean, mean - reach, mean + reach
+    cosines = np.cos(np.pi * np.outer(np.arange(terms + 1), np.arange(days) + 0.5) / days)  # the first is constant
+    spreads = np.array([np.linalg.norm(np.convolve(cosine, np.ones(FORECAST_DAYS))) for cosine in cosines])
+    error = np.sqrt(np.mean((cosines[1:] @ daily * spreads[0] / spreads[1:]) ** 2)) / days
+    mean, margin = float(daily.mean()), float(error) * _t_critical_value(terms, SIGNIFICANCE / comparisons)
+    return mean, mean - margin, mean + margin
 
 
-def _student(freedom: int, tails: float) -> float:
-    """The t that is passed, either way, with that chance. Its arctangent's density is a power of the cosine."""
+def _t_critical_value(degrees: int, tails: float) -> float:
+    """Student's two-sided critical value, integrated over arctan(t), whose density is a power of the cosine."""
     angles = np.linspace(np.pi / 2, 0, 20_001)
-    beyond = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1))
-    return float(np.sqrt(freedom) * np.tan(np.interp(tails, beyond / beyond[-1], angles[1:])))
+    beyond = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (degrees - 1))
+    return float(np.sqrt(degrees) * np.tan(np.interp(tails, beyond / beyond[-1], angles[1:])))
 
 
 def _critical_value(comparisons: int) -> float:
-    """Bonferroni's, with the fixed-bandwidth correction at its largest. That grows as 4z + z³, faster than z."""
+    """The Bonferroni critical value, plus the largest fixed-bandwidth correction, which grows as 4z + z³."""
     z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / comparisons)
     return z + 2.97 / 2 * (4 * z + z**3) / (4 * 1.96 + 1.96**3)
 

@@ -15,11 +15,11 @@ OpenExecutor = Callable[[], AbstractContextManager[Executor]]
 
 @contextmanager
 def local_executor(workers: int) -> Iterator[Executor]:
-    """One worker needs no other process."""
+    """A process pool, or a thread if there is only one worker."""
     # A plain fork would copy this process's threads' locks and open databases.
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     context = multiprocessing.get_context(method)
-    pool = ProcessPoolExecutor(workers, context, _follow_the_parent) if workers > 1 else ThreadPoolExecutor(1)
+    pool = ProcessPoolExecutor(workers, context, _exit_with_parent) if workers > 1 else ThreadPoolExecutor(1)
     try:
         yield pool
     finally:
@@ -44,13 +44,13 @@ def dask_executor(address: str, warn: Callable[[str], None]) -> Iterator[Executo
         yield client.get_executor(pure=False)
 
 
-def _follow_the_parent() -> None:
-    """A worker must not go on spending once the command has been killed. Ctrl-C is the command's to handle."""
+def _exit_with_parent() -> None:
+    """Makes a worker exit when the command is killed, so that it stops spending. The command handles Ctrl-C."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def die_with_it() -> None:
+    def wait_and_exit() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    Thread(target=die_with_it, daemon=True).start()
+    Thread(target=wait_and_exit, daemon=True).start()

@@ -1,4 +1,4 @@
-"""An experiment's folder: set up or taken up again, under a lock, with what is left to do priced."""
+"""Creates or resumes an experiment's folder under a lock, and estimates the cost of the remaining work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,7 +24,7 @@ from paperfund.graph.run_setup import RunSetup
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import writer_lock
 
-_OURS_BEFORE_THE_MANIFEST = ("fund.lock", f".{MANIFEST_FILE}")
+_SETUP_FILES = ("fund.lock", f".{MANIFEST_FILE}")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Experiment:
         return [day for day in self.manifest.days if not through or day > through]
 
     def estimate_micros(self, trial: Trial) -> int:
-        """Of what it has still to do."""
+        """The estimated cost of the trial's remaining days."""
         variant = next(variant for variant in self.plan.variants if variant.name == trial.variant)
         decisions = len(self.days_left(trial)[:: variant.settings.terms.mandate.decide_every])
         return decisions * (self.day_costs[trial.variant] or 0)
@@ -56,7 +56,7 @@ class Experiment:
 def open_experiment(plan: ExperimentPlan, out: Path) -> Iterator[Experiment]:
     """Nothing is written until the plan has passed every check."""
     folder, found = out.resolve(), read_manifest(out)
-    if not found and (out.is_file() or any(path.name not in _OURS_BEFORE_THE_MANIFEST for path in out.glob("*"))):
+    if not found and (out.is_file() or any(path.name not in _SETUP_FILES for path in out.glob("*"))):
         raise BadInput(f"{out} holds something other than this experiment. Choose another --out.")
     source = None if found and found.days else checked_source(plan)
     folder.mkdir(parents=True, exist_ok=True)
@@ -86,8 +86,8 @@ def _check_can_resume(plan: ExperimentPlan, folder: Path, manifest: Manifest) ->
         where = f"{plan.path}: [variants.{variant.name}]"
         if not (folder / SNAPSHOT_FOLDER / notes_folder(variant)).is_dir():
             raise BadInput(f"{where}: the snapshot in {folder} lacks its memory.notes. Use the others, {afresh}.")
-        now_has = fingerprint(variant.settings)
-        keys = changed_keys(manifest.fingerprints.get(variant.name, now_has), now_has)
+        current = fingerprint(variant.settings)
+        keys = changed_keys(manifest.fingerprints.get(variant.name, current), current)
         if keys and any(progress_of(path).begun for path in (folder / BACKTESTS_FOLDER).glob(f"{variant.name}.*")):
             raise BadInput(
                 f"{where} was begun with another {keys[0]}, and the results would be mixed. "

@@ -1,4 +1,4 @@
-"""What an experiment's folder remembers between tries: what it was begun with, and who may spend what."""
+"""The manifest that lets an experiment resume: its period, hashes of its settings, and spending caps."""
 
 import json
 from datetime import date
@@ -13,9 +13,9 @@ from paperfund.settings import Settings
 
 MANIFEST_FILE = "experiment.json"
 
-# These say how a model is reached and paid for, or where the data came from before the snapshot.
-_MENDABLE_TABLES = ("data.", "publish.", "models.prices.", "models.training_cutoffs.")
-_MENDABLE_KEYS = (
+# These may change on resuming: they set how a model is reached and paid for, or where the snapshot came from.
+_UNHASHED_TABLES = ("data.", "publish.", "models.prices.", "models.training_cutoffs.")
+_UNHASHED_KEYS = (
     ".base_url",
     ".api_key_env",
     ".timeout",
@@ -30,7 +30,7 @@ _MENDABLE_KEYS = (
 class Manifest(BaseModel):
     first: date
     last: date
-    days: list[date] = []  # empty until the snapshot is whole
+    days: list[date] = []  # empty until the snapshot is complete
     tickers: list[str] = []
     fingerprints: dict[str, dict[str, str]] = {}  # by variant
     caps: dict[str, int] = {}  # micro-dollars that each backtest may have spent, in all
@@ -54,14 +54,14 @@ def read_manifest(folder: Path) -> Manifest | None:
 def fingerprint(settings: Settings) -> dict[str, str]:
     """A short hash of each thing that can change a result, by key."""
     tables = settings.file.model_dump()
-    tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # for their mendable keys
-    # Left as they were before these keys existed, so that an earlier release's experiment resumes.
+    tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # so that keys match
+    # Defaults hash as in releases that lacked these keys, so that their experiments still resume.
     tables["fund"]["holidays"] = tables["fund"]["holidays"] or None
     tables["events"] = [{k: v for k, v in each.items() if (k, v) != ("amount", None)} for each in tables["events"]]
     values = {
         key: value
         for key, value in dotted(tables)
-        if not key.startswith(_MENDABLE_TABLES) and not key.endswith(_MENDABLE_KEYS)
+        if not key.startswith(_UNHASHED_TABLES) and not key.endswith(_UNHASHED_KEYS)
     }
     values |= {f"prompts/{role}": text for role, text in settings.terms.prompts.items()}
     if code := settings.file.python.file:

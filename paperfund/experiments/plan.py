@@ -1,4 +1,4 @@
-"""Reads an experiment's file, and refuses a bad one by key."""
+"""Reads and validates an experiment's TOML file. Errors name the key at fault."""
 
 import os
 import re

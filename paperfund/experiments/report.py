@@ -42,9 +42,9 @@ _NOT_SHOWN = (".base_url", ".url")  # the page may be published
 
 @dataclass(frozen=True)
 class Repeat:
-    """One that did not finish has only its cost."""
+    """One backtest of a variant. If it did not finish, its cost is the only figure."""
 
-    folder: str  # from the experiment's own
+    folder: str  # relative to the experiment's folder
     status: Status
     error: str
     cost: Decimal
@@ -56,7 +56,7 @@ class Repeat:
 
 @dataclass(frozen=True)
 class VariantReport:
-    """Figures are of the repeats that finished, but for the cost, which is of all."""
+    """The cost covers all repeats. The other figures cover those that finished."""
 
     name: str
     changes: tuple[str, ...]
@@ -68,7 +68,7 @@ class VariantReport:
     hindsight: str | None = None
     total_return: float | None = None  # the geometric mean
     blocked_claims: int | None = None
-    forecasts: ForecastScore | None = None  # on those that all have in common
+    forecasts: ForecastScore | None = None  # on the forecasts that all backtests share
     flips: Flips | None = None
 
 
@@ -92,7 +92,7 @@ class ExperimentReport:
     baseline: str
     variants: tuple[VariantReport, ...]
     common_forecasts: int
-    comparisons: int  # that the intervals allow for
+    comparisons: int  # how many the intervals are corrected for
     differences: tuple[Contrast, ...]  # from the baseline
     blind_against_open: tuple[Contrast, ...]
 
@@ -135,7 +135,7 @@ def build_report(experiment: Experiment, endings: Mapping[str, TrialStatus]) -> 
 
 
 def _blind_pairs(experiment: Experiment) -> Iterator[tuple[str, str]]:
-    """Each blind variant with its open twin. A blind desk has no memory, so a twin without one is the nearer."""
+    """Pairs each blind variant with an unblinded twin, preferably one without memory, which a blind desk lacks."""
     variants, fingerprints = experiment.plan.variants, experiment.manifest.fingerprints
     open_ = sorted((v for v in variants if not v.settings.file.desk.blind), key=lambda v: v.settings.file.desk.memory)
     for blind in (variant for variant in variants if variant.settings.file.desk.blind):

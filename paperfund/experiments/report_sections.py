@@ -10,6 +10,7 @@ from paperfund.fund.decisions.meeting import byline
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.scoring.training_cutoff import HINDSIGHT_WORDS
 
+_NO_TWIN = "No blind variant has a finished twin that differs only in being open."
 MASKING_CAVEAT = (
     "Masking lessens hindsight and does not remove it: a model may still know a period by its returns. "
     "A blind desk also lacks news and memory, so a gap need not be hindsight."
@@ -43,9 +44,7 @@ def sections(report: ExperimentReport) -> Iterator[Section]:
     if report.differences:
         yield _contrasts(f"Differences from {report.baseline}", report.differences, _interval_notes(report))
     if any(variant.blind for variant in variants):
-        lone = ["No blind variant has a finished twin that differs only in being open."] * (
-            not report.blind_against_open
-        )
+        lone = [] if report.blind_against_open else [_NO_TWIN]
         yield _contrasts("Blind beside open", report.blind_against_open, [*lone, MASKING_CAVEAT])
     yield _forecasts(report)
     yield _flips(report)

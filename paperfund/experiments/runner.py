@@ -1,14 +1,14 @@
-"""Takes every backtest of an experiment as far as it can go."""
+"""Runs an experiment's backtests until each finishes, fails or runs out of budget."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 
-from paperfund.experiments.budget import allot
+from paperfund.experiments.budget import allocate_budget
 from paperfund.experiments.executors import OpenExecutor
 from paperfund.experiments.experiment import Experiment
 from paperfund.experiments.trial import STOP_FILE, Trial, TrialStatus, run_trial
 
-_LOST = "Its worker died or could not run it"
+_WORKER_FAILED = "Its worker died or could not run it"
 
 
 def run_experiment(
@@ -16,37 +16,37 @@ def run_experiment(
 ) -> dict[str, TrialStatus]:
     """How each backtest ended, by name."""
     trials = [trial for variant in experiment.plan.variants for trial in experiment.trials(variant)]
-    endings = {trial.name: TrialStatus("completed") for trial in trials}
+    statuses = {trial.name: TrialStatus("completed") for trial in trials}
 
-    def deserves_another_try(ending: TrialStatus) -> bool:
-        return ending.status == "stopped" or ending.error.startswith(_LOST)
+    def should_retry(result: TrialStatus) -> bool:
+        return result.status == "stopped" or result.error.startswith(_WORKER_FAILED)
 
     def run(batch: Sequence[Trial], is_last_try: bool) -> list[Trial]:
-        allot(experiment, batch)
+        allocate_budget(experiment, batch)
         with open_executor() as executor:
             try:
                 futures = {executor.submit(run_trial, trial): trial for trial in batch}
                 for future in as_completed(futures):
                     trial = futures[future]
-                    endings[trial.name] = ending = _lost(e) if (e := future.exception()) else future.result()
-                    if is_last_try or not deserves_another_try(ending):
-                        on_end(trial, ending)
+                    statuses[trial.name] = result = _worker_failure(e) if (e := future.exception()) else future.result()
+                    if is_last_try or not should_retry(result):
+                        on_end(trial, result)
             except BaseException:
                 (experiment.folder / STOP_FILE).touch()
                 raise
-        return [trial for trial in batch if deserves_another_try(endings[trial.name])]
+        return [trial for trial in batch if should_retry(statuses[trial.name])]
 
-    # Those that end leave money over for the rest, so go round again for as long as any does.
+    # A backtest that ends frees its unspent cap for the rest, so repeat while any ends.
     waiting, before = [trial for trial in trials if experiment.days_left(trial)], len(trials) + 1
     while 1 < len(waiting) < before:
         waiting, before = run(waiting, is_last_try=False), len(waiting)
-    # Alone, each has all that is left, and one that kills its worker takes no other with it.
+    # Run alone, each gets the whole remaining budget, and a crashed worker affects no other.
     for trial in waiting:
         run([trial], is_last_try=True)
-    allot(experiment, ())
-    return endings
+    allocate_budget(experiment, ())
+    return statuses
 
 
-def _lost(error: BaseException) -> TrialStatus:
-    cure = "Check that workers have enough memory and this paperfund, and run it again."
-    return TrialStatus("failed", f"{_LOST} ({type(error).__name__}). {cure}")
+def _worker_failure(error: BaseException) -> TrialStatus:
+    advice = "Check that workers have enough memory and this paperfund, and run it again."
+    return TrialStatus("failed", f"{_WORKER_FAILED} ({type(error).__name__}). {advice}")

@@ -1,4 +1,4 @@
-"""The one copy of the data that every variant reads, kept as a `files` source."""
+"""Copies the market data and notes that every variant reads into a `files` source."""
 
 import csv
 import json
@@ -51,7 +51,7 @@ def on_snapshot(plan: ExperimentPlan, variant: Variant, folder: Path) -> dict[st
 
 
 def checked_source(plan: ExperimentPlan) -> tuple[RunSetup, list[date]]:
-    """The base fund's setup and the period's trading days, once its source is known to serve them."""
+    """The base fund's setup and the period's trading days, after checking that its source covers them."""
     setup = RunSetup(plan.base, plan.first, backtest=True)
     _ = setup.signaller  # reads signals.csv
     if plan.last > setup.latest_day():
@@ -77,12 +77,12 @@ def take_snapshot(plan: ExperimentPlan, setup: RunSetup, days: Sequence[date], f
     headlines = source.headlines(tickers, opening - NEWS_WINDOW, closing)
     filings = [filing for filing in source.filings(tickers, days[-1]) if filing.filed >= days[0] - FILINGS_NEEDED]
     companies = source.companies(tickers)
-    # A passing outage must not become a gap that every variant then lives with.
+    # A temporary outage must not leave a permanent gap in every variant's data.
     for what in ("news", "filings"):
         if problem := source.problems.get(what):
             raise FundError(f"The {what} could not be fetched. {problem.rstrip('.')}. Try again later.")
 
-    shutil.rmtree(folder, ignore_errors=True)  # what a kill left half written
+    shutil.rmtree(folder, ignore_errors=True)  # a killed run may have left it half written
     (folder / "prices").mkdir(parents=True)
     histories = {ticker: list(history) for ticker, history in groupby(bars, attrgetter("ticker"))}
     for ticker in tickers:  # one with no bars has a file too, or it would be taken for a misspelling

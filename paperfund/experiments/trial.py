@@ -1,4 +1,4 @@
-"""One repeat of one variant: an ordinary backtest, run wherever the executor puts it."""
+"""Runs one repeat of one variant as an ordinary backtest, and tracks its progress and spend."""
 
 import logging
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ _INTERRUPTED = TrialStatus("failed", "It was interrupted. Run it again.")
 
 @dataclass(frozen=True)
 class Trial:
-    """All that is sent to a worker. It reads the settings, the keys and its cap from the shared folders."""
+    """The job that is sent to a worker, which reads the settings, the keys and its cap from shared folders."""
 
     experiment: Path
     fund: Path
@@ -56,12 +56,15 @@ class Trial:
     def folder(self) -> Path:
         return self.experiment / BACKTESTS_FOLDER / self.name
 
+    def must_stop(self) -> bool:
+        return (self.experiment / STOP_FILE).exists()
+
 
 @dataclass(frozen=True)
 class Progress:
     through: date | None = None  # the last day that is finished
     spent_micros: int = 0
-    begun: bool = False  # it holds a day or a reply that other settings would not have given
+    begun: bool = False  # it has stored a day or a model reply, which depend on its settings
 
 
 def progress_of(folder: Path) -> Progress:
@@ -74,16 +77,16 @@ def progress_of(folder: Path) -> Progress:
 
 
 def spending_lock(experiment: Path, name: str) -> BaseFileLock:
-    """Held from reading a cap until the last cent of it is spent. Caps change only while all of these are free."""
+    """A worker holds this while it runs under its cap. Caps change only while no worker holds one."""
     return FileLock(experiment / ".locks" / name)
 
 
-def spending_notes(experiment: Path) -> dict[str, int]:
-    """What each backtest had spent when last seen. It is kept apart, so that deleting one does not refund it."""
+def last_known_spend(experiment: Path) -> dict[str, int]:
+    """Each backtest's last known spend. It is stored outside the backtest, so that deleting one refunds nothing."""
     return {path.name: int(path.read_text()) for path in (experiment / _SPENT_FOLDER).glob("[!.]*")}
 
 
-def note_spending(experiment: Path, name: str, micros: int) -> None:
+def save_spend(experiment: Path, name: str, micros: int) -> None:
     draft = experiment / _SPENT_FOLDER / f".{name}"
     draft.parent.mkdir(exist_ok=True)
     draft.write_text(str(micros))
@@ -98,15 +101,15 @@ def run_trial(trial: Trial) -> TrialStatus:
             raise FundError("The worker has another version of paperfund. Install the same one everywhere.")
         with spending_lock(trial.experiment, trial.name):
             manifest = read_manifest(trial.experiment)  # again, since the caps may have changed during the wait
-            return _backtest(trial, manifest) if manifest and not _is_asked_to_stop(trial) else _INTERRUPTED
+            return _backtest(trial, manifest) if manifest and not trial.must_stop() else _INTERRUPTED
     except (FundError, ModelError, ModelSetupError) as error:
         return TrialStatus("failed", str(error))
     except OSError as error:
         return TrialStatus("failed", f"Could not use a file: {error.strerror}. Check permissions and free space.")
     except Exception as error:  # its text could hold anything, a key included
         logging.getLogger("paperfund").debug("%s failed.", trial.name, exc_info=True)
-        cure = "Run it again with --workers 1 --debug to see where."
-        return TrialStatus("failed", f"An unexpected {type(error).__name__} stopped it. {cure}")
+        advice = "Run it again with --workers 1 --debug to see where."
+        return TrialStatus("failed", f"An unexpected {type(error).__name__} stopped it. {advice}")
 
 
 def _backtest(trial: Trial, manifest: Manifest) -> TrialStatus:
@@ -120,15 +123,11 @@ def _backtest(trial: Trial, manifest: Manifest) -> TrialStatus:
         for run in test.run(context):
             if test.setup.routes:
                 spent = context.record.calls.spend("", this_month=False).period_micros
-                note_spending(trial.experiment, trial.name, spent)
+                save_spend(trial.experiment, trial.name, spent)
             if is_out_of_whole_budget(run.error):
                 return TrialStatus("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
             if not run.digest:
                 return TrialStatus("failed", f"{run.run_id} failed. {run.error}")
-            if _is_asked_to_stop(trial):
+            if trial.must_stop():
                 return _INTERRUPTED
     return TrialStatus("completed")
-
-
-def _is_asked_to_stop(trial: Trial) -> bool:
-    return (trial.experiment / STOP_FILE).exists()

@@ -19,7 +19,7 @@ class AuditorScore:
 
 
 def auditor_scores(record: Record) -> tuple[AuditorScore, ...]:
-    """Of days and letters alike."""
+    """Covers the audits of both daily runs and weekly letters."""
     by_model = defaultdict[str, list[AuditTest]](list)
     of_days = (test for _, audit in results(record, AUDITED) for test in audit.tests)
     for test in (*of_days, *(test for letter in record.letters.all() for test in letter.audit)):

@@ -14,7 +14,7 @@ from paperfund.stores.fund.record import Record
 
 @dataclass(frozen=True)
 class Contribution:
-    ticker: str  # its present one
+    ticker: str  # after any renames
     gain: Decimal  # realised or not, with dividends, after costs
     dividends: Decimal
     of_capital: float  # these add up to the total return

@@ -39,13 +39,13 @@ class RuleScore:
 class BlockedClaims:
     kind: str
     blocked: int
-    withheld: int  # of those, the ones that the repair did not mend
+    withheld: int  # of those, the ones that were not repaired
 
 
-class _Bite(NamedTuple):
+class _Intervention(NamedTuple):
     rule: str
     action: Action
-    row: int  # of the open that it changed
+    row: int  # the day whose opening trade was affected
     ticker: str
 
 
@@ -57,16 +57,16 @@ def rule_scores(
     fills: Iterable[Fill],
     rejections: Iterable[tuple[date, Rejection]],
 ) -> tuple[RuleScore, ...]:
-    """The busiest rule first."""
+    """A score for each rule and action, the most frequent first."""
     forced = (
-        _Bite(fill.reason, "forced_sale", timeline.rows[fill.day], fill.ticker)
+        _Intervention(fill.reason, "forced_sale", timeline.rows[fill.day], fill.ticker)
         for fill in fills
         if fill.reason not in ("decision", "event")
     )
-    groups = defaultdict[tuple[str, Action], list[_Bite]](list)
-    for bite in (*forced, *_cuts(record, timeline), *_rejected(rejections, timeline, weights)):
-        groups[bite.rule, bite.action].append(bite)
-    scores = (_score(bites, timeline, returns) for bites in groups.values())
+    groups = defaultdict[tuple[str, Action], list[_Intervention]](list)
+    for case in (*forced, *_cuts(record, timeline), *_rejected(rejections, timeline, weights)):
+        groups[case.rule, case.action].append(case)
+    scores = (_score(cases, timeline, returns) for cases in groups.values())
     return tuple(sorted(scores, key=lambda score: (-score.times, score.rule, score.action)))
 
 
@@ -78,33 +78,35 @@ def blocked_claims(record: Record) -> tuple[BlockedClaims, ...]:
     return tuple(BlockedClaims(kind, times, withheld[kind]) for kind, times in blocked.most_common())
 
 
-def _cuts(record: Record, timeline: Timeline) -> Iterator[_Bite]:
-    # Settling cuts a trade at that day's open, and the later steps at the next.
+def _cuts(record: Record, timeline: Timeline) -> Iterator[_Intervention]:
+    # A cut made in settlement affects that day's open. One made in a later step affects the next day's.
     for stored, later in ((results(record, SETTLE), 0), (results(record, PROTECT), 1), (results(record, LIMIT), 1)):
         for day, result in stored:
             for cut in (cut for cut in result.cuts if cut.before):
                 action: Action = "cut_purchase" if cut.side == "buy" else "cut_sale"
-                yield _Bite(cut.rule, action, timeline.rows[day] + later, cut.ticker)
+                yield _Intervention(cut.rule, action, timeline.rows[day] + later, cut.ticker)
 
 
-def _rejected(rejections: Iterable[tuple[date, Rejection]], timeline: Timeline, weights: Weights) -> Iterator[_Bite]:
+def _rejected(
+    rejections: Iterable[tuple[date, Rejection]], timeline: Timeline, weights: Weights
+) -> Iterator[_Intervention]:
     for day, rejection in rejections:
         row, ticker = timeline.rows[day] + 1, rejection.ticker
         if rejection.weight is None:
-            yield _Bite("invalid_target", "dropped", row, ticker)
+            yield _Intervention("invalid_target", "dropped", row, ticker)
         else:
             buying = rejection.weight > weights.closing[row - 1, timeline.columns[ticker]]
-            yield _Bite("withheld_reasoning", "cut_purchase" if buying else "cut_sale", row, ticker)
+            yield _Intervention("withheld_reasoning", "cut_purchase" if buying else "cut_sale", row, ticker)
 
 
-def _score(bites: Sequence[_Bite], timeline: Timeline, returns: Returns) -> RuleScore:
-    rule, action = bites[0].rule, bites[0].action
-    due = [bite for bite in bites if action != "dropped" and bite.row + FORECAST_DAYS <= len(timeline.days)]
-    rows = np.array([bite.row for bite in due], dtype=int)
-    columns = np.array([timeline.columns[bite.ticker] for bite in due], dtype=int)
+def _score(cases: Sequence[_Intervention], timeline: Timeline, returns: Returns) -> RuleScore:
+    rule, action = cases[0].rule, cases[0].action
+    due = [case for case in cases if action != "dropped" and case.row + FORECAST_DAYS <= len(timeline.days)]
+    rows = np.array([case.row for case in due], dtype=int)
+    columns = np.array([timeline.columns[case.ticker] for case in due], dtype=int)
     priced = returns.known[rows, columns] & returns.known[rows + FORECAST_DAYS - 1, columns]
     if not priced.any():
-        return RuleScore(rule, action, len(bites))
+        return RuleScore(rule, action, len(cases))
     rows, columns = rows[priced], columns[priced]
     stock, benchmark = (
         (1 + returns.since_open[rows, of])
@@ -114,5 +116,5 @@ def _score(bites: Sequence[_Bite], timeline: Timeline, returns: Returns) -> Rule
     excess = (stock - benchmark).round(9)
     helped = excess > 0 if action == "cut_sale" else excess < 0
     return RuleScore(
-        rule, action, len(bites), len(rows), figure(stock.mean() - 1), figure(excess.mean()), figure(helped.mean())
+        rule, action, len(cases), len(rows), figure(stock.mean() - 1), figure(excess.mean()), figure(helped.mean())
     )

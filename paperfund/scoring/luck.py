@@ -1,4 +1,4 @@
-"""The verdict: could picking stocks at random have done this?"""
+"""The luck test: ranks the fund's return among random funds, and gives a verdict."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -30,7 +30,7 @@ class Luck:
     verdict: Verdict
     sentence: str
     p_value: float | None = None  # the larger of `p_values`
-    p_values: dict[str, float] = field(default_factory=dict)  # two-sided, by the style that the shuffle kept
+    p_values: dict[str, float] = field(default_factory=dict)  # two-sided, by the style that was matched
     random_funds: int = 0
     beaten: float | None = None  # the share of them that the fund beat; a tie is half
     random_return: float | None = None  # their median total return
@@ -53,13 +53,13 @@ def judge(fund: Floats, benchmark: Floats, peers: RandomFunds) -> Luck:
     floor = 2 / peers.arrangements
     p_values = {style: figure(min(max(_p_value(fund[-1], others), floor), 1)) for style, others in ends.items()}
     p_value, shares = max(p_values.values()), [_beaten(fund[-1], others) for others in ends.values()]
-    everyone = np.concatenate(list(ends.values()))
-    beaten = _beaten(fund[-1], everyone)
+    pooled = np.concatenate(list(ends.values()))
+    beaten = _beaten(fund[-1], pooled)
 
     verdict: Verdict = "no_evidence"
     # Rounded down, so that 100% means all of them.
-    rank = f"it beat {int(beaten * 100)}% of {len(everyone):,} funds that traded as it did but picked stocks at random"
-    if np.ptp(everyone) < _TIE:
+    rank = f"it beat {int(beaten * 100)}% of {len(pooled):,} funds that traded as it did but picked stocks at random"
+    if np.ptp(pooled) < _TIE:
         sentence = "No evidence of skill: it has made no pick that could have turned out differently."
     elif floor >= SIGNIFICANCE:
         sentence = "No verdict is possible: the universe is too small to tell skill from luck."
@@ -69,15 +69,15 @@ def judge(fund: Floats, benchmark: Floats, peers: RandomFunds) -> Luck:
         verdict, sentence = "worse_than_random", f"Worse than random: {rank}, and bad luck is seldom that bad."
     else:
         sentence = f"No evidence of skill: {rank}, which luck or style can explain."
-    median, interval = figure(float(np.median(everyone)) - 1), excess_interval(fund, benchmark)
-    return Luck(verdict, sentence, p_value, p_values, len(everyone), figure(beaten), median, interval)
+    median, interval = figure(float(np.median(pooled)) - 1), excess_interval(fund, benchmark)
+    return Luck(verdict, sentence, p_value, p_values, len(pooled), figure(beaten), median, interval)
 
 
-def _p_value(own: float, others: Floats) -> float:
+def _p_value(result: float, others: Floats) -> float:
     """The fund counts as one of the draws, and a tie counts against it on both sides."""
-    as_far = min(int((others >= own - _TIE).sum()), int((others <= own + _TIE).sum()))
-    return 2 * (as_far + 1) / (len(others) + 1)
+    as_extreme = min(int((others >= result - _TIE).sum()), int((others <= result + _TIE).sum()))
+    return 2 * (as_extreme + 1) / (len(others) + 1)
 
 
-def _beaten(own: float, others: Floats) -> float:
-    return float((others < own - _TIE).mean() + (others <= own + _TIE).mean()) / 2
+def _beaten(result: float, others: Floats) -> float:
+    return float((others < result - _TIE).mean() + (others <= result + _TIE).mean()) / 2

@@ -1,4 +1,4 @@
-"""Random funds that hold the fund's own weights, day by day, in other stocks of its universe."""
+"""Random funds for the luck test: each holds the fund's daily weights in other stocks of its universe."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -48,19 +48,19 @@ def read_weights(record: Record, timeline: Timeline, navs: Floats, fills: Iterab
 Columns = NDArray[np.intp]
 
 FUNDS_PER_STYLE = 1000
-_SMALLEST_GROUP = 5  # where there are stocks enough for two such
+_SMALLEST_GROUP = 5  # if there are enough stocks for two such groups
 _SEED = 0
 
 
 @dataclass(frozen=True)
 class RandomFunds:
     levels: dict[str, Floats]  # by style, the growth of one unit: rows are days and columns are funds
-    arrangements: int  # how many ways there are to deal the stocks within their groups
+    arrangements: int  # the number of permutations of the stocks within their groups
 
 
 def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFunds:
     """`fund` is the growth of one unit."""
-    dice = np.random.default_rng(_SEED)
+    rng = np.random.default_rng(_SEED)
     available = returns.listed | (weights.held != 0) | (weights.traded != 0)
     stocks = np.flatnonzero(available.any(axis=0))
     # Costs, and whatever else the weights do not explain, fall on every random fund as they fell on this one.
@@ -72,7 +72,7 @@ def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFund
         groups = np.array_split(stocks[np.argsort(measure[stocks].round(9), kind="stable")], count)
         swaps = np.tile(np.arange(len(measure))[:, None], FUNDS_PER_STYLE)
         for group in groups:
-            swaps[group] = dice.permuted(swaps[group], axis=0)
+            swaps[group] = rng.permuted(swaps[group], axis=0)
         earned = _earnings(swaps, available, weights, returns) + unexplained[:, None]
         levels[style] = np.cumprod(np.maximum(1 + earned, 0), axis=0)
     return RandomFunds(levels, prod(factorial(len(group)) for group in groups))
@@ -80,23 +80,23 @@ def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFund
 
 def _earnings(swaps: Columns, available: Mask, weights: Weights, returns: Returns) -> Floats:
     """Each fund's daily returns. `swaps[stock, fund]` is what that fund holds in the stock's place."""
-    earned, stand_ins = np.zeros((len(available), swaps.shape[1])), swaps
+    earned, substitutes = np.zeros((len(available), swaps.shape[1])), swaps
     changed = (available[1:] != available[:-1]).any(axis=1)
     for day in range(1, len(available)):
         if changed[day - 1]:
-            stand_ins = _among(swaps, available[day])
+            substitutes = _available_swaps(swaps, available[day])
         for sizes, gains in ((weights.held[day], returns.daily[day]), (weights.traded[day], returns.since_open[day])):
             if len(stocks := sizes.nonzero()[0]):
-                earned[day] += sizes[stocks] @ gains.take(stand_ins[stocks])
+                earned[day] += sizes[stocks] @ gains.take(substitutes[stocks])
     return earned
 
 
-def _among(swaps: Columns, available: Mask) -> Columns:
-    """Passes over stocks that cannot be held, to their own stand-ins. That leaves a fair deal of the rest."""
-    stand_ins = swaps.copy()
+def _available_swaps(swaps: Columns, available: Mask) -> Columns:
+    """Replaces each unavailable stock with its substitute, repeatedly. The result is still a uniform permutation."""
+    substitutes = swaps.copy()
     stocks, funds = np.nonzero(available[:, None] & ~available[swaps])
     while len(stocks):
-        stand_ins[stocks, funds] = swaps[stand_ins[stocks, funds], funds]
-        absent = ~available[stand_ins[stocks, funds]]
+        substitutes[stocks, funds] = swaps[substitutes[stocks, funds], funds]
+        absent = ~available[substitutes[stocks, funds]]
         stocks, funds = stocks[absent], funds[absent]
-    return stand_ins
+    return substitutes

@@ -14,7 +14,7 @@ from paperfund.stores.fund.record import Record
 
 Mask = NDArray[np.bool_]
 
-# A manager's taste is formed on the past, and a short record alone gives too noisy a beta to match it.
+# Styles also use the year before: a manager picks on past data, and a short record gives too noisy a beta.
 _LEAD_IN = timedelta(days=365)
 
 

@@ -1,4 +1,4 @@
-"""Floats as they are published: rounded, so that they are the same on every machine, and never NaN."""
+"""Rounds floats for publication, so that they are the same on every machine and never NaN."""
 
 from math import isfinite
 

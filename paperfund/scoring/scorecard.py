@@ -52,7 +52,7 @@ class Scorecard:
     benchmark_ticker: str = ""
     backtest: bool = False
     blind: bool = False
-    hindsight: Hindsight | None = None  # how a backtest's period stands to its models' training
+    hindsight: Hindsight | None = None  # a backtest's period against its models' training cut-offs
     days: int = 0
     simulated_days: int = 0
     missed_days: int = 0

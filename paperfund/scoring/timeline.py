@@ -33,7 +33,7 @@ class Timeline:
         return ticker
 
     def columns_on(self, day: date) -> dict[str, int]:
-        """By the one ticker that each stock traded under that day. A source may have its past under both."""
+        """Columns by the ticker that each stock had on `day`. A source may list its history under both tickers."""
         columns = dict(self._present_columns)
         for since, old, new in reversed(self._renames):
             if day < since and new in columns:

@@ -17,7 +17,7 @@ BLIND_WORDS = "Names, dates and price levels were masked. Masking lessens hindsi
 
 
 def hindsight(record: Record) -> Hindsight | None:
-    """Of a backtest in which a model answered, fallbacks included. A cut-off is never guessed."""
+    """None unless this is a backtest in which a model or a fallback answered. A cut-off is never guessed."""
     first = record.runs.first_day()
     if not (first and record.flag("backtest")):
         return None
