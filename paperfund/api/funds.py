@@ -1,4 +1,4 @@
-"""A fund's folder, from Python."""
+"""`open_fund` and `Fund`: run, backtest, read and verify a fund from Python."""
 
 import json
 import logging
@@ -66,7 +66,7 @@ class Fund:
         with setup.open() as context:
             context.publish = publisher.publish
             publisher.before_run(context.record)
-            return _sealed(run_day(context, asked), context).run_id
+            return _require_sealed(run_day(context, asked), context).run_id
 
     def backtest(
         self,
@@ -86,11 +86,11 @@ class Fund:
             raise BadInput(f"A budget of {budget} is not an amount. Give dollars, such as 5.")
         with _as_bad_input():
             settings = settings.changed({"desk": {"blind": True}}, "blind") if blind else settings
-            whole = None if budget is None else Decimal(str(budget))
-            test = Backtest(settings, first, last, folder, whole, extensions=self._extensions)
+            total = None if budget is None else Decimal(str(budget))
+            test = Backtest(settings, first, last, folder, total, extensions=self._extensions)
         with test.open() as context:
             for run in test.run(context):
-                _sealed(run, context)
+                _require_sealed(run, context)
         return Fund(folder, self._extensions, {})
 
     def frame(self, table: Table) -> pd.DataFrame:
@@ -116,7 +116,7 @@ class Fund:
         return settings.changed({"data": {"source": "python"}}, "source") if self._extensions.source else settings
 
 
-def _sealed(run: Run, context: Context) -> Run:
+def _require_sealed(run: Run, context: Context) -> Run:
     if not run.digest:
         error = run.error.replace(" Resume with --debug to see where.", "")  # here the traceback shows where
         raise FundError(f"{run.run_id} failed. {error} Call again to go on from there.") from context.cause
@@ -132,7 +132,7 @@ def _day(given: date | str) -> date:
 
 @contextmanager
 def _as_bad_input() -> Iterator[None]:
-    """So that callers have two errors to know, as the command line has two statuses."""
+    """Leaves callers only two errors to catch, which match the command line's two exit statuses."""
     try:
         yield
     except ModelSetupError as error:

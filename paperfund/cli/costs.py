@@ -1,11 +1,6 @@
 """`paperfund costs`."""
 
-from typing import TYPE_CHECKING
-
 from paperfund.cli.options import HERE, Fund, Json
-
-if TYPE_CHECKING:
-    pass
 
 
 def costs(fund: Fund = HERE, as_json: Json = False) -> None:

@@ -4,16 +4,13 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from paperfund.cli.backtest import finish_backtest
 from paperfund.cli.options import HERE, Json
 from paperfund.cli.output.terminal import command, say
-
-if TYPE_CHECKING:
-    pass
 
 
 def demo(

@@ -1,15 +1,12 @@
 """`paperfund export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from paperfund.cli.options import HERE, Fund
 from paperfund.cli.output.terminal import print_json, say
-
-if TYPE_CHECKING:
-    pass
 
 
 def export(

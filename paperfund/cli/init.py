@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class InitCommand(TyperCommand):
-    """Lets `--tickers` take several words, which the parser otherwise has no way to say."""
+    """Lets `--tickers` take several words, which Typer does not support."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         joined: list[str] = []
@@ -75,11 +75,11 @@ def init(
 def _make_fund(
     folder: Path, tickers: list[str] | None, model: str | None, data: Path | None, benchmark: str | None, quiet: bool
 ) -> tuple["Settings", date | None, "Capacity"]:
-    from paperfund.ops.init import capacity, create_fund, starting_choices, survey
+    from paperfund.ops.init import capacity, create_fund, inspect_data, starting_choices
 
     universe = " ".join(tickers or []).replace(",", " ").split()
     choices = starting_choices(folder, universe, model, data, benchmark)
-    sectors, last_day = survey(data or folder / "data", choices, required=bool(data))
+    sectors, last_day = inspect_data(data or folder / "data", choices, required=bool(data))
     settings = create_fund(folder, choices)
     mandate = settings.terms.mandate
     room = capacity(mandate, sectors)

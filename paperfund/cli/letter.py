@@ -37,15 +37,15 @@ def _write_if_due(fund: Path) -> None:
     from paperfund.graph.run_setup import RunSetup
     from paperfund.market.calendar import Calendar
     from paperfund.settings import SETTINGS_FILE, load_settings
-    from paperfund.site.letters import weeks_owed, write_due_letters
+    from paperfund.site.letters import weeks_due, write_due_letters
     from paperfund.stores.fund.record import read_record
 
-    # Only a letter that is owed takes the writer's lock, so that reading one never waits for a run.
+    # The writer's lock is taken only if a letter is due, so that reading one never waits for a run.
     with read_record(fund) as record:
         last = record.runs.last()
         if not last or not (fund / SETTINGS_FILE).is_file():
             return
-        if not weeks_owed(record, Calendar(last.terms.mandate.calendar, last.day, last.day), only_latest=True):
+        if not weeks_due(record, Calendar(last.terms.mandate.calendar, last.day, last.day), only_latest=True):
             return
     with RunSetup(load_settings(fund)).open() as context, stoppable(context):
         write_due_letters(context)

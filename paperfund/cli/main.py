@@ -88,15 +88,11 @@ def _parser() -> Callable[..., object]:
     return cast(Callable[..., object], group)
 
 
-def calm_the_collector() -> None:
-    # The libraries load millions of objects that live to the end, and looking them over often is a fifth of the time.
-    gc.set_threshold(100_000, 20, 100)
-    atexit.register(gc.freeze)  # nor need they be taken apart one by one at the exit, which takes seconds
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
-    calm_the_collector()
+    # The libraries load millions of long-lived objects, and scanning them often takes a fifth of the run time.
+    gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)  # skips freeing them one by one at exit, which takes seconds
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # cron's locale may be plain ASCII
     debug = "--debug" in given

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share, and their parsing."""
 
 from datetime import date
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""`paperfund plan`: a command for each calculator, made from its definition when it is asked for."""
+"""`paperfund plan`: one subcommand for each calculator, generated on demand from its inputs."""
 
 import re
 from collections.abc import Callable
@@ -23,16 +23,16 @@ if TYPE_CHECKING:
     from paperfund.household.planning.calculators import Calculator
 
 _NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?=:)|(?<=\b[Gg]ive )[a-z]+\b|(?<= as )[a-z]+(?=[,.])")
-_ELSEWHERE = "Your own figures"
+_DATA_PANEL = "Your own figures"
 _SHARED: dict[str, tuple[Any, Any]] = {
     "portfolio": (
-        Annotated[str | None, typer.Option(metavar="FILE_OR_URL", help="Your portfolio.", rich_help_panel=_ELSEWHERE)],
+        Annotated[str | None, typer.Option(metavar="FILE_OR_URL", help="Your portfolio.", rich_help_panel=_DATA_PANEL)],
         None,
     ),
     "prices": (PricesFolder, None),
     "no_prices": (WithoutPrices, False),
     "tables": (
-        Annotated[Path | None, typer.Option(metavar="FILE", help="More places or years.", rich_help_panel=_ELSEWHERE)],
+        Annotated[Path | None, typer.Option(metavar="FILE", help="More places or years.", rich_help_panel=_DATA_PANEL)],
         None,
     ),
     "as_json": (Json, False),
@@ -70,10 +70,10 @@ def _function_of(calculator: "Calculator") -> Callable[..., None]:
         shared = {name: given.pop(name) for name in _SHARED}
         _calculate(calculator, {name: value for name, value in given.items() if value is not None}, **shared)
 
-    own = {name: _option(name, field) for name, field in calculator.inputs.model_fields.items()}
+    options = {name: _option(name, field) for name, field in calculator.inputs.model_fields.items()}
     parameters = [
         Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
-        for name, (kind, default) in (own | _SHARED).items()
+        for name, (kind, default) in (options | _SHARED).items()
     ]
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -81,7 +81,7 @@ def _function_of(calculator: "Calculator") -> Callable[..., None]:
 
 
 def _option(name: str, field: "FieldInfo") -> tuple[Any, Any]:
-    """All arrive as text, so that the calculator's own checks judge a command and a tool call alike."""
+    """Values are passed on as text, so that the calculator validates a command and a tool call alike."""
     from paperfund.household.planning.calculators import choices_of, kind_of
     from paperfund.household.planning.plans import shown
 
@@ -114,7 +114,7 @@ def _calculate(
     from paperfund.cli.output.worksheets import print_plan
     from paperfund.household.planning.calculators import assumptions
 
-    asked = _checked(calculator, given)
+    asked = _validated(calculator, given)
     household = open_household(portfolio, prices, no_prices, tables)
     try:
         result = calculator.run(asked, household)
@@ -132,7 +132,7 @@ def _calculate(
         print_plan(replace(result, warnings=warnings), assumptions(asked, result))
 
 
-def _checked(calculator: "Calculator", given: dict[str, Any]) -> "CalculatorInputs":
+def _validated(calculator: "Calculator", given: dict[str, Any]) -> "CalculatorInputs":
     from pydantic import ValidationError
 
     try:
@@ -142,7 +142,7 @@ def _checked(calculator: "Calculator", given: dict[str, Any]) -> "CalculatorInpu
 
 
 def _with_options(message: str, calculator: "Calculator") -> str:
-    """A field's name, where it cannot be an ordinary word, is written as its option."""
+    """Rewrites field names as options, wherever a name cannot be an ordinary word."""
     names = calculator.inputs.model_fields
     return _NAME.sub(lambda m: f"--{_dashed(m[0])}" if m[0] in names else m[0], message)
 

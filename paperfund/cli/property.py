@@ -1,5 +1,6 @@
 """`paperfund property`."""
 
+import re
 from dataclasses import asdict
 from typing import Annotated
 
@@ -9,6 +10,9 @@ from paperfund.cli.options import Json
 from paperfund.cli.output.terminal import print_json, say, table
 from paperfund.fund.errors import BadInput
 from paperfund.fund.validation import explain, option
+
+# Checks across fields name them as the agent's tool does, so here they are rewritten as options.
+_FIELD = re.compile(r"^Value(?= is needed)|(?<=one of )value|(?<=, )(?:mortgage|rate|[a-z]+_[a-z]+)(?=[,.])")
 
 properties = typer.Typer(no_args_is_help=True, help="Record the homes and rentals that you own, in US dollars.")
 
@@ -76,6 +80,7 @@ def _make(**fields: object) -> None:
         change = PropertyChange.model_validate(fields)
     except ValidationError as invalid:
         problems = explain(invalid.errors(), lambda field: "The name" if "name" in field else option(field))
+        problems = _FIELD.sub(lambda field: option([field[0].lower()]), problems)
         raise BadInput(f"Nothing was changed. {problems}") from None
     with open_private(private_path()) as private:
         say(apply(change, private.properties))

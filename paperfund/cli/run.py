@@ -55,18 +55,18 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
         setup = RunSetup(load_settings(fund, keeping_the_book=not dry_run), day)
         day = day or setup.latest_day()
 
-    def again(failed: "Run") -> str:
+    def resume_hint(failed: "Run") -> str:
         return command(f"resume {day}" if failed.day == day else f"run --date {day}", fund)
 
-    publisher = Publisher(fund, setup.settings.file.publish, setup.secrets, complain, again)
+    publisher = Publisher(fund, setup.settings.file.publish, setup.secrets, complain, resume_hint)
     with read_record(fund) as record:
         done, last = record.runs.get(day.isoformat()), record.runs.last()
         if done and done.status == "completed":
             note(f"{day} is already completed, so it was not run again.")
             print_day(record, done, as_json)
-        is_unstamped = done is not None and publisher.owes_timestamp(record, done, setup.clock())
+        is_unstamped = done is not None and publisher.needs_timestamp(record, done, setup.clock())
     if done and done.status == "completed":
-        if done == last and not dry_run and (is_unstamped or publisher.is_behind(done)):  # as after a kill
+        if done == last and not dry_run and (is_unstamped or publisher.is_site_stale(done)):  # as after a kill
             with setup.open() as context:
                 publisher.publish(context, done)
         return
@@ -85,6 +85,6 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
         if ended.status == "failed":
             raise FundError(f"The dry run failed. {ended.error}")
     elif ended.status == "failed":
-        raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {again(ended)}")
-    elif publisher.settings.site and not publisher.is_behind(ended):
+        raise FundError(f"{ended.run_id} failed. {ended.error}\nFinish it with: {resume_hint(ended)}")
+    elif publisher.settings.site and not publisher.is_site_stale(ended):
         note(f"Its site is at {fund / publisher.settings.site / 'index.html'}.")

@@ -1,11 +1,6 @@
 """`paperfund status`."""
 
-from typing import TYPE_CHECKING
-
 from paperfund.cli.options import HERE, Fund, Json
-
-if TYPE_CHECKING:
-    pass
 
 
 def status(fund: Fund = HERE, as_json: Json = False) -> None:

@@ -1,1 +1,1 @@
-"""Setting up and keeping a fund."""
+"""Setting up and operating a fund: init, doctor, scheduling and the GitHub workflow."""

@@ -1,4 +1,4 @@
-"""Keeps a fund's backup on its repository's `data` branch, without touching the checked-out files or index."""
+"""Stores a fund's backup on its repository's `data` branch, without touching the checked-out files or index."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Checks everything that a run depends on, and says how to mend what is wrong."""
+"""Checks everything that a run depends on, and says how to fix what is wrong."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -101,7 +101,8 @@ def _model(setup: RunSetup, model: Model, probe: bool) -> Iterator[Finding]:
     price = endpoint.price
     yield Finding("model", "ok", f"{model.name}, ${price.input:.2f} in and ${price.output:.2f} out per million tokens")
     if endpoint.max_output_tokens * price.output > section.budget().per_scope_micros:
-        raise BadInput(f"One reply of {model.name} could pass budget_per_run. Raise it, or lower max_output_tokens.")
+        advice = "Raise it, or lower [models] max_output_tokens."
+        raise BadInput(f"One reply of {model.name} could pass [models] budget_per_run. {advice}")
     if probe:
         with write_record(setup.settings.folder) as record:
             policy = replace(section.policy(), retries=0)

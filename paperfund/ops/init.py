@@ -1,4 +1,4 @@
-"""Makes a new fund's folder."""
+"""Creates a new fund's folder, and works out how much of its capital the limits let it invest."""
 
 import os
 from collections import Counter
@@ -37,11 +37,11 @@ _DEFAULT_STOCKS = {
     "Real estate": "PLD AMT",
 }
 _DEFAULT_SECTORS = {ticker: sector for sector, tickers in _DEFAULT_STOCKS.items() for ticker in tickers.split()}
-_LAPTOP: Choices = {
+_LOCAL_MODEL_SETTINGS: Choices = {
     "desk": {"shortlist": 8},
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
 }
-_LEAST_BUDGET = Decimal("0.25")  # of the default, which leaves room for a dearer auditor or fallback
+_LEAST_BUDGET = Decimal("0.25")  # times the default; leaves room for a costlier auditor or fallback
 _PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
 
 
@@ -73,7 +73,7 @@ def starting_choices(
 
 
 def _budgets(model: str) -> dict[str, float]:
-    """The default ones are for the default model's price."""
+    """The default budgets, scaled by this model's price relative to the default model's."""
     usual, price = (look_up(Model(name)).price for name in (DEFAULT_MODEL, model))
     if not (usual and price):
         return {}
@@ -88,9 +88,11 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
         raise BadInput(f"{path} already exists. Edit it, or choose another folder.")
     document = tomlkit.parse(files("paperfund.ops").joinpath("templates", SETTINGS_FILE).read_text(encoding="utf-8"))
     local = is_local(choices.get("models", {}).get("default", ""))
-    for section, values in (*(_LAPTOP.items() if local else ()), *choices.items()):
+    for section, values in (*(_LOCAL_MODEL_SETTINGS.items() if local else ()), *choices.items()):
         for key, value in values.items():
-            document.setdefault(section, tomlkit.table())[key] = _wrapped(value) if isinstance(value, list) else value
+            document.setdefault(section, tomlkit.table())[key] = (
+                _toml_array(value) if isinstance(value, list) else value
+            )
     text = tomlkit.dumps(document)
     parse_settings(text, "The new fund")
     folder.mkdir(parents=True, exist_ok=True)
@@ -99,10 +101,10 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     return load_settings(folder)
 
 
-def survey(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str], date | None]:
+def inspect_data(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str], date | None]:
     """The known sectors and the benchmark's last day. It reads the files before anything is written."""
     if not data.is_dir():
-        # Yahoo names the sectors at the first run. Until then, take each other stock as alone in its own.
+        # Yahoo gives the sectors at the first run. Until then, assume that each unknown stock has a sector to itself.
         return {ticker: _DEFAULT_SECTORS.get(ticker, ticker) for ticker in choices["fund"]["universe"]}, None
     source, fund, last_day = FileSource(data, Mandate.currency), choices["fund"], None
     if required:
@@ -127,7 +129,7 @@ def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:
     return Capacity(ceilings[rule], 1 + (decisions - 1) * mandate.decide_every, rule)
 
 
-def _wrapped(items: Iterable[str]) -> Any:
+def _toml_array(items: Iterable[str]) -> Any:
     quoted = [tomlkit.string(item).as_string() for item in items]
     lines = [", ".join(quoted[start : start + 10]) for start in range(0, len(quoted), 10)]
     return tomlkit.array(f"[{''.join(lines)}]" if len(lines) < 2 else "[\n    " + ",\n    ".join(lines) + ",\n]")

@@ -7,7 +7,7 @@ from paperfund.market.calendar import Calendar
 
 RETRY_WAITS = (timedelta(minutes=10), timedelta(minutes=30), timedelta(minutes=90))
 
-# The first is past Yahoo's delay. Both avoid the hour and half hour, when GitHub drops the most.
+# The first allows for Yahoo's delay. Both avoid the hour and half hour, when GitHub drops the most jobs.
 _CRON_MARGINS = (timedelta(minutes=47), timedelta(hours=3, minutes=47))
 _TRADING_DAYS_IN_A_YEAR = 260
 
@@ -28,7 +28,7 @@ def next_start(calendar: Calendar, delay: timedelta, last: Start, ended: datetim
 
 
 def cron_times(calendar: Calendar, today: date, delay: timedelta = timedelta(0)) -> list[str]:
-    """A first and a second try, in UTC. They follow the year's latest close, and so hold in summer and winter."""
+    """Cron lines in UTC for a first and a second try. They follow the year's latest close, to allow for DST."""
     midnights = [datetime.combine(day, time.min, UTC) for day in calendar.days_ending(today, _TRADING_DAYS_IN_A_YEAR)]
     latest_close = max(calendar.close_of(midnight.date()) - midnight for midnight in midnights)
     lines = []

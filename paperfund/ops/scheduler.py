@@ -59,13 +59,13 @@ class Scheduler:
             return self._child.wait()
 
     def _plan(self, began: Start, status: int) -> Start:
-        with suppress(FundError, OSError):  # a slip in fund.toml fails the cycle, which says so; the schedule goes on
+        with suppress(FundError, OSError):  # the cycle reports an error in fund.toml, and the schedule goes on
             self._exchange, self._holidays, self._delay = self._read_hours()
         now = self._clock()
         calendar = Calendar(self._exchange, began.at.date(), now.date(), self._holidays)
-        return next_start(calendar, self._delay, began, now, failed=status != 0 or self._owes_timestamp())
+        return next_start(calendar, self._delay, began, now, failed=status != 0 or self._needs_timestamp())
 
-    def _owes_timestamp(self) -> bool:
+    def _needs_timestamp(self) -> bool:
         with suppress(FundError, OSError), read_record(self._folder) as record:
             if load_settings(self._folder).file.publish.timestamps and (last := record.runs.last()):
                 return is_owed(record, last, self._clock())

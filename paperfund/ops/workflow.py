@@ -16,14 +16,14 @@ from paperfund.settings.release import Pin, parse_pin, this_pin
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 
-_LATER = {"tiingo": timedelta(hours=1)}  # than Yahoo
+_EXTRA_DELAY = {"tiingo": timedelta(hours=1)}  # beyond Yahoo's
 _PLACEHOLDER = "FILL-IN"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _OPTIONAL_SECRETS = ("SEC_CONTACT", "APPRISE_POSTS", "APPRISE_ALERTS")
 
 
 def require_no_workflow(folder: Path) -> None:
-    """One whose address is still the placeholder has never run, and may be replaced."""
+    """A workflow whose address is still the placeholder has never run, and may be replaced."""
     path = folder / WORKFLOW_FILE
     if path.exists() and f'PAPERFUND_GIT: "{_PLACEHOLDER}"'.encode() not in path.read_bytes():
         raise BadInput(f"{path} already exists. Edit it, or delete it to have it written afresh.")
@@ -37,7 +37,7 @@ def write_workflow(folder: Path, file: FundFile, pin: Pin, today: date) -> None:
 
 def render_workflow(file: FundFile, pin: Pin, today: date) -> str:
     first_try, second_try = cron_times(
-        Calendar(file.fund.calendar, today, today), today, _LATER.get(file.data.source, timedelta(0))
+        Calendar(file.fund.calendar, today, today), today, _EXTRA_DELAY.get(file.data.source, timedelta(0))
     )
     secrets = [
         f"{name}: ${{{{ secrets.{name} }}}}" for name in (*model_keys(file), *data_keys(file), *_OPTIONAL_SECRETS)

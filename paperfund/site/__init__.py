@@ -1,1 +1,1 @@
-"""What the fund publishes."""
+"""What the fund publishes: the static site, exports, letters, posts and alerts."""

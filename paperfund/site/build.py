@@ -28,7 +28,7 @@ def build_site(record: Record, folder: Path, publish: PublishSection) -> Path:
         _write(new, record, publish)
         if target.exists():
             if (target / _MARKER).exists():
-                _copy_the_owners_files(target, new)
+                _copy_user_files(target, new)
             target.rename(old)
         try:
             new.rename(target)
@@ -49,12 +49,12 @@ def _write(folder: Path, record: Record, publish: PublishSection) -> None:
     (folder / _MARKER).write_text("\n".join(written), encoding="utf-8")
 
 
-def _copy_the_owners_files(old: Path, new: Path) -> None:
-    """Such as a CNAME, or a .git folder."""
+def _copy_user_files(old: Path, new: Path) -> None:
+    """Carries over the files that paperfund did not write, such as a CNAME or a .git folder."""
     ours = set((old / _MARKER).read_text(encoding="utf-8").splitlines())
 
-    def made_by_us(directory: str, names: list[str]) -> list[str]:
+    def generated(directory: str, names: list[str]) -> list[str]:
         paths = {name: Path(directory, name).relative_to(old) for name in names}
         return [name for name, path in paths.items() if path.as_posix() in ours or (new / path).is_file()]
 
-    shutil.copytree(old, new, symlinks=True, ignore=made_by_us, dirs_exist_ok=True)
+    shutil.copytree(old, new, symlinks=True, ignore=generated, dirs_exist_ok=True)

@@ -38,7 +38,7 @@ class Chart:
     markers: list[tuple[float, float, Marker]]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
-    readings: str  # JSON, for the hover
+    readings: str  # JSON, for the tooltip
 
 
 def time_chart(

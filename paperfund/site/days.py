@@ -1,4 +1,4 @@
-"""What a day's page shows, beyond what the record holds ready."""
+"""Assembles what a day's page shows: the notes, the debate, the weight changes and the cited facts."""
 
 from dataclasses import dataclass
 
@@ -49,11 +49,8 @@ def meeting(record: Record, day: Day) -> Meeting:
     briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision
     debate = [note for note in day.notes if not is_analyst(note.role)]
     rounds = sorted({note.round for note in debate})
-    facts = (
-        briefing.with_facts(memory_facts(day.recollection.recalled if day.recollection else ())).facts_by_id
-        if briefing
-        else {}
-    )
+    recalled = memory_facts(day.recollection.recalled if day.recollection else ())
+    facts = briefing.with_facts(recalled).facts_by_id if briefing else {}
     return Meeting(
         day,
         tuple(note for note in day.notes if is_analyst(note.role)),

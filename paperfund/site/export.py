@@ -7,6 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
+from paperfund.fund.accounting.orders import Fill
 from paperfund.fund.decisions.meeting import Passage
 from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import Mandate
@@ -27,11 +28,12 @@ def _runs(record: Record) -> Rows:
     return ((run.run_id, run.status, run.mode, run.digest) for run in record.runs.all())
 
 
-def _fills(record: Record) -> Rows:
-    return (
-        (f.run_id, str(f.day), f.ticker, f.side, f.shares, f"{f.price:f}", plain_amount(f.fee), f.reason)
-        for f in record.books.fills()
-    )
+def _fill(f: Fill) -> tuple[object, ...]:
+    return f.run_id, str(f.day), f.ticker, f.side, f.shares, f"{f.price:f}", plain_amount(f.fee), f.reason
+
+
+def fill_as_json(fill: Fill) -> dict[str, object]:
+    return dict(zip(_TABLES["fills"][0].split(), _fill(fill), strict=True))
 
 
 def _nav(record: Record) -> Rows:
@@ -39,27 +41,14 @@ def _nav(record: Record) -> Rows:
 
 
 def _positions(record: Record) -> Rows:
-    standing = read_status(record)
-    return (
-        [(t, held.shares, plain_amount(held.cost)) for t, held in standing.book.positions.items()] if standing else []
-    )
+    positions = status.book.positions if (status := read_status(record)) else {}
+    return [(ticker, held.shares, plain_amount(held.cost)) for ticker, held in positions.items()]
 
 
 def _calls(record: Record) -> Rows:
-    return (
-        (
-            a.scope,
-            a.role,
-            a.model,
-            a.input_tokens,
-            a.output_tokens,
-            plain_dollars(a.cost_micros),
-            a.round,
-            a.purpose,
-            a.status,
-        )
-        for a in record.calls.attempts()
-    )
+    for a in record.calls.attempts():
+        cost = plain_dollars(a.cost_micros)
+        yield a.scope, a.role, a.model, a.input_tokens, a.output_tokens, cost, a.round, a.purpose, a.status
 
 
 def _targets(record: Record) -> Rows:
@@ -68,16 +57,8 @@ def _targets(record: Record) -> Rows:
             claims = [proof.claim for proof in t.thesis.evidence]
             yield str(day), t.ticker, decision.author, f"{t.weight:f}", t.thesis.text, t.answer.text, None, claims
         for r in decision.rejected:
-            yield (
-                str(day),
-                r.ticker,
-                decision.author,
-                None if r.weight is None else f"{r.weight:f}",
-                None,
-                None,
-                r.reason,
-                [],
-            )
+            weight = None if r.weight is None else f"{r.weight:f}"
+            yield str(day), r.ticker, decision.author, weight, None, None, r.reason, []
 
 
 def _cuts(record: Record) -> Rows:
@@ -109,10 +90,10 @@ def _facts(record: Record) -> Rows:
     for day, facts in plain_facts(record):
         passages = _passages(record, run_id := str(day), mandates[day])
         cited = {fact_id for passage in passages for fact_id in passage.fact_ids}
-        yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_remembered(record, run_id)))
+        yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_recalled_facts(record, run_id)))
 
 
-def _remembered(record: Record, run_id: str) -> Rows:
+def _recalled_facts(record: Record, run_id: str) -> Rows:
     """Memories join the briefing after it is stored, so their facts are made again from what was recalled."""
     recollection = record.steps.get(run_id, RECALL)
     for fact in memory_facts(recollection.recalled if recollection else ()):
@@ -128,7 +109,7 @@ def _passages(record: Record, run_id: str, mandate: Mandate) -> Iterator[Passage
 
 _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "runs": ("run_id status mode digest", _runs),
-    "fills": ("run_id date ticker side shares price fee reason", _fills),
+    "fills": ("run_id date ticker side shares price fee reason", lambda record: map(_fill, record.books.fills())),
     "nav": ("date cash nav", _nav),
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),

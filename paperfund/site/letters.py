@@ -1,4 +1,4 @@
-"""Which weeks are owed a letter, and writing each from what the record holds of it."""
+"""Finds the weeks that lack a letter, and writes each from the record."""
 
 from dataclasses import replace
 from datetime import date
@@ -15,7 +15,7 @@ from paperfund.stores.fund.journal import week_briefing
 from paperfund.stores.fund.record import Record
 
 
-def weeks_owed(record: Record, calendar: Calendar, *, only_latest: bool) -> list[date]:
+def weeks_due(record: Record, calendar: Calendar, *, only_latest: bool) -> list[date]:
     """The last trading day of each week whose runs are sealed and which has no letter, oldest first."""
     sealed = [date.fromisoformat(run_id) for run_id, digest in record.runs.digests().items() if digest]
     if not sealed:
@@ -27,10 +27,10 @@ def weeks_owed(record: Record, calendar: Calendar, *, only_latest: bool) -> list
 
 
 def write_due_letters(context: Context) -> None:
-    """Rules write every letter that is owed. A model costs money, so it writes only the latest."""
+    """Without a model, every missing letter is written. A model costs money, so it writes only the latest."""
     record = context.record
     gateway = None if record.flag("halted") else context.letter_gateway  # a halted fund calls no model
-    for day in weeks_owed(record, context.calendar, only_latest=context.letter_gateway is not None):
+    for day in weeks_due(record, context.calendar, only_latest=context.letter_gateway is not None):
         if context.stopping.is_set() or context.refusal:
             return
         with context.tracer.span(f"letter {day}"):

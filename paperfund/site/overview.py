@@ -1,4 +1,4 @@
-"""What the front page and the page on method show."""
+"""The charts and tables of the front page and the method page."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from paperfund.site.stocks import StockPage
 
 
 def charts(card: Scorecard) -> dict[str, Chart]:
-    """None until there are two days to join."""
+    """Empty until there are two days to plot."""
     series, capital = card.series, float(card.capital)
     if len(series.dates) < 2:
         return {}
@@ -50,8 +50,8 @@ def sector_weights(book: Book, stocks: Mapping[str, StockPage]) -> list[tuple[st
 
 
 def stages(mandate: Mandate) -> list[list[str]]:
-    """The graph's own nodes, grouped by how deep they lie. Those in one group run side by side."""
-    # An analyst could once be given the name that the auditor now has.
+    """The graph's nodes, grouped by depth. Those in one group run in parallel."""
+    # In an older record, a custom analyst may have the same name as the auditor.
     analysts = tuple(f"{name}_analyst" if name == AUDIT else name for name in mandate.own_analysts)
     graph = cycle(mandate.debate_rounds, analysts).get_graph()
     depth = dict.fromkeys(graph.nodes, 0)

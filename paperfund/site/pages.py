@@ -36,16 +36,15 @@ _DAYS_BETWEEN_DIVIDENDS = 70
 def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     """Each file's path and text. The record must hold a run."""
     runs, card = list(record.runs.all()), scorecard(record)
-    mandate, by_ticker, standing = runs[-1].terms.mandate, stocks(record, runs), read_status(record)
-    shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish}
+    mandate, by_ticker, status = runs[-1].terms.mandate, stocks(record, runs), read_status(record)
+    shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish, "status": status}
     shared |= {
-        "doubts": standing.doubts if standing else (),
+        "doubts": status.doubts if status else (),
         "stamps": stamps(record, runs),
         "halted": bool(record.flag("halted")),
         "money": lambda amount, places=2: _money(amount, mandate.currency, places),
+        "renamed": {event.ticker: event.to for event in mandate.events if event.to},
     }
-
-    shared["renamed"] = {event.ticker: event.to for event in mandate.events if event.to}
 
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
         root = "../" * path.count("/")
@@ -60,21 +59,12 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
 
     gains = {contribution.ticker: contribution for contribution in card.contributions}
     for ticker, stock in by_ticker.items():
-        yield page(
-            f"stocks/{safe_name(ticker)}.html", "stock.html", stock=stock, standing=standing, gain=gains.get(ticker)
-        )
+        yield page(f"stocks/{safe_name(ticker)}.html", "stock.html", stock=stock, gain=gains.get(ticker))
     price_only = card.days > _DAYS_BETWEEN_DIVIDENDS and not pays_dividends(record, mandate.benchmark)
-    sectors = overview.sector_weights(standing.book, by_ticker) if standing else []
-    yield page(
-        "index.html",
-        "front.html",
-        standing=standing,
-        latest=latest,
-        charts=overview.charts(card),
-        sectors=sectors,
-        price_only=price_only,
-    )
-    yield page("stocks.html", "stocks.html", standing=standing, gains=gains)
+    sectors = overview.sector_weights(status.book, by_ticker) if status else []
+    charts = overview.charts(card)
+    yield page("index.html", "front.html", latest=latest, charts=charts, sectors=sectors, price_only=price_only)
+    yield page("stocks.html", "stocks.html", gains=gains)
     yield page("journal.html", "journal.html", journal=journal[::-1])
     yield page("scorecard.html", "scorecard.html")
 
@@ -82,11 +72,9 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     yield page(
         "costs.html", "costs.html", whole=total(attempts), groups={by: totals_by(by, attempts) for by in GROUPINGS}
     )
-    cited = [
-        (letter, sources(letter.paragraphs, {f.id: f for f in letter.facts}, mandate.currency)) for letter in letters
-    ]
     yield page("letters.html", "letters.html", letters=letters)
-    for letter, facts in cited:
+    for letter in letters:
+        facts = sources(letter.paragraphs, {fact.id: fact for fact in letter.facts}, mandate.currency)
         yield page(f"letters/{letter.day}.html", "letter.html", letter=letter, sources=facts)
     yield page("feed.xml", "feed.xml", journal=journal[::-1][:_FEED_ENTRIES], letters=letters[:_FEED_ENTRIES])
 
@@ -105,7 +93,7 @@ def _money(amount: int | Decimal, currency: str, places: int) -> str:
 
 
 def _public_cause(error: str) -> str:
-    """The first sentence is our own. What follows may quote a provider, or advise the owner."""
+    """Only the first sentence of an error is published. The rest may quote a provider, or advise the owner."""
     first = error.partition(". ")[0].rstrip(".")
     return "" if "/" in first or "\\" in first else f"{first}."
 

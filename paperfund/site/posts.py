@@ -14,8 +14,8 @@ from paperfund.stores.fund.record import Record
 
 POSTS, ALERTS = "APPRISE_POSTS", "APPRISE_ALERTS"
 MAX_POST_LENGTH = 280
-_AS_A_MESSAGE = re.compile(r"(?<![^\s,])(?:x|twitter)://(?![^\s,]*[?&]mode=)[^\s,]+")
-_STANDING = Argument(evidence=["FUND.nav", "FUND.return_since_inception"])
+_X_URL_WITHOUT_MODE = re.compile(r"(?<![^\s,])(?:x|twitter)://(?![^\s,]*[?&]mode=)[^\s,]+")
+_NAV_AND_RETURN = Argument(evidence=["FUND.nav", "FUND.return_since_inception"])
 
 
 class Channel:
@@ -28,12 +28,12 @@ class Channel:
         self._variable, self._services = variable, Apprise()
         if variable not in secrets:
             raise FundError(f"{variable} is not set. Put one or more apprise URLs in it, in the environment or .env.")
-        urls = _AS_A_MESSAGE.sub(_as_a_tweet, secrets[variable]) if variable == POSTS else secrets[variable]
+        urls = _X_URL_WITHOUT_MODE.sub(_as_a_tweet, secrets[variable]) if variable == POSTS else secrets[variable]
         if not self._services.add(urls) or not self._services:
             raise FundError(f"{variable} holds something that is not an apprise URL. Correct it.")
 
     def send(self, text: str) -> None:
-        # An at sign that came from a headline or a model must not summon anyone.
+        # An at sign that came from a headline or a model must not become a mention.
         if not self._services.notify(text.replace("@", "@\N{ZERO WIDTH SPACE}"), body_format="text"):
             raise FundError(f"A service in {self._variable} did not take the message. Check its URL.")
 
@@ -46,10 +46,15 @@ def _as_a_tweet(url: re.Match[str]) -> str:
 def post_decision(record: Record, run: Run, channel: Channel, url: str | None) -> None:
     if not (decision := record.steps.get(run.run_id, DECIDE)):
         return
-    standing = Gate.of(record.steps.require(run.run_id, OBSERVE)).prove(_STANDING).passage
-    drafts = [*_forms(decision.author, decision.summary), (RULES, standing.text)]
+    fallback = Gate.of(record.steps.require(run.run_id, OBSERVE)).prove(_NAV_AND_RETURN).passage
+    drafts = [*_drafts(decision.author, decision.summary), (RULES, fallback.text)]
     _post_once(
-        record, channel, f"day {run.day}", f"{run.terms.mandate.name}, {run.day}", _doubting(record, run, drafts), url
+        record,
+        channel,
+        f"day {run.day}",
+        f"{run.terms.mandate.name}, {run.day}",
+        _with_price_warning(record, run, drafts),
+        url,
     )
 
 
@@ -57,18 +62,18 @@ def post_letter(record: Record, channel: Channel, url: str | None) -> None:
     letter = record.letters.latest()
     if letter and (run := record.runs.get(letter.day.isoformat())) and run.mode == "live":
         heading = f"{run.terms.mandate.name}, week to {letter.day}"
-        drafts = [form for paragraph in letter.paragraphs[:1] for form in _forms(letter.author, paragraph)]
-        _post_once(record, channel, f"letter {letter.day}", heading, _doubting(record, run, drafts), url)
+        drafts = [draft for paragraph in letter.paragraphs[:1] for draft in _drafts(letter.author, paragraph)]
+        _post_once(record, channel, f"letter {letter.day}", heading, _with_price_warning(record, run, drafts), url)
 
 
-def _doubting(record: Record, run: Run, drafts: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """If nothing else fits beside a doubt, that is the news."""
+def _with_price_warning(record: Record, run: Run, drafts: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Adds any warning about doubtful prices to each draft. The last draft is then the warning alone."""
     doubt = in_words(record.steps.require(run.run_id, FETCH).doubts, run.terms.mandate.currency)
     return [*((author, f"{words} {doubt}") for author, words in drafts if words), (RULES, doubt)] if doubt else drafts
 
 
-def _forms(author: str, passage: Passage) -> list[tuple[str, str]]:
-    """The whole, or else the view, or else the evidence."""
+def _drafts(author: str, passage: Passage) -> list[tuple[str, str]]:
+    """Drafts in order of preference: the whole passage, the opinion alone, the evidence alone."""
     return [(author, text.strip()) for text in (passage.text, passage.prose, passage.text[len(passage.prose) :])]
 
 

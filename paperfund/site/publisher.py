@@ -32,7 +32,7 @@ class Publisher:
     def publish(self, context: Context, run: Run) -> Path | None:
         """Returns the site's front page, if it was built. A part that fails is reported, and the rest go on."""
         record, failed, front_page = context.record, run.status == "failed", None
-        with self._reporting("The digest was not stamped"):  # first, since it races the open
+        with self._reporting("The digest was not stamped"):  # first, since it must precede the next open
             if self.settings.timestamps and is_owed(record, run, context.clock()):
                 stamp(record, run, self.settings.timestamps)
         if self.settings.letter and not failed and not context.stopping.is_set():
@@ -58,15 +58,15 @@ class Publisher:
         if last := record.runs.last():
             self.alert(record, last, lambda: alerts.before_run(record))
 
-    def alert(self, record: Record, run: Run, troubles: Callable[[], alerts.Troubles]) -> None:
+    def alert(self, record: Record, run: Run, problems: Callable[[], alerts.Problems]) -> None:
         with self._reporting("The alert was not sent"):
-            if ALERTS in self.secrets and (new := alerts.untold(record, troubles())):
-                alerts.tell(record, Channel(ALERTS, self.secrets), run.terms.mandate.name, new)
+            if ALERTS in self.secrets and (new := alerts.unsent(record, problems())):
+                alerts.send(record, Channel(ALERTS, self.secrets), run.terms.mandate.name, new)
 
-    def owes_timestamp(self, record: Record, run: Run, now: datetime) -> bool:
+    def needs_timestamp(self, record: Record, run: Run, now: datetime) -> bool:
         return bool(self.settings.timestamps) and is_owed(record, run, now)
 
-    def is_behind(self, run: Run) -> bool:
+    def is_site_stale(self, run: Run) -> bool:
         """Whether there should be a site, and it does not show this run as sealed."""
         page = self.folder / (self.settings.site or "") / "days" / f"{run.run_id}.html"
         return bool(self.settings.site) and not (page.is_file() and str(run.digest) in page.read_text(encoding="utf-8"))
@@ -86,7 +86,7 @@ class Publisher:
 
 @contextmanager
 def alerting_on_refusal(folder: Path, complain: Callable[[str], None]) -> Iterator[None]:
-    """Around what is checked before a run. A live fund that cannot begin one is unprotected."""
+    """Wraps the checks before a run and alerts if they fail, since no stop can fire in a fund that cannot run."""
     try:
         yield
     except (FundError, ModelSetupError) as error:
@@ -94,8 +94,8 @@ def alerting_on_refusal(folder: Path, complain: Callable[[str], None]) -> Iterat
             if ALERTS in (secrets := load_secrets(folder)) and (folder / DATABASE_FILE).exists():
                 with write_record(folder) as record:
                     if (last := record.runs.last()) and last.mode == "live":
-                        troubles = alerts.refusal(last, error)
+                        problems = alerts.refusal(last, error)
                         Publisher(folder, PublishSection(), secrets, complain, str).alert(
-                            record, last, lambda: troubles
+                            record, last, lambda: problems
                         )
         raise

@@ -1,10 +1,11 @@
 """What a stock's page shows: its price with the fund's trades, and each thesis beside what followed."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import accumulate
+from operator import mul
 
 from paperfund.fund.accounting.orders import Fill
 from paperfund.fund.decisions.forecasts import ForecastOutcome
@@ -36,12 +37,9 @@ class StockPage:
         """In today's shares, so that a split does not look like a crash."""
         if len(self.quotes) < 2:
             return None
-        days, later_splits, factor = [quote[0] for quote in self.quotes], [], 1.0
-        for _, _, split in reversed(self.quotes):
-            later_splits.append(factor)
-            factor *= split
-        later_splits.reverse()
-        closes = [quote[1] / splits for quote, splits in zip(self.quotes, later_splits, strict=True)]
+        days, prices, splits = zip(*self.quotes, strict=True)
+        later_splits = list(accumulate(reversed(splits[1:]), mul, initial=1.0))[::-1]
+        closes = [price / factor for price, factor in zip(prices, later_splits, strict=True)]
         markers = []
         for fill in self.fills:
             position = min(bisect_left(days, fill.day), len(days) - 1)
@@ -61,12 +59,11 @@ def stocks(record: Record, runs: Sequence[Run]) -> dict[str, StockPage]:
     found = {ticker: StockPage(companies.get(ticker) or Company(ticker, ticker)) for ticker in sorted(tickers)}
     for fill in fills:
         found[fill.ticker].fills.append(fill)
-    outcomes: defaultdict[date, dict[str, ForecastOutcome]] = defaultdict(dict)
-    for outcome in (outcome for _, resolution in results(record, RESOLVE) for outcome in resolution.outcomes):
-        outcomes[outcome.forecast_day][outcome.ticker] = outcome
+    outcomes = {(o.forecast_day, o.ticker): o for _, resolved in results(record, RESOLVE) for o in resolved.outcomes}
     for day, decision in results(record, DECIDE):
         for target in decision.targets:
-            found[target.ticker].theses.append(Thesis(day, decision.author, target, outcomes[day].get(target.ticker)))
+            outcome = outcomes.get((day, target.ticker))
+            found[target.ticker].theses.append(Thesis(day, decision.author, target, outcome))
     for day, quotes in daily_quotes(record, (run.day for run in runs)):
         for ticker, _, close, _, split in quotes:
             if ticker in found:

@@ -69,13 +69,13 @@ def test_the_commands_add_list_change_and_remove(run):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        (["add", "Home"], "Value is needed"),
+        (["add", "Home"], "--value is needed"),
         (["add", "Home", "--value", "-5"], "--value is not allowed: it should be greater"),
         (["add", "Home", "--value", "1m", "--rate", "6.5"], "--rate is not allowed: it would be 650%"),
         (["add", "Home", "--value", "1m", "--rate", "0.65"], "--rate is not allowed: it should be at most 30%"),
         (["add", "Home", "--value", "1m", "--years-left", "0"], "--years-left"),
         (["add", "Two\nlines", "--value", "1m"], "The name is not allowed: it should be on one line"),
-        (["change", "Home"], "at least one of"),
+        (["change", "Home"], "at least one of --value, --mortgage, --rate, --years-left"),
     ],
 )
 def test_impossible_figures_are_refused_by_name(run, words, said):

@@ -1,4 +1,4 @@
-"""Prints one run as the record of a meeting."""
+"""Prints one run: its settlement, the decision, the orders, the debate and the analysts' notes."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -8,11 +8,12 @@ from paperfund.cli.output.costs import unbilled
 from paperfund.cli.output.status import run_as_json
 from paperfund.cli.output.terminal import money, paragraph, plural, print_json, print_passage, say, spaced, text
 from paperfund.fund.accounting.doubts import in_words
-from paperfund.fund.accounting.orders import Cut, Fill
+from paperfund.fund.accounting.orders import Cut
 from paperfund.fund.decisions.meeting import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
-from paperfund.fund.runs import Run, Settlement
+from paperfund.fund.runs import Fetched, Run, Settlement
+from paperfund.site.export import fill_as_json
 from paperfund.stores.fund.journal import Day, read_day
 from paperfund.stores.fund.record import Record
 
@@ -33,7 +34,8 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
     say(f"{run.terms.mandate.name} · {run.day:%A} {run.day} · {run.status}, {run.mode}", "bold")
     if day.settlement:
         _print_settlement(day.settlement, run.terms.mandate.currency)
-    _print_data_notes(day)
+    if day.fetched:
+        _print_data_notes(day.fetched, run.terms.mandate.currency)
     if run.agenda in _NO_MEETING and day.protection:
         say(_NO_MEETING[run.agenda])
     if day.decision:
@@ -89,19 +91,16 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
     _print_cuts(settlement.cuts)
 
 
-def _print_data_notes(day: Day) -> None:
-    if day.fetched and day.fetched.doubts:
-        say(in_words(day.fetched.doubts, day.run.terms.mandate.currency), "yellow")
-    if day.fetched and day.fetched.missing:
-        say(f"No price today, so not traded: {_some(day.fetched.missing)}.", "yellow")
-    for flag in day.fetched.flags if day.fetched else ():
+def _print_data_notes(fetched: Fetched, currency: str) -> None:
+    if fetched.doubts:
+        say(in_words(fetched.doubts, currency), "yellow")
+    if fetched.missing:
+        say(f"No price today, so not traded: {_first_ten(fetched.missing)}.", "yellow")
+    for flag in fetched.flags:
         paragraph(text(f"{flag.ticker}: {flag.problem.rstrip('.')}. {flag.cure}", "yellow"))
-    if day.fetched and day.fetched.unclassified:
-        names = _some(day.fetched.unclassified)
-        say(
-            f"Unclassified, and so under one sector limit: {names}. Name their sectors in the data's sectors.csv.",
-            "yellow",
-        )
+    if fetched.unclassified:
+        advice = "Name their sectors in the data's sectors.csv."
+        say(f"Unclassified, and so under one sector limit: {_first_ten(fetched.unclassified)}. {advice}", "yellow")
 
 
 def _print_recollection(recollection: Recollection) -> None:
@@ -159,7 +158,7 @@ def _print_decision(decision: Decision) -> None:
     if decision.lesson and (decision.lesson.text or decision.lesson.withheld):
         print_passage(decision.lesson, "The week's lesson: ", "bold")
     if decision.unforecast:
-        paragraph(text(f"No usable forecast for {_some(decision.unforecast)}.", "yellow"))
+        paragraph(text(f"No usable forecast for {_first_ten(decision.unforecast)}.", "yellow"))
 
 
 def _print_orders(day: Day) -> None:
@@ -184,13 +183,10 @@ def _cuts(day: Day) -> tuple[Cut, ...]:
 
 def _print_cuts(cuts: Iterable[Cut]) -> None:
     for cut in cuts:
-        if not cut.before:
+        if cut.before:
+            say(f"  Cut by {cut.rule}: {cut.side} {cut.ticker}, from {cut.before:,} shares to {cut.after:,}.", "yellow")
+        else:
             say(f"  No order for {cut.ticker}: {spaced(cut.rule)}.", "yellow")
-            continue
-        say(
-            f"  Cut by {cut.rule}: {cut.side} {cut.ticker}, from {cut.before:,} shares to {cut.after:,}.",
-            "yellow",
-        )
 
 
 def _heading(title: str, author: str) -> None:
@@ -198,24 +194,11 @@ def _heading(title: str, author: str) -> None:
     paragraph(text(title, "bold") + text(f" ({byline(author)})", "dim"), indent=0)
 
 
-def _some(tickers: tuple[str, ...]) -> str:
+def _first_ten(tickers: tuple[str, ...]) -> str:
     return ", ".join(tickers[:10]) + (f" and {len(tickers) - 10} more" if len(tickers) > 10 else "")
 
 
 def _as_json(day: Day) -> dict[str, Any]:
-    def fills(items: Iterable[Fill]) -> list[dict[str, Any]]:
-        return [
-            {
-                "run_id": fill.run_id,
-                "date": fill.day,
-                "ticker": fill.ticker,
-                "side": fill.side,
-                "shares": fill.shares,
-            }
-            | {"price": f"{fill.price:f}", "fee": plain_amount(fill.fee), "reason": fill.reason}
-            for fill in items
-        ]
-
     settlement = day.settlement
     return run_as_json(day.run) | {
         "strategy": day.run.terms.mandate.strategy,
@@ -224,7 +207,7 @@ def _as_json(day: Day) -> dict[str, Any]:
         "cash": settlement and plain_amount(settlement.book.cash),
         "missing_prices": day.fetched.missing if day.fetched else [],
         "flags": [asdict(flag) for flag in day.fetched.flags] if day.fetched else [],
-        "fills": fills(settlement.fills if settlement else ()),
+        "fills": [fill_as_json(fill) for fill in settlement.fills] if settlement else [],
         "fill_cuts": [asdict(cut) for cut in settlement.cuts] if settlement else [],
         "recalled": [asdict(memory) for memory in day.recollection.recalled] if day.recollection else [],
         "memory_notice": day.recollection.notice if day.recollection else "",
@@ -232,7 +215,7 @@ def _as_json(day: Day) -> dict[str, Any]:
         "decision": day.decision and asdict(day.decision),
         "cuts": [asdict(cut) for cut in _cuts(day)],
         "orders": [asdict(order) for order in day.orders],
-        "later_fills": fills(day.later_fills),
+        "later_fills": [fill_as_json(fill) for fill in day.later_fills],
         "blocks": [count._asdict() for count in day.blocks],
         "audit": [asdict(test) for test in day.audit],
         "cost": plain_dollars(sum(attempt.cost_micros for attempt in day.attempts)),

@@ -1,4 +1,4 @@
-"""Shows long work going on, and lets Ctrl-C or SIGTERM end it cleanly."""
+"""A progress bar for long work, and a clean stop on Ctrl-C or SIGTERM."""
 
 import signal
 from collections.abc import Callable, Iterator

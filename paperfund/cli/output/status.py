@@ -16,15 +16,15 @@ from paperfund.stores.fund.record import Record
 
 
 def print_status(record: Record, folder: Path, as_json: bool) -> None:
-    last, standing = record.runs.last(), read_status(record)
+    last, status = record.runs.last(), read_status(record)
     if as_json:
-        print_json(_as_json(record, last, standing))
+        print_json(_as_json(record, last, status))
     elif last:
         say(f"{last.terms.mandate.name} · {_kind(record, last)}", "bold")
         for caveat in caveats(hindsight(record), last.terms.mandate.blind):
             say(caveat, "yellow")
-        if standing:
-            _print_book(record, standing)
+        if status:
+            _print_book(record, status)
         say(f"\nLast run: {last.run_id}, {last.status}. {last.error}".strip(" "))
         if not last.digest:
             how = "the same backtest command" if record.flag("backtest") else command(f"resume {last.run_id}", folder)
@@ -43,12 +43,12 @@ def _kind(record: Record, last: Run) -> str:
     return kind
 
 
-def _print_book(record: Record, standing: FundStatus) -> None:
-    mandate, book = standing.run.terms.mandate, standing.book
+def _print_book(record: Record, status: FundStatus) -> None:
+    mandate, book = status.run.terms.mandate, status.book
     currency, nav = mandate.currency, book.nav
     gain = f"{nav / to_cents(mandate.capital) - 1:+.2%} since {record.runs.first_day()}"
     gain += f"; {mandate.benchmark} {record.books.valuations(last=1)[0].benchmark - 1:+.2%}"
-    say(f"NAV {money(nav, currency)} on {standing.run.day} ({gain})")
+    say(f"NAV {money(nav, currency)} on {status.run.day} ({gain})")
     say(f"Cash {money(book.cash, currency)} ({book.cash / nav:.1%}), {plural(len(book.positions), 'holding')}")
     if book.positions:
         say()
@@ -65,14 +65,14 @@ def _print_book(record: Record, standing: FundStatus) -> None:
             for ticker, held in sorted(book.positions.items(), key=lambda item: -item[1].value)
         )
         table(("Stock", ">Shares", ">Average cost", ">Price", ">Value", ">Weight", ">Gain"), rows)
-    if standing.waiting:
+    if status.waiting:
         say("\nWaiting orders", "bold")
-        for order in standing.waiting:
+        for order in status.waiting:
             say(f"  {order.side} {order.shares:,} {order.ticker} on {order.fill_on} ({spaced(order.reason)})")
 
 
-def _as_json(record: Record, last: Run | None, standing: FundStatus | None) -> dict[str, Any]:
-    positions = standing.book.positions if standing else {}
+def _as_json(record: Record, last: Run | None, status: FundStatus | None) -> dict[str, Any]:
+    positions = status.book.positions if status else {}
     return {
         "name": last and last.terms.mandate.name,
         "backtest": bool(record.flag("backtest")),
@@ -81,16 +81,16 @@ def _as_json(record: Record, last: Run | None, standing: FundStatus | None) -> d
         "halted": bool(record.flag("halted")),
         "warnings": warnings(record),
         "last_run": last and run_as_json(last),
-        "date": standing and standing.run.day,
-        "cash": standing and plain_amount(standing.book.cash),
-        "nav": standing and plain_amount(standing.book.nav),
-        "nav_in_doubt_by": standing and plain_amount(at_stake(standing.doubts)),
+        "date": status and status.run.day,
+        "cash": status and plain_amount(status.book.cash),
+        "nav": status and plain_amount(status.book.nav),
+        "nav_in_doubt_by": status and plain_amount(at_stake(status.doubts)),
         "positions": [
             {"ticker": ticker, "shares": held.shares, "cost": plain_amount(held.cost)}
             | {"price": f"{held.mark:f}", "value": plain_amount(held.value), "stale": held.stale}
             for ticker, held in positions.items()
         ],
-        "waiting_orders": [asdict(order) for order in standing.waiting] if standing else [],
+        "waiting_orders": [asdict(order) for order in status.waiting] if status else [],
     }
 
 

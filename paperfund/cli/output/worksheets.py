@@ -1,7 +1,6 @@
 """Prints what a calculator worked out, and what it assumed."""
 
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from paperfund.ask.answers import DISCLAIMER, Worksheet
 from paperfund.cli.output.terminal import paragraph, say, spaced, table, text
@@ -17,8 +16,7 @@ def print_plan(plan: Plan, assumed: Sequence[Given]) -> None:
     if plain := [figure for figure in plan.figures if not figure.case]:
         say()
         table(("Figure", ">Value", "How"), ((_label(f), shown(f.value, f.kind), f.formula) for f in plain))
-    if projection := plan.projection:
-        _print_years(projection.title, projection.axis, projection.steps, projection.columns)
+    _print_projection(plan)
     say()
     rows = (
         (a.label, shown(a.value, a.kind), a.source, a.option and f"--{a.option.replace('_', '-')}") for a in assumed
@@ -29,15 +27,14 @@ def print_plan(plan: Plan, assumed: Sequence[Given]) -> None:
         paragraph(text(note, "dim"), indent=0)
 
 
-def print_worksheet(sheet: Worksheet) -> None:
-    """Beside an answer, so more briefly."""
-    if projection := sheet.projection:
-        _print_years(projection.title, projection.axis, projection.steps, projection.columns)
+def print_worksheet(worksheet: Worksheet) -> None:
+    """A shorter form than `print_plan`, to follow an answer from the agent."""
+    _print_projection(worksheet)
     by_source: dict[str, list[str]] = {}
-    for each in sheet.assumptions:
+    for each in worksheet.assumptions:
         by_source.setdefault(each.source, []).append(f"{each.label} {each.shown}")
-    say(f"\nAssumed for {spaced(sheet.tool)}", "dim")
-    for line in (*(f"{', '.join(listed)} ({source})" for source, listed in by_source.items()), *sheet.notes):
+    say(f"\nAssumed for {spaced(worksheet.tool)}", "dim")
+    for line in (*(f"{', '.join(listed)} ({source})" for source, listed in by_source.items()), *worksheet.notes):
         paragraph(text(line, "dim"))
 
 
@@ -52,12 +49,12 @@ def _print_cases(figures: Sequence[Figure]) -> None:
         table(["", *(f">{case.name}" for case in cases)], rows)
 
 
-def _print_years(title: str, axis: str, steps: Sequence[int], columns: Mapping[str, Sequence[Decimal]]) -> None:
-    say(f"\n{title}", "bold")
-    rows = (
-        [step, *(show_money(v, CURRENCY, 0) for v in row)] for step, *row in zip(steps, *columns.values(), strict=True)
-    )
-    table([axis, *(f">{heading}" for heading in columns)], rows)
+def _print_projection(result: Plan | Worksheet) -> None:
+    if projection := result.projection:
+        say(f"\n{projection.title}", "bold")
+        years = zip(projection.steps, *projection.columns.values(), strict=True)
+        rows = ([step, *(show_money(amount, CURRENCY, 0) for amount in row)] for step, *row in years)
+        table([projection.axis, *(f">{heading}" for heading in projection.columns)], rows)
 
 
 def _label(figure: Figure) -> str:

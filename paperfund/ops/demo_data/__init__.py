@@ -13,8 +13,7 @@ BENCHMARK = "SP500"
 def write_market(folder: Path) -> list[str]:
     """Write a `files` source into `folder`, and return its stocks' tickers: all but the benchmark."""
     bundled = resources.files(__name__)
-    closes = csv.DictReader((bundled / "closes.csv").read_text(encoding="utf-8").splitlines())
-    rows = list(closes)
+    rows = list(csv.DictReader((bundled / "closes.csv").read_text(encoding="utf-8").splitlines()))
     tickers = [column for column in rows[0] if column not in ("date", BENCHMARK)]
     prices = folder / "prices"
     prices.mkdir(parents=True, exist_ok=True)
