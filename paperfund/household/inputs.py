@@ -1,4 +1,4 @@
-"""What a calculator is asked. Each field becomes a command's option, a tool's argument and a listed assumption."""
+"""Types for calculators' inputs. Each field becomes a command's option, a tool's argument and an assumption."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Kind = Literal["money", "percent", "number", "text"]
 
 _AMOUNT = re.compile(r"(?P<sign>-?)\$?(?P<digits>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?(?P<scale>[km]?)")
 _SCALES = {"": 1, "k": 1_000, "m": 1_000_000}
-_HALF_A_CENT = 0.005  # less is nothing: a share of it would have more digits than a Decimal holds
+_HALF_A_CENT = 0.005  # less counts as zero: a share of it would have more digits than a Decimal holds
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ Rate = Annotated[Decimal, BeforeValidator(_rate), Field(ge=0, le=1), DisplayForm
 Growth = Annotated[
     Decimal, BeforeValidator(_rate), Field(ge=Decimal("-0.2"), le=Decimal("0.3")), DisplayFormat("percent")
 ]
-# A model may have written it, and it is shown: so it has room for a name, and none for a figure.
+# A model may write this and it is displayed, so the pattern allows a name but no digits.
 Place = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z .,'-]{0,39}$"), DisplayFormat("text")]
 
 

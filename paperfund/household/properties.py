@@ -1,4 +1,4 @@
-"""A change to a person's property records: first described, and then made."""
+"""Validates, describes and applies a change to a person's property records."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What the portfolio adds to a person's worth, and how much of it a projection can start from."""
+"""Totals from the portfolio: its part of a net worth, starting savings, and the gain if it were sold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from decimal import Decimal
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.household.planning.compounding import cents
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.overlaps import Item, sort_holdings, sort_liabilities
+from paperfund.household.planning.overlaps import Item, match_holdings, match_liabilities
 from paperfund.household.planning.plans import Given
 from paperfund.household.planning.tax.lots import Lots, Sale, gain_of, lots_of, short_and_long
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, known, or_unknown, sum_of_known
@@ -19,13 +19,13 @@ from paperfund.stores.private.properties import Property
 
 @dataclass(frozen=True)
 class Balances:
-    """Without what the property records already count. None is unknown."""
+    """The portfolio's totals, less anything that a property record already counts. None means unknown."""
 
     holdings: Decimal | None = None
     cash: Decimal | None = None
     liabilities: Decimal | None = None
     source: str = ""
-    doubles: Sequence[Item] = ()
+    duplicates: Sequence[Item] = ()
     warnings: Sequence[str] = ()
 
 
@@ -36,17 +36,22 @@ class Savings:
     warnings: Sequence[str] = ()
 
 
-def balances_of(portfolio: Portfolio, properties: Sequence[Property]) -> Balances:
+def balances_of(household: Household) -> Balances:
+    portfolio, properties = household.portfolio, household.properties
+    if not portfolio:
+        return Balances()
     snapshot = portfolio.snapshot()
-    held = sort_holdings(snapshot.holdings, properties)
+    held = match_holdings(snapshot.holdings, properties)
     loans = [each for each in portfolio.activities() if each.kind == "liability"] if properties else []
-    owed = sort_liabilities([Item(each.symbol, each.name, _owed(each, portfolio)) for each in loans], properties)
-    holdings = sum_of_known(item.amount for item in held.kept) if held.kept else ZERO
-    others = known(sum((or_unknown(item.amount) for item in owed.kept), ZERO))
-    amounts = (holdings, snapshot.cash, others if owed.doubles else snapshot.liabilities)
+    owed = match_liabilities(
+        [Item(each.symbol, each.name, _loan_balance(each, portfolio)) for each in loans], properties
+    )
+    holdings = sum_of_known(item.amount for item in held.unmatched) if held.unmatched else ZERO
+    others = known(sum((or_unknown(item.amount) for item in owed.unmatched), ZERO))
+    amounts = (holdings, snapshot.cash, others if owed.duplicates else snapshot.liabilities)
     holdings, cash, liabilities = (None if amount is None else cents(amount) for amount in amounts)
     source, warnings = f"{portfolio.source}, {snapshot.as_of}", (*snapshot.warnings, *held.warnings, *owed.warnings)
-    return Balances(holdings, cash, liabilities, source, (*held.doubles, *owed.doubles), warnings)
+    return Balances(holdings, cash, liabilities, source, (*held.duplicates, *owed.duplicates), warnings)
 
 
 def starting_savings(stated: Decimal | None, household: Household) -> Savings:
@@ -56,7 +61,7 @@ def starting_savings(stated: Decimal | None, household: Household) -> Savings:
     if household.portfolio is None:
         raise BadInput("Give savings, the amount to start from, or a portfolio to take it from.")
     snapshot = household.portfolio.snapshot()
-    homes = {item.symbol for item in sort_holdings(snapshot.holdings, household.properties).doubles}
+    homes = {item.symbol for item in match_holdings(snapshot.holdings, household.properties).duplicates}
     others = [each for each in snapshot.holdings if each.symbol not in homes]
     priced = [each for each in others if not each.is_own and each.price is not None and each.value is not None]
     amount = sum_of_known([snapshot.cash, *(each.value for each in priced)])
@@ -76,8 +81,8 @@ def record_source(record: Property) -> str:
     return "your property record" + (f", {record.changed_at.astimezone().date()}" if record.changed_at else "")
 
 
-def _owed(loan: Activity, portfolio: Portfolio) -> Decimal | None:
-    """At today's rate, as the snapshot has it."""
+def _loan_balance(loan: Activity, portfolio: Portfolio) -> Decimal | None:
+    """The loan's balance at today's exchange rate, as in the snapshot."""
     try:
         rate = Decimal(1) if loan.currency == portfolio.currency else portfolio.rate(loan.currency, "USD").value
     except FundError:

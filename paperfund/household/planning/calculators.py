@@ -1,4 +1,4 @@
-"""The calculators. Listing one here makes it a `paperfund plan` command and a tool of the agent's."""
+"""The list of calculators. Each one here becomes a `paperfund plan` command and an agent tool."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ GIVEN, DEFAULT = "as given", "our default"
 
 @dataclass(frozen=True)
 class Calculator:
-    """Everything about it is read from the function: its name, its docstring and the type of its `asked`."""
+    """Wraps a calculator function, whose name, docstring and `asked` type define the command and the tool."""
 
     run: Callable[[Any, Household], Plan]
 

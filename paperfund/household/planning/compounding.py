@@ -1,5 +1,6 @@
 """Growth and mortgages, a year at a time and in whole cents."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -13,6 +14,16 @@ def cents(amount: Decimal) -> Decimal:
 
 def grown(amount: Decimal, growth: Decimal, years: int) -> Decimal:
     return cents(amount * (1 + growth) ** years)
+
+
+def compound(start: Decimal, rate: Decimal, deposits: Iterable[Decimal]) -> tuple[list[Decimal], Decimal]:
+    """The balance now and after each year-end deposit, and the total return earned."""
+    balances, earned = [start], ZERO
+    for deposit in deposits:
+        growth = cents(balances[-1] * rate)
+        balances.append(balances[-1] + growth + deposit)
+        earned += growth
+    return balances, earned
 
 
 def span(years: int) -> str:
@@ -52,8 +63,8 @@ class Mortgage:
         return self.principal * self._annuity(self.years - year) / self._annuity(self.years)
 
     def _annuity(self, years: int) -> Decimal:
-        """The loan that a dollar a month pays off in that time."""
+        """The present value of a dollar a month for `years`."""
         from pyxirr import pv
 
-        # Floats lose a rate that is all but zero.
+        # The rate is rounded, since float arithmetic is inaccurate for one very near zero.
         return Decimal(str(pv(round(float(self.rate), 8) / 12, 12 * years, pmt=-1, fv=0)))

@@ -1,4 +1,4 @@
-"""Figures as they leave a calculator, which is the only place where they are rounded."""
+"""Builds and rounds the figures that a calculator returns. Nothing is rounded before this."""
 
 from decimal import ROUND_HALF_UP, Decimal
 

@@ -1,4 +1,4 @@
-"""What is known of a person besides what they ask."""
+"""The data that calculators use besides their inputs: tables, portfolio and properties."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,5 +13,5 @@ from paperfund.stores.private.properties import Property
 class Household:
     today: date
     tables: Tables
-    portfolio: Portfolio | None = None  # their own, in dollars, and never the fund's paper book
+    portfolio: Portfolio | None = None  # the person's, in dollars; never the fund's paper book
     properties: Sequence[Property] = ()

@@ -1,4 +1,4 @@
-"""What a calculator gives."""
+"""A calculator's result: its verdict, figures, assumptions and projection."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Plan:
     verdict: str  # one or two plain sentences on what comes out, and never on what to do
     figures: Sequence[Figure]
     given: Sequence[Given] = ()
-    notes: Sequence[str] = ()  # the model's own simplifications, and what is left out
+    notes: Sequence[str] = ()  # the calculator's simplifications, and what is left out
     warnings: Sequence[str] = ()  # what is doubtful about this one result
     projection: Projection | None = None
 

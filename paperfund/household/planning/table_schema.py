@@ -1,4 +1,4 @@
-"""What a file of tables may hold."""
+"""The schema of a tables file: tax years, price levels, rents, childcare and the net worth survey."""
 
 from decimal import Decimal
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""The public figures that calculators look up, and a user's own file on top of them."""
+"""Loads the public figures that calculators look up, and merges a user's tables file over them."""
 
 import re
 import tomllib
@@ -21,7 +21,7 @@ Found = tuple[Decimal, ByPlace]  # a figure, and the table that has it
 
 
 class Tables(TableRow):
-    """The newest year holds, and of two tables of one year, the later."""
+    """A lookup takes the newest year, and of two tables for one year, the one listed later."""
 
     tax: tuple[TaxYear, ...] = ()
     prices: tuple[Parities, ...] = ()
@@ -69,9 +69,9 @@ def load_tables(extra: Path | None = None) -> Tables:
     shipped = _shipped()
     if extra is None:
         return shipped
-    own = _own(extra, shipped)
-    added = {name: getattr(shipped, name) + rows for name, rows in own if isinstance(rows, tuple)}
-    names = {place: shipped.other_names.get(place, ()) + names for place, names in own.other_names.items()}
+    custom = _read_user_tables(extra, shipped)
+    added = {name: getattr(shipped, name) + rows for name, rows in custom if isinstance(rows, tuple)}
+    names = {place: shipped.other_names.get(place, ()) + names for place, names in custom.other_names.items()}
     return Tables(**added, other_names=shipped.other_names | names)
 
 
@@ -81,7 +81,7 @@ def _shipped() -> Tables:
     return Tables.model_validate(tomllib.loads(text, parse_float=Decimal))
 
 
-def _own(path: Path, shipped: Tables) -> Tables:
+def _read_user_tables(path: Path, shipped: Tables) -> Tables:
     try:
         # Text pasted from a web page brings no-break spaces, which TOML refuses.
         document = tomllib.loads(read_text(path).replace("\xa0", " "), parse_float=Decimal)
@@ -92,15 +92,15 @@ def _own(path: Path, shipped: Tables) -> Tables:
         if name != "other_names" and isinstance(rows, dict):
             document[name] = [rows]
     if isinstance(document.get("tax"), list):
-        document["tax"] = [_on_top_of_its_year(row, shipped) for row in document["tax"]]
+        document["tax"] = [_merge_tax_year(row, shipped) for row in document["tax"]]
     try:
         return Tables.model_validate(document)
     except ValidationError as error:
         raise BadInput(f"{path}: {explain(error.errors())} docs/tax.md describes the tables.") from None
 
 
-def _on_top_of_its_year(row: Any, shipped: Tables) -> Any:
-    """A year that is shipped needs only what differs. A new year takes nothing from another."""
+def _merge_tax_year(row: Any, shipped: Tables) -> Any:
+    """Fills in a user's tax table from the bundled one for the same year. A new year inherits nothing."""
     base = next(
         (each for each in shipped.tax if isinstance(row, dict) and str(each.year) == str(row.get("year"))), None
     )

@@ -1,4 +1,4 @@
-"""The home price that savings can buy, and the one that an income can carry."""
+"""The highest home price that savings allow, and the highest that an income allows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -57,7 +57,7 @@ class DownPaymentInputs(Taxpayer):
         if self.investment_gain is not None and (self.investments is None or self.investment_gain > self.investments):
             raise ValueError("investment_gain is a part of investments, so give investments of at least as much")
         if self.price == 0:
-            raise ValueError("price should be above zero, or left out")
+            raise ValueError("give price above zero, or leave it out")
         if self.down_share + self.closing_rate < _LEAST_DOWN:
             raise ValueError("down_share and closing_rate should come to 1% or more, or any savings buy any home")
         if self.down_share == 1 and not self.running_rate:
@@ -78,7 +78,7 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     """What home price the portfolio and cash reach after the tax on selling, and its monthly cost against take-home
     pay. It can also test a given price."""
     rules, pay = rules_for(asked, household, asked.state_rate), Income(asked.wages, asked.spouse_wages)
-    held, cash, given = _means(asked, household)
+    held, cash, given = _assets(asked, household)
     short, long, sold = (asked.sell_share * each for each in (held.short_gain, held.long_gain, held.value))
     before, after = rules.bill(pay), rules.bill(replace(pay, short_gains=short, long_gains=long))
     tax = max(after.total - before.total, ZERO)
@@ -94,7 +94,7 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
         asked.running_rate,
     )
     budget = take_home * asked.housing_share
-    highest, carried = terms.price_from_savings(savings), terms.price_from_budget(budget)
+    highest, by_income = terms.price_from_savings(savings), terms.price_from_budget(budget)
     both, price = terms.price_from_both(savings, budget), asked.price or highest
     cost = terms.monthly_cost(price)
     figures = [
@@ -105,13 +105,13 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
         money("highest_price", highest, "cash available over the down and closing shares", main=True),
         money("monthly_take_home_pay", take_home, "a twelfth of wages after tax"),
         money("housing_budget", budget, "monthly take-home pay times the housing share"),
-        money("price_on_income", carried, "where the monthly cost meets the budget", main=True),
+        money("price_on_income", by_income, "where the monthly cost meets the budget", main=True),
         money("price_within_both", both, "within the budget, with all the cash put down", main=True),
         *_purchase(asked, terms, price, take_home),
     ]
     verdict = (
         f"The savings cover the down payment and closing costs on a home of up to {dollars(highest)}, at "
-        f"{dollars(cost)} a month. With that share down, the income carries {dollars(carried)}. With all the savings "
+        f"{dollars(cost)} a month. With that share down, the income carries {dollars(by_income)}. With all the savings "
         f"put down, the highest price within both limits is {dollars(both)}."
     )
     if asked.price:
@@ -125,7 +125,7 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
         )
     elif not savings:
         verdict = (
-            f"Nothing is left for a down payment after tax and the reserve. The income carries {dollars(carried)}."
+            f"Nothing is left for a down payment after tax and the reserve. The income carries {dollars(by_income)}."
         )
     rent, rent_given = _rent(asked, household)
     if rent is not None:
@@ -136,7 +136,7 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     return Plan(verdict, figures, given, notes, [*held.warnings, *tax_warnings(after)])
 
 
-def _means(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, Decimal, list[Given]]:
+def _assets(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, Decimal, list[Given]]:
     """The investments and the cash, each as stated or else from the portfolio."""
     held, cash = Saleable(asked.investments or ZERO, ZERO, asked.investment_gain or ZERO), asked.cash
     given, warnings, portfolio = [], [], household.portfolio

@@ -1,13 +1,13 @@
-"""Keeping a home as it is, borrowing against it to invest, or letting it."""
+"""Compares keeping a home as it is, borrowing against it to invest, and renting it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
 from pydantic import Field
 
 from paperfund.household.inputs import Money, Rate
-from paperfund.household.planning.compounding import Mortgage, cents, grown, span
+from paperfund.household.planning.compounding import Mortgage, cents, compound, grown, span
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.housing.homes import Home, HomeInputs, home_of
@@ -72,9 +72,10 @@ def equity(asked: EquityInputs, household: Household) -> Plan:
     ]
     wealth = {}
     for option in options:
-        pots, growth = _invested(asked, home, option, pocket)
-        wealth[option.case.name] = [values[n] - option.mortgage.owed_after(n) + pot for n, pot in enumerate(pots)]
-        figures += _figures(asked, option, wealth[option.case.name][-1], pots[-1], growth)
+        unspent = (paid - _cost(asked, home, option, year) for year, paid in enumerate(pocket, 1))
+        balances, growth = compound(option.proceeds, asked.investment_return, unspent)
+        wealth[option.case.name] = [values[n] - option.mortgage.owed_after(n) + cash for n, cash in enumerate(balances)]
+        figures += _figures(asked, option, wealth[option.case.name][-1], balances[-1], growth)
     (best, most), (second, less) = sorted(((name, path[-1]) for name, path in wealth.items()), key=lambda x: -x[1])[:2]
     figures.append(Figure("lead", most - less, "money", "the highest final wealth less the next"))
     margin = f"{dollars(most - less)} ahead of" if most > less else "level with"
@@ -99,19 +100,7 @@ def _cost(asked: EquityInputs, home: Home, option: _Option, year: int) -> Decima
     return option.mortgage.paid_in(year) + asked.running_costs_in(year, home.value) + rent
 
 
-def _invested(
-    asked: EquityInputs, home: Home, option: _Option, pocket: Sequence[Decimal]
-) -> tuple[list[Decimal], Decimal]:
-    """The investments now and at each year's end, and all that they earned."""
-    pots, earned = [option.proceeds], ZERO
-    for year, paid in enumerate(pocket, 1):
-        growth = cents(pots[-1] * asked.investment_return)
-        pots.append(pots[-1] + growth + paid - _cost(asked, home, option, year))
-        earned += growth
-    return pots, earned
-
-
-def _figures(asked: EquityInputs, option: _Option, wealth: Decimal, pot: Decimal, growth: Decimal) -> Iterator[Figure]:
+def _figures(asked: EquityInputs, option: _Option, wealth: Decimal, cash: Decimal, growth: Decimal) -> Iterator[Figure]:
     def figure(name: str, value: Decimal, formula: str, is_main: bool = False) -> Figure:
         return Figure(name, value, "money", formula, option.case, is_main)
 
@@ -119,7 +108,7 @@ def _figures(asked: EquityInputs, option: _Option, wealth: Decimal, pot: Decimal
     yield figure("final_wealth", wealth, "home value less mortgage, plus investments", is_main=True)
     yield figure("monthly_payment", loan.monthly_payment, "principal and interest")
     yield figure("final_mortgage", loan.owed_after(asked.years), "still owed at the end")
-    yield figure("final_investment_value", pot, "what was not spent, with its growth")
+    yield figure("final_investment_value", cash, "what was not spent, with its growth")
     yield figure("investment_growth", growth, "each year's return, added up")
     yield figure("total_interest", sum(map(loan.interest_in, years), ZERO), "on the mortgage")
     if option.case == _CASH_OUT:

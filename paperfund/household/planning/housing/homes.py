@@ -56,7 +56,7 @@ def home_of(asked: HomeInputs, properties: Sequence[Property]) -> Home:
     if "mortgage" not in facts:
         raise BadInput("Give mortgage, which is 0 if nothing is owed, or the name of a recorded property.")
     if facts["mortgage"] and (missing := [name for name in ("rate", "years_left") if name not in facts]):
-        raise BadInput(f"Give the mortgage's {' and '.join(missing)}: its payments cannot be worked out otherwise.")
+        raise BadInput(f"Give {' and '.join(missing)}, or the mortgage's payments cannot be worked out.")
     if "monthly_rent" not in facts:
         facts["monthly_rent"], guess = default_rent(facts["value"])
         given.append(guess)

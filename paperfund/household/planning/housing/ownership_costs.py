@@ -40,14 +40,15 @@ class OwnershipCosts:
     def price_from_both(self, savings: Decimal, budget: Decimal) -> Decimal:
         """All the savings are put down, which may be more than the least share, and may end mortgage insurance."""
         return max(
-            self._most(savings, budget, least) for least in (self.down_share, max(self.down_share, _INSURED_BELOW))
+            self._highest_price(savings, budget, least)
+            for least in (self.down_share, max(self.down_share, _INSURED_BELOW))
         )
 
-    def _most(self, savings: Decimal, budget: Decimal, least: Decimal) -> Decimal:
+    def _highest_price(self, savings: Decimal, budget: Decimal, least: Decimal) -> Decimal:
         on_loan, running = self._on_loan(Decimal(1), least), self.running_rate / 12
         # The loan is the price and closing costs less the savings, and cannot be below zero.
-        carried = (budget + savings * on_loan) / ((1 + self.closing_rate) * on_loan + running)
-        return min(savings / (least + self.closing_rate), carried, budget / running if running else carried)
+        affordable = (budget + savings * on_loan) / ((1 + self.closing_rate) * on_loan + running)
+        return min(savings / (least + self.closing_rate), affordable, budget / running if running else affordable)
 
     def _on_loan(self, loan: Decimal, down_share: Decimal) -> Decimal:
         return self.payment(loan) + self.mortgage_insurance(loan, down_share)

@@ -53,7 +53,7 @@ class Year:
     interest: Decimal
     cash_flow: Decimal  # rent, less running costs and mortgage payments
     growth: Decimal  # of the cash, which is invested
-    shortfall: Decimal  # put in from the pocket, since the cash ran out
+    shortfall: Decimal  # paid out of pocket, since the cash ran out
     cash: Decimal
     value: Decimal
     owed: Decimal

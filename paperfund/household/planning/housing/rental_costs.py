@@ -1,4 +1,4 @@
-"""What owning and letting a home cost and bring, for the calculators that compare them with investing."""
+"""The costs and rent of a rented-out home, for the calculators that compare it with investing."""
 
 from decimal import Decimal
 

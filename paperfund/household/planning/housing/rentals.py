@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from paperfund.household.planning.balances import starting_savings
-from paperfund.household.planning.compounding import cents, span
+from paperfund.household.planning.compounding import cents, compound, span
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.housing.rental_cash_flow import RentalInputs, Year, purchase_in, years_of
@@ -32,11 +32,8 @@ def rentals(asked: RentalInputs, household: Household) -> Plan:
         warnings.append(GUESSED_RENT)
     years = list(years_of(asked, savings.amount, rent))
     wealth = [savings.amount, *(year.cash + year.value - year.owed for year in years)]
-    invested, growth = [savings.amount], ZERO
-    for year in years:
-        earned = cents(invested[-1] * asked.investment_return)
-        invested.append(invested[-1] + earned + cents(asked.yearly_saving) + year.shortfall)
-        growth += earned
+    deposits = (cents(asked.yearly_saving) + year.shortfall for year in years)
+    invested, growth = compound(savings.amount, asked.investment_return, deposits)
     lead, selling = wealth[-1] - invested[-1], cents(years[-1].value * asked.selling_rate)
     figures = [
         Figure("final_wealth", wealth[-1], "money", "rentals less mortgages, plus cash", _BUYING, True),

@@ -75,7 +75,7 @@ def children(asked: ChildrenInputs, household: Household) -> Plan:
 
 
 def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[Given], list[str]]:
-    """A month's, for one child."""
+    """The monthly price for one child, with its sources and warnings."""
     if asked.childcare is not None:
         return asked.childcare, [], []
     if not (found := tables.latest(tables.childcare, asked.place or "")):

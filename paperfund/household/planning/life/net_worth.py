@@ -40,7 +40,7 @@ class WorthInputs(CalculatorInputs):
 
 def net_worth(asked: WorthInputs, household: Household) -> Plan:
     """Net worth: the equity in recorded properties, the portfolio and cash, less debts, with nothing counted twice."""
-    balances = _balances(household)
+    balances = balances_of(household)
     if not (figures := _figures(asked, household, balances)):
         raise BadInput("Nothing is known to add up. Give a portfolio, record a property, or give cash or other_assets.")
     parts = _parts(asked, balances)
@@ -50,14 +50,16 @@ def net_worth(asked: WorthInputs, household: Household) -> Plan:
     for record in household.properties:
         given.append(Given(f'value of "{record.name}"', record.value, "money", record_source(record)))
         given.append(Given(f'mortgage on "{record.name}"', record.mortgage, "money", record_source(record)))
-    once = [f'"{item.name}" in the portfolio is counted once, from its property record.' for item in balances.doubles]
+    once = [
+        f'"{item.name}" in the portfolio is counted once, from its property record.' for item in balances.duplicates
+    ]
     verdict = f"As far as it is known, your net worth is {dollars(figures[0].value)}."
     return Plan(verdict, figures, given, (*dict.fromkeys(once), *_NOTES), _warnings(asked, household, balances))
 
 
 def total_worth(household: Household) -> tuple[Decimal | None, list[str]]:
-    """From the portfolio and the property records alone, with what is doubtful in it. None if nothing is known."""
-    asked, balances = WorthInputs.model_validate({}), _balances(household)
+    """Net worth from the portfolio and property records alone (None if nothing is known), with warnings."""
+    asked, balances = WorthInputs.model_validate({}), balances_of(household)
     figures = _figures(asked, household, balances)
     return figures[0].value if figures else None, _warnings(asked, household, balances)
 
@@ -68,7 +70,7 @@ def _parts(asked: WorthInputs, balances: Balances) -> dict[str, Decimal | None]:
 
 
 def _warnings(asked: WorthInputs, household: Household, balances: Balances) -> list[str]:
-    warnings = [*balances.warnings, *_doubts(asked, household, balances)]
+    warnings = [*balances.warnings, *_input_warnings(asked, household, balances)]
     if household.portfolio is None:
         warnings.append("No portfolio was given, so none is counted.")
     elif unknown := [name for name, part in _parts(asked, balances).items() if part is None]:
@@ -76,12 +78,8 @@ def _warnings(asked: WorthInputs, household: Household, balances: Balances) -> l
     return warnings
 
 
-def _balances(household: Household) -> Balances:
-    return balances_of(household.portfolio, household.properties) if household.portfolio else Balances()
-
-
 def _figures(asked: WorthInputs, household: Household, balances: Balances) -> list[Figure]:
-    """Those that are known, with the net worth first."""
+    """The figures that are known, with the net worth first."""
     homes = _total(*(record.value for record in household.properties))
     mortgages = _total(*(record.mortgage for record in household.properties))
     equity = None if homes is None or mortgages is None else homes - mortgages
@@ -112,7 +110,7 @@ def _total(*amounts: Decimal | None) -> Decimal | None:
     return sum_of_known(cents(amount) for amount in amounts if amount is not None)
 
 
-def _doubts(asked: WorthInputs, household: Household, balances: Balances) -> Iterator[str]:
+def _input_warnings(asked: WorthInputs, household: Household, balances: Balances) -> Iterator[str]:
     if asked.cash and balances.cash and "cash_includes_portfolio" not in asked.model_fields_set:
         yield "The stated cash is added to the portfolio's. If it already includes that, set cash_includes_portfolio."
     if asked.other_debts and balances.liabilities:

@@ -109,8 +109,8 @@ def offer(asked: OfferInputs, household: Household) -> Plan:
         money("raise_after_tax", after.take_home - before.take_home, "the change in take-home pay"),
         money("break_even_salary", even, "the offer at which the real raise is zero", main=True),
         percent("price_difference", ratio - 1, "the new price level over the current, less one"),
-        *_of_job(current, spending, asked.reserve_months),
-        *_of_job(offered, spending, asked.reserve_months),
+        *_job_figures(current, spending, asked.reserve_months),
+        *_job_figures(offered, spending, asked.reserve_months),
     ]
     if before.take_home:
         rate = real / before.take_home
@@ -127,12 +127,12 @@ def offer(asked: OfferInputs, household: Household) -> Plan:
         "count only if they are in the wages. A spouse's wages are taken to stay the same.",
         *tax_notes(here.state_rate, there.state_rate),
     ]
-    warnings = [*_doubts(asked, moves, (current, offered), spending), *tax_warnings(before, after)]
+    warnings = [*_warnings(asked, moves, (current, offered), spending), *tax_warnings(before, after)]
     return Plan(verdict, figures, [*given, *looked_up(asked, here)], notes, warnings)
 
 
 def _wages_for(take_home: Decimal, rules: Rules, spouse_wages: Decimal) -> Decimal:
-    """By halving, since more wages never lower take-home pay."""
+    """The wages that give `take_home`, found by bisection, since more wages never lower take-home pay."""
     low, high = ZERO, _HIGHEST_SALARY
     while high - low > _NEAR_ENOUGH:
         middle = (low + high) / 2
@@ -140,7 +140,7 @@ def _wages_for(take_home: Decimal, rules: Rules, spouse_wages: Decimal) -> Decim
     return high
 
 
-def _of_job(job: _Job, current_spending: Decimal, reserve_months: int) -> Iterator[Figure]:
+def _job_figures(job: _Job, current_spending: Decimal, reserve_months: int) -> Iterator[Figure]:
     case, bill, spending = job.case, job.bill, current_spending * job.prices
     surplus, reserve = bill.take_home / 12 - spending, spending * reserve_months
     yield money("total_tax", bill.total, "federal, payroll and state", case=case)
@@ -154,7 +154,7 @@ def _of_job(job: _Job, current_spending: Decimal, reserve_months: int) -> Iterat
         yield number("months_to_reserve", months, "what the reserve lacks, over the surplus", case=case)
 
 
-def _doubts(asked: OfferInputs, moves: bool, jobs: tuple[_Job, _Job], spending: Decimal) -> Iterator[str]:
+def _warnings(asked: OfferInputs, moves: bool, jobs: tuple[_Job, _Job], spending: Decimal) -> Iterator[str]:
     if moves and None in (asked.current_state_rate, asked.offer_state_rate):
         yield "A state rate that was not given is taken as zero. Between states, income tax can change the result."
     for job, which in zip(jobs, ("current", "offered"), strict=True):

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from paperfund.household.inputs import CalculatorInputs, Growth, Money, Rate
 from paperfund.household.planning.balances import starting_savings
-from paperfund.household.planning.compounding import cents
+from paperfund.household.planning.compounding import cents, compound
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import Case, Figure, Plan, Projection
@@ -41,7 +41,7 @@ class RetirementInputs(CalculatorInputs):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.retirement_age < self.age:
-            raise ValueError("retirement_age must not be below age")
+            raise ValueError("give age no higher than retirement_age")
         if not self.low_return <= self.middle_return <= self.high_return:
             raise ValueError("low_return, middle_return and high_return must be in rising order. Give all three")
         return self
@@ -55,11 +55,7 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
     figures: list[Figure] = []
     paths: dict[str, list[Decimal]] = {}
     for case, rate in ((_LOW, asked.low_return), (_MIDDLE, asked.middle_return), (_HIGH, asked.high_return)):
-        path, growth = [savings.amount], ZERO
-        for _ in ages[1:]:
-            earned = cents(path[-1] * rate)
-            path.append(path[-1] + earned + saving)
-            growth += earned
+        path, growth = compound(savings.amount, rate, [saving] * len(ages[1:]))
         paths[case.name] = path
         figures += _figures(asked, case, path[-1], growth)
     figures.append(Figure("total_saving", saving * len(ages[1:]), "money", "yearly saving, added up", None))

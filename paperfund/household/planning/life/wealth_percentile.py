@@ -1,6 +1,5 @@
-"""A net worth beside those of other US families."""
+"""Compares a net worth with those of other US families."""
 
-from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
 from pydantic import Field
@@ -39,8 +38,10 @@ def standing(asked: PercentileInputs, household: Household) -> Plan:
         money("median_net_worth", median, "the survey's for that age, with any inflation", main=True),
         money("gap_to_median", worth - median, "net worth less the median", main=True),
         number("multiple_of_median", worth / median, "net worth over the median"),
-        *_bounds({"lower": lower, "upper": upper}),
     ]
+    for name, rank in (("lower_percentile", lower), ("upper_percentile", upper)):
+        if rank:
+            figures.append(Figure(name, Decimal(rank), "number", "the nearest listed one, among all ages", None, True))
     tabulated = f"{survey.percentiles_source or survey.source} ({survey.year})"
     given = [
         Given(f"median net worth, aged {band}", survey.medians[first], "money", survey.cited),
@@ -67,10 +68,3 @@ def standing(asked: PercentileInputs, household: Household) -> Plan:
         f"Among families of all ages it lies {among}."
     )
     return Plan(verdict, figures, given, notes, warnings)
-
-
-def _bounds(ranks: Mapping[str, int | None]) -> Iterator[Figure]:
-    for end, rank in ranks.items():
-        if rank:
-            formula = "the nearest listed one, among all ages"
-            yield Figure(f"{end}_percentile", Decimal(rank), "number", formula, is_main=True)

@@ -48,7 +48,7 @@ class Bill:
 
 @dataclass(frozen=True)
 class Rules:
-    """Those of one year, one filing status and one state."""
+    """The tax rules for one year, filing status and state."""
 
     table: TaxYear
     schedule: Schedule

@@ -78,7 +78,7 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
 
 
 def _sales_in(portfolio: Portfolio, year: int) -> tuple[dict[str, list[Sale]], tuple[str, ...]]:
-    """Those that can be counted, by symbol, and what is said of the others."""
+    """The year's sales that can be counted, by symbol, and warnings about the others."""
     held = {holding.symbol: holding for holding in portfolio.snapshot().holdings}
     names = {activity.symbol: activity.name for activity in portfolio.activities()}
     sold, doubts = {}, []

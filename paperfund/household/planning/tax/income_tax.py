@@ -1,7 +1,6 @@
 """A year's tax, and what is left after it."""
 
 from dataclasses import replace
-from decimal import Decimal
 
 from pydantic import Field
 
@@ -74,23 +73,13 @@ def _amounts(bill: Bill) -> list[Figure]:
 
 def _rates(bill: Bill, rules: Rules) -> list[Figure]:
     more = rules.bill(replace(bill.income, wages=bill.income.wages + 1))
-
-    def share(amount: Decimal) -> Decimal:
-        return amount / bill.gross_income if bill.gross_income > 0 else ZERO
-
     federal, whole = more.income_tax - bill.income_tax, more.total - bill.total
+    effective, combined = (
+        amount / bill.gross_income if bill.gross_income > 0 else ZERO for amount in (bill.income_tax, bill.total)
+    )
     return [
         percent("marginal_rate", federal, "federal income tax on one more dollar of wages", main=True),
         percent("combined_marginal_rate", whole, "total tax on one more dollar of wages"),
-        percent(
-            "effective_rate",
-            share(bill.income_tax),
-            "federal income tax over income, with a net loss capped",
-            main=True,
-        ),
-        percent(
-            "combined_effective_rate",
-            share(bill.total),
-            "total tax over income, with a net loss capped",
-        ),
+        percent("effective_rate", effective, "federal income tax over income, with a net loss capped", main=True),
+        percent("combined_effective_rate", combined, "total tax over income, with a net loss capped"),
     ]

@@ -12,7 +12,7 @@ from paperfund.household.portfolio.base import Deal, Portfolio
 from paperfund.household.portfolio.periods import DAY
 
 # Exports hold binary fractions, and a split ratio may have no exact decimal.
-_DUST = Decimal("1e-8")
+_TOLERANCE = Decimal("1e-8")
 
 
 @dataclass
@@ -39,17 +39,17 @@ class Sale:
 
 @dataclass
 class Lots:
-    """Those of one security."""
+    """The open lots and the sales of one security."""
 
     held: list[OpenLot] = field(default_factory=list)
     sales: list[Sale] = field(default_factory=list)
     is_own: bool = False
-    _owed: Decimal = ZERO  # shares sold beyond those held
+    _oversold: Decimal = ZERO  # shares sold beyond those held
 
     def adds_up_to(self, quantity: Decimal | None) -> bool:
-        """They do not after a split that the trades know nothing of."""
-        shares = sum((lot.shares for lot in self.held), -self._owed)
-        return quantity is not None and abs(shares - quantity) <= (abs(quantity) + 1) * _DUST
+        """Whether the lots add up to `quantity`. They do not after a split that the trades leave out."""
+        shares = sum((lot.shares for lot in self.held), -self._oversold)
+        return quantity is not None and abs(shares - quantity) <= (abs(quantity) + 1) * _TOLERANCE
 
     def sold_at(self, value: Decimal, day: date) -> list[Sale]:
         """As if all that is held were sold for `value`."""
@@ -66,24 +66,24 @@ class Lots:
         elif deal.shares < 0:
             self.sales += self._sell(deal, -deal.shares)
         elif deal.shares:
-            if covered := min(self._owed, deal.shares):
-                self._owed -= covered
+            if covered := min(self._oversold, deal.shares):
+                self._oversold -= covered
                 self.sales.append(Sale(deal.day, False, UNKNOWN, UNKNOWN))
             if deal.shares > covered:
                 each = or_unknown(deal.amount) / deal.shares
                 self.held.append(OpenLot(deal.day, deal.account, deal.shares - covered, each))
 
     def _sell(self, deal: Deal, shares: Decimal) -> Iterator[Sale]:
-        left, dust, price = shares, shares * _DUST, or_unknown(deal.amount) / shares
+        left, tolerance, price = shares, shares * _TOLERANCE, or_unknown(deal.amount) / shares
         # The account's own lots go first. Beyond them, shares must have been moved from another.
         for lot in sorted(self.held, key=lambda lot: lot.account != deal.account):
-            if left > dust:
+            if left > tolerance:
                 taken = min(left, lot.shares)
                 lot.shares, left = lot.shares - taken, left - taken
                 yield Sale(deal.day, is_long(lot.bought, deal.day), taken * price, taken * lot.basis_each)
-        self.held = [lot for lot in self.held if lot.shares > dust]
-        if left > dust:
-            self._owed += left
+        self.held = [lot for lot in self.held if lot.shares > tolerance]
+        if left > tolerance:
+            self._oversold += left
             yield Sale(deal.day, False, left * price, UNKNOWN)
 
 

@@ -1,4 +1,4 @@
-"""What every calculator that works out tax asks, looks up and admits to."""
+"""The inputs, table lookups, notes and warnings that all calculators of tax share."""
 
 from decimal import Decimal
 from typing import Annotated, Self
