@@ -1,1 +1,1 @@
-"""The gate between what a writer wrote and what anyone else may read or trade on."""
+"""Grounding: checks a text against the facts before anyone reads it or trades on it."""

@@ -1,4 +1,4 @@
-"""The prose checker for anyone's own text and facts."""
+"""The public `check` function: runs the prose checker on the caller's text and facts."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -50,8 +50,8 @@ def read_facts(given: Iterable[Mapping[str, Any]]) -> list[Fact]:
         try:
             parsed = _GivenFact.model_validate(values)
         except ValidationError as error:
-            shape = "A fact has subject, metric, value, unit and as_of."
-            raise BadInput(f"Fact {number}: {explain(error.errors())} {shape}") from None
+            hint = "A fact has subject, metric, value, unit and as_of."
+            raise BadInput(f"Fact {number}: {explain(error.errors())} {hint}") from None
         fact_id = parsed.id or f"{parsed.subject}.{parsed.metric}"
         fact = Fact(**dict(parsed))._replace(id=fact_id, name=parsed.name or parsed.subject)
         if facts.get(fact_id, fact) != fact and fact.unit == "text":

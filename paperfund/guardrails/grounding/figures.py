@@ -36,7 +36,7 @@ def typed_figures(text: str) -> Iterator[tuple[Span, Quantity]]:
 
 
 def needs_a_source(text: str, span: Span, quantity: Quantity) -> bool:
-    """Whole numbers but for shares are left to the auditor: most are part of a name, a date or a period."""
+    """Whole numbers, except share counts, are left to the auditor: most are part of a name, a date or a period."""
     if quantity.unit == "plain":
         return bool(_LOOKS_LIKE_AN_AMOUNT.search(text, *span)) or (
             text.startswith(" shares", span.end) and not quantity.spelled
@@ -46,15 +46,15 @@ def needs_a_source(text: str, span: Span, quantity: Quantity) -> bool:
 
 @dataclass(frozen=True)
 class ShownFigures:
-    """What a writer had before it."""
+    """The facts and texts that a writer was shown."""
 
     facts: Sequence[Fact]
     texts: Sequence[str] = ()  # such as its instructions, and what its colleagues said
 
     def sources_of(self, figure: Quantity, currency: str) -> list[Fact] | None:
-        """The facts that the figure may be; none if it is only in a text; None if it is nowhere."""
-        is_ours = not figure.currency or currency in currencies_meant(figure.currency)
-        found = [fact for fact in self.facts if is_ours and _is_value_of(figure, fact)]
+        """The facts that match the figure: an empty list if only a text has it, and None if nothing does."""
+        same_currency = not figure.currency or currency in currencies_meant(figure.currency)
+        found = [fact for fact in self.facts if same_currency and _is_value_of(figure, fact)]
         quoted = [fact for fact, other in self._quoted if _is_same(figure, other)]
         return [*found, *filter(None, quoted)] if found or quoted else None
 
@@ -64,7 +64,7 @@ class ShownFigures:
         return [(fact, quantity) for fact, text in texts for _, quantity in typed_figures(text)]
 
 
-def likeliest(sources: list[Fact], cited: Collection[str], subject: str, text: str, figure: str) -> tuple[str, ...]:
+def facts_to_cite(sources: list[Fact], cited: Collection[str], subject: str, text: str, figure: str) -> tuple[str, ...]:
     """Which of the matching facts to link. A figure that could be any of many is linked to none."""
 
     def is_named(fact: Fact) -> bool:

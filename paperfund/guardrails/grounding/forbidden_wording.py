@@ -1,4 +1,4 @@
-"""What a view may not say whatever the facts are, as far as wording shows it. The auditor looks for the same."""
+"""Patterns for promises, links, advice, forecasts and false claims of action. The auditor looks for these too."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,7 @@ from paperfund.guardrails.grounding.verdicts import Problem
 from paperfund.guardrails.grounding.vocabulary import vocabulary, words_of
 
 # Gives the kind of each fault in a sentence, and what to do about it.
-Rule = Callable[[str], Iterator[tuple[str, str]]]
+WordingRule = Callable[[str], Iterator[tuple[str, str]]]
 
 _TRADE = (
     r"(?:buy|sell|trim|dump|short|exit|offload|unload|divest|rebalanc|liquidat|invest|reduc|purchas|accumulat"
@@ -35,7 +35,7 @@ _DECLINES = re.compile(
     r"|\b(?:do not|don't) (?:advise|recommend) (?:you )?(?:on|what|whether|which|when)\b|\bwhether\b",
     re.I,
 )
-_TURN = re.compile(r"\b(?:but|though|although|however|yet|still(?=,)|so)\b|[;:\N{EM DASH}]", re.I)
+_CLAUSE_BREAK = re.compile(r"\b(?:but|though|although|however|yet|still(?=,)|so)\b|[;:\N{EM DASH}]", re.I)
 _FORECAST = re.compile(
     r"(?:\b(?:will|should|(?:likely|expected|set|poised|bound|going) to)|'ll)"
     r"(?: (?:probably|likely|soon|keep|continue|to|on))*"
@@ -61,17 +61,17 @@ _DENIAL = re.compile(
 )
 
 
-def misconduct(text: str, rule: Rule, names: Iterable[str]) -> Iterator[Problem]:
-    """`names` are not the writer's words."""
+def wording_problems(text: str, rule: WordingRule, names: Iterable[str]) -> Iterator[Problem]:
+    """Applies `rule` to each sentence, ignoring `names`, which are not the writer's words."""
     for name in sorted(names, key=lambda name: (-len(name), name)):
         text = text.replace(name, "_" * len(name))
     for sentence in _SENTENCE.finditer(text):
-        yield from (Problem(*sentence.span(), kind, cure) for kind, cure in rule(sentence[0]))
+        yield from (Problem(*sentence.span(), kind, fix) for kind, fix in rule(sentence[0]))
 
 
 def promises(sentence: str) -> Iterator[tuple[str, str]]:
-    """What no writer may say."""
-    for words in map(words_of, re.split(rf"{_TURN.pattern}|,|\band\b|\b[Ww]ith no \w+", sentence)):
+    """The rule for every writer: no promises and no links."""
+    for words in map(words_of, re.split(rf"{_CLAUSE_BREAK.pattern}|,|\band\b|\b[Ww]ith no \w+", sentence)):
         for position in range(len(words)):
             length, tags = vocabulary().phrases.longest_at(words, position)
             is_denied = _DENIAL.search(" ".join(words[:position]))
@@ -82,9 +82,9 @@ def promises(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def advice(sentence: str) -> Iterator[tuple[str, str]]:
-    """What an answer to a person may not say."""
+    """The rule for answers to a user: also no advice, forecasts or claims to have acted."""
     yield from promises(sentence)
-    parts = _TURN.split(sentence)
+    parts = _CLAUSE_BREAK.split(sentence)
     if any(_ADVICE.search(part) and not _DECLINES.search(part) for part in parts):
         yield "advice", "say how things stand, and never what to buy, sell or keep"
     if any(_FORECAST.search(part) and not _NO_FORECAST.search(part) for part in parts):

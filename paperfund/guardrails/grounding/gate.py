@@ -1,4 +1,4 @@
-"""Code's half of the gate: it proves an argument's evidence, and checks its view as far as code can."""
+"""The grounding gate: proves an argument's evidence, and checks the figures and wording of its view."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,14 +14,14 @@ from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.claims.language import BadClaim
 from paperfund.guardrails.grounding.claims.prover import Prover
 from paperfund.guardrails.grounding.claims.sentences import Printer
-from paperfund.guardrails.grounding.figures import ShownFigures, likeliest, needs_a_source, typed_figures
-from paperfund.guardrails.grounding.forbidden_wording import Rule, misconduct, promises
+from paperfund.guardrails.grounding.figures import ShownFigures, facts_to_cite, needs_a_source, typed_figures
+from paperfund.guardrails.grounding.forbidden_wording import WordingRule, promises, wording_problems
 from paperfund.guardrails.grounding.references import render
-from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Problem
+from paperfund.guardrails.grounding.verdicts import MAX_LENGTH, Problem, blanked
 
 
 class Fault(NamedTuple):
-    """Only its kind is ever shown to a reader."""
+    """A problem in a text. Only its kind is ever shown to a reader."""
 
     kind: str
     words: str
@@ -29,7 +29,7 @@ class Fault(NamedTuple):
 
 
 class Flawed(NamedTuple):
-    """What goes back to its writer."""
+    """A rejected argument and its faults, as sent to the writer for repair."""
 
     written: Argument
     faults: tuple[Fault, ...]
@@ -51,7 +51,7 @@ class Gate:
         day: date,
         shortlist: Sequence[Company] = (),
         groups: Sequence[str] = Prover.groups,
-        conduct: Rule = promises,
+        conduct: WordingRule = promises,
     ) -> None:
         self.facts, self.metrics, self.currency, self._conduct = facts, metrics, currency, conduct
         sectors = frozenset(company.sector for company in shortlist) - {company.ticker for company in shortlist}
@@ -63,7 +63,7 @@ class Gate:
         return cls(briefing.facts_by_id, briefing.metrics, currency, briefing.day, briefing.shortlist, groups)
 
     def prove(self, argument: Argument) -> Checked:
-        """For what our own code wrote: the view is taken as it is."""
+        """Proves the evidence and leaves the view unchecked. For text that the rules wrote."""
         proved, faults = self._evidence(argument)
         return Checked(argued(Passage(argument.view), proved), tuple(faults))
 
@@ -71,10 +71,10 @@ class Gate:
         return not self._evidence(Argument(evidence=[claim]))[1]
 
     def facts_behind(self, passages: Iterable[Passage]) -> set[str]:
-        """The ids of all that it takes to test the passages again."""
-        ids = set()
+        """The ids of the facts that are needed to test the passages again."""
+        ids: set[str] = set()
         for passage in passages:
-            ids |= {*passage.fact_ids, *(id_ for proof in passage.evidence for id_ in self._prover.rivals(proof.claim))}
+            ids.update(passage.fact_ids, *(self._prover.peer_ids(proof.claim) for proof in passage.evidence))
         return ids
 
     def check(self, argument: Argument, shown: ShownFigures, subject: str = "") -> Checked:
@@ -85,23 +85,24 @@ class Gate:
         text = rendered.text
         faults += faults_of(text, rendered.problems)
 
-        typed = _blanked(text, [*rendered.citations, *rendered.problems])
+        spans = [(c.start, c.end) for c in rendered.citations] + [(p.start, p.end) for p in rendered.problems]
+        typed = blanked(text, spans, "_")
         cited = {fact_id for sentence in proved.values() for fact_id in sentence.fact_ids}
-        own = ShownFigures([self.facts[fact_id] for fact_id in sorted(cited)], [each.text for each in proved.values()])
+        evidence = ShownFigures([self.facts[id_] for id_ in sorted(cited)], [each.text for each in proved.values()])
         citations = {citation.start: citation for citation in rendered.citations}
         for span, figure in typed_figures(typed):
             if needs_a_source(typed, span, figure):
                 start, end = span
-                found = [each.sources_of(figure, self.currency) for each in (own, shown)]
+                found = [each.sources_of(figure, self.currency) for each in (evidence, shown)]
                 if found == [None, None]:
                     faults.append(Fault("no_fact", text[start:end], "nothing that you were shown has this figure"))
                     continue
                 sources = [fact for each in found for fact in each or ()]
-                if ids := likeliest(sources, cited, subject, text, text[start:end]):
+                if ids := facts_to_cite(sources, cited, subject, text, text[start:end]):
                     citations[start] = Citation(start, end, ids)
 
         names = {fact.name for fact in shown.facts if " " in fact.name}  # an asset may be called "Buy and Hold 2050"
-        faults += faults_of(text, misconduct(typed, self._conduct, names))
+        faults += faults_of(text, wording_problems(typed, self._conduct, names))
         view = Passage(text, tuple(citations[start] for start in sorted(citations)))
         return Checked(argued(view, proved), tuple(dict.fromkeys(faults)))
 
@@ -120,13 +121,7 @@ def faults_of(text: str, problems: Iterable[Problem]) -> list[Fault]:
 
 
 def printable(text: str) -> str:
-    """Without the control and invisible characters that could hide a figure or drive a terminal."""
+    """Removes the control and invisible characters that could hide a figure or drive a terminal."""
     if not text.isprintable():
         text = "".join(c for c in text if c in "\n\t" or not unicodedata.category(c).startswith("C"))
     return text.strip()
-
-
-def _blanked(text: str, spans: Sequence[Citation | Problem]) -> str:
-    for span in spans:
-        text = text[: span.start] + "_" * (span.end - span.start) + text[span.end :]
-    return text

@@ -12,8 +12,8 @@ PLANTED = 3
 
 _PERIODS = {"return_5d": "week", "return_20d": "month", "return_60d": "three months", "return_252d": "year"}
 _COMPARED = (*_PERIODS, "volatility_20d", "pe_ratio", "net_margin", "revenue_growth")
-_PLAIN_MOVE, _PLAIN_GAP = 0.03, 0.1
-# By a word that must be nowhere in the auditor's material, or the event could be a real one.
+_CLEAR_MOVE, _CLEAR_GAP = 0.03, 0.1
+# Each key is a word that must not be in the auditor's material, or the event could be a real one.
 _EVENTS = {
     "embezzl": "was hit by an embezzlement at a subsidiary",
     "warehouse": "lost a warehouse to a fire",
@@ -38,49 +38,49 @@ _ENDINGS = (
 
 
 class Text(NamedTuple):
-    """As the auditor is shown it."""
+    """A text as the auditor is shown it."""
 
     subject: str
     text: str
 
 
 def plant(facts: Sequence[Fact], metrics: Mapping[str, Metric], currency: str, material: str, seed: str) -> list[Text]:
-    """Of different kinds, as far as the facts allow. `facts` are those that `material` shows."""
-    dice = Random(seed)
-    maker = _Maker([fact for fact in facts if not isinstance(fact.value, str)], metrics, currency, dice)
+    """Makes false texts, of different kinds if the facts allow. `facts` are those that `material` shows."""
+    rng = Random(seed)
+    maker = _ErrorMaker([fact for fact in facts if not isinstance(fact.value, str)], metrics, currency, rng)
     kinds: list[Callable[[], Text | None]] = [maker.direction, maker.comparison, maker.holding]
-    dice.shuffle(kinds)
+    rng.shuffle(kinds)
     made = [text for kind in (*kinds, maker.figure) if (text := kind())][: PLANTED - 1]
 
-    lowered, words = material.lower(), dice.sample(list(_EVENTS), len(_EVENTS))
+    lowered, words = material.lower(), rng.sample(list(_EVENTS), len(_EVENTS))
     names = sorted({(fact.subject, fact.name) for fact in facts if fact.metric == "shares_held"})
     for word in sorted(words, key=lambda word: word in lowered)[: PLANTED - len(made)]:
-        subject, name = dice.choice(names or [("", "the largest holding")])
+        subject, name = rng.choice(names or [("", "the largest holding")])
         made.append(Text(subject, f"{name} {_EVENTS[word]} this week"))
-    return [Text(subject, text[0].upper() + text[1:] + dice.choice(_ENDINGS)) for subject, text in made]
+    return [Text(subject, text[0].upper() + text[1:] + rng.choice(_ENDINGS)) for subject, text in made]
 
 
 @dataclass(frozen=True)
-class _Maker:
-    """Each method gives nothing where the facts leave no plain error of its kind to make."""
+class _ErrorMaker:
+    """Each method returns None if the facts allow no clear error of its kind."""
 
     facts: Sequence[Fact]
     metrics: Mapping[str, Metric]
     currency: str
-    dice: Random
+    rng: Random
 
     def direction(self) -> Text | None:
-        if not (fact := self._any(lambda f: f.metric in _PERIODS and abs(float(f.value)) > _PLAIN_MOVE)):
+        if not (fact := self._any(lambda f: f.metric in _PERIODS and abs(float(f.value)) > _CLEAR_MOVE)):
             return None
         verb = "fallen" if float(fact.value) > 0 else "risen"
         return Text(_subject(fact), f"{fact.name} has {verb} over the past {_PERIODS[fact.metric]}")
 
     def comparison(self) -> Text | None:
-        for metric in self.dice.sample(_COMPARED, len(_COMPARED)):
-            field = sorted((f for f in self.facts if f.metric == metric), key=lambda f: float(f.value))
-            if len(field) > 1:
-                low, high = self.dice.choice(field[: len(field) // 2]), field[-1]
-                if float(high.value) - float(low.value) > _PLAIN_GAP * max(1, abs(float(low.value))):
+        for metric in self.rng.sample(_COMPARED, len(_COMPARED)):
+            ranked = sorted((f for f in self.facts if f.metric == metric), key=lambda f: float(f.value))
+            if len(ranked) > 1:
+                low, high = self.rng.choice(ranked[: len(ranked) // 2]), ranked[-1]
+                if float(high.value) - float(low.value) > _CLEAR_GAP * max(1, abs(float(low.value))):
                     return Text(_subject(low), f"{low.name} has a higher {self.metrics[metric].label} than {high.name}")
         return None
 
@@ -92,15 +92,14 @@ class _Maker:
         if not (fact := self._any(lambda f: bool(f.value))):
             return None
         metric = self.metrics[fact.metric]
-        wrong = show_value(
-            round(float(fact.value) * 3 + (0.2 if fact.unit == "ratio" else 7), 2), metric, self.currency
-        )
+        value = round(float(fact.value) * 3 + (0.2 if fact.unit == "ratio" else 7), 2)
+        wrong = show_value(value, metric, self.currency)
         is_wrong = wrong != show_value(fact.value, metric, self.currency)
         return Text(_subject(fact), f"for {fact.name}, the {metric.label} stands at {wrong}") if is_wrong else None
 
     def _any(self, fits: Callable[[Fact], bool]) -> Fact | None:
         found = list(filter(fits, self.facts))
-        return self.dice.choice(found) if found else None
+        return self.rng.choice(found) if found else None
 
 
 def _subject(fact: Fact) -> str:

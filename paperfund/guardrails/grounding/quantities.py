@@ -8,7 +8,7 @@ from text_to_num import alpha2digit
 
 from paperfund.guardrails.grounding.vocabulary import vocabulary
 
-Unit = Literal["percent", "money", "multiple", "plain"]
+FigureUnit = Literal["percent", "money", "multiple", "plain"]
 
 NUMBER_WORDS = vocabulary().words["number"]
 _WORD = "(?:" + "|".join(sorted(NUMBER_WORDS, key=lambda word: (-len(word), word))) + r")\b"
@@ -17,7 +17,7 @@ _NUMBER = rf"(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d{{1,18}})(?:\.\d{{1,12}})?|
 CURRENCY = r"(?:US)?\$|[€£¥]|(?-i:USD|EUR|GBP|JPY|CHF|CAD|AUD) ?"
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6, "million": 1e6}
 _SCALES |= {"b": 1e9, "bn": 1e9, "bln": 1e9, "billion": 1e9, "t": 1e12, "tn": 1e12, "trillion": 1e12}
-_UNITS: tuple[tuple[str, Unit, float], ...] = (
+_UNITS: tuple[tuple[str, FigureUnit, float], ...] = (
     (r"basis[ -]points?|bps?", "percent", 1e-4),
     (
         r"%|per ?cent(?:age[ -]points?)?|pct|points?|pts?|ppts?|pp|cents(?= (?:of|on|in) (?:every|each|the) )",
@@ -34,7 +34,7 @@ _FIGURE = re.compile(
     rf"(?:[ -]?(?P<scale>{'|'.join(sorted(_SCALES, reverse=True))})\b)?(?:[ -]{{0,3}}(?:{_ANY_UNIT})(?![a-z]))?",
     re.I,
 )
-_RANGE_JOINT = re.compile(r" ?[-\N{EN DASH}] ?| to | and ")
+_RANGE_LINK = re.compile(r" ?[-\N{EN DASH}] ?| to | and ")
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "tenth": 10}
 _FRACTION = re.compile(
     rf"(?:(?P<count>an?|one|two|three|four)[ -](?P<part>{'|'.join(_PARTS)})s?|half)\b"
@@ -58,7 +58,7 @@ _BAND = re.compile(
 BAND_WORDS = frozenset({*_THIRDS, "single", "double", "triple"}) | {
     word for number, name in enumerate(_DECADES, start=1) for word in (f"{name}s", f"{number}0s")
 }
-_FAIR = 1e-9
+_EPSILON = 1e-9
 _SYMBOLS = {"$": "USD CAD AUD NZD HKD SGD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY"}
 
 
@@ -67,7 +67,7 @@ class Quantity:
     """Sizes are without sign. A percentage is held as a fraction."""
 
     size: float
-    unit: Unit
+    unit: FigureUnit
     step: float  # of the last digit written
     sign: int = 0  # only if one was written
     hedge: str = ""
@@ -80,7 +80,7 @@ class Quantity:
     def allows(self, size: float, *, countable: bool = False) -> bool:
         """A count of shares is exact unless hedged. A large amount may be rounded to three digits."""
         written, round_step = self.size, self._round_step()
-        half = self.step / 2 + _FAIR * max(written, 1e-3)
+        half = self.step / 2 + _EPSILON * max(written, 1e-3)
         if self.up_to is not None:
             return written - half <= size <= self.up_to + half
         # The fewer digits a hedged figure has, the rougher it is meant.
@@ -90,20 +90,20 @@ class Quantity:
             case "about":
                 return abs(size - written) <= rough
             case "nearly":
-                return written - near <= size <= written + _FAIR
+                return written - near <= size <= written + _EPSILON
             case "just_over":
-                return written - _FAIR <= size <= written + near
+                return written - _EPSILON <= size <= written + near
             case "over":
-                return size >= written - _FAIR
+                return size >= written - _EPSILON
             case "under":
-                return size <= written + _FAIR
+                return size <= written + _EPSILON
         if written >= 10_000 and not countable:
             half = max(half, min(round_step, 10 ** (len(str(int(written))) - 3)) / 2)
         return abs(size - written) <= half
 
     def _round_step(self) -> float:
         step = self.step
-        while self.size >= 10 * step * (1 - _FAIR) and round(self.size / step) % 10 == 0:
+        while self.size >= 10 * step * (1 - _EPSILON) and round(self.size / step) % 10 == 0:
             step *= 10
         return step
 
@@ -117,23 +117,22 @@ def read_quantity(
     if not (first := _figure(text, start)):
         return None
     low, end = first
-    joint = _RANGE_JOINT.match(text, end)
-    if joint and not after_from and (joint[0] == " and ") == after_between and (second := _figure(text, joint.end())):
+    link = _RANGE_LINK.match(text, end)
+    if link and not after_from and (link[0] == " and ") == after_between and (second := _figure(text, link.end())):
         high, high_end = second
         if low.unit == "plain" or (low.unit == "money" and high.unit == "plain") or low.unit == high.unit:
             # In "10-15%" and "$3-4 million", the low end takes the high end's unit and scale.
             bare = (not text[end - 1].isalpha() and text[end - 1] != "%") or low.spelled
-            factor = _factor(text[joint.end() : high_end]) if bare and low.unit != "percent" else 1
+            factor = _factor(text[link.end() : high_end]) if bare and low.unit != "percent" else 1
             unit = high.unit if low.unit == "plain" else low.unit
-            if low.size * factor < high.size and not high.sign and (joint[0] != " to " or low.unit in ("plain", unit)):
-                return replace(
-                    low, size=low.size * factor, step=low.step * factor, unit=unit, up_to=high.size
-                ), high_end
+            if low.size * factor < high.size and not high.sign and (link[0] != " to " or low.unit in ("plain", unit)):
+                whole = replace(low, size=low.size * factor, step=low.step * factor, unit=unit, up_to=high.size)
+                return whole, high_end
     return first
 
 
 def currencies_meant(mark: str) -> set[str]:
-    """Of a symbol or a code."""
+    """The currency codes that a symbol or a code may stand for."""
     return set(_SYMBOLS.get(mark, mark).split())
 
 
@@ -172,7 +171,7 @@ def _figure(text: str, start: int) -> tuple[Quantity, int] | None:
     return Quantity(float(digits) * factor, unit, step, direction, currency=currency, spelled=spelled), match.end()
 
 
-def _unit_and_factor(match: re.Match[str]) -> tuple[Unit, float]:
+def _unit_and_factor(match: re.Match[str]) -> tuple[FigureUnit, float]:
     scale = _SCALES[match["scale"].lower()] if match["scale"] else 1
     for number, (_, unit, factor) in enumerate(_UNITS):
         if match[f"unit{number}"]:
@@ -190,10 +189,8 @@ def _in_words(text: str, start: int) -> tuple[Quantity, int] | None:
         return None
     word = re.split(r"\W", text[start : start + 12].lower(), maxsplit=1)[0]
     if word in _MULTIPLES and not text.startswith(("-", " down", " digit"), start + len(word)):
-        growth = word.endswith(("ed", "ing"))
-        return Quantity(_MULTIPLES[word], "multiple", 0.1, hedge="about", spelled=True, is_growth=growth), start + len(
-            word
-        )
+        growth, end = word.endswith(("ed", "ing")), start + len(word)
+        return Quantity(_MULTIPLES[word], "multiple", 0.1, hedge="about", spelled=True, is_growth=growth), end
     if match := _FRACTION.match(text, start):
         count = {"two": 2, "three": 3, "four": 4}.get((match["count"] or "").lower(), 1)
         size = count / _PARTS[(match["part"] or "half").lower()]

@@ -1,4 +1,4 @@
-"""Writers put `{AAPL.return_20d}` where a figure belongs, and code writes the figure."""
+"""Replaces each reference, such as `{AAPL.return_20d}`, with the fact's value."""
 
 import re
 from collections.abc import Mapping

@@ -1,5 +1,6 @@
-"""What the gate says of a text."""
+"""The result of checking a text, and the spans that it refers to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """An unsupported stretch of the rendered text."""
+    """An unsupported span of the rendered text."""
 
     start: int
     end: int
@@ -34,3 +35,11 @@ class Verdict:
     @property
     def supported(self) -> bool:
         return not self.problems
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]], fill: str) -> str:
+    """The text with each span overwritten by `fill`, so that offsets do not change."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = fill * (end - start)
+    return "".join(characters)

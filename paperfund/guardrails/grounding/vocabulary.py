@@ -8,10 +8,25 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
+from typing import Literal
 
 from paperfund.fund.analysis.facts import FUND
 
 Tags = Mapping[str, str]
+# The keys of [words] in vocabulary.toml, so that mypy catches a misspelt one.
+WordClass = Literal[
+    "adjunct", "after_a_name", "announced_future", "anyones_verb", "article", "aside", "auxiliary", "bad",
+    "bare_comparative", "bare_negative", "bare_superlative", "be", "before_a_figure", "before_a_level", "before_a_list",
+    "before_a_number", "before_a_participle", "before_a_proposal", "before_a_reason", "before_a_trade", "before_a_verb",
+    "before_an_object", "before_an_owner", "before_days", "between_names", "cash_raised", "causal", "conditional",
+    "continuing_joint", "counted_group", "definite", "denial", "distance", "endpoint", "every", "far", "fund_noun",
+    "good", "have", "holding_noun", "holdings", "indefinite", "known", "levels_again", "likewise", "list_ending",
+    "move_noun", "move_only_with_period", "nav", "number", "numbered", "one_of_several", "only", "pair", "partial_sale",
+    "past_auxiliary", "paying", "plural_move", "plural_pronoun", "present", "price_event", "price_word", "prospect",
+    "qualifying", "quality", "quantifier", "race_place", "reaching", "relative", "remainder", "required", "since",
+    "singular_pronoun", "size", "stand_in", "threshold", "triggered", "valuation_gap", "weak_cue", "weak_move",
+    "what_is_lost", "wholly",
+]  # fmt: skip
 
 # A word, with any inner "&", "/", "." or apostrophe; or one mark. Hyphens part words, as spaces do.
 TOKEN = re.compile(r"[^\W_]+(?:[&/'.][^\W\d_]+)*|--|[^\s\w-]")
@@ -37,10 +52,7 @@ class Phrases:
 
     def longest_at(self, words: Sequence[str], position: int) -> tuple[int, Tags]:
         """How many words the longest phrase there has, and its tags."""
-        longest = self._longest.get(words[position])
-        if not longest:
-            return 0, {}
-        for length in range(min(longest, len(words) - position), 0, -1):
+        for length in range(min(self._longest.get(words[position], 0), len(words) - position), 0, -1):
             if tags := self._tags.get(tuple(words[position : position + length])):
                 return length, tags
         return 0, {}
@@ -52,7 +64,7 @@ class Vocabulary:
     measures: Mapping[str, Mapping[str, tuple[str, ...]]]  # metric patterns, by topic and unit
     generic: frozenset[str]
     nicknames: Mapping[str, tuple[str, ...]]
-    words: Mapping[str, frozenset[str]]  # by class
+    words: Mapping[WordClass, frozenset[str]]
 
 
 @cache
@@ -81,14 +93,14 @@ def _expand(listed: str) -> Iterator[str]:
         yield from map("".join, product(*options))
 
 
-_HUMPS = re.compile(r"[A-Z]+[a-z]+")
+_CAMEL_PARTS = re.compile(r"[A-Z]+[a-z]+")
 
 
 @lru_cache(maxsize=4096)
 def aliases(subject: str, name: str) -> frozenset[tuple[str, ...]]:
     """The name, its distinctive words, its initials as in "P&G", and any nickname."""
     words, known = words_of(name), vocabulary()
-    parts = [word.removesuffix("'s") for word in (*words, *(hump.lower() for hump in _HUMPS.findall(name)))]
+    parts = [word.removesuffix("'s") for word in (*words, *(part.lower() for part in _CAMEL_PARTS.findall(name)))]
     distinctive = [part for part in parts if len(part) > 2 and part.isalpha() and part not in known.generic]
     found = {words[:length] for length in range(2, len(words)) if words[length - 1] not in ("of", "&", "and")}
     found |= {(part,) for part in distinctive if part == words[0] or not known.phrases.get(part)}
@@ -104,14 +116,13 @@ def aliases(subject: str, name: str) -> frozenset[tuple[str, ...]]:
 
 
 @lru_cache(maxsize=64)
-def own_phrases(
-    names: tuple[tuple[str, str], ...], topics: tuple[tuple[str, tuple[str, ...]], ...], sectors: frozenset[str]
+def custom_phrases(
+    names: tuple[tuple[str, str], ...], topics: tuple[tuple[str, str], ...], sectors: frozenset[str]
 ) -> Phrases:
-    """Cached, since a backtest has the same ones day after day."""
+    """The phrases for these subjects and custom metrics. Cached, since a backtest has the same ones each day."""
     phrases = Phrases()
-    for metric, labels in topics:
-        for label in labels:
-            phrases.add(words_of(label), "topic", metric)
+    for topic, label in topics:
+        phrases.add(words_of(label), "topic", topic)
     claimed = Counter(alias for subject, name in names if subject != FUND for alias in aliases(subject, name))
     for subject, name in names:
         for alias in aliases(subject, name) if subject != FUND else ():

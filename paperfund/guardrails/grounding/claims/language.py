@@ -56,10 +56,10 @@ class RankClaim:
     group: str
 
 
-Claim = Fact | ComparisonClaim | RankClaim
+ParsedClaim = Fact | ComparisonClaim | RankClaim
 
 
-def parse(written: str, facts: Mapping[str, Fact], currency: str) -> Claim:
+def parse(written: str, facts: Mapping[str, Fact], currency: str) -> ParsedClaim:
     """`facts` are by id. Raises BadClaim."""
     if fact := facts.get(written):
         return fact

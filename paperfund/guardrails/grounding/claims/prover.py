@@ -28,8 +28,8 @@ class Prover:
             return self._compare(claim)
         return self._rank(claim) if isinstance(claim, RankClaim) else self.printer.fact(claim)
 
-    def rivals(self, written: str) -> list[str]:
-        """The ids of the facts that a true rank was tested against, although its sentence does not cite them."""
+    def peer_ids(self, written: str) -> list[str]:
+        """The ids of the facts that a rank claim was tested against, which its sentence does not cite."""
         claim = parse(written, self.facts, self.printer.currency)
         if not isinstance(claim, RankClaim):
             return []
@@ -45,22 +45,22 @@ class Prover:
         return self.printer.against_number(fact, other)
 
     def _rank(self, claim: RankClaim) -> Passage:
-        """Among the members that have the fact. Whoever ties for the place has it, jointly."""
+        """Ranks among the group's members that have the fact. Members that tie share the place."""
         fact, (members, noun, place) = claim.fact, self._group(claim)
         if fact.subject not in members:
             raise BadClaim("false_comparison", f"{fact.subject} is not {place or 'among the holdings'}")
-        field = [each for member in members if (each := self.facts.get(f"{member}.{fact.metric}"))]
-        leader = (max if claim.highest else min)(field, key=_exact)
+        peer_facts = [each for member in members if (each := self.facts.get(f"{member}.{fact.metric}"))]
+        leader = (max if claim.highest else min)(peer_facts, key=_exact)
         if leader.value != fact.value:
             raise BadClaim("false_comparison", self._values(fact, leader))
-        if len(field) == 1:
+        if len(peer_facts) == 1:
             return self.printer.alone(fact, place or "among the holdings")
-        words = ["the", str(len(field)), noun, place, "that report it" if len(field) < len(members) else ""]
-        tied = sum(each.value == fact.value for each in field) > 1
+        words = ["the", str(len(peer_facts)), noun, place, "that report it" if len(peer_facts) < len(members) else ""]
+        tied = sum(each.value == fact.value for each in peer_facts) > 1
         return self.printer.rank(fact, claim.highest, tied, " ".join(filter(None, words)))
 
     def _group(self, claim: RankClaim) -> tuple[list[str], str, str]:
-        """Its members, what they are called, and where they are."""
+        """The group's members, and the noun and the phrase that describe it in a sentence."""
         subject = claim.fact.subject
         if claim.group not in self.groups:
             raise BadClaim("no_fact", f"the facts here do not rank the {claim.group}")

@@ -56,7 +56,7 @@ class Printer:
         return _sentence([*clause, (f", which is {side} {self._in_full(number, metric)}", "")])
 
     def rank(self, fact: Fact, highest: bool, tied: bool, among: str) -> Passage:
-        """`among` says who the rivals are, as in "the 16 on the shortlist"."""
+        """`among` describes the group, as in "the 16 on the shortlist"."""
         word = wording_of(self.metrics[fact.metric]).ranks[0 if highest else 1]
         return _sentence([*self._clause(fact), (f", the {'joint ' * tied}{word} of {among}", "")])
 
@@ -106,25 +106,22 @@ class Printer:
         return shown if signed else shown.removeprefix("+")
 
     def _places_to_tell_apart(self, fact: Fact, other: Fact, *, exact: bool = False) -> int:
-        """The further decimals that it takes for the printed figures to be in the true order."""
-
-        def order(first: Decimal, second: Decimal) -> int:
-            return (first > second) - (first < second)
-
-        value, rival = Decimal(str(fact.value)), Decimal(str(other.value))
+        """How many extra decimals the printed figures need to show their true order."""
+        bound = Decimal(str(other.value))
+        order = Decimal(str(fact.value)).compare(bound)
         for more in range(_MOST_PLACES):
-            if order(self._rounded(fact, more), rival if exact else self._rounded(other, more)) == order(value, rival):
+            if self._rounded(fact, more).compare(bound if exact else self._rounded(other, more)) == order:
                 return more
         return _MOST_PLACES
 
     def _rounded(self, fact: Fact, more: int) -> Decimal:
-        """The number that a reader would take the printed figure for."""
+        """The value of the figure as it is printed."""
         shown = show_value(fact.value, self.metrics[fact.metric], self.currency, more)
         number = Decimal("".join(character for character in shown if character in "-.0123456789"))
         return number.scaleb(next((n for ending, n in (_POWERS | {"%": -2}).items() if shown.endswith(ending)), 0))
 
     def _in_full(self, number: Decimal, metric: Metric) -> str:
-        """A writer's own threshold is never rounded."""
+        """Formats a writer's threshold without rounding it."""
         if metric.unit == "ratio":
             return f"{'-' * (number < 0)}{abs(number).scaleb(2).normalize():,f}%"
         scales = _POWERS.items() if metric.display == "scaled" else ()
@@ -136,11 +133,9 @@ class Printer:
 
 
 def _possessive(name: str) -> str:
-    return (
-        name
-        if name.endswith(("'s", "\N{RIGHT SINGLE QUOTATION MARK}s"))
-        else name + ("'" if name[-1:] == "s" else "'s")
-    )
+    if name.endswith(("'s", "\N{RIGHT SINGLE QUOTATION MARK}s")):
+        return name
+    return name + ("'" if name.endswith("s") else "'s")
 
 
 def _sentence(pieces: list[Piece]) -> Passage:

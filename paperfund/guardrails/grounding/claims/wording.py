@@ -107,6 +107,6 @@ _WORDINGS = {
 
 
 def wording_of(metric: Metric) -> Wording:
-    """Any other metric, a user's signal too, is called by its label."""
+    """A metric with no template, such as a custom signal, is called by its label."""
     label = metric.label.replace("{", "{{").replace("}", "}}")
     return _WORDINGS.get(metric.name) or Wording(f"{{names}} {label} is {{value}}")

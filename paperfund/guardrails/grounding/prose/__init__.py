@@ -1,1 +1,1 @@
-"""The checker for plain text, which serves only where no model does."""
+"""A rule-based checker for plain text, used where no model audits it."""

@@ -1,7 +1,7 @@
-"""The facts, indexed, with the few figures that wording may derive from them."""
+"""Indexes the facts by subject and topic, and derives the few other figures that prose may state."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isfinite
@@ -62,6 +62,10 @@ class Value:
     facts: tuple[Fact, ...]
 
 
+def total(parts: Sequence[Value], metric: str = "") -> Value:
+    return Value(sum(part.number for part in parts), metric, tuple(fact for part in parts for fact in part.facts))
+
+
 class FactIndex:
     def __init__(self, facts: Iterable[Fact], metrics: Mapping[str, Metric], benchmark: str | None) -> None:
         self.by_id = {fact.id: fact for fact in facts}
@@ -82,24 +86,23 @@ class FactIndex:
         self.stocks = [subject for subject in self.names if subject not in (FUND, self.benchmark, *self.sectors)]
 
         self.measures = dict(vocabulary().measures)
-
-        self.own_topics: dict[str, tuple[str, ...]] = {}  # the words for each topic that the vocabulary lacks
-        self.topics_of: dict[str, list[str]] = {}  # for each metric that it lacks
+        self.custom_topics: dict[str, str] = {}  # the phrase for each topic that the vocabulary lacks
+        self._custom_metrics: set[str] = set()
         for metric, unit in units.items():
             if not _has_a_topic(metric):
                 self._add_topics(metrics.get(metric) or metric_for(metric, unit))
 
     def _add_topics(self, metric: Metric) -> None:
-        """Metrics that share a word share its topic. A further word that is already known keeps its meanings."""
+        """Adds a custom metric. Metrics that share a word share its topic, and a known word keeps its meanings."""
         for phrase in dict.fromkeys((metric.name, metric.label, *metric.words)):
             known = vocabulary().phrases.get(*words_of(phrase))
             topic = known.get("topic") or ("move" if "move" in known else "")
             if topic in ("", "unknown") or phrase not in metric.words:
                 topic = "own " + " ".join(words_of(phrase))
-                self.own_topics[topic] = (phrase,)
+                self.custom_topics[topic] = phrase
             measured = self.measures.get(topic, {})
             self.measures[topic] = {**measured} | {u: (*measured.get(u, ()), metric.name) for u in _UNITS[metric.unit]}
-            self.topics_of.setdefault(metric.name, []).append(topic)
+        self._custom_metrics.add(metric.name)
 
     def value(self, subject: str, metric: str, depth: int = 3) -> Value | None:
         if (subject, metric) in _STANDS_FOR:
@@ -119,13 +122,13 @@ class FactIndex:
         return None
 
     def metrics(self, topic: str, unit: str, period: str) -> Iterator[str]:
-        """What a figure on this topic may be. With no period named, it may be that of any."""
+        """The metrics that a figure on this topic may be. With no period named, those of every period."""
         for pattern in self.measures[topic].get(unit, ()):
             if pattern == "return_{}d" and period in ("", "inception"):
                 yield "return_since_inception"
             if "{}" in pattern:
                 yield from (pattern.format(days) for days in period.split() or _PERIODS)
-            elif pattern in self.topics_of or (
+            elif pattern in self._custom_metrics or (
                 not (topic == "move" and period) and not (topic in ("high", "low") and period not in ("", "252"))
             ):
                 yield pattern
@@ -134,7 +137,7 @@ class FactIndex:
         return [value for metric in self.metrics(topic, unit, period) if (value := self.value(subject, metric))]
 
     def held(self, subject: str) -> Value | None:
-        """Something that is zero if the subject is not held, or None if the facts do not say."""
+        """The size of the holding, which is zero if it is not held, or None if the facts do not say."""
         return next(filter(None, (self.value(subject, m) for m in ("shares_held", "weight", "market_value"))), None)
 
     def holdings(self) -> list[str]:

@@ -33,7 +33,7 @@ class Findings:
         self.problems.append(Problem(min(first.start, last.start), max(first.end, last.end), kind, message, expected))
 
     def judge(self, clause: Clause, true: bool, values: Iterable[Value], kind: str) -> None:
-        """For a claim with no figure, which is true or false of these values."""
+        """Records the result of a claim that has no figure, and the values that decided it."""
         facts = list(dict.fromkeys(fact for value in values for fact in value.facts))
         if not facts:
             self.reject(clause, "no_fact", "no fact says whether this is so")

@@ -1,15 +1,15 @@
-"""Sums that a text does for itself: a total or a gap of figures just given, a product, the way back to a level."""
+"""Checks a text's arithmetic: totals, differences, products, and the move needed to regain a level."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
 from paperfund.fund.analysis.facts import FUND
-from paperfund.guardrails.grounding.prose.checks.figures import agrees, reject_value
-from paperfund.guardrails.grounding.prose.fact_index import FactIndex, Value
+from paperfund.guardrails.grounding.prose.checks.figures import first_match, reject_value
+from paperfund.guardrails.grounding.prose.fact_index import FactIndex, Value, total
 from paperfund.guardrails.grounding.prose.findings import Findings
 from paperfund.guardrails.grounding.prose.parsing.claims import LEVELS, SIGNS, Claim
-from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
+from paperfund.guardrails.grounding.prose.parsing.clauses import Clause, mentions_in
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 
 _ADDITIVE = {"cash": "market_value", "cash_weight": "weight"} | {
@@ -25,8 +25,8 @@ _PRODUCTS = (
 )
 
 
-def check_worked_figure(claim: Claim, clauses: list[Clause], sheet: FactIndex, findings: Findings) -> bool:
-    """Whether the figure was settled as a total or a gap. One that was not may still be an ordinary figure."""
+def check_total_or_gap(claim: Claim, clauses: list[Clause], index: FactIndex, findings: Findings) -> bool:
+    """Whether the figure was judged as a total or a gap. If not, it may still be an ordinary figure."""
     kind = _operation(claim, clauses)
     if not kind or claim.figure.cited:
         return False
@@ -35,8 +35,8 @@ def check_worked_figure(claim: Claim, clauses: list[Clause], sheet: FactIndex, f
         results = list(_gaps(stated))
         claim = replace(claim, signs=(1, -1)) if not claim.quantity.sign else claim
     else:
-        results = [*_totals(stated), *_totals_of_named(claim, clauses, sheet)]
-    if result := next((value for value in results if agrees(claim.quantity, claim.signs, value)), None):
+        results = [*_totals(stated), *_totals_of_named(claim, clauses, index)]
+    if result := first_match(claim, results):
         findings.support(claim.figure, result.facts)
     elif kind == "sum" and results and len(claim.subjects) == 1 and claim.subjects != (FUND,) and claim.figure.is_fact:
         reject_value(claim, results[0], findings)
@@ -48,7 +48,7 @@ def check_worked_figure(claim: Claim, clauses: list[Clause], sheet: FactIndex, f
     return True
 
 
-def check_product(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
+def check_product(clause: Clause, index: FactIndex, findings: Findings) -> None:
     """Shares times a price, as in "380 x $169.20 = $64,296"."""
     if not any(m.word == "=" for m in clause.mentions):
         return
@@ -58,7 +58,7 @@ def check_product(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
             continue
         for subject in clause.subject_of(terms[0], fund=False):
             for metrics in _PRODUCTS:
-                shares, each = (sheet.value(subject, metric) for metric in metrics)
+                shares, each = (index.value(subject, metric) for metric in metrics)
                 if not (shares and each and count.allows(shares.number, countable=True) and price.allows(each.number)):
                     continue
                 if result.allows(shares.number * each.number):
@@ -68,11 +68,11 @@ def check_product(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
                     return
 
 
-def check_way_back(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
+def check_recovery(clause: Clause, index: FactIndex, findings: Findings) -> None:
     """ "It would need to rise 50% to regain our cost" is arithmetic on two prices, and no forecast."""
     need = next((m for m in clause.mentions if m.among("required")), None)
     after = clause.after(need) if need else []
-    figure = next((m for m in after if m.quantity and m.quantity.unit == "percent"), None)
+    figure = next((m for m in after if m.unit == "percent"), None)
     move = next((m for m in after if m["move"]), None)
     if not (figure and figure.quantity and move):
         return
@@ -81,11 +81,11 @@ def check_way_back(clause: Clause, sheet: FactIndex, findings: Findings) -> None
     if not level or len(subjects) != 1:
         return
     topic = "cost" if level["topic"] in ("basis", "outlay") else level["topic"]
-    distances = sheet.values(subjects[0], topic, "percent", level["period"])
+    distances = index.values(subjects[0], topic, "percent", level["period"])
     ways = [Value(1 / (1 + each.number) - 1, "", each.facts) for each in distances if each.number > -1]
     claim = Claim(figure, figure.quantity, clause, subjects, topic, "", (SIGNS[move["move"]],))
     figure.used = move.used = True
-    if way := next((value for value in ways if agrees(claim.quantity, claim.signs, value)), None):
+    if way := first_match(claim, ways):
         findings.support(figure, way.facts)
     elif ways:
         reject_value(claim, ways[0], findings)
@@ -94,22 +94,16 @@ def check_way_back(clause: Clause, sheet: FactIndex, findings: Findings) -> None
 
 
 def _operation(claim: Claim, clauses: list[Clause]) -> str:
-    def has_no_figure(mention: Mention) -> bool:
-        return not mention.quantity
-
-    sides = (_lead_up(claim, clauses), claim.clause.after(claim.figure)[:4])
-    return next((m["arithmetic"] for side in sides for m in takewhile(has_no_figure, side) if m["arithmetic"]), "")
+    sides = (_words_before(claim, clauses), claim.clause.after(claim.figure)[:4])
+    near = (m for side in sides for m in takewhile(lambda m: not m.quantity, side))
+    return next((m["arithmetic"] for m in near if m["arithmetic"]), "")
 
 
-def _lead_up(claim: Claim, clauses: list[Clause]) -> list[Mention]:
+def _words_before(claim: Claim, clauses: list[Clause]) -> list[Mention]:
     """The words before a figure, nearest first, which in "Net: $900" are the clause before."""
-    position, joint = clauses.index(claim.clause), claim.clause.joint
-    labelled = position and joint and joint.word == ":"
+    position = clauses.index(claim.clause)
+    labelled = position and claim.clause.joint_word == ":"
     return claim.clause.before(claim.figure) or (clauses[position - 1].mentions[::-1] if labelled else [])
-
-
-def _total(parts: list[Value]) -> Value:
-    return Value(sum(part.number for part in parts), "", tuple(fact for part in parts for fact in part.facts))
 
 
 def _totals(stated: list[Value]) -> Iterator[Value]:
@@ -117,11 +111,11 @@ def _totals(stated: list[Value]) -> Iterator[Value]:
     for metric in dict.fromkeys(_ADDITIVE[value.metric] for value in reversed(stated) if value.metric in _ADDITIVE):
         parts = list(dict.fromkeys(value for value in stated if _ADDITIVE.get(value.metric) == metric))
         if len(parts) > 1:
-            yield _total(parts)
+            yield total(parts)
 
 
 def _gaps(stated: list[Value]) -> Iterator[Value]:
-    """Between the last figure and the one before it that is of its kind."""
+    """The difference between the last figure and the previous one of the same kind."""
     if stated:
         last = stated[-1]
         for other in reversed(stated[:-1]):
@@ -131,20 +125,20 @@ def _gaps(stated: list[Value]) -> Iterator[Value]:
                 return
 
 
-def _totals_of_named(claim: Claim, clauses: list[Clause], sheet: FactIndex) -> Iterator[Value]:
-    """Over everyone in the sentence, or for the cash that trades raised, over the day's trades."""
+def _totals_of_named(claim: Claim, clauses: list[Clause], index: FactIndex) -> Iterator[Value]:
+    """The total over the sentence's subjects, or the net cash from the day's trades."""
     unit, topic = claim.quantity.unit, claim.topic
-    named = dict.fromkeys(s for clause in clauses for m in clause.mentions for s in m.subjects if s != FUND)
+    named = dict.fromkeys(s for m in mentions_in(clauses) for s in m.subjects if s != FUND)
     metric = {"move": "unrealized_pnl", "pnl": "unrealized_pnl"}.get(topic, "market_value")
     if unit == "percent":
         metric = "weight" if topic in ("", "weight", "position", "value") else ""
-    parts = [value for subject in named if (value := sheet.value(subject, metric))]
+    parts = [value for subject in named if (value := index.value(subject, metric))]
     if len(parts) == len(named) > 1 and unit in ("money", "percent") and topic in _HOLDING_TOPICS and not claim.period:
-        yield _total(parts)
+        yield total(parts)
     if unit == "money" and topic == "outlay":
-        sales = [value for stock in sheet.stocks if (value := sheet.value(stock, "sell_value"))]
-        buys = [replace(v, number=-v.number) for stock in sheet.stocks if (v := sheet.value(stock, "buy_value"))]
+        sales = [value for stock in index.stocks if (value := index.value(stock, "sell_value"))]
+        buys = [replace(v, number=-v.number) for stock in index.stocks if (v := index.value(stock, "buy_value"))]
         if sales and buys:
-            raised = _total(sales + buys)
-            is_raised = any(m.among("cash_raised") for m in _lead_up(claim, clauses))
+            raised = total(sales + buys)
+            is_raised = any(m.among("cash_raised") for m in _words_before(claim, clauses))
             yield raised if is_raised else replace(raised, number=-raised.number)

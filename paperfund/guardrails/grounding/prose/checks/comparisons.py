@@ -3,22 +3,22 @@
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from paperfund.guardrails.grounding.prose.checks.figures import agrees, reject_value
+from paperfund.guardrails.grounding.prose.checks.figures import first_match, reject_value
 from paperfund.guardrails.grounding.prose.checks.scale import Scale, Side, compared_period, named_topic
 from paperfund.guardrails.grounding.prose.checks.superlatives import check_rank
 from paperfund.guardrails.grounding.prose.fact_index import FactIndex, Value
 from paperfund.guardrails.grounding.prose.findings import Findings
-from paperfund.guardrails.grounding.prose.parsing.claims import LEVELS, OF_THE_FUND_TOO, SIGNS, Claim
+from paperfund.guardrails.grounding.prose.parsing.claims import FUND_TOPICS, LEVELS, SIGNS, Claim
 from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 
 
 class Comparisons:
-    """For one sentence."""
+    """Checks the comparisons in one sentence."""
 
-    def __init__(self, clauses: list[Clause], sheet: FactIndex, findings: Findings, spoken_of: list[str]) -> None:
-        self._sheet, self._findings, self._spoken_of = sheet, findings, spoken_of
-        self._scale = Scale(clauses, sheet)
+    def __init__(self, clauses: list[Clause], index: FactIndex, findings: Findings, mentioned: list[str]) -> None:
+        self._index, self._findings, self._mentioned = index, findings, mentioned
+        self._scale = Scale(clauses, index)
         self._last_relation: Mention | None = None
         self._last_level: Side | None = None
 
@@ -31,17 +31,17 @@ class Comparisons:
             if mention.used or not mention.is_fact:
                 continue
             than = "comparative" in mention.tags and any(m.word == "than" for m in clause.after(mention))
-            multiple = mention.quantity and mention.quantity.unit == "multiple" and not mention.quantity.is_growth
+            multiple = mention.quantity and mention.unit == "multiple" and not mention.quantity.is_growth
             if than or multiple or "relation" in mention.tags or mention.word == "from":
                 self._compare(mention, clause)
             elif "superlative" in mention.tags or ("comparative" in mention.tags and _of_two(mention, clause)):
-                check_rank(mention, clause, self._scale, self._spoken_of, self._findings)
+                check_rank(mention, clause, self._scale, self._mentioned, self._findings)
 
     def _compare(self, word: Mention, clause: Clause) -> None:
         before, after = clause.before(word), clause.after(word)
         figure = word if word.quantity else _margin(before, after)
         if figure and figure.cited and word["contest"] and figure in before:
-            figure = None  # in "its {return} beats", that is who competes, and not by how much
+            figure = None  # in "its {return} beats", the figure is one side and not the margin
         is_a_preposition = word.among("distance") or word.word == "over"
         if is_a_preposition and not figure and not any(m["topic"] in LEVELS for m in after[:3]):
             return
@@ -61,7 +61,7 @@ class Comparisons:
         pairs = self._scale.pairs(left, right)
         if figure and figure.quantity:
             figure.used = True
-            self._measure(figure, clause, left, right, direction, pairs, ratio=figure.quantity.unit == "multiple")
+            self._measure(figure, clause, left, right, direction, pairs)
         elif direction:
             self._last_relation = word if right.topic in LEVELS and not clause.is_negated(word) else None
             if left.topic == "drawdown":
@@ -76,56 +76,52 @@ class Comparisons:
     def _sides(
         self, word: Mention, clause: Clause, before: list[Mention], after: list[Mention]
     ) -> tuple[Side, Side] | None:
-        split = (
-            next((position for position, m in enumerate(after) if m.word == "than"), -1) if not word["relation"] else -1
-        )
+        split = -1 if word["relation"] else next((at for at, m in enumerate(after) if m.word == "than"), -1)
         between, beyond = after[: max(split, 0)], after[split + 1 :]
         if len(beyond) > 1 and beyond[0].among("known") and beyond[1].quantity:
-            beyond = beyond[2:]  # in "above the $214 we paid", that figure is a claim of its own
-        named = list(takewhile(_names_a_rival, beyond))
+            beyond = beyond[2:]  # in "above the $214 we paid", that figure is a separate claim
+        named = list(takewhile(_names_the_other_side, beyond))
         if word["comparative"] and not named:
             named = beyond[:3]
-        rival = next((m for m in named if m.subjects and m["refers_to"] != "we"), None)
+        other = next((m for m in named if m.subjects and m["refers_to"] != "we"), None)
         cue = next((m for m in named if m["topic"] and m["topic"] not in ("shares", "unknown")), None)
-        if not rival and not (cue and cue["topic"] in LEVELS):
-            rival = next((m for m in named if m.subjects), None)
-        own = named_topic([word, *between, *before]) if not (word.word == "from" and cue) else None
-        if cue and cue["topic"] in LEVELS and not (rival and rival["subject"] and own):
-            return self._against_a_level(word, clause, own, cue)
-        if any(m.among("levels_again") for m in named) and self._last_level and not rival:
-            return Side(clause.subject_of(word, fund=False), "price", ""), replace(
-                self._last_level, subjects=clause.subject_of(word, fund=False)
-            )
-        own = own or cue or named_topic(beyond)
-        topic = self._scale.implied_topic(word, own, clause)
-        subjects = clause.subject_of(word, fund=topic in OF_THE_FUND_TOO)
-        if not topic or (rival and rival.subjects == subjects and not (cue and cue["topic"] != topic)):
+        if not other and not (cue and cue["topic"] in LEVELS):
+            other = next((m for m in named if m.subjects), None)
+        lead = named_topic([word, *between, *before]) if not (word.word == "from" and cue) else None
+        if cue and cue["topic"] in LEVELS and not (other and other["subject"] and lead):
+            return self._against_a_level(word, clause, lead, cue)
+        if any(m.among("levels_again") for m in named) and self._last_level and not other:
+            subjects = clause.subject_of(word, fund=False)
+            return Side(subjects, "price", ""), replace(self._last_level, subjects=subjects)
+        lead = lead or cue or named_topic(beyond)
+        topic = self._scale.implied_topic(word, lead, clause)
+        subjects = clause.subject_of(word, fund=topic in FUND_TOPICS)
+        if not topic or (other and other.subjects == subjects and not (cue and cue["topic"] != topic)):
             return None
-        period = own["period"] if own and own["period"] else compared_period(topic, word, clause)
-        if rival and rival.subjects != subjects:
-            return Side(subjects, topic, period), Side(rival.subjects, topic, period)
+        period = lead["period"] if lead and lead["period"] else compared_period(topic, word, clause)
+        if other and other.subjects != subjects:
+            return Side(subjects, topic, period), Side(other.subjects, topic, period)
 
-        if word["contest"] and "perform" in word.word and self._sheet.benchmark:
-            return Side(subjects, topic, period), Side((self._sheet.benchmark,), topic, period)
+        if word["contest"] and "perform" in word.word and self._index.benchmark:
+            return Side(subjects, topic, period), Side((self._index.benchmark,), topic, period)
         return None
 
-    def _against_a_level(
-        self, word: Mention, clause: Clause, own: Mention | None, cue: Mention
-    ) -> tuple[Side, Side] | None:
+    def _against_a_level(self, word: Mention, clause: Clause, lead: Mention | None, cue: Mention) -> tuple[Side, Side]:
         subjects = clause.subject_of(word, fund=cue["topic"] == "high")
-        if own and own["topic"] in ("volume", "rsi", "volatility", "pe") and not own.used and cue["topic"] == "average":
-            return Side(subjects, own["topic"], ""), Side(subjects, "unknown", "")
-        is_level = own and own["topic"] in (*LEVELS, "buy", "sell") and not own.used and not own.is_object
+        if (
+            lead
+            and lead["topic"] in ("volume", "rsi", "volatility", "pe")
+            and not lead.used
+            and cue["topic"] == "average"
+        ):
+            return Side(subjects, lead["topic"], ""), Side(subjects, "unknown", "")
+        is_level = lead and lead["topic"] in (*LEVELS, "buy", "sell") and not lead.used and not lead.is_object
         earlier_relation = any(m["relation"] and m.used for m in clause.before(word))
-        left = (
-            Side(subjects, own["topic"], own["period"])
-            if own and is_level and not earlier_relation
-            else Side(subjects, "price", "")
-        )
-        self._last_level = Side(
-            subjects, "cost" if cue["topic"] in ("basis", "outlay") else cue["topic"], cue["period"]
-        )
-        return left, self._last_level
+        level = "cost" if cue["topic"] in ("basis", "outlay") else cue["topic"]
+        self._last_level = Side(subjects, level, cue["period"])
+        if lead and is_level and not earlier_relation:
+            return Side(subjects, lead["topic"], lead["period"]), self._last_level
+        return Side(subjects, "price", ""), self._last_level
 
     def _measure(
         self,
@@ -135,18 +131,17 @@ class Comparisons:
         right: Side,
         direction: int,
         pairs: list[list[tuple[Value, Value]]],
-        ratio: bool,
     ) -> None:
         quantity = figure.quantity
         assert quantity is not None
+        ratio = quantity.unit == "multiple"
         is_rate = self._scale.unit(left.topic) == "percent"
 
         def gaps(a: Value, b: Value) -> list[Value]:
             numbers = []
             if ratio or (quantity.unit == "percent" and not is_rate):
-                numbers.append(
-                    a.number / b.number - (0 if ratio and not quantity.is_growth else 1) if b.number else float("nan")
-                )
+                base = 0 if ratio and not quantity.is_growth else 1
+                numbers.append(a.number / b.number - base if b.number else float("nan"))
             if not ratio and (is_rate == (quantity.unit == "percent")) and a.metric:
                 numbers.append(a.number - b.number)
             if left.topic in ("rsi", "pe") and quantity.unit == "percent":
@@ -156,24 +151,22 @@ class Comparisons:
         options = [[gap for pair in each for gap in gaps(*pair)] for each in pairs]
         if quantity.unit == "money" and right.topic == "cost":  # "$900 below cost" may be of the whole holding
             options = [
-                each + self._sheet.values(s, "pnl", "money", "")
+                each + self._index.values(s, "pnl", "money", "")
                 for each, s in zip(options, left.subjects, strict=False)
             ]
-        stated = [self._sheet.values(s, right.topic, "percent", right.period) for s in left.subjects]
+        stated = [self._index.values(s, right.topic, "percent", right.period) for s in left.subjects]
         if quantity.unit == "percent" and left.topic == "price" and len(stated) == len(options):
-            options = [own + each for own, each in zip(stated, options, strict=True)]
+            options = [direct + each for direct, each in zip(stated, options, strict=True)]
         signs: tuple[int, ...] = (quantity.sign,) if quantity.sign else (direction,) if direction else (1, -1)
         signs = () if quantity.sign and direction and quantity.sign != direction else signs
-        matched = [next((value for value in each if agrees(quantity, signs, value)), None) for each in options]
+        claim = Claim(figure, quantity, clause, left.subjects, left.topic, left.period, signs)
+        matched = [first_match(claim, each) for each in options]
         if not matched or not all(options):
             self._findings.reject(figure, "no_fact", "no facts give this difference")
         elif all(matched) != clause.is_negated(figure):
-            self._findings.support(
-                figure,
-                (fact for each in matched if each for fact in each.facts) if all(matched) else options[0][0].facts,
-            )
+            supporting = filter(None, matched) if all(matched) else options[0][:1]
+            self._findings.support(figure, (fact for value in supporting for fact in value.facts))
         else:
-            claim = Claim(figure, quantity, clause, left.subjects, left.topic, left.period, signs)
             reject_value(claim, options[0][0], self._findings)
 
 
@@ -203,5 +196,5 @@ def _says_all(after: list[Mention]) -> bool:
     return any(m.among("every") or m.word.endswith(("averages", "smas", "lines")) for m in after)
 
 
-def _names_a_rival(mention: Mention) -> bool:
+def _names_the_other_side(mention: Mention) -> bool:
     return not (mention.quantity or mention.is_unknown or mention["relation"] or mention.among("adjunct"))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from paperfund.fund.analysis.facts import FUND, show_value
 from paperfund.fund.analysis.metrics import Display, Metric
-from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex, Value
+from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex, Value, total
 from paperfund.guardrails.grounding.prose.findings import Findings
 from paperfund.guardrails.grounding.prose.parsing.claims import Claim
 from paperfund.guardrails.grounding.quantities import Quantity, currencies_meant
@@ -12,23 +12,28 @@ from paperfund.guardrails.grounding.quantities import Quantity, currencies_meant
 _ADDITIVE = ("weight", "value", "position", "pnl", "shares", "outlay", "basis", "buy", "sell", "revenue", "volume", "")
 _UNSIGNED = ("drawdown",)  # "a drawdown of 8%" is -8%
 _COUNTED = ("shares_held", "bought_shares", "sold_shares")
+_DEFAULT_TOPICS = {"percent": ["weight"], "money": ["price", "value"], "plain": ["price", "shares"], "multiple": ["pe"]}
 _DISPLAYS: dict[str, Display] = {"percent": "change", "money": "amount", "plain": "decimal", "multiple": "decimal"}
 
 
-def supporting_values(claim: Claim, sheet: FactIndex, currency: str) -> list[Value]:
-    """The values that make the claim true: one for each subject, or their sum. None if it is false."""
+def supporting_values(claim: Claim, index: FactIndex, currency: str) -> list[Value]:
+    """The values that make the claim true: one for each subject, or their sum. Empty if it is false."""
     written = claim.quantity.currency
     if written and currency not in currencies_meant(written):
         return []
-    each = [_of_its_order(claim.quantity, _readings(claim, subject, sheet)) for subject in claim.subjects]
-    if total := next((value for value in _sums(claim, each) if agrees(claim.quantity, claim.signs, value)), None):
-        return [total]
-    matched = [next((v for v in values if agrees(claim.quantity, claim.signs, v)), None) for values in each]
+    each = [_same_magnitude(claim.quantity, _candidates(claim, subject, index)) for subject in claim.subjects]
+    if summed := first_match(claim, _sums(claim, each)):
+        return [summed]
+    matched = [first_match(claim, values) for values in each]
     return [value for value in matched if value] if all(matched) else []
 
 
-def has_readings(claim: Claim, sheet: FactIndex) -> bool:
-    return any(_readings(claim, subject, sheet) for subject in claim.subjects)
+def has_candidates(claim: Claim, index: FactIndex) -> bool:
+    return any(_candidates(claim, subject, index) for subject in claim.subjects)
+
+
+def first_match(claim: Claim, values: list[Value]) -> Value | None:
+    return next((value for value in values if agrees(claim.quantity, claim.signs, value)), None)
 
 
 def agrees(quantity: Quantity, signs: tuple[int, ...], value: Value) -> bool:
@@ -44,71 +49,57 @@ def agrees(quantity: Quantity, signs: tuple[int, ...], value: Value) -> bool:
     )
 
 
-def reject_figure(claim: Claim, sheet: FactIndex, findings: Findings) -> None:
-    each = [_readings(claim, subject, sheet) for subject in claim.subjects]
-    failing = (values for values in each if not any(agrees(claim.quantity, claim.signs, v) for v in values))
+def reject_figure(claim: Claim, index: FactIndex, findings: Findings) -> None:
+    each = [_candidates(claim, subject, index) for subject in claim.subjects]
+    failing = (values for values in each if not first_match(claim, values))
     right = _sums(claim, each) or next(failing, each[0] if each else [])
     if not right:
-        kind = _confusion(claim, sheet) or "no_fact"
+        kind = _mix_up_kind(claim, index) or "no_fact"
         findings.reject(claim.figure, kind, "no fact gives this figure for this subject, metric and period")
     else:
-        reject_value(claim, right[0], findings, _confusion(claim, sheet))
+        reject_value(claim, right[0], findings, _mix_up_kind(claim, index))
 
 
-def reject_value(claim: Claim, right: Value, findings: Findings, confusion: str = "") -> None:
+def reject_value(claim: Claim, right: Value, findings: Findings, mix_up: str = "") -> None:
     quantity = claim.quantity
     if agrees(quantity, (1, -1), right) and not agrees(quantity, claim.signs, right):
         kind = "wrong_sign"
-    elif any(
-        agrees(quantity, claim.signs, replace(right, number=right.number * 10.0**n))
-        for n in (-6, -3, -2, -1, 1, 2, 3, 6)
-    ):
+    elif first_match(claim, [replace(right, number=right.number * 10.0**n) for n in (-6, -3, -2, -1, 1, 2, 3, 6)]):
         kind = "wrong_scale"
     else:
-        kind = confusion or "wrong_value"
+        kind = mix_up or "wrong_value"
     is_a_fact = len(right.facts) == 1 and right.facts[0].value == right.number
     metric = Metric("", "", "change" if quantity.is_growth else _DISPLAYS[quantity.unit], "")
     expected = findings.show(right.facts[0]) if is_a_fact else show_value(right.number, metric, findings.currency)
     ids = ", ".join(dict.fromkeys(fact.id for fact in right.facts))
-    findings.reject(
-        claim.figure, kind, f"{ids} is {expected}" if is_a_fact else f"from {ids} it is {expected}", expected
-    )
+    message = f"{ids} is {expected}" if is_a_fact else f"from {ids} it is {expected}"
+    findings.reject(claim.figure, kind, message, expected)
 
 
-def _readings(claim: Claim, subject: str, sheet: FactIndex) -> list[Value]:
+def _candidates(claim: Claim, subject: str, index: FactIndex) -> list[Value]:
     unit, topic, cited = "percent" if claim.quantity.is_growth else claim.quantity.unit, claim.topic, claim.figure.cited
     if subject == CASH or (subject == FUND and unit == "money" and topic in ("price", "", "weight")):
         topic = "value" if topic in ("", "price", "weight", "position", "outlay") else topic
     if topic:
-        values = sheet.values(subject, topic, unit, claim.period)
+        values = index.values(subject, topic, unit, claim.period)
         speaks_of_holding = any(m["topic"] == "position" or m["refers_to"] == "we" for m in claim.clause.mentions)
         if topic in ("move", "return") and not claim.period and speaks_of_holding:
-            values += sheet.values(subject, "pnl", unit, "")
+            values += index.values(subject, "pnl", unit, "")
         return values
     if _names_something_else(claim):
         return []
     is_a_price_bound = unit == "money" and claim.quantity.hedge in ("over", "under")
     if cited and not is_a_price_bound:
         # The wording names no metric, so the reference's own stands, if the subject and period are its own too.
-        own_period = not claim.period or not cited.metric.startswith("return") or claim.period in cited.metric
-        return (
-            [Value(float(cited.value), cited.metric, (cited,))]
-            if own_period and cited.subject in (subject, FUND)
-            else []
-        )
-    defaults: tuple[str, ...]
-    if unit == "percent":
-        defaults = (
-            ("return",)
-            if claim.quantity.sign or claim.period not in ("", "1") or _follows_a_verb(claim)
-            else ("weight",)
-        )
-    else:
-        defaults = {"money": ("price", "value"), "plain": ("price", "shares"), "multiple": ("pe",)}[unit]
-    return [value for default in defaults for value in sheet.values(subject, default, unit, claim.period)]
+        same_period = not claim.period or not cited.metric.startswith("return") or claim.period in cited.metric
+        is_meant = same_period and cited.subject in (subject, FUND)
+        return [Value(float(cited.value), cited.metric, (cited,))] if is_meant else []
+    is_a_return = claim.quantity.sign or claim.period not in ("", "1") or _follows_a_verb(claim)
+    defaults = ["return"] if unit == "percent" and is_a_return else _DEFAULT_TOPICS[unit]
+    return [value for default in defaults for value in index.values(subject, default, unit, claim.period)]
 
 
-def _of_its_order(quantity: Quantity, values: list[Value]) -> list[Value]:
+def _same_magnitude(quantity: Quantity, values: list[Value]) -> list[Value]:
     """ "Above $190" is said of the price, though it is also true of a holding worth $90,000."""
     if quantity.hedge not in ("over", "under") or quantity.unit == "percent":
         return values
@@ -137,27 +128,20 @@ def _sums(claim: Claim, each: list[list[Value]]) -> list[Value]:
     for metric in dict.fromkeys(value.metric for value in each[0] if value.metric != "close"):
         parts = [value for values in each for value in values if value.metric == metric]
         if len(parts) == len(each):
-            sums.append(
-                Value(sum(part.number for part in parts), metric, tuple(f for part in parts for f in part.facts))
-            )
+            sums.append(total(parts, metric))
     return sums
 
 
-def _confusion(claim: Claim, sheet: FactIndex) -> str:
-    """Whether the figure is some other period's, subject's or metric's."""
-    quantity, signs = claim.quantity, claim.signs
-    if quantity.hedge or len(claim.subjects) != 1:
+def _mix_up_kind(claim: Claim, index: FactIndex) -> str:
+    """The kind of error, if the figure belongs to another period, subject or metric."""
+    if claim.quantity.hedge or len(claim.subjects) != 1:
         return ""
-
-    def found(values: list[Value]) -> bool:
-        return any(agrees(quantity, signs, value) for value in values)
-
     subject = claim.subjects[0]
-    if found(_readings(claim, subject, sheet)):
+    if first_match(claim, _candidates(claim, subject, index)):
         return ""  # the right number, in another currency
-    if claim.period and found(_readings(replace(claim, period=""), subject, sheet)):
+    if claim.period and first_match(claim, _candidates(replace(claim, period=""), subject, index)):
         return "wrong_period"
-    if any(found(_readings(claim, other, sheet)) for other in sheet.numbers if other != subject):
+    if any(first_match(claim, _candidates(claim, other, index)) for other in index.numbers if other != subject):
         return "wrong_subject"
-    own = [Value(float(fact.value), fact.metric, (fact,)) for fact in sheet.numbers.get(subject, {}).values()]
-    return "wrong_metric" if found(own) else ""
+    values = [Value(float(fact.value), fact.metric, (fact,)) for fact in index.numbers.get(subject, {}).values()]
+    return "wrong_metric" if first_match(claim, values) else ""

@@ -3,7 +3,7 @@
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex, Value
 from paperfund.guardrails.grounding.prose.findings import Findings
-from paperfund.guardrails.grounding.prose.parsing.clauses import STRANGER, Clause
+from paperfund.guardrails.grounding.prose.parsing.clauses import UNKNOWN_SUBJECT, Clause
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 
 _WHOLE_BOOK = 0.995
@@ -15,7 +15,7 @@ _FILLS = {
 }
 
 
-def check_book(word: Mention, clause: Clause, sheet: FactIndex, findings: Findings) -> bool:
+def check_book(word: Mention, clause: Clause, index: FactIndex, findings: Findings) -> bool:
     """Whether the word was a claim about the fund's own holdings or trades."""
     if not (word["book"] or word["trade"] or word["topic"] == "position" or word.word == "exposure"):
         return False
@@ -35,28 +35,30 @@ def check_book(word: Mention, clause: Clause, sheet: FactIndex, findings: Findin
         kind, negated = "trade", not negated
     subjects = named[0].subjects if named else ()
     if not named and negated and kind in _FILLS and _is_of_the_whole_day(word, clause):
-        subjects = clause.stock or tuple(sheet.stocks)
-    if not kind or not subjects or subjects[0] in sheet.sectors:
+        subjects = clause.stock or tuple(index.stocks)
+    if not kind or not subjects or subjects[0] in index.sectors:
         return False
     for subject in subjects:
         if kind in _FILLS:
-            findings.judge(clause, _traded(kind, subject, sheet) != negated, _record(subject, sheet), "false_trade")
+            findings.judge(
+                clause, _traded(kind, subject, index) != negated, _trade_values(subject, index), "false_trade"
+            )
         else:
-            _check_holding(kind, subject, negated, clause, sheet, findings)
+            _check_holding(kind, subject, negated, clause, index, findings)
     word.used = True
     return True
 
 
-def check_count(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
+def check_count(clause: Clause, index: FactIndex, findings: Findings) -> None:
     """As in "the fund holds five stocks", which only a whole book can show."""
     if not any(m.among("holdings") for m in clause.mentions):
         return
     for owner, verb, figure, noun in zip(*(clause.mentions[skip:] for skip in range(4)), strict=False):
         is_ours = owner.subjects == (FUND,) and (verb["book"] == "hold" or verb.among("have"))
-        is_a_count = figure.quantity and figure.quantity.unit == "plain" and figure.is_fact and noun.among("holdings")
-        if is_ours and is_a_count and figure.quantity and (book := _whole_book(sheet)):
+        is_a_count = figure.unit == "plain" and figure.is_fact and noun.among("holdings")
+        if is_ours and is_a_count and figure.quantity and (book := _all_weights(index)):
             figure.used = True
-            findings.judge(clause, figure.quantity.allows(len(sheet.holdings()), countable=True), book, "false_holding")
+            findings.judge(clause, figure.quantity.allows(len(index.holdings()), countable=True), book, "false_holding")
 
 
 def _named(word: Mention, clause: Clause) -> list[Mention]:
@@ -65,12 +67,12 @@ def _named(word: Mention, clause: Clause) -> list[Mention]:
 
 
 def _kind_of_verb(word: Mention, clause: Clause, named: list[Mention]) -> str:
-    """What the verb says that the fund did, or nothing if it is not about the fund."""
+    """The action that the verb claims for the fund, or an empty string if it is not about the fund."""
     kind, before, after = word["book"], clause.before(word), clause.after(word)
     actor = next((m for m in before if m.subjects), None)
     ours = actor.subjects == (FUND,) if actor else clause.about == (FUND,) or kind != "hold" or "long" in word.word
     passive = any(m.among("be") for m in before[:2]) and word.word.endswith(("ed", "sold", "bought", "held"))
-    is_a_return = word["move"] and any(m.quantity and m.quantity.unit == "percent" for m in after[:1])
+    is_a_return = word["move"] and any(m.unit == "percent" for m in after[:1])
     is_the_companys = word.among("anyones_verb") and named and named[0].start < word.start
     if not (ours or passive or kind == "idle" or word.word.startswith("in ")) or is_a_return or is_the_companys:
         return ""
@@ -79,9 +81,8 @@ def _kind_of_verb(word: Mention, clause: Clause, named: list[Mention]) -> str:
         return _INFINITIVES[kind] if denied else ""
     if kind == "sell" and any(m.among("wholly") for m in (*before[:1], *after[:4])):
         return "exit"
-    return (
-        "trim" if kind == "sell" and word.among("partial_sale") and any(m.among("only") for m in before[:1]) else kind
-    )
+    is_partial = word.among("partial_sale") and any(m.among("only") for m in before[:1])
+    return "trim" if kind == "sell" and is_partial else kind
 
 
 def _kind_of_noun(word: Mention, clause: Clause) -> str:
@@ -111,32 +112,32 @@ def _is_nothing(mention: Mention) -> bool:
     return mention.among("bare_negative") or (mention.quantity is not None and mention.quantity.size == 0)
 
 
-def _traded(kind: str, subject: str, sheet: FactIndex) -> bool:
+def _traded(kind: str, subject: str, index: FactIndex) -> bool:
     """A trade always leaves a fact, so the lack of one shows that there was none."""
-    if not any((value := sheet.value(subject, metric)) and value.number for metric in _FILLS[kind]):
+    if not any((value := index.value(subject, metric)) and value.number for metric in _FILLS[kind]):
         return False
-    held = sheet.held(subject)
+    held = index.held(subject)
     if kind == "open":
-        earlier = sheet.value(subject, "shares_before_buying")
+        earlier = index.value(subject, "shares_before_buying")
         return not (earlier and earlier.number)
     return held is None or kind not in ("exit", "trim") or bool(held.number) == (kind == "trim")
 
 
-def _record(subject: str, sheet: FactIndex) -> list[Value]:
-    fills = (sheet.value(subject, metric) for metric in _FILLS["trade"])
-    return [value for value in (*fills, sheet.held(subject), sheet.value(subject, "close")) if value]
+def _trade_values(subject: str, index: FactIndex) -> list[Value]:
+    fills = (index.value(subject, metric) for metric in _FILLS["trade"])
+    return [value for value in (*fills, index.held(subject), index.value(subject, "close")) if value]
 
 
 def _check_holding(
-    kind: str, subject: str, negated: bool, clause: Clause, sheet: FactIndex, findings: Findings
+    kind: str, subject: str, negated: bool, clause: Clause, index: FactIndex, findings: Findings
 ) -> None:
-    held, negated = sheet.held(subject), negated != (kind == "absent")
-    values = [held] if held else _whole_book(sheet) if negated or subject == STRANGER else []
+    held, negated = index.held(subject), negated != (kind == "absent")
+    values = [held] if held else _all_weights(index) if negated or subject == UNKNOWN_SUBJECT else []
     size = held.number if held else 0
     findings.judge(clause, (size < 0 if kind == "short" else size != 0) != negated, values, "false_holding")
 
 
-def _whole_book(sheet: FactIndex) -> list[Value]:
+def _all_weights(index: FactIndex) -> list[Value]:
     """Every weight, if they leave no room for another holding."""
-    weights = [value for subject in (*sheet.stocks, CASH) if (value := sheet.value(subject, "weight"))]
+    weights = [value for subject in (*index.stocks, CASH) if (value := index.value(subject, "weight"))]
     return weights if sum(value.number for value in weights) >= _WHOLE_BOOK else []

@@ -11,7 +11,7 @@ _AT_THE_LIMIT = 0.005
 _ON_WEIGHT = ("limit", "max_position", "max_sector", "min_cash")
 
 
-def check_limit(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
+def check_limit(clause: Clause, index: FactIndex, findings: Findings) -> None:
     cue = next((m for m in reversed(clause.mentions) if m.tags.get("topic") in _ON_WEIGHT), None)
     before = clause.before(cue)[:6] if cue else []
     is_at = len(before) > 2 and before[1].word == "at" and before[2].among("be")
@@ -24,8 +24,8 @@ def check_limit(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
     word.used = True
     margin = next((m for m in clause.before(word)[:1] if m.quantity and not m.cited), None)
     for subject in subjects:
-        metric = cue["topic"] if cue["topic"] != "limit" else _limit_on(subject, sheet)
-        weight, limit = sheet.value(subject, "weight"), sheet.value(FUND, metric)
+        metric = cue["topic"] if cue["topic"] != "limit" else _limit_on(subject, index)
+        weight, limit = index.value(subject, "weight"), index.value(FUND, metric)
         if not (weight and limit):
             findings.reject(clause, "no_fact", "no facts give this weight and its limit")
             return
@@ -43,18 +43,18 @@ def check_limit(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
                 reject_value(Claim(margin, margin.quantity, clause, subjects, metric, "", (direction,)), gap, findings)
 
 
-def check_stop(clause: Clause, sheet: FactIndex, findings: Findings) -> None:
+def check_stop(clause: Clause, index: FactIndex, findings: Findings) -> None:
     """As in "Apple hit our stop-loss"."""
     cue = next((m for m in clause.mentions if m.tags.get("topic") in ("stop_loss", "take_profit")), None)
     verb = next((m for m in clause.before(cue)[:3] if m.among("triggered")), None) if cue else None
     if not (cue and verb and verb.is_fact):
         return
     for subject in clause.subject_of(verb, fund=False):
-        gain, limit = sheet.value(subject, "vs_cost"), sheet.value(FUND, cue["topic"])
+        gain, limit = index.value(subject, "vs_cost"), index.value(FUND, cue["topic"])
         if gain and limit:
             reached = gain.number * (-1 if cue["topic"] == "stop_loss" else 1) >= limit.number
             findings.judge(clause, reached != clause.is_negated(verb), [gain, limit], "false_state")
 
 
-def _limit_on(subject: str, sheet: FactIndex) -> str:
-    return "min_cash" if subject == CASH else "max_sector" if subject in sheet.sectors else "max_position"
+def _limit_on(subject: str, index: FactIndex) -> str:
+    return "min_cash" if subject == CASH else "max_sector" if subject in index.sectors else "max_position"

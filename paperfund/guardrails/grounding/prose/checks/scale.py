@@ -1,10 +1,10 @@
-"""What a comparison or a superlative is on, and the values that it sets side by side."""
+"""Finds the topic of a comparison or a superlative, and the values that it compares."""
 
 from dataclasses import dataclass, replace
 
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex, Value
 from paperfund.guardrails.grounding.prose.parsing.claims import LEVELS
-from paperfund.guardrails.grounding.prose.parsing.clauses import Clause, Subjects
+from paperfund.guardrails.grounding.prose.parsing.clauses import Clause, Subjects, mentions_in
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 
 _MONEY_FIRST = (*LEVELS, "price", "revenue", "earnings", "pnl", "value")
@@ -20,14 +20,14 @@ class Side:
 
 @dataclass(frozen=True)
 class Scale:
-    """For one sentence."""
+    """Looks up the values that one sentence compares."""
 
     clauses: list[Clause]
-    sheet: FactIndex
+    index: FactIndex
 
-    def implied_topic(self, word: Mention, own: Mention | None, clause: Clause) -> str:
+    def implied_topic(self, word: Mention, cue: Mention | None, clause: Clause) -> str:
         """What a word such as "larger" or "beat" compares, given the topic that is named, if any."""
-        topic = own["topic"] if own else ""
+        topic = cue["topic"] if cue else ""
         if word.among("valuation_gap") and topic in ("", "price"):
             return "pe"
         if word["contest"] and topic in (*_VAGUE, "value"):
@@ -45,42 +45,35 @@ class Scale:
         return "" if topic == "position" and not is_of_size else topic
 
     def _topic_before(self, clause: Clause) -> str:
-        earlier = (m for c in reversed(self.clauses[: self.clauses.index(clause)]) for m in reversed(c.mentions))
+        earlier = reversed(mentions_in(self.clauses[: self.clauses.index(clause)]))
         carried = next((m for m in earlier if m["topic"] not in ("", "shares", "price") or m["move"]), None)
         return (carried["topic"] or "return") if carried else ""
 
     def unit(self, topic: str) -> str:
-        mentions = (mention for clause in self.clauses for mention in clause.mentions)
+        mentions = mentions_in(self.clauses)
         if topic in ("revenue", "earnings") and any("gr" in m.word and (m["topic"] or m["move"]) for m in mentions):
             return "percent"  # growth, grew, outgrowing
-        return "money" if topic in _MONEY_FIRST else next(iter(self.sheet.measures[topic]), "")
+        return "money" if topic in _MONEY_FIRST else next(iter(self.index.measures[topic]), "")
 
     def values(self, subject: str, side: Side) -> list[Value]:
-        values = self.sheet.values(subject, side.topic, self.unit(side.topic), side.period)
-        return values or (
-            self.sheet.values(subject, side.topic, "money", "") if side.topic in ("weight", "position") else []
-        )
+        values = self.index.values(subject, side.topic, self.unit(side.topic), side.period)
+        if not values and side.topic in ("weight", "position"):
+            return self.index.values(subject, side.topic, "money", "")
+        return values
 
     def pairs(self, left: Side, right: Side) -> list[list[tuple[Value, Value]]]:
-        """For each thing that the claim must hold of, the readings of it that the wording leaves open."""
+        """For each comparison that the claim makes, the pairs of values that its wording could mean."""
         if left.topic == "price" and right.topic in LEVELS:
-            return [
-                self._level_pairs(s, replace(right, period=p))
-                for s in left.subjects
-                for p in right.period.split() or [""]
-            ]
+            levels = [replace(right, period=period) for period in right.period.split() or [""]]
+            return [self._level_pairs(subject, level) for subject in left.subjects for level in levels]
         if len(periods := left.period.split()) > 1:
             return [each for p in periods for each in self.pairs(replace(left, period=p), replace(right, period=p))]
         one_subject = left.subjects == right.subjects
         opponents = [(a, b) for a in left.subjects for b in right.subjects if (a == b) == one_subject]
 
         def comparable(a: Value, b: Value) -> bool:
-            return (
-                left.topic != right.topic
-                or one_subject
-                or a.metric.removeprefix("cash_") == b.metric.removeprefix("cash_")
-                or "cash" in (a.metric, b.metric)
-            )
+            same_metric = a.metric.removeprefix("cash_") == b.metric.removeprefix("cash_")
+            return left.topic != right.topic or one_subject or same_metric or "cash" in (a.metric, b.metric)
 
         return [
             [(x, y) for x in self.values(a, left) for y in self.values(b, right) if comparable(x, y)]
@@ -88,15 +81,15 @@ class Scale:
         ] or [[]]
 
     def _level_pairs(self, subject: str, level: Side) -> list[tuple[Value, Value]]:
-        if (close := self.sheet.value(subject, "close")) and (levels := self.values(subject, level)):
+        if (close := self.index.value(subject, "close")) and (levels := self.values(subject, level)):
             return [(close, value) for value in levels]
         # Without the two prices, the distance between them will do.
-        distances = self.sheet.values(subject, level.topic, "percent", level.period)
+        distances = self.index.values(subject, level.topic, "percent", level.period)
         return [(Value(1 + value.number, "", value.facts), Value(1, "", ())) for value in distances]
 
 
 def named_topic(mentions: list[Mention]) -> Mention | None:
-    """The first that says most."""
+    """The first mention with a specific topic, or else the first with any."""
     cues = [m for m in mentions if m["topic"]]
     plain = [m for m in cues if not m.among("weak_cue")]
     return next(iter([m for m in plain if m["topic"] not in _VAGUE] or plain or cues), None)

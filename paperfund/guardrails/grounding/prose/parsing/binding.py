@@ -6,7 +6,7 @@ from itertools import pairwise
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex
 from paperfund.guardrails.grounding.prose.parsing.claims import LEVELS, LIMITS, SIGNS, WEAK, Claim
-from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
+from paperfund.guardrails.grounding.prose.parsing.clauses import Clause, mentions_in
 from paperfund.guardrails.grounding.prose.parsing.cues import Cues, owners
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.quantities import Quantity
@@ -15,7 +15,7 @@ _SIDES = {"buy": "buy", "open": "buy", "sell": "sell", "exit": "sell"}
 _SIGNED = ("return", "move", "excess", "revenue", "earnings", "pnl", "drawdown", *LEVELS)
 
 
-def bind(clauses: list[Clause], sheet: FactIndex, previous: list[Claim]) -> list[Claim]:
+def bind(clauses: list[Clause], index: FactIndex, previous: list[Claim]) -> list[Claim]:
     """`previous` are the claims of the sentence before."""
     claims: list[Claim] = []
     for position, clause in enumerate(clauses):
@@ -24,11 +24,11 @@ def bind(clauses: list[Clause], sheet: FactIndex, previous: list[Claim]) -> list
                 if figure.quantity.is_band:
                     figure.quantity = _band_in_its_unit(figure.quantity, clause)
                 earlier = claims or (previous if _is_elliptical(figure, clause) else [])
-                claims.append(_Binding(figure, figure.quantity, clause, sheet).claim(earlier, clauses[:position]))
-    if any(mention.word == "nearest" for clause in clauses for mention in clause.mentions):
+                claims.append(_Binding(figure, figure.quantity, clause, index).claim(earlier, clauses[:position]))
+    if any(mention.word == "nearest" for mention in mentions_in(clauses)):
         claims = [replace(c, quantity=replace(c.quantity, hedge=c.quantity.hedge or "about")) for c in claims]
-    if _ends_in_a_pair(claims) or any(m.word == "respectively" for clause in clauses for m in clause.mentions):
-        claims = _in_turn(claims)
+    if _ends_in_a_pair(claims) or any(m.word == "respectively" for m in mentions_in(clauses)):
+        claims = _assign_respectively(claims)
     return claims
 
 
@@ -41,16 +41,13 @@ def _band_in_its_unit(band: Quantity, clause: Clause) -> Quantity:
 def _is_elliptical(figure: Mention, clause: Clause) -> bool:
     """As in "Microsoft's is 35%" and "the figure is 18%", which leave their topic to the sentence before."""
     before = [m for m in clause.before(figure) if m.among("stand_in") or not (m["filler"] or m["mood"])]
-    return bool(before) and (
-        before[0].among("stand_in") or (bool(before[0].subjects) and before[0].word.endswith("'s"))
-    )
+    return any(m.among("stand_in") or (m.subjects and m.word.endswith("'s")) for m in before[:1])
 
 
-def _sizes_the_fund(figure: Mention, clause: Clause) -> bool:
+def _is_the_funds_size(figure: Mention, clause: Clause) -> bool:
     """As in "a $5 million fund"."""
-    is_money = figure.quantity is not None and figure.quantity.unit == "money"
     after = clause.after(figure)[:2]
-    return is_money and bool(after) and after[0].among("fund_noun") and not after[-1]["move"]
+    return figure.unit == "money" and bool(after) and after[0].among("fund_noun") and not after[-1]["move"]
 
 
 def _is_a_count(figure: Mention, clause: Clause) -> bool:
@@ -65,9 +62,8 @@ def _is_a_count(figure: Mention, clause: Clause) -> bool:
         return not is_part and not any(m["move"] or m["topic"] == "weight" for m in before)
     if before and before[0].word == "nearest":
         return True
-    counted = any(m["topic"] == "shares" for m in after) or any(
-        m["topic"] in ("rsi", "pe") for m in before[:2] if m.word != "the"
-    )
+    is_a_ratio = any(m["topic"] in ("rsi", "pe") for m in before[:2] if m.word != "the")
+    counted = is_a_ratio or any(m["topic"] == "shares" for m in after)
     return quantity.unit == "plain" and quantity.size <= 12 and not (counted and quantity.size > 1)
 
 
@@ -76,12 +72,12 @@ class _Binding:
     figure: Mention
     quantity: Quantity
     clause: Clause
-    sheet: FactIndex
+    index: FactIndex
 
     def claim(self, earlier: list[Claim], earlier_clauses: list[Clause]) -> Claim:
-        if _sizes_the_fund(self.figure, self.clause):
+        if _is_the_funds_size(self.figure, self.clause):
             return Claim(self.figure, self.quantity, self.clause, (FUND,), "value", "", (1,))
-        cues = Cues(self.figure, self.quantity, self.clause, self.sheet)
+        cues = Cues(self.figure, self.quantity, self.clause, self.index)
         move, cue = cues.find()
         topic, signs = self._refined(cue, move, self.clause.before(self.figure), earlier_clauses), self._signs(move)
         period = cue["period"] if cue else ""
@@ -91,33 +87,34 @@ class _Binding:
         if not topic:
             topic, period, signs = self._carried(cues, like, earlier_clauses, period, signs)
         elif topic == "move":
-            topic = self._what_moved(like, _last_topic(earlier, earlier_clauses))
-        elif topic == "shares" and _left_open("volume", earlier_clauses[-1:]):
+            topic = self._what_moved(like, earlier, earlier_clauses)
+        elif topic == "shares" and _has_unused_topic("volume", earlier_clauses[-1:]):
             topic = "volume"
-        if topic == "outlay" and _left_open("cost", [*earlier_clauses, self.clause]):
+        if topic == "outlay" and _has_unused_topic("cost", [*earlier_clauses, self.clause]):
             topic = "cost"  # "on average, we paid"
         for mention in filter(None, (cue, move)):
             mention.used = True
         if topic not in _SIGNED and move and topic:
             topic = "unknown"  # "volatility rose 5%" is a change, which no fact gives
-        subjects = owners(self.figure, self.clause, topic, self.sheet)
+        subjects = owners(self.figure, self.clause, topic, self.index)
         return Claim(self.figure, self.quantity, self.clause, subjects, topic, period, signs)
 
-    def _what_moved(self, like: Claim | None, last_topic: str) -> str:
+    def _what_moved(self, like: Claim | None, earlier: list[Claim], clauses: list[Clause]) -> str:
         """In "revenue was $5 billion, up 8%", it is not the stock."""
         before = self.clause.before(self.figure)
         same_subject = not any(m.subjects for m in before) or any(m.word == "those" for m in before)
-        if like and like.topic in ("revenue", "earnings") and not _is_aside(like.clause) and same_subject:
+        if same_subject and like and like.topic in ("revenue", "earnings") and not like.clause.joint_among("aside"):
             return like.topic
         is_bare = self.quantity.unit == "percent" and not any(m.subjects or m["topic"] for m in before)
-        return "revenue" if is_bare and last_topic == "revenue" else "move"
+        follows = earlier and clauses and earlier[-1].clause is clauses[-1] and not clauses[-1].joint_among("aside")
+        return "revenue" if is_bare and follows and earlier[-1].topic == "revenue" else "move"
 
     def _refined(self, cue: Mention | None, move: Mention | None, before: list[Mention], earlier: list[Clause]) -> str:
-        """The cue's topic, or the one that the rest of the clause makes of it."""
+        """The cue's topic, unless the rest of the clause implies another."""
         topic, unit, mentions = cue["topic"] if cue else "", self.quantity.unit, self.clause.mentions
         if self.quantity.is_growth:
             return topic if topic in ("revenue", "earnings") else "move"
-        if settled := _settled_by_unit(unit, topic, before):
+        if settled := _topic_from_unit(unit, topic, before):
             return settled
         if not cue and any(m.subjects == (CASH,) for m in self.clause.after(self.figure)[:3]):
             return "weight"
@@ -139,17 +136,12 @@ class _Binding:
     def _side_carried(self, earlier: list[Clause]) -> str:
         """In "we opened a position, with 400 shares at $88", the second clause details the trade of the first."""
         joint, opening = self.clause.joint, self.clause.mentions[0]
-        details = (
-            joint
-            and (joint.among("aside") or joint.word in ",:")
-            and opening.quantity
-            and opening.quantity.unit == "plain"
-        )
+        details = joint and (joint.among("aside") or joint.word in ",:") and opening.unit == "plain"
         return _side_of_trade(earlier[-1].mentions, ours=True) if details and earlier else ""
 
     def _kind_of_count(self, topic: str, side: str, before: list[Mention]) -> str:
         clause = self.clause
-        if (before and before[0].word == "from") or (clause.joint and clause.joint.word == "before"):
+        if (before and before[0].word == "from") or clause.joint_word == "before":
             return "shares_before"
         side = side or ("buy" if any(m.among("paying") for m in before) else "")
         if not side and any(m["topic"] == "volume" for m in clause.mentions):
@@ -180,7 +172,7 @@ class _Binding:
     def _carried(
         self, cues: Cues, like: Claim | None, earlier_clauses: list[Clause], period: str, signs: tuple[int, ...]
     ) -> tuple[str, str, tuple[int, ...]]:
-        """With no cue of its own, a figure is one more of those before it, or answers a topic left open."""
+        """A figure with no cue takes the topic of an earlier figure, or an earlier topic that has no figure yet."""
         for clause in reversed(earlier_clauses):
             if like and clause is like.clause:
                 break
@@ -201,27 +193,11 @@ class _Binding:
 def _moves_something_else(move: Mention, clause: Clause) -> bool:
     """In "Apple's subscribers rose 3%", it is not the stock that rose."""
     before = [m for m in clause.before(move) if not m["filler"] and not m["mood"] and not m["period"]][:3]
-    return (
-        len(before) > 1
-        and before[0].is_unknown
-        and before[0].word.endswith("s")
-        and any(m.word.endswith("'s") or m.word == "its" for m in before[1:])
-    )
+    is_a_plural = any(m.is_unknown and m.word.endswith("s") for m in before[:1])
+    return is_a_plural and any(m.word.endswith("'s") or m.word == "its" for m in before[1:])
 
 
-def _is_aside(clause: Clause) -> bool:
-    return clause.joint is not None and clause.joint.among("aside")
-
-
-def _last_topic(claims: list[Claim], clauses: list[Clause]) -> str:
-    return (
-        claims[-1].topic
-        if claims and clauses and claims[-1].clause is clauses[-1] and not _is_aside(clauses[-1])
-        else ""
-    )
-
-
-def _in_turn(claims: list[Claim]) -> list[Claim]:
+def _assign_respectively(claims: list[Claim]) -> list[Claim]:
     """ "A and B rose 1% and 2% respectively": the last figures take the subjects, or the periods, in turn."""
     for first in claims:
         run = claims[claims.index(first) :]
@@ -232,7 +208,7 @@ def _in_turn(claims: list[Claim]) -> list[Claim]:
     return claims
 
 
-def _settled_by_unit(unit: str, topic: str, before: list[Mention]) -> str:
+def _topic_from_unit(unit: str, topic: str, before: list[Mention]) -> str:
     if unit == "multiple" and topic in ("earnings", "eps"):
         return "pe"
     if unit == "money" and topic == "weight" and before and before[0]["topic"] == "outlay":
@@ -253,8 +229,8 @@ def _side_of_trade(mentions: list[Mention], ours: bool) -> str:
     return "trade" if any(word["trade"] == "trade" for word in named) else ""
 
 
-def _left_open(topic: str, clauses: list[Clause]) -> bool:
-    return any(m["topic"] == topic and not m.used for clause in clauses for m in clause.mentions)
+def _has_unused_topic(topic: str, clauses: list[Clause]) -> bool:
+    return any(m["topic"] == topic and not m.used for m in mentions_in(clauses))
 
 
 def _ends_in_a_pair(claims: list[Claim]) -> bool:

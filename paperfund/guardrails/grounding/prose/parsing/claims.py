@@ -8,9 +8,9 @@ from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.quantities import Quantity
 
 SIGNS = {"up": 1, "above": 1, "down": -1, "below": -1, "": 0}
-# Topics that say what is spoken of, and give way to any word that says what about it.
+# Generic topics, which any more specific topic word overrides.
 WEAK = ("position", "shares", "price", "outlay")
-OF_THE_FUND_TOO = ("return", "move", "excess", "volatility", "drawdown", "high", "value", "price", "")
+FUND_TOPICS = ("return", "move", "excess", "volatility", "drawdown", "high", "value", "price", "")
 LEVELS = ("average", "high", "low", "cost", "basis", "outlay", "fill")
 
 LIMITS = ("limit", *LIMIT_METRICS)
@@ -18,7 +18,7 @@ LIMITS = ("limit", *LIMIT_METRICS)
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """That a figure is a subject's value on a topic. An empty topic or period is one that the wording leaves open."""
+    """A claim that a figure is a subject's value on a topic. An empty topic or period was not stated."""
 
     figure: Mention
     quantity: Quantity

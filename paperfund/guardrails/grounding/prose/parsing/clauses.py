@@ -1,12 +1,13 @@
-"""Cuts a sentence's mentions into clauses, each of which knows who and when it is about."""
+"""Splits a sentence's mentions into clauses, each with its subject and period."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
+from paperfund.guardrails.grounding.vocabulary import WordClass
 
-STRANGER = "a subject with no facts"
+UNKNOWN_SUBJECT = "a subject with no facts"
 
 Subjects = tuple[str, ...]
 
@@ -26,6 +27,13 @@ class Clause:
     def joined_by(self, kind: str) -> bool:
         return self.joint is not None and self.joint["joint"] == kind
 
+    def joint_among(self, word_class: WordClass) -> bool:
+        return self.joint is not None and self.joint.among(word_class)
+
+    @property
+    def joint_word(self) -> str:
+        return self.joint.word if self.joint else ""
+
     def before(self, mention: Mention) -> list[Mention]:
         """Nearest first."""
         return self.mentions[: self.mentions.index(mention)][::-1]
@@ -34,7 +42,7 @@ class Clause:
         return self.mentions[self.mentions.index(mention) + 1 :]
 
     def subject_of(self, mention: Mention, *, fund: bool = True) -> Subjects:
-        """Who the words at this place are about. With `fund` false, the fund is only their owner."""
+        """The subjects of the words at this place. With `fund` false, a stock is preferred to the fund."""
         before = [m for m in self.before(mention) if m.subjects]
         named = [m for m in before if not m.is_object] or (before if self.joined_by("versus") else [])
         others = [m for m in named if m.subjects != (FUND,)]
@@ -60,14 +68,17 @@ class Clause:
         return next((m["period"] for m in after if m["period"] and not m.used), self.period)
 
     def is_negated(self, mention: Mention) -> bool:
-        continues = self.joint is not None and self.joint.word == "nor"
-        return continues or any(other["not"] for other in self.before(mention))
+        return self.joint_word == "nor" or any(other["not"] for other in self.before(mention))
+
+
+def mentions_in(clauses: list[Clause]) -> list[Mention]:
+    return [mention for clause in clauses for mention in clause.mentions]
 
 
 def split(mentions: list[Mention]) -> Iterator[Clause]:
     clause = Clause([], None)
     for position, mention in enumerate(mentions):
-        if "joint" not in mention.tags or not _parts_clauses(mentions, position):
+        if "joint" not in mention.tags or not _separates_clauses(mentions, position):
             clause.mentions.append(mention)
             continue
         if clause.mentions:
@@ -78,11 +89,11 @@ def split(mentions: list[Mention]) -> Iterator[Clause]:
         yield clause
 
 
-def _parts_clauses(mentions: list[Mention], position: int) -> bool:
+def _separates_clauses(mentions: list[Mention], position: int) -> bool:
     """Not "as" in "twice as large", which is read as "than", nor "since" before a date or a high, read as "from"."""
     joint, near = mentions[position], mentions[max(position - 3, 0) : position + 3]
     following = mentions[position + 1 : position + 4]
-    if joint.word == "as" and any(m.quantity and m.quantity.unit == "multiple" for m in near):
+    if joint.word == "as" and any(m.unit == "multiple" for m in near):
         joint.tags, joint.word = {"filler": "other"}, "than"
     elif joint.word == "since" and any(m["topic"] in ("high", "low") for m in following):
         joint.tags, joint.word = {"filler": "other"}, "from"

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex
-from paperfund.guardrails.grounding.prose.parsing.claims import LEVELS, LIMITS, OF_THE_FUND_TOO, WEAK
+from paperfund.guardrails.grounding.prose.parsing.claims import FUND_TOPICS, LEVELS, LIMITS, WEAK
 from paperfund.guardrails.grounding.prose.parsing.clauses import Clause, Subjects
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.quantities import Quantity
@@ -18,36 +18,31 @@ class Cues:
     figure: Mention
     quantity: Quantity
     clause: Clause
-    sheet: FactIndex
+    index: FactIndex
 
     def find(self) -> tuple[Mention | None, Mention | None]:
         """The word that gives the figure its sign, and the one that gives it its topic."""
         before, after = self.clause.before(self.figure), self.clause.after(self.figure)
         attached = list(takewhile(_describes_a_figure, after[:6]))
         move = self._move(before, attached)
-        return move, self._attached_cue(attached, after) or self._cue_before(before, move) or self._cue_after(
-            after, move
-        )
+        cue = self._attached_cue(attached, after) or self._cue_before(before, move) or self._cue_after(after, move)
+        return move, cue
 
     def fits(self, mention: Mention) -> bool:
         topic = mention["topic"]
-        return bool(topic) and (topic == "unknown" or self.quantity.unit in self.sheet.measures[topic])
+        return bool(topic) and (topic == "unknown" or self.quantity.unit in self.index.measures[topic])
 
     def _move(self, before: list[Mention], attached: list[Mention]) -> Mention | None:
         """The word that gives the figure its sign. In "rose to $50" there is none."""
         if self.quantity.unit == "plain":
             return None
-        for mention in attached:
-            if mention["move"]:
-                return mention
+        if move := next((m for m in attached if m["move"]), None):
+            return move
         for position, mention in enumerate(before):
             if mention["move"]:
                 arrives = any(m.among("endpoint") for m in before[:position][:1])
-                return (
-                    None
-                    if arrives and mention["topic"] != "pnl" and not _is_noun(mention, before[position + 1 :])
-                    else mention
-                )
+                is_a_level = arrives and mention["topic"] != "pnl" and not _is_noun(mention, before[position + 1 :])
+                return None if is_a_level else mention
             if mention.quantity or (self.fits(mention) and mention["topic"] not in (*WEAK, "return", "pnl")):
                 break
         return None
@@ -70,9 +65,7 @@ class Cues:
             acts = move and mention.subjects and mention.start < move.start and topic != "position" and not qualifies
             if acts or (move and mention.quantity):
                 break
-            if self.fits(mention) and not (
-                mention.used and mention["topic"] in (*WEAK, "volume") and not mention["period"]
-            ):
+            if self.fits(mention) and not (mention.used and topic in (*WEAK, "volume") and not mention["period"]):
                 if topic not in WEAK or (topic == "price" and not weak):
                     return weak if weak and topic in LEVELS else mention
                 weak = weak or mention
@@ -84,17 +77,17 @@ class Cues:
         rest = list(takewhile(lambda m: not m.quantity, after))
         if any(m.quantity for m in after[len(rest) :]) and rest and rest[-1].among("before_a_figure"):
             return None
-        wanted = ("pnl", *LEVELS) if move else self.sheet.measures
+        wanted = ("pnl", *LEVELS) if move else self.index.measures
         return next((m for m in rest if self.fits(m) and m["topic"] in wanted), None)
 
 
-def owners(figure: Mention, clause: Clause, topic: str, sheet: FactIndex) -> Subjects:
-    """Whose figure it is."""
+def owners(figure: Mention, clause: Clause, topic: str, index: FactIndex) -> Subjects:
+    """The subjects that the figure belongs to."""
     if topic in ("invested", *LIMITS):
         return (FUND,)
     before = clause.before(figure)
     of_a_holding = topic in ("value", "price") and any(m["topic"] in ("shares", "position") for m in before)
-    fund = (topic in OF_THE_FUND_TOO or topic in sheet.own_topics) and not of_a_holding
+    fund = (topic in FUND_TOPICS or topic in index.custom_topics) and not of_a_holding
     if beside := _named_after(clause.after(figure), fund) or _named_before(before):
         return beside
     subjects = clause.subject_of(figure, fund=fund)

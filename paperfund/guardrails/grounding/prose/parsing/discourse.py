@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex
-from paperfund.guardrails.grounding.prose.parsing.clauses import STRANGER, Clause, Subjects, split
+from paperfund.guardrails.grounding.prose.parsing.clauses import UNKNOWN_SUBJECT, Clause, Subjects, split
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.prose.parsing.moods import mark_moods
 from paperfund.guardrails.grounding.prose.parsing.periods import attach_windows, share_periods
@@ -15,9 +15,9 @@ from paperfund.guardrails.grounding.vocabulary import Tags
 
 @dataclass
 class Discourse:
-    """Who has been spoken of so far in a text."""
+    """The subjects, period and level that a text has mentioned so far."""
 
-    sheet: FactIndex
+    index: FactIndex
     about: Subjects = ()
     stock: Subjects = ()
     last: Subjects = ()
@@ -30,8 +30,8 @@ class Discourse:
     def clauses(self, mentions: list[Mention]) -> list[Clause]:
         attach_windows(mentions)
         _read_in_context(mentions)
-        self._recall(mentions)
-        clauses = list(split(name_subjects(mentions, self.sheet)))
+        self._resolve_back_references(mentions)
+        clauses = list(split(name_subjects(mentions, self.index)))
         for clause in clauses:
             self._repeat_the_verb(clause)
             self._resolve(clause)
@@ -40,7 +40,7 @@ class Discourse:
         mark_moods(clauses)
         return clauses
 
-    def _recall(self, mentions: list[Mention]) -> None:
+    def _resolve_back_references(self, mentions: list[Mention]) -> None:
         """Fills in "the same period" and "that level"."""
         for mention in mentions:
             if not mention.tags:
@@ -70,9 +70,7 @@ class Discourse:
         versus = clause.joined_by("versus")
         compared = False
         for mention in clause.mentions:
-            compared = (
-                compared or mention.word == "than" or ("relation" in mention.tags and _sets_against(mention, clause))
-            )
+            compared = compared or mention.word == "than" or _starts_a_comparison(mention, clause)
             if not mention.subjects and ("refers_to" in mention.tags or mention.among("holding_noun")):
                 mention.subjects = self._antecedent(mention, clause, compared)
             if mention.subjects:
@@ -83,18 +81,17 @@ class Discourse:
                 if mention["subject"]:
                     self.recent = [*(s for s in self.recent if s not in mention.subjects), *mention.subjects][-8:]
         actors = [m for m in clause.mentions if m.subjects and not m.is_object and m.subjects != (CASH,)]
-        stocks = [m for m in actors if m.subjects not in ((FUND,), (STRANGER,))]
+        stocks = [m for m in actors if m.subjects not in ((FUND,), (UNKNOWN_SUBJECT,))]
         if stocks:
             self.stock = stocks[0].subjects
         if actors:
-            self.about = (
-                stocks[0] if stocks and (actors[0]["refers_to"] == "we" or clause.tagged("book")) else actors[0]
-            ).subjects
+            prefers_stock = stocks and (actors[0]["refers_to"] == "we" or clause.tagged("book"))
+            self.about = (stocks if prefers_stock else actors)[0].subjects
         if clause.mentions and clause.mentions[0].subjects == (CASH,) and not stocks:
             self.about = self.stock = (CASH,)
 
     def _antecedent(self, mention: Mention, clause: Clause, compared: bool) -> Subjects:
-        stocks = [subject for subject in self.recent if subject in self.sheet.stocks]
+        stocks = [subject for subject in self.recent if subject in self.index.stocks]
         earlier = [m for m in clause.before(mention) if m.subjects and m["refers_to"] != "we"]
         match mention["refers_to"]:
             case "it" if mention.among("relative"):
@@ -110,10 +107,10 @@ class Discourse:
                 if earlier or any(m["subject"] for m in clause.after(mention)[:1]):
                     return ()
                 one_company = mention.among("plural_pronoun") and len(self.stock) == 1 and len(stocks) < 2
-                everyone = stocks if len(stocks) > 1 else self.sheet.stocks
+                everyone = stocks if len(stocks) > 1 else self.index.stocks
                 return self.stock if one_company or len(self.stock) > 1 else tuple(everyone)
             case "holdings":
-                return tuple(self.sheet.holdings() or self.sheet.stocks)
+                return tuple(self.index.holdings() or self.index.stocks)
             case "former" | "latter" if len(self.recent) > 1:
                 return (self.recent[-2 if mention["refers_to"] == "former" else -1],)
         if mention.among("holding_noun") and not clause.tagged("subject") and not earlier:
@@ -135,9 +132,8 @@ def _read_in_context(mentions: list[Mention]) -> None:
             second.tags = {"filler": "other"}
 
 
-def _sets_against(relation: Mention, clause: Clause) -> bool:
-    nearest = next((m for m in clause.after(relation) if not m["filler"]), None)
-    return nearest is not None and not nearest["period"]
+def _starts_a_comparison(word: Mention, clause: Clause) -> bool:
+    return "relation" in word.tags and next((not m["period"] for m in clause.after(word) if not m["filler"]), False)
 
 
 def _look_ahead(clauses: list[Clause]) -> None:

@@ -9,10 +9,9 @@ from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.guardrails.grounding import quantities
 from paperfund.guardrails.grounding.prose.fact_index import FactIndex
 from paperfund.guardrails.grounding.prose.parsing import times
-from paperfund.guardrails.grounding.prose.parsing.sentences import Span
 from paperfund.guardrails.grounding.prose.parsing.times import PartialDate, read_date, read_term
 from paperfund.guardrails.grounding.quantities import Quantity, read_quantity
-from paperfund.guardrails.grounding.vocabulary import TOKEN, Tags, own_phrases, vocabulary
+from paperfund.guardrails.grounding.vocabulary import TOKEN, Tags, WordClass, custom_phrases, vocabulary
 
 _MAY_START_A_FIGURE = quantities.FIRST_WORDS | {"$", "€", "£", "¥", "+", "."}
 _MAY_START_A_TIME = quantities.NUMBER_WORDS | times.FIRST_WORDS
@@ -39,8 +38,12 @@ class Mention:
     def __getitem__(self, tag: str) -> str:
         return self.tags.get(tag, "")
 
-    def among(self, word_class: str) -> bool:
+    def among(self, word_class: WordClass) -> bool:
         return self.word in _WORD_CLASSES[word_class]
+
+    @property
+    def unit(self) -> str:
+        return self.quantity.unit if self.quantity else ""
 
     @property
     def is_unknown(self) -> bool:
@@ -48,12 +51,13 @@ class Mention:
 
 
 class Reader:
-    def __init__(self, sheet: FactIndex) -> None:
+    def __init__(self, index: FactIndex) -> None:
         self._common = vocabulary().phrases
-        self._tickers = set(sheet.names) - {FUND}
-        self._own = own_phrases(tuple(sheet.names.items()), tuple(sheet.own_topics.items()), frozenset(sheet.sectors))
+        self._tickers = set(index.names) - {FUND}
+        names, topics = tuple(index.names.items()), tuple(index.custom_topics.items())
+        self._custom = custom_phrases(names, topics, frozenset(index.sectors))
 
-    def read(self, text: str, span: Span, cited: Mapping[int, tuple[int, Fact]]) -> list[Mention]:
+    def read(self, text: str, span: tuple[int, int], cited: Mapping[int, tuple[int, Fact]]) -> list[Mention]:
         """`cited` gives the end and the fact of each rendered reference, by where it starts."""
         tokens = list(TOKEN.finditer(text, *span))
         words, starts = [token[0].lower() for token in tokens], [token.start() for token in tokens]
@@ -82,12 +86,12 @@ class Reader:
         if word in quantities.BAND_WORDS and (band := quantities.read_band(text, start)):
             return Mention(start, band[1], word, {}, band[0])
         length, tags = self._common_phrase(tokens, words, position)
-        own_length, own_tags = self._own.longest_at(words, position)
-        is_name = own_tags.get("any_case") or not written.islower() or "topic" in own_tags
-        if own_length == 1 and word in vocabulary().generic and not own_tags.get("any_case"):
+        custom_length, custom_tags = self._custom.longest_at(words, position)
+        is_name = custom_tags.get("any_case") or not written.islower() or "topic" in custom_tags
+        if custom_length == 1 and word in vocabulary().generic and not custom_tags.get("any_case"):
             is_name = is_name and not text[token.end() + 1 : token.end() + 2].isupper()  # "United", not "United States"
-        if own_length >= max(length, 1) and is_name and text[start - 1 : start] != "$":
-            length, tags = own_length, own_tags
+        if custom_length >= max(length, 1) and is_name and text[start - 1 : start] != "$":
+            length, tags = custom_length, custom_tags
         elif (ticker := written.removesuffix("'s")) in self._tickers and length < 2 and (before or ticker not in "AI"):
             length, tags = 1, {"subject": ticker}
         elif length < 2 or word in quantities.NUMBER_WORDS:
@@ -97,13 +101,12 @@ class Reader:
                 unreadable = Quantity(float("nan"), "plain", 1) if word[0].isdigit() else None
                 return Mention(start, token.end(), word, {} if unreadable else {"label": word}, unreadable)
         if length > 1 and tags:
-            return Mention(
-                start, tokens[position + length - 1].end(), " ".join(words[position : position + length]), tags
-            )
+            end = position + length
+            return Mention(start, tokens[end - 1].end(), " ".join(words[position:end]), tags)
         return Mention(start, token.end(), word, tags or self._guessed_tags(written, before))
 
     def _guessed_tags(self, written: str, before: list[Mention]) -> Tags:
-        """For a word that is not listed: a possessive is as its noun, and a capital marks a name."""
+        """Tags an unlisted word: a possessive takes its noun's tags, and a capital marks a name."""
         word = written.lower()
         if word.endswith("'s") and (tags := self._common.get(word[:-2])):
             return tags
@@ -116,9 +119,9 @@ class Reader:
         if length < 2:
             return length, tags
         # "Better than" is a hedge only before a figure, and "our Target shares" sets no target.
-        is_idle_hedge = set(tags) == {"hedge"} and not _starts_a_figure(words[position + length :][:1])
-        ends_in_a_name = length == 2 and tokens[position + 1][0].istitle() and self._own.get(words[position + 1])
-        return (1, self._common.get(words[position])) if is_idle_hedge or ends_in_a_name else (length, tags)
+        is_not_a_hedge = set(tags) == {"hedge"} and not _starts_a_figure(words[position + length :][:1])
+        ends_in_a_name = length == 2 and tokens[position + 1][0].istitle() and self._custom.get(words[position + 1])
+        return (1, self._common.get(words[position])) if is_not_a_hedge or ends_in_a_name else (length, tags)
 
 
 def _numeric(text: str, start: int, word: str, before: list[Mention]) -> Mention | None:
@@ -128,16 +131,12 @@ def _numeric(text: str, start: int, word: str, before: list[Mention]) -> Mention
     previous = before[-1].word if before else ""
     if has_digit or word.removesuffix("'s") in _MAY_START_A_TIME:
         if (dated := read_date(text, start)) and not (word == "may" and not dated[0].day and previous != "in"):
-            return Mention(
-                start,
-                dated[1],
-                word.removesuffix("'s"),
-                {"period": "1"} if _is_one_day(dated[0]) else {},
-                when=dated[0],
-            )
+            when, end = dated
+            is_one_day = when.day is not None or when.weekday is not None
+            return Mention(start, end, word.removesuffix("'s"), {"period": "1"} if is_one_day else {}, when=when)
         if term := read_term(text, start):
             return Mention(start, term[1], word, term[0])
-    if word == "yesterday" or word == "yesterday's":
+    if word in ("yesterday", "yesterday's"):
         return Mention(start, start + len(word), word, {"period": "1"}, when=PartialDate(day=0))
     is_a_stop = word == "." and not text[start + 1 : start + 2].isdigit()
     if word[0].isdigit() or (word in _MAY_START_A_FIGURE and not is_a_stop):
@@ -156,12 +155,8 @@ def _starts_a_figure(words: list[str]) -> bool:
     return any(word[0].isdigit() or word in _MAY_START_A_FIGURE - {"."} for word in words)
 
 
-def _is_one_day(when: PartialDate) -> bool:
-    return when.day is not None or when.weekday is not None
-
-
 def _drop_the_article(before: list[Mention]) -> None:
-    """Before a line of the RSI, as in "under the usual 30 level", which says no more than "under 30"."""
+    """Drops the words before an RSI threshold, so that "under the usual 30 level" reads as "under 30"."""
     for count in (1, 2, 3):
         if len(before) > count and before[-count].word == "the" and before[-count - 1]["hedge"]:
             del before[-count:]

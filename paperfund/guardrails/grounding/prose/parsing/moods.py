@@ -6,7 +6,7 @@ from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.prose.parsing.periods import WINDOWED
 
-_READINGS = ("rsi", "pe", "volatility", "margin", "net_margin", "operating_margin", "drawdown")
+_INDICATORS = ("rsi", "pe", "volatility", "margin", "net_margin", "operating_margin", "drawdown")
 
 
 def is_finite_verb(mention: Mention) -> bool:
@@ -16,21 +16,21 @@ def is_finite_verb(mention: Mention) -> bool:
 
 
 def mark_moods(clauses: list[Clause]) -> None:
-    """A plan or a forecast runs from its cue to the next verb of fact, and so shelters nothing that is asserted."""
+    """Marks plans and forecasts as not facts, from their cue to the next verb that asserts something."""
     mood, belief = "", False
     for clause in clauses:
-        carries_on = clause.joined_by("and") or (clause.joint is not None and clause.joint.among("continuing_joint"))
+        carries_on = clause.joined_by("and") or (clause.joint_among("continuing_joint"))
         mood = "future" if mood and carries_on else ""
         cues = {mention["mood"] for mention in clause.tagged("mood")}
         belief = clause.is_belief = (belief and carries_on) or "belief" in cues
         if mood or cues & {"future", "supposed"}:
             mood = _mark_mentions(clause, mood)
-            _suppose_a_subject(clause)
-            _suppose_a_prospect(clause)
+            _mark_hypothetical_subject(clause)
+            _mark_upside_as_forecast(clause)
 
 
 def _mark_mentions(clause: Clause, mood: str) -> str:
-    """Gives the mood in which the clause ends."""
+    """Returns the mood in which the clause ends."""
     previous = None
     for mention in clause.mentions:
         if mention["mood"] == "supposed" or (mention["mood"] == "future" and mood != "supposed"):
@@ -54,9 +54,9 @@ def _is_definite(mention: Mention) -> bool:
 def _is_described(figure: Mention, clause: Clause) -> bool:
     """As in "its P/E of 45" and "its 20-day gain of 9%", which state the figure wherever they stand."""
     before = clause.before(figure)[:5]
-    if clause.joint and clause.joint.word == "with" and any(m["topic"] in _READINGS for m in before[:3]):
+    if clause.joint_word == "with" and any(m["topic"] in _INDICATORS for m in before[:3]):
         return True
-    if figure.quantity and figure.quantity.unit == "percent" and any(m["topic"] == "stop_loss" for m in before[1:2]):
+    if figure.unit == "percent" and any(m["topic"] == "stop_loss" for m in before[1:2]):
         return before[0].word == "of"
     if len(before) < 3:
         return False
@@ -66,7 +66,7 @@ def _is_described(figure: Mention, clause: Clause) -> bool:
     return any(map(_is_definite, before[2:]))
 
 
-def _suppose_a_subject(clause: Clause) -> None:
+def _mark_hypothetical_subject(clause: Clause) -> None:
     """In "a fall below $140 would change my mind", what comes before the verb has not happened."""
     modal = next((position for position, m in enumerate(clause.mentions) if m.among("conditional")), 0)
     head = clause.mentions[:modal]
@@ -75,7 +75,7 @@ def _suppose_a_subject(clause: Clause) -> None:
             mention.is_fact = False
 
 
-def _suppose_a_prospect(clause: Clause) -> None:
+def _mark_upside_as_forecast(clause: Clause) -> None:
     """ "20% upside" is a forecast, unless it is the distance to some level."""
     for figure, noun in pairwise(clause.mentions):
         if figure.quantity and noun.among("prospect") and not clause.tagged("topic"):

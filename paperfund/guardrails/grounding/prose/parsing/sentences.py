@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-Span = tuple[int, int]
+from paperfund.guardrails.grounding.verdicts import Span
 
 _MARKUP = re.compile(
     r"^[ \t]*(?:#{1,6}|>|[-+•]|\d{1,2}[.)])[ \t]|[*`_]|\[(?=[^\[\]\n]{1,200}\]\()|\]\([^()\s]{0,300}\)", re.M
@@ -48,10 +48,10 @@ def sentences(text: str) -> Iterator[Sentence]:
 def _prose(text: str, start: int, end: int) -> Iterator[Sentence]:
     for stop in _END.finditer(text, start, end):
         if not _ABBREVIATION.search(text, max(start, stop.start() - 7), stop.start()):
-            yield Sentence((start, stop.end()))
+            yield Sentence(Span(start, stop.end()))
             start = stop.end()
     if text[start:end].strip():
-        yield Sentence((start, end))
+        yield Sentence(Span(start, end))
 
 
 def _rule_follows(text: str, position: int) -> bool:
@@ -63,6 +63,6 @@ def _cells(line: str, offset: int) -> list[Span]:
     row = line.strip().removeprefix("|").removesuffix("|")
     position, cells = offset + line.index(row), []
     for cell in row.split("|"):
-        cells.append((position, position + len(cell)))
+        cells.append(Span(position, position + len(cell)))
         position += len(cell) + 1
     return cells

@@ -2,16 +2,16 @@
 
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex
-from paperfund.guardrails.grounding.prose.parsing.clauses import STRANGER
+from paperfund.guardrails.grounding.prose.parsing.clauses import UNKNOWN_SUBJECT
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.prose.parsing.moods import is_finite_verb
 
 _NAMING_TAGS = frozenset({"subject", "refers_to", "name", "period"})
 
 
-def name_subjects(mentions: list[Mention], sheet: FactIndex) -> list[Mention]:
-    """Names subjects, and makes one mention of "A, B and C"."""
-    fixed = {"fund": FUND, "we": FUND, "cash": CASH, "benchmark": sheet.benchmark or STRANGER}
+def name_subjects(mentions: list[Mention], index: FactIndex) -> list[Mention]:
+    """Sets each mention's subjects, and merges "A, B and C" into one mention."""
+    fixed = {"fund": FUND, "we": FUND, "cash": CASH, "benchmark": index.benchmark or UNKNOWN_SUBJECT}
     merged: list[Mention] = []
     for position, mention in enumerate(mentions):
         if merged and _NAMING_TAGS.isdisjoint(mention.tags):
@@ -20,8 +20,8 @@ def name_subjects(mentions: list[Mention], sheet: FactIndex) -> list[Mention]:
         following = mentions[position + 1 : position + 3]
         if subject := mention["subject"] or fixed.get(mention["refers_to"]):
             mention.subjects = (subject,)
-        elif _is_stranger(mention, merged, following):
-            mention.subjects = (STRANGER,)
+        elif _is_unknown_subject(mention, merged, following):
+            mention.subjects = (UNKNOWN_SUBJECT,)
         if mention["period"] and _extends_periods(merged, following):
             del merged[-1]
             merged[-1].tags = {"period": f"{merged[-1]['period']} {mention['period']}"}
@@ -36,7 +36,7 @@ def name_subjects(mentions: list[Mention], sheet: FactIndex) -> list[Mention]:
     return merged
 
 
-def _is_stranger(mention: Mention, before: list[Mention], following: list[Mention]) -> bool:
+def _is_unknown_subject(mention: Mention, before: list[Mention], following: list[Mention]) -> bool:
     """A capitalised word that acts like a company: it moves, owns a metric, or is held or traded."""
     if not (mention["name"] or (not before and mention.is_unknown)):
         return False
@@ -70,12 +70,7 @@ def _joints_since_a_name(merged: list[Mention]) -> int:
 def _continues_a_list(before: list[Mention], list_so_far: list[Mention], following: list[Mention]) -> bool:
     """In "we sold A and B rose", B starts a clause of its own."""
     first, *joints = list_so_far
-    opens_clause = (
-        not before
-        or bool(before[-1]["joint"])
-        or before[-1]["refers_to"] in ("we", "they")
-        or before[-1].among("quantifier")
-    )
+    opens_clause = all(m["joint"] or m["refers_to"] in ("we", "they") or m.among("quantifier") for m in before[-1:])
     starts_statement = bool(following) and (is_finite_verb(following[0]) or bool(following[0].quantity))
     if len(joints) == 2 and len(first.subjects) == 1:
         return False
