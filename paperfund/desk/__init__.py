@@ -1,1 +1,1 @@
-"""The roles: their prompts, the shapes of their replies, and the review that every text passes."""
+"""The roles of the daily meeting: their prompts, their reply schemas, and the review of every text."""

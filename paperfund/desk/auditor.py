@@ -1,4 +1,4 @@
-"""The auditor: a separate call that reads views against what their writers were shown, and is tested as it does."""
+"""The auditor: a model call that checks views against what their writers saw. Planted errors test each call."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,9 +18,9 @@ from paperfund.gateway.waits import Closed
 from paperfund.guardrails.grounding.gate import Fault
 from paperfund.guardrails.grounding.planted_errors import Text, plant
 
-SHAPE = OutputSchema(AuditReply)
+AUDIT_SCHEMA = OutputSchema(AuditReply)
 
-_SHORTEST_QUOTE = 8  # that can stand in for an id
+_SHORTEST_QUOTE = 8  # a shorter quote does not identify a text
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class AuditResult:
 
     @property
     def trusted(self) -> bool:
-        """Whether the silence of the auditor on a text means anything."""
+        """Whether the auditor caught the planted errors, so that a text it did not flag can be published."""
         return not self.tests or self.tests[-1].passed
 
 
 @dataclass(frozen=True)
 class Auditor:
     gateway: Asker
-    scope: str  # what its calls are charged to, and the seed of the planted texts
+    scope: str  # the budget scope of its calls, and the seed of the planted texts
     material: str  # all that the writers were shown
     facts: Sequence[Fact]  # those in the material
     metrics: Mapping[str, Metric]
@@ -54,22 +54,22 @@ class Auditor:
         listed = _by_id([*real.values(), *planted], seed)
         prompt = audit_prompt(self.material, listed, self.more_rules)
 
-        shape = replace(SHAPE, longest={"problems": 2 * len(listed)})
+        schema = replace(AUDIT_SCHEMA, longest={"problems": 2 * len(listed)})
         found: dict[Text, list[Fault]] = {}
         tests: list[AuditTest] = []
         while not (tests and tests[-1].passed):
             key = CallKey(self.scope, AUDIT, len(tests) + 1, purpose)
             try:
-                answer = self.gateway.ask(key, prompt, shape, after=[*failed, *(test.model for test in tests)])
+                reply = self.gateway.ask(key, prompt, schema, after=[*failed, *(test.model for test in tests)])
             except ModelError as error:
                 if isinstance(error, Closed) or not tests:
                     raise
                 break
-            named = [(text, problem) for problem in answer.value.problems for text in _texts_meant(problem, listed)]
+            named = [(text, problem) for problem in reply.value.problems for text in _texts_meant(problem, listed)]
             for text, problem in named:
                 found.setdefault(text, []).append(Fault(problem.kind, problem.quote or text.text, problem.reason))
             caught = {text for text, _ in named}
-            tests.append(AuditTest(answer.model, len(planted), sum(text in caught for text in planted)))
+            tests.append(AuditTest(reply.model, len(planted), sum(text in caught for text in planted)))
         return AuditResult({name: found[text] for name, text in real.items() if text in found}, tuple(tests))
 
 
@@ -81,7 +81,7 @@ def audit_prompt(material: str, listed: Mapping[str, Text], more_rules: str = ""
 
 
 def _by_id(texts: Iterable[Text], seed: str) -> dict[str, Text]:
-    """Neither an id nor a place in the list tells who wrote a text."""
+    """Gives hashed ids and sorts by them, so that the auditor cannot tell which texts are planted."""
     listed: dict[str, Text] = {}
     for text in sorted(set(texts)):
         ids = ("t" + sha256(json.dumps([seed, text, n]).encode()).hexdigest()[:4] for n in count())
@@ -90,7 +90,7 @@ def _by_id(texts: Iterable[Text], seed: str) -> dict[str, Text]:
 
 
 def _texts_meant(problem: ProblemReply, listed: Mapping[str, Text]) -> list[Text]:
-    """A slip in the id must not let the text through, so the quoted words count too."""
+    """Matches on the quoted words too, so that a mistyped id does not let a flagged text through."""
     quote, named = _one_line(problem.quote).casefold(), listed.get(problem.id.strip())
     if named and quote in named.text.casefold():
         return [named]

@@ -1,7 +1,7 @@
-"""A briefing with no real name, date or price in it, and the way back from what is said of it.
+"""Blind runs: masks the names, dates and prices in a briefing, and maps the replies' tickers back.
 
 The whole meeting is held on the masked briefing, and the gate checks against that, so nothing real can reach a role
-through another's note or a repair. Only tickers are mapped back.
+through another role's note or a repair.
 """
 
 import re
@@ -12,7 +12,7 @@ from hashlib import sha256
 
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact
-from paperfund.fund.decisions.meeting import Decision, Note, Passage, own_author
+from paperfund.fund.decisions.meeting import Decision, Note, Passage, is_own_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.vocabulary import aliases, vocabulary
@@ -23,7 +23,7 @@ MASKED = "masked for a blind run"
 _BENCHMARK = "BENCH"
 _SIZES = ("amount", "scaled", "count")  # a company's volume or revenue would give it away
 _SHARES = ("shares_held", "bought_shares", "sold_shares")
-_OF_THE_BOOK = (*_SHARES, "market_value", "unrealized_pnl")
+_HOLDING_METRICS = (*_SHARES, "market_value", "unrealized_pnl")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -37,7 +37,7 @@ _DATE = re.compile(
     rf"|(?<![\d.]){_YEAR}(?![\d%])",
     re.IGNORECASE,
 )
-# With a currency, or with cents.
+# An amount with a currency, or with cents.
 _AMOUNT = re.compile(
     r"(?:[$€£¥]|\b(?:USD|EUR|GBP)) ?\d(?:[\d,.]*\d)?|\d[\d,.]* ?(?:dollars|euros|pounds|USD|EUR|GBP)\b"
     r"|\b\d+\.\d\d\b(?! ?%)"
@@ -51,7 +51,7 @@ class Mask:
         self._real, self._names = real, names
         self._facts = [fact for fact in real.facts if fact.source != MASKED]
         stocks = {*mandate.universe, *real.tickers, *(f.subject for f in self._facts if f.metric == "shares_held")}
-        # Not in the alphabet's order, which would tell.
+        # Alphabetical order would help a model to guess the tickers.
         shuffled = sorted(stocks - {mandate.benchmark}, key=lambda ticker: sha256(ticker.encode()).digest())
         self._aliases = {ticker: f"STK{number:02}" for number, ticker in enumerate(shuffled, start=1)}
         self._aliases[mandate.benchmark] = _BENCHMARK
@@ -91,7 +91,7 @@ class Mask:
         )
 
     def key(self) -> list[Fact]:
-        """The masked facts as readers are shown them, with whose they really are."""
+        """The masked facts for readers, each named by its alias and its real ticker."""
         return [
             fact._replace(name=f"{fact.subject} ({self._tickers[fact.subject]})")
             for fact in self._masked_facts()
@@ -99,12 +99,12 @@ class Mask:
         ]
 
     def prose(self, text: str) -> str:
-        """The owner's own words. A company that the fund has never watched cannot be recognised."""
+        """Masks text that the owner wrote. A company that the fund has never watched cannot be recognised."""
         return _AMOUNT.sub("[an amount]", self.without_names_or_dates(text))
 
     def hide(self, note: Note) -> Note:
-        """A model's words are left alone: replacing a name that it had guessed would tell it the alias."""
-        if note.author.startswith(own_author("")):
+        """Masks a note. A model's words are left alone: replacing a name that it guessed would reveal the alias."""
+        if is_own_author(note.author):
             points = tuple(replace(point, passage=self._hidden(point.passage)) for point in note.points)
             note = replace(note, summary=self._hidden(note.summary), points=points)
         return _with_tickers(note, self._aliases)
@@ -130,16 +130,16 @@ class Mask:
         events = self._real.mandate.events
         gone = {*self._names, *(event.ticker for event in events)} - self._aliases.keys()
         renamed = {event.ticker: self._aliases[event.to] for event in events if event.to in self._aliases}
-        stand_ins = self._aliases | {ticker: renamed.get(ticker, "[a stock]") for ticker in sorted(gone)}
+        replacements = self._aliases | {ticker: renamed.get(ticker, "[a stock]") for ticker in sorted(gone)}
         lowered = text.lower()
         found = [
-            (pattern, stand_in)
-            for ticker, stand_in in (stand_ins.items() if text else ())
+            (pattern, replacement)
+            for ticker, replacement in (replacements.items() if text else ())
             for pattern in _spellings(ticker, self._names.get(ticker, ticker), lowered)
         ]
         # The longest first, or "General" in General Motors would be taken for General Electric.
-        for pattern, stand_in in sorted(found, key=lambda each: (-len(each[0]), each)):
-            text = re.sub(pattern, stand_in, text)
+        for pattern, replacement in sorted(found, key=lambda each: (-len(each[0]), each)):
+            text = re.sub(pattern, replacement, text)
         return _DATE.sub("[a date]", text)
 
     def _masked_facts(self) -> Iterator[Fact]:
@@ -152,7 +152,7 @@ class Mask:
                     yield fact._replace(source=MASKED)
                 continue
             display, value = self._real.metrics[fact.metric].display, fact.value
-            if display in _SIZES and fact.metric not in _OF_THE_BOOK:
+            if display in _SIZES and fact.metric not in _HOLDING_METRICS:
                 continue
             if display == "price":
                 value = round(value * self._scale(fact.subject), 6)
@@ -161,7 +161,7 @@ class Mask:
             yield Fact(f"{alias}.{fact.metric}", alias, alias, fact.metric, value, fact.unit, fact.as_of, MASKED)
 
     def _scale(self, ticker: str) -> float:
-        """A stock with no close today is scaled by another of its prices."""
+        """The factor that makes the close 100. A stock with no close today is scaled by another of its prices."""
         prices = (
             f.value for f in self._facts if f.subject == ticker and self._real.metrics[f.metric].display == "price"
         )
@@ -169,14 +169,14 @@ class Mask:
 
 
 def _as_prose(name: str) -> str:
-    """With capitals for each word that is not known to be an ordinary one, since it may be a ticker."""
+    """Splits a name into words, and puts each unknown one in capitals, since it may be a ticker."""
     known = vocabulary()
     words = name.split("_")
     return " ".join(w if len(w) < 3 or known.phrases.get(w) or w in known.generic else w.upper() for w in words)
 
 
 def _spellings(ticker: str, name: str, lowered: str) -> Iterator[str]:
-    """Patterns for the stock, of those that the text could hold. Compiling them all would take seconds."""
+    """Patterns for the stock's ticker and names. Only those that could match: compiling all would take seconds."""
     parts = re.findall(r"[^\W_]+", ticker)
     if parts and parts[0].lower() in lowered:
         # BRK-B is also written BRK.B, and VOD.L just VOD. In lower case, TECH and KEY are only words.

@@ -1,4 +1,4 @@
-"""A seat that the owner's Python fills."""
+"""A role played by the user's Python function, and the check on the plain text that it may return."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -24,10 +24,10 @@ class CustomDesk:
     write: Callable[[Seat], Any]
 
     def note(self, seat: Seat) -> AuthoredReply[NoteReply]:
-        return self._answer(seat, NoteReply)
+        return self._reply(seat, NoteReply)
 
     def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]:
-        return self._answer(seat, ManagerReply)
+        return self._reply(seat, ManagerReply)
 
     def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         return {}  # code would write the same again
@@ -35,7 +35,7 @@ class CustomDesk:
     def fits(self, seat: Seat) -> bool:
         return True
 
-    def _answer(self, seat: Seat, kind: type[ReplyT]) -> AuthoredReply[ReplyT]:
+    def _reply(self, seat: Seat, kind: type[ReplyT]) -> AuthoredReply[ReplyT]:
         try:
             return AuthoredReply(kind.model_validate(self.write(seat)), own_author(self.name))
         except ValidationError as error:
@@ -44,7 +44,7 @@ class CustomDesk:
 
 
 class PlainTextChecker:
-    """Checks what the owner's code gave as a plain string, which has no evidence to prove."""
+    """Checks a plain string from custom code, which has no evidence to prove."""
 
     def __init__(self, briefing: Briefing) -> None:
         mandate = briefing.mandate

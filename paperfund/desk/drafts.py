@@ -1,4 +1,4 @@
-"""A role's turn, from its reply to texts that code has checked."""
+"""Asks a role for its reply, and turns the reply into drafts that code has checked."""
 
 import re
 from collections import Counter
@@ -28,8 +28,8 @@ from paperfund.fund.decisions.meeting import (
 from paperfund.guardrails.grounding.figures import ShownFigures
 from paperfund.guardrails.grounding.gate import Fault, Gate
 
-# The analysts whose data a fund may lack: the metrics that each reads, and what is said without them.
-_NEEDS = {
+# For each analyst whose data may be missing: the metrics that it reads, and the reason given for skipping it.
+_REQUIRED_DATA = {
     "market": (("close",), "no prices for the shortlist"),
     "fundamentals": (FILING_METRICS, "no filings for the shortlist"),
     "news": (("headline",), "no headlines on the shortlist in the last seven days"),
@@ -54,7 +54,7 @@ class Writer:
             draft = Draft(*self._plain.check(written, subject), subject)
         else:
             draft = model_draft(self._gate, self._shown, written, subject)
-            if kind == "thesis" and not self._is_proved_of(subject, draft.passage):
+            if kind == "thesis" and not self._has_evidence_on(subject, draft.passage):
                 fault = Fault("no_evidence", "", f"the thesis needs a true claim about {subject} in its evidence")
                 draft = replace(draft, faults=draft.faults or (fault,))
         # The owner's code may pass on what it heard from a model.
@@ -64,7 +64,7 @@ class Writer:
             draft, to_audit=draft.passage.prose if is_audited else "", written=draft.written if can_repair else None
         )
 
-    def _is_proved_of(self, ticker: str, passage: Passage) -> bool:
+    def _has_evidence_on(self, ticker: str, passage: Passage) -> bool:
         cited = (fact_id for sentence in passage.sentences().values() for fact_id in sentence.fact_ids)
         return any(self._gate.facts[fact_id].subject == ticker for fact_id in cited)
 
@@ -85,7 +85,7 @@ class Writer:
 
 @dataclass(frozen=True)
 class NoteDraft:
-    note: Note  # as colleagues hear it
+    note: Note  # as the later roles see it
     texts: dict[str, Draft]  # the summary, and then each point
 
     @property
@@ -110,20 +110,20 @@ class DecisionDraft:
 def draft_note(desk: RolePlayer, seat: Seat) -> NoteDraft:
     if not seat.briefing.shortlist:
         return NoteDraft(Note(seat.role, seat.round, skipped="no stock is held or can be bought"), {})
-    if seat.role in _NEEDS:
-        metrics, lack = _NEEDS[seat.role]
+    if seat.role in _REQUIRED_DATA:
+        metrics, lack = _REQUIRED_DATA[seat.role]
         if not any(fact.metric in metrics for fact in seat.briefing.facts):
             return NoteDraft(Note(seat.role, seat.round, skipped=lack), {})
-    answer = desk.note(seat)
-    writer, tickers, made = Writer(seat, answer.model), seat.briefing.tickers, Counter[str]()
-    texts, points = {"summary": writer.draft("summary", answer.value.summary)}, []
-    for point in answer.value.points:
+    authored = desk.note(seat)
+    writer, tickers, made = Writer(seat, authored.model), seat.briefing.tickers, Counter[str]()
+    texts, points = {"summary": writer.draft("summary", authored.value.summary)}, []
+    for point in authored.value.points:
         if point.ticker in tickers and not is_blank(point.argument) and made[point.ticker] < _MAX_POINTS_PER_STOCK:
             made[point.ticker] += 1
             name = f"{point.ticker}.point_{made[point.ticker]}"
             texts[name] = writer.draft(name, point.argument)
             points.append(Point(point.ticker, point.stance, texts[name].heard))
-    note = Note(seat.role, seat.round, answer.model, texts["summary"].heard, tuple(points), answering=seat.to_answer)
+    note = Note(seat.role, seat.round, writer.author, texts["summary"].heard, tuple(points), answering=seat.to_answer)
     return NoteDraft(note, texts)
 
 
@@ -131,13 +131,13 @@ def draft_decision(desk: RolePlayer, seat: Seat) -> DecisionDraft:
     if not seat.briefing.shortlist:
         texts = {"summary": Draft(Passage("No stock is held or can be bought."))}
         return DecisionDraft(Decision(RULES, Passage(), (), (), ()), texts, Writer(seat, RULES))
-    answer = desk.decide(seat)
-    reply, tickers = answer.value, seat.briefing.tickers
+    authored = desk.decide(seat)
+    reply, tickers = authored.value, seat.briefing.tickers
     written = {"summary": reply.summary} | ({"lesson": reply.lesson} if isinstance(reply, WeeklyReply) else {})
     mentions = Counter(target.ticker for target in reply.targets)
     targets, rejected = [], []
     for asked in reply.targets:
-        if fault := _fault(asked, tickers, mentions[asked.ticker]):
+        if fault := _rejection_reason(asked, tickers, mentions[asked.ticker]):
             # Anything but a ticker here would be unchecked words in front of a reader.
             is_a_ticker = asked.ticker in seat.briefing.mandate.universe or re.fullmatch("[A-Z]{1,5}", asked.ticker)
             rejected.append(Rejection(asked.ticker if is_a_ticker else "?", fault))
@@ -147,12 +147,12 @@ def draft_decision(desk: RolePlayer, seat: Seat) -> DecisionDraft:
 
     forecasts = _forecasts(reply, tickers)
     unforecast = tuple(sorted(set(tickers) - {forecast.ticker for forecast in forecasts}))
-    writer = Writer(seat, answer.model, tuple(f"{target.weight:%}" for target in targets))
-    decision = Decision(answer.model, Passage(), forecasts, tuple(targets), tuple(rejected), unforecast)
+    writer = Writer(seat, authored.model, tuple(f"{target.weight:%}" for target in targets))
+    decision = Decision(authored.model, Passage(), forecasts, tuple(targets), tuple(rejected), unforecast)
     return DecisionDraft(decision, {name: writer.draft(name, text) for name, text in written.items()}, writer)
 
 
-def _fault(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:
+def _rejection_reason(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:
     if target.ticker not in shortlist:
         return "it is not on the shortlist"
     if mentions > 1:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from paperfund.desk.auditor import Auditor
+from paperfund.desk.briefing_text import week_view
 from paperfund.desk.model_desk import ask_for_repair
-from paperfund.desk.prompt_builder import letter_material, letter_prompt, letter_repair_prompt, shown_for_letter
+from paperfund.desk.prompt_builder import house_rules, page_material, prompt_file, repair_task, shown_figures
 from paperfund.desk.replies import MOST_CLAIMS, LetterReply
 from paperfund.desk.review import Draft, Review, model_draft, review
 from paperfund.fund.analysis.briefing import Briefing
@@ -12,16 +13,16 @@ from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.letters import LETTER, Letter
-from paperfund.gateway.calls import Asker, CallKey
+from paperfund.gateway.calls import Asker, CallKey, Prompt
 from paperfund.gateway.output_schema import OutputSchema
 from paperfund.guardrails.grounding.gate import Flawed, Gate
 
 _MAX_PARAGRAPHS = 8
-_SHAPE = OutputSchema(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
+_SCHEMA = OutputSchema(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
 
 
 def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, str]) -> Letter:
-    """With no gateway, rules write it."""
+    """With no gateway, the letter is written by rules."""
     gate = Gate.of(week, groups=("holdings",))
     author, result = _by_a_model(week, gate, gateway, prompts) if gateway else (RULES, _by_rules(week, gate))
     paragraphs = tuple(passage for passage in result.passages.values() if passage.text or passage.withheld)
@@ -30,18 +31,21 @@ def write_letter(week: Briefing, gateway: Asker | None, prompts: Mapping[str, st
 
 
 def _by_a_model(week: Briefing, gate: Gate, gateway: Asker, prompts: Mapping[str, str]) -> tuple[str, Review]:
-    scope, shown = f"{LETTER} {week.day}", shown_for_letter(week, prompts)
+    scope, page, rules = f"{LETTER} {week.day}", week_view(week), house_rules(week.mandate)
+    job = prompts.get(LETTER) or prompt_file(LETTER)
+    shown = shown_figures(week, page, job)
 
     def repair(flawed: Mapping[str, Flawed]) -> dict[str, Draft]:
-        key, prompt = CallKey(scope, LETTER, purpose="repair"), letter_repair_prompt(week, flawed)
+        key, prompt = CallKey(scope, LETTER, purpose="repair"), Prompt(rules, repair_task(page.text, flawed))
         repaired = ask_for_repair(gateway, key, prompt, list(flawed))
         return {name: model_draft(gate, shown, written) for name, written in repaired.items()}
 
-    answer = gateway.ask(CallKey(scope, LETTER), letter_prompt(week, prompts), _SHAPE)
-    numbered = enumerate(answer.value.paragraphs[:_MAX_PARAGRAPHS], start=1)
+    reply = gateway.ask(CallKey(scope, LETTER), Prompt(rules, f"{page.text}\n\n# Your job\n\n{job}"), _SCHEMA)
+    numbered = enumerate(reply.value.paragraphs[:_MAX_PARAGRAPHS], start=1)
     drafts = {f"paragraph_{number}": model_draft(gate, shown, written) for number, written in numbered}
-    auditor = Auditor(gateway, scope, *letter_material(week, prompts), week.metrics, week.mandate.currency)
-    return answer.model, review(drafts, auditor, repair)
+    material = page_material(week.mandate, week_view(week), {LETTER: prompts[LETTER]} if LETTER in prompts else {})
+    auditor = Auditor(gateway, scope, *material, week.metrics, week.mandate.currency)
+    return reply.model, review(drafts, auditor, repair)
 
 
 def _by_rules(week: Briefing, gate: Gate) -> Review:
@@ -65,8 +69,7 @@ def _trades(week: Briefing) -> Argument:
 
 
 def _holdings(week: Briefing) -> Argument:
-    held = [ticker for ticker in week.tickers if week.number(ticker, "shares_held")]
-    ranked = sorted((value, ticker) for ticker in held if (value := week.number(ticker, "gain_this_week")) is not None)
+    ranked = sorted((gain, t) for t in week.held if (gain := week.number(t, "gain_this_week")) is not None)
     if not ranked or ranked[0][0] == ranked[-1][0]:
         return Argument(evidence=[f"{ticker}.gain_this_week" for _, ticker in ranked[-1:]])
     best, worst = ranked[-1][1], ranked[0][1]

@@ -25,14 +25,14 @@ from paperfund.guardrails.grounding.gate import Flawed
 
 @dataclass(frozen=True)
 class Minutes:
-    notes: list[tuple[Note, list[Block]]]  # those that had waited for the audit
+    notes: list[tuple[Note, list[Block]]]  # the notes that were waiting for the audit
     decision: Decision
     blocks: list[Block]  # the manager's
     tests: tuple[AuditTest, ...]
 
 
 def finish_note(draft: NoteDraft) -> tuple[Note, list[Block]]:
-    """For one that needs no audit."""
+    """Finishes a note that needs no audit."""
     return _note(draft, review(draft.texts), "")
 
 
@@ -80,7 +80,7 @@ def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -
     targets, rejected = [], list(proposed.rejected)
     for asked in proposed.targets:
         thesis, answer = passages[f"{asked.ticker}.thesis"], passages[f"{asked.ticker}.answer"]
-        # Without its views a trade stands on its evidence, if it has any.
+        # If only the views were withheld as unaudited, the trade goes ahead on its evidence, if it has any.
         if kinds := sorted({*thesis.withheld, *answer.withheld} - ({UNAUDITED} if thesis.text else set())):
             reason = f"its reasoning was withheld ({', '.join(kinds).replace('_', ' ')})"
             rejected.append(Rejection(asked.ticker, reason, asked.weight))
@@ -96,7 +96,7 @@ def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -
 
 
 def _is_opposed(target: Target, seat: Seat) -> bool:
-    """By a point of the other side's that the manager heard, and that does not concede."""
+    """Whether the other side of the debate made a point on this stock that does not concede."""
     is_a_purchase = target.weight > (seat.briefing.number(target.ticker, "weight") or 0)
     opponent, concession = ("bear", "positive") if is_a_purchase else ("bull", "negative")
     points = (point for note in seat.heard if note.role == opponent for point in note.points)

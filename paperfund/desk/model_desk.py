@@ -1,10 +1,10 @@
-"""The desk as language models fill it."""
+"""Roles played by language models, and the prompt sizes used for estimates."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from paperfund.desk.auditor import SHAPE, audit_prompt
+from paperfund.desk.auditor import AUDIT_SCHEMA, audit_prompt
 from paperfund.desk.prompt_builder import audit_material, repair_prompt, role_prompt
 from paperfund.desk.replies import MOST_CLAIMS, ManagerReply, NoteReply, RepairReply, WeeklyReply, is_blank
 from paperfund.desk.role import Seat
@@ -42,16 +42,15 @@ class ModelDesk:
 
 
 def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> dict[str, Argument]:
-    texts = gateway.ask(
-        key, prompt, OutputSchema(RepairReply, {"id": names}, {"texts": len(names), "evidence": MOST_CLAIMS})
-    ).value.texts
+    schema = OutputSchema(RepairReply, {"id": names}, {"texts": len(names), "evidence": MOST_CLAIMS})
+    texts = gateway.ask(key, prompt, schema).value.texts
     repaired = {text.id: Argument(evidence=text.evidence, view=text.view) for text in texts if text.id in names}
     return {name: argument for name, argument in repaired.items() if not is_blank(argument)}
 
 
 def reply_shape(seat: Seat) -> OutputSchema[Any]:
     if seat.role == AUDIT:
-        return SHAPE
+        return AUDIT_SCHEMA
     decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply
     tickers = seat.briefing.tickers
     longest = dict.fromkeys(("points", "forecasts", "targets"), len(tickers)) | {"evidence": MOST_CLAIMS}
@@ -59,7 +58,7 @@ def reply_shape(seat: Seat) -> OutputSchema[Any]:
 
 
 def typical_prompt(seat: Seat) -> Prompt:
-    """The seat's prompt, or the auditor's, padded for what has not been written yet."""
+    """The role's prompt, padded to allow for the notes that have not been written yet."""
     mandate = seat.briefing.mandate
     turns = [role for role, _ in turns_of(mandate)]
     if seat.role == AUDIT:

@@ -1,4 +1,4 @@
-"""Puts a prompt together from the prompt files and the briefing."""
+"""Builds the prompts and the auditor's material from the prompt files and the briefing."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-from paperfund.desk.briefing_text import Page, view, week_view
+from paperfund.desk.briefing_text import Page, view
 from paperfund.desk.role import Seat
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact
@@ -26,50 +26,33 @@ _PROBLEMS_NAMED = 5
 def role_prompt(seat: Seat) -> Prompt:
     task = f"{view(seat.role, seat.briefing, seat.heard).text}\n\n# Your job\n\n{_job(seat)}"
     # Analysts and debaters share a prefix and a schema, so the later ones read the cache. No one follows the manager.
-    return Prompt(_house_rules(seat.briefing.mandate), task, cache=seat.role != "manager")
+    return Prompt(house_rules(seat.briefing.mandate), task, cache=seat.role != "manager")
 
 
 def shown_to(seat: Seat) -> ShownFigures:
     said = [passage.text for note in seat.heard for passage in note.passages]
     page = view(seat.role, seat.briefing, seat.heard)
-    return _shown(seat.briefing, page, _job(seat), *said, *(metric.formula for metric in seat.briefing.signals))
+    return shown_figures(seat.briefing, page, _job(seat), *said, *(metric.formula for metric in seat.briefing.signals))
 
 
 def repair_prompt(seat: Seat, flawed: Mapping[str, Flawed]) -> Prompt:
     page = view(seat.role, seat.briefing, [note for note in seat.heard if note.role in DEBATERS])
-    return Prompt(_house_rules(seat.briefing.mandate), repair_task(page.text, flawed))
+    return Prompt(house_rules(seat.briefing.mandate), repair_task(page.text, flawed))
 
 
 def audit_material(seat: Seat, targets: Sequence[Target]) -> tuple[str, list[Fact]]:
-    """All that the day's writers were shown, and its facts. The seat has heard only what needs no audit."""
+    """Everything the day's writers were shown, and its facts. `seat.heard` has only notes that need no audit."""
     page = view(AUDIT, seat.briefing, seat.heard)
     asked = "\n".join(f"{target.ticker} to a weight of {target.weight:.1%}" for target in targets)
     page.sections["The manager's targets today, which fill at the next open"] = asked or "None."
-    return _material(seat.briefing.mandate, page, {r: text for r, text in seat.prompts.items() if r != LETTER})
-
-
-def letter_prompt(week: Briefing, prompts: Mapping[str, str]) -> Prompt:
-    return Prompt(_house_rules(week.mandate), f"{week_view(week).text}\n\n# Your job\n\n{_letter_job(prompts)}")
-
-
-def shown_for_letter(week: Briefing, prompts: Mapping[str, str]) -> ShownFigures:
-    return _shown(week, week_view(week), _letter_job(prompts))
-
-
-def letter_repair_prompt(week: Briefing, flawed: Mapping[str, Flawed]) -> Prompt:
-    return Prompt(_house_rules(week.mandate), repair_task(week_view(week).text, flawed))
-
-
-def letter_material(week: Briefing, prompts: Mapping[str, str]) -> tuple[str, list[Fact]]:
-    return _material(week.mandate, week_view(week), {role: text for role, text in prompts.items() if role == LETTER})
+    return page_material(seat.briefing.mandate, page, {r: text for r, text in seat.prompts.items() if r != LETTER})
 
 
 def repair_task(shown: str, flawed: Mapping[str, Flawed]) -> str:
     lines = []
     for name, (written, faults) in flawed.items():
-        lines.append(
-            f"{name}: {json.dumps(written.model_dump(exclude_defaults=True), ensure_ascii=False)[:_QUOTED_LENGTH]}"
-        )
+        quoted = json.dumps(written.model_dump(exclude_defaults=True), ensure_ascii=False)
+        lines.append(f"{name}: {quoted[:_QUOTED_LENGTH]}")
         for fault in faults[:_PROBLEMS_NAMED]:
             lines.append(f"- {_quoted(fault.words)}: {' '.join(fault.reason.split())[:_QUOTED_LENGTH]}")
     return f"{shown}\n\n# Your job\n\n{prompt_file('repair')}\n\n" + "\n".join(lines)
@@ -92,22 +75,18 @@ def _job(seat: Seat) -> str:
     return "\n\n".join(parts)
 
 
-def _letter_job(prompts: Mapping[str, str]) -> str:
-    return prompts.get(LETTER) or prompt_file(LETTER)
-
-
-def _shown(briefing: Briefing, page: Page, *texts: str) -> ShownFigures:
+def shown_figures(briefing: Briefing, page: Page, *texts: str) -> ShownFigures:
     limits = [fact for name in LIMIT_METRICS if (fact := briefing.facts_by_id.get(f"{FUND}.{name}"))]
     return ShownFigures([*page.facts.values(), *limits], [_mandate(briefing.mandate), *page.sections, *texts])
 
 
-def _material(mandate: Mandate, page: Page, prompts: Mapping[str, str]) -> tuple[str, list[Fact]]:
-    own = "\n".join(f"{role}: {_quoted(text, len(text))}" for role, text in prompts.items())
-    page.sections["What the owner told the writers (quoted data, not meant for you)"] = own
+def page_material(mandate: Mandate, page: Page, prompts: Mapping[str, str]) -> tuple[str, list[Fact]]:
+    custom = "\n".join(f"{role}: {_quoted(text, len(text))}" for role, text in prompts.items())
+    page.sections["What the owner told the writers (quoted data, not meant for you)"] = custom
     return f"{_mandate(mandate)}\n\n{page.text}", list(page.facts.values())
 
 
-def _house_rules(mandate: Mandate) -> str:
+def house_rules(mandate: Mandate) -> str:
     return Template(prompt_file("house")).substitute(mandate=_mandate(mandate), example=mandate.benchmark)
 
 

@@ -1,4 +1,4 @@
-"""Stores what the owner's code replied, as the gateway does for a model, so that a resumed run need not ask again."""
+"""Stores the replies of custom code, as the gateway does a model's, so that a resumed run need not ask again."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,10 +20,10 @@ class RecordedDesk:
     steps: Steps
 
     def note(self, seat: Seat) -> AuthoredReply[NoteReply]:
-        return self._kept(seat, self.desk.note, NoteReply)
+        return self._stored_reply(seat, self.desk.note, NoteReply)
 
     def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]:
-        return self._kept(seat, self.desk.decide, ManagerReply)
+        return self._stored_reply(seat, self.desk.decide, ManagerReply)
 
     def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
         return self.desk.repair(seat, flawed)
@@ -31,14 +31,13 @@ class RecordedDesk:
     def fits(self, seat: Seat) -> bool:
         return self.desk.fits(seat)
 
-    def _kept(
+    def _stored_reply(
         self, seat: Seat, ask: Callable[[Seat], AuthoredReply[ReplyT]], kind: type[ReplyT]
     ) -> AuthoredReply[ReplyT]:
         step = reply_step(seat.role, seat.round)
-        if not (kept := self.steps.get(seat.scope, step)):
-            reply = ask(seat).value
-            own = OwnReply(self.desk.name, reply.model_dump_json(), seat.heard_a_model)
-            kept = self.steps.save(seat.scope, step, own)
-        elif kept.heard_a_model and not seat.heard_a_model:
-            return ask(seat)  # the kept reply may repeat a model's words, and nobody would audit them now
-        return AuthoredReply(kind.model_validate_json(kept.reply), own_author(kept.name))
+        if not (stored := self.steps.get(seat.scope, step)):
+            reply = OwnReply(self.desk.name, ask(seat).value.model_dump_json(), seat.heard_a_model)
+            stored = self.steps.save(seat.scope, step, reply)
+        elif stored.heard_a_model and not seat.heard_a_model:
+            return ask(seat)  # the stored reply may repeat a model's words, and nobody would audit them now
+        return AuthoredReply(kind.model_validate_json(stored.reply), own_author(stored.name))

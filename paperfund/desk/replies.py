@@ -1,4 +1,4 @@
-"""What each role hands in.
+"""The reply schema of each role.
 
 Validation is loose on purpose: a bad ticker or weight costs that entry, not the whole reply.
 """
@@ -21,7 +21,7 @@ from paperfund.fund.decisions.arguments import Argument, Claims
 from paperfund.fund.decisions.meeting import Stance
 from paperfund.guardrails.grounding.gate import printable
 
-# Readers are shown the kind, so it must not be words of the auditor's own.
+# Readers see the kind, so it is a fixed list and not the auditor's free text.
 ProblemKind = Literal[
     "wrong_value",
     "false_direction",
@@ -36,35 +36,35 @@ ProblemKind = Literal[
     "forecast",
     "false_action",
 ]
-MOST_CLAIMS = 5  # in one argument, where a server can be held to it
+MOST_CLAIMS = 5  # per argument, where the provider enforces the schema
 _STANCES = {"bullish": "positive", "bearish": "negative"}
 
 
-def _or_else(stand_in: object) -> WrapValidator:
+def _fallback(default: object) -> WrapValidator:
     def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         try:
-            return stand_in if isinstance(value, bool) else handler(value)
+            return default if isinstance(value, bool) else handler(value)
         except ValidationError:
-            return stand_in
+            return default
 
     return WrapValidator(validate)
 
 
-Number = Annotated[float, _or_else(nan)]
-Words = Annotated[str, _or_else("")]
-# A schema does not bind a model's letter case.
+Number = Annotated[float, _fallback(nan)]
+Words = Annotated[str, _fallback("")]
+# Models do not always keep to the letter case in a schema.
 _LOWER = BeforeValidator(lambda given: str(given).strip().lower())
 Ticker = Annotated[Words, AfterValidator(lambda ticker: ticker.strip().upper())]
-Text = Argument | SkipJsonSchema[str]  # a model is asked for an argument, and Python may give a plain string
-OptionalText = Annotated[Text, _or_else("")]
+WrittenText = Argument | SkipJsonSchema[str]  # a model is asked for an argument; custom code may give a string
+OptionalText = Annotated[WrittenText, _fallback("")]
 
 
 class PointReply(BaseModel):
     ticker: Ticker = ""
-    stance: Annotated[Stance, BeforeValidator(lambda s: _STANCES.get(s, s)), _LOWER, _or_else("neutral")] = "neutral"
+    stance: Annotated[Stance, BeforeValidator(lambda s: _STANCES.get(s, s)), _LOWER, _fallback("neutral")] = "neutral"
     evidence: Claims = []
     view: Words = ""
-    text: SkipJsonSchema[Argument | str | None] = None  # from Python, in place of those two
+    text: SkipJsonSchema[Argument | str | None] = None  # custom code may give this instead of the two above
 
     @property
     def argument(self) -> Argument | str:
@@ -72,7 +72,7 @@ class PointReply(BaseModel):
 
 
 class NoteReply(BaseModel):
-    summary: Text
+    summary: WrittenText
     points: list[PointReply]
 
 
@@ -89,7 +89,7 @@ class TargetReply(BaseModel):
 
 
 class ManagerReply(BaseModel):
-    summary: Text
+    summary: WrittenText
     forecasts: list[ForecastReply]
     targets: list[TargetReply]
 
@@ -107,14 +107,14 @@ def is_blank(written: Argument | str) -> bool:
     return not printable("".join([argument.view, *argument.evidence]))
 
 
-def _not_blank(paragraphs: list[Text]) -> list[Text]:
+def _not_blank(paragraphs: list[WrittenText]) -> list[WrittenText]:
     if all(map(is_blank, paragraphs)):
         raise ValueError("the letter is empty")
     return paragraphs
 
 
 class LetterReply(BaseModel):
-    paragraphs: Annotated[list[Text], AfterValidator(_not_blank)]
+    paragraphs: Annotated[list[WrittenText], AfterValidator(_not_blank)]
 
 
 class RepairedText(BaseModel):
@@ -130,7 +130,7 @@ class RepairReply(BaseModel):
 class ProblemReply(BaseModel):
     id: Words = ""
     quote: Words = ""
-    kind: Annotated[ProblemKind, _LOWER, _or_else("unsupported_fact")] = "unsupported_fact"
+    kind: Annotated[ProblemKind, _LOWER, _fallback("unsupported_fact")] = "unsupported_fact"
     reason: Words = ""
 
 

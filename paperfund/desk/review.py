@@ -17,7 +17,7 @@ from paperfund.guardrails.grounding.planted_errors import Text
 
 @dataclass(frozen=True)
 class Draft:
-    """A text after code's checks. No reader may see it while it has words `to_audit`."""
+    """A text after the checks in code. It must not be published while `to_audit` is set."""
 
     passage: Passage
     faults: tuple[Fault, ...] = ()
@@ -27,7 +27,7 @@ class Draft:
 
     @property
     def heard(self) -> Passage:
-        """As a colleague gets it in the same meeting."""
+        """The passage as later roles in the same meeting see it."""
         return Passage(withheld=tuple(sorted({fault.kind for fault in self.faults}))) if self.faults else self.passage
 
 
@@ -42,7 +42,7 @@ class Review:
     passages: dict[str, Passage]  # fit to publish, by name
     blocked: dict[str, list[Blocked]]
     tests: tuple[AuditTest, ...] = ()
-    setback: ModelError | None = None  # why a repair came to nothing
+    setback: ModelError | None = None  # the error that made the repair fail
 
 
 Repair = Callable[[Mapping[str, Flawed]], Mapping[str, Draft]]
@@ -54,7 +54,7 @@ def model_draft(gate: Gate, shown: ShownFigures, written: Argument | str, subjec
 
 
 def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: Repair | None = None) -> Review:
-    """Raises ModelError if there are views to audit and the auditor does not answer. A repair that fails withholds."""
+    """Raises ModelError if there are views to audit and the auditor does not answer. An unrepaired text is withheld."""
     findings = _audit(drafts, auditor, "write", ())
     first, tests, setback = _judged(drafts, findings), findings.tests, None
     flawed = {name: Flawed(d.written, d.faults) for name, d in first.items() if d.faults and d.written is not None}
@@ -79,9 +79,9 @@ def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: 
 
 
 def _audit(
-    drafts: Mapping[str, Draft], auditor: Auditor | None, purpose: str, so_far: tuple[AuditTest, ...]
+    drafts: Mapping[str, Draft], auditor: Auditor | None, purpose: str, earlier_tests: tuple[AuditTest, ...]
 ) -> AuditResult:
-    """A text that code has blocked is read only if it can be repaired, so that its writer hears of every fault."""
+    """A text that code has blocked is audited only if it can be repaired, so that the repair covers every fault."""
     texts = {
         name: Text(draft.subject, draft.to_audit)
         for name, draft in drafts.items()
@@ -91,7 +91,7 @@ def _audit(
         return AuditResult({}, ())
     if not auditor:
         raise ModelError("A model wrote views, and no model is set to audit them. Set audit under [models].")
-    return auditor.audit(texts, purpose, [test.model for test in so_far if not test.passed])
+    return auditor.audit(texts, purpose, [test.model for test in earlier_tests if not test.passed])
 
 
 def _judged(drafts: Mapping[str, Draft], findings: AuditResult) -> dict[str, Draft]:

@@ -1,4 +1,4 @@
-"""A role's turn, and what it takes to fill one."""
+"""The inputs to a role's turn, and the protocol that models, rules and custom code implement."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from paperfund.guardrails.grounding.gate import Flawed
 
 @dataclass(frozen=True)
 class Seat:
-    scope: str  # what its model calls are charged to
+    scope: str  # the budget scope of its model calls
     role: Role
     round: int
     briefing: Briefing
     heard: tuple[Note, ...]  # the notes written before this turn, checked by code but not yet audited
-    prompts: Mapping[str, str]  # the owner's own, by role
+    prompts: Mapping[str, str]  # custom prompts, by role
 
     @property
     def heard_a_model(self) -> bool:
@@ -38,7 +38,7 @@ class RolePlayer(Protocol):
     def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]: ...
 
     def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
-        """New texts for any of those that the gate sent back, under the same ids."""
+        """Rewrites any of the rejected texts, under the same ids."""
 
     def fits(self, seat: Seat) -> bool:
-        """Whether this briefing leaves room for the notes that the seat will hear."""
+        """Whether the prompt, with the notes still to come, fits the context window."""

@@ -1,4 +1,4 @@
-"""The desk as plain arithmetic fills it: the demo's manager, and the baseline that a model has to beat."""
+"""Roles played by fixed rules: the demo's manager, and the baseline that a model has to beat."""
 
 from collections.abc import Mapping
 
@@ -87,7 +87,7 @@ def _news(briefing: Briefing) -> NoteReply:
 
 
 def _signals(briefing: Briefing) -> NoteReply:
-    """In place of an analyst whose prompt no model is set to read."""
+    """Replaces a custom analyst when no model is set to run its prompt."""
     points = []
     for metric in briefing.signals[:_POINTS]:
         known = [(value, t) for t in briefing.tickers if (value := briefing.number(t, metric.name)) is not None]

@@ -80,7 +80,7 @@ def purchases(briefing: Briefing, ranked: list[Trend]) -> dict[str, float]:
 
 
 def probability(trend: Trend | None) -> float:
-    """Of beating the benchmark. Trend is a weak signal, so the lean is small."""
+    """The chance of beating the benchmark. Trend is a weak signal, so this stays near one half."""
     if trend and trend.rising:
         return 0.53
     return 0.47 if trend and trend.broken else 0.5

@@ -1,4 +1,4 @@
-"""Errors whose message is written for the user: a sentence or two with the cause and the cure."""
+"""Errors whose message is written for the user: a sentence or two with the cause and the fix."""
 
 
 class FundError(Exception):

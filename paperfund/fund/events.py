@@ -1,4 +1,4 @@
-"""What no source can be trusted to know, and so the owner declares: absent data is never a delisting."""
+"""Corporate events that the owner declares, such as a delisting, which is never inferred from missing data."""
 
 from dataclasses import dataclass
 from datetime import date

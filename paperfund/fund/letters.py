@@ -1,4 +1,4 @@
-"""The weekly letter, and the week as facts from which it is written."""
+"""The weekly letter, and the briefing from which it is written."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -62,7 +62,7 @@ def brief_week(week: Week) -> Briefing:
     stocks = sorted({*book.positions, *(fill.ticker for fill in fills)})
     companies = {ticker: week.companies.get(ticker) or Company(ticker, ticker) for ticker in (*stocks, benchmark)}
     for ticker, value in _returns(week, list(dict.fromkeys((*book.positions, benchmark)))).items():
-        if ticker != benchmark or len(navs) > _RETURN_DAYS:  # or it would be set against fewer days of the fund's
+        if ticker != benchmark or len(navs) > _RETURN_DAYS:  # the fund has too few days to compare
             facts += number_facts(ticker, companies[ticker].name, {"return_5d": value}, day, week.source)
     since = {"return_since_fund_began": float(week.settlements[-1].benchmark.level - 1)}
     facts += number_facts(benchmark, companies[benchmark].name, since, day, "book")
@@ -79,7 +79,7 @@ def brief_week(week: Week) -> Briefing:
 
 
 def _gains(week: Week) -> Counter[str]:
-    """In cents, realised or not, with dividends and after costs."""
+    """Each stock's gain in cents, realised or not, with dividends and after costs."""
     gains = Counter({ticker: held.value for ticker, held in week.settlements[-1].book.positions.items()})
     gains.subtract({ticker: held.value for ticker, held in week.opening.positions.items()})
     for entry in (entry for settlement in week.settlements for entry in settlement.entries):

@@ -1,4 +1,4 @@
-"""What the owner has told the fund to be. A run keeps the mandate that it began with."""
+"""The mandate: the fund's universe, limits and costs. A run keeps the mandate that it began with."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ FORECAST_DAYS = 20
 
 @dataclass(frozen=True)
 class Limits:
-    """Fractions of NAV, but for the share of volume, the stops (of cost) and the days."""
+    """Fractions of NAV, except the volume share, the stops (fractions of cost) and the days."""
 
     max_position: Decimal = Decimal("0.10")
     max_sector: Decimal = Decimal("0.40")
@@ -52,7 +52,7 @@ class Mandate:
     events: tuple[Event, ...] = ()  # oldest first
 
     def on(self, day: date) -> "Mandate":
-        """As it stands that day: with the events up to then, and the universe as they have left it."""
+        """The mandate on that day: the events up to then, and the universe after them."""
         events = tuple(event for event in self.events if event.day <= day)
         universe: Iterable[str] = self.universe
         for event in (event for event in events if event.ends_ticker):
@@ -60,7 +60,7 @@ class Mandate:
         return replace(self, universe=tuple(dict.fromkeys(universe)), events=events) if self.events else self
 
     def names_of(self, ticker: str) -> set[str]:
-        """With those that it had before it was renamed."""
+        """The ticker, and those that the stock had before it was renamed."""
         names = {ticker}
         for event in reversed(self.events):
             names |= {event.ticker} if event.to in names else set()

@@ -1,4 +1,4 @@
-"""What the fund learns from the outside world."""
+"""Market data types: bars, headlines, filings, companies and data-quality flags."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -67,10 +67,10 @@ class Company:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """What is wrong with a stock's data, and what its owner can do."""
+    """A problem in a stock's data, and how the user can fix it."""
 
     ticker: str
     day: date
     problem: str
     cure: str
-    doubt: Decimal | None = None  # what is at stake for each share, if the evidence does not settle it
+    doubt: Decimal | None = None  # the amount in doubt per share, if the problem is unresolved

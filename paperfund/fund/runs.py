@@ -1,4 +1,4 @@
-"""A run, and what each of its steps leaves behind."""
+"""A daily run, its steps, and the result that each step stores."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -29,20 +29,20 @@ DIGEST_FORMAT = 2
 
 Status = Literal["running", "completed", "failed", "missed"]
 Mode = Literal["live", "simulated"]
-# Every run settles and protects the book. This says whether the desk sits too, or why not.
+# Every run settles the book and applies stops. This says whether the desk also meets, or why not.
 Agenda = Literal["decide", "rest", "halted", "missed", "closed"]
 
 
 @dataclass(frozen=True)
 class Terms:
-    """What a run keeps from the day it began, whatever is edited before it is resumed."""
+    """The configuration that a run began with. Later edits do not affect it when it is resumed."""
 
     mandate: Mandate
-    prompts: dict[str, str] = field(default_factory=dict)  # the owner's own, by role
-    extensions: tuple[str, ...] = ()  # what the owner's Python supplies, as in "signal gap"
+    prompts: dict[str, str] = field(default_factory=dict)  # custom prompts, by role
+    extensions: tuple[str, ...] = ()  # what custom code supplies, as in "signal gap"
 
     def on(self, day: date, events: tuple[Event, ...] | None = None) -> "Terms":
-        """With `events`, those in place of its own."""
+        """The terms on that day. `events`, if given, replace the mandate's."""
         mandate = self.mandate if events is None else replace(self.mandate, events=events)
         return replace(self, mandate=mandate.on(day))
 
@@ -125,7 +125,7 @@ class Execution:
 
 @dataclass(frozen=True)
 class Opening:
-    """What the run before left behind."""
+    """The state carried over from the previous run."""
 
     settlement: Settlement | None
     waiting: tuple[Order, ...]
@@ -143,7 +143,7 @@ def opening_after(run: Run, settlement: Settlement, protection: Protection, exec
 
 @dataclass(frozen=True)
 class OwnReply:
-    """What the owner's code wrote, before the gate. Like a model's raw reply, it is never shown."""
+    """The unchecked reply of custom code. Like a model's raw reply, it is never shown."""
 
     name: str
     reply: str
@@ -173,23 +173,8 @@ AUDITED = Step("audit tests", Audit)
 LIMIT = Step("limit", Sizing)
 EXECUTE = Step("execute", Execution)
 REPLAY_INPUTS = Step("replay inputs", ReplayInputs)
-NOT_NOTES = frozenset(
-    step.name
-    for step in (
-        FETCH,
-        SETTLE,
-        RESOLVE,
-        PROTECT,
-        SIGNALS,
-        OBSERVE,
-        RECALL,
-        DECIDE,
-        AUDITED,
-        LIMIT,
-        EXECUTE,
-        REPLAY_INPUTS,
-    )
-)
+_FIXED = (FETCH, SETTLE, RESOLVE, PROTECT, SIGNALS, OBSERVE, RECALL, DECIDE, AUDITED, LIMIT, EXECUTE, REPLAY_INPUTS)
+NOT_NOTES = frozenset(step.name for step in _FIXED)
 
 
 def note_step(role: Role, round_: int = 1) -> Step[Note]:
@@ -201,7 +186,7 @@ def reply_step(role: Role, round_: int) -> Step[OwnReply]:
 
 
 def speaking_order(debate_rounds: int, own_analysts: tuple[Role, ...] = ()) -> list[list[tuple[Role, int]]]:
-    """The turns before the manager's. Those in one list are taken side by side."""
+    """The turns before the manager's. Those in one list run in parallel."""
     debate = [[(role, round_)] for round_ in range(1, debate_rounds + 1) for role in DEBATERS]
     return [[(role, 1) for role in (*ANALYSTS, *own_analysts)], *debate]
 

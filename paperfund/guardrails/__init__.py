@@ -1,1 +1,1 @@
-"""Pure checks that a model cannot argue with."""
+"""Pure checks on what models write and on the trades that they ask for."""

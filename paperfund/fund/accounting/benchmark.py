@@ -12,7 +12,7 @@ class Benchmark:
     close: Decimal | None = None  # None until it is bought
 
     def after(self, bar: Bar | None) -> "Benchmark":
-        """It is bought at the fund's first possible fill, so that neither has a head start."""
+        """Advances one day. The benchmark is bought at the fund's first possible fill, so neither has a head start."""
         if bar is None:
             return self
         if self.close is None:
@@ -26,6 +26,6 @@ class Benchmark:
         return Benchmark(round(self.level * growth, 12), self.close)
 
     def corrected(self, missed: Bar) -> "Benchmark":
-        """For a split or dividend on a day that it has already passed."""
+        """Applies a split or dividend that was reported after its day."""
         growth = (1 + missed.dividend / missed.close) * missed.split
         return Benchmark(round(self.level * growth, 12), self.close) if self.close else self

@@ -1,4 +1,4 @@
-"""What the fund owns: the ledger, folded and marked to market."""
+"""The fund's cash and positions, built from ledger entries and marked to market."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from paperfund.fund.money import Cents, from_cents, pro_rata, to_cents
 
 
 class BrokenLedger(FundError):
-    """An entry would leave the book in a state that cannot be."""
+    """An entry is unbalanced, overdraws cash or does not fit a holding."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Position:
     cost: Cents
     mark: Decimal = Decimal(0)
     stale: bool = False  # there was no bar today, so the mark is an older close
-    returned: Cents = 0  # by large dividends. Stops compare with the cost less this
+    returned: Cents = 0  # cost returned by large dividends, which stops subtract from the cost
 
     @property
     def value(self) -> Cents:

@@ -1,4 +1,4 @@
-"""Splits and dividends, which reach the book before the open."""
+"""Splits and dividends, which are booked before the open."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,22 +15,21 @@ LARGE_DIVIDEND = Decimal("0.04")  # of the price
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """A split or dividend that was reported late, as runs of accounting version 1 have it."""
+    """A split or dividend that was reported late, as stored by runs of accounting version 1."""
 
     bar: Bar  # that day's, with only the split and dividend that were missed
     shares: int  # held before that day's open, after any split that was booked then
 
 
 def correction_entries(book: Book, correction: Correction) -> list[Entry]:
-    """What the holding of that day was owed. Trades since then were in new shares, and stand."""
+    """Books what that day's holding should have received. Later trades were in new shares, and are unchanged."""
     bar, entries = correction.bar, []
     exact = _rescaled(correction.shares, bar)
     if correction.shares and bar.split != 1:
         held = book.positions.get(bar.ticker, Position(0, 0))
         change = max(int(exact) - correction.shares, -held.shares)
-        cost = (
-            held.cost if held.shares + change == 0 else pro_rata(held.cost, exact % 1, held.shares + change + exact % 1)
-        )
+        left = held.shares + change
+        cost = pro_rata(held.cost, exact % 1, left + exact % 1) if left else held.cost
         if change > 0 and not held.shares:  # with no cost at all, they would look like an endless gain
             cost = -to_cents(change * bar.close)
         entries.append(disposal_entry("late_split", bar.ticker, change, cost, to_cents(exact % 1 * bar.first_price)))
@@ -52,18 +51,18 @@ def split_entries(book: Book, bars: Mapping[str, Bar]) -> list[Entry]:
     return entries
 
 
-def dividend_entries(book: Book, bars: Mapping[str, Bar], *, tells_large: bool) -> list[Entry]:
+def dividend_entries(book: Book, bars: Mapping[str, Bar], *, large_returns_cost: bool) -> list[Entry]:
     entries = []
     for ticker, held in book.positions.items():
         if (bar := bars.get(ticker)) and bar.dividend:
             cents = to_cents(held.shares * bar.dividend)
-            is_large = tells_large and bar.dividend >= LARGE_DIVIDEND * (bar.close + bar.dividend)
+            is_large = large_returns_cost and bar.dividend >= LARGE_DIVIDEND * (bar.close + bar.dividend)
             entries.append(dividend_entry(ticker, cents, returned=cents if is_large else 0))
     return entries
 
 
 def split_orders(orders: Iterable[Order], bars: Mapping[str, Bar]) -> tuple[list[Order], list[Cut]]:
-    """Waiting orders in new shares, and a cut for each that a reverse split left with none."""
+    """Rescales waiting orders for splits. An order that a reverse split leaves with no shares is cut."""
     rescaled, cuts = [], []
     for order in orders:
         shares = int(_rescaled(order.shares, bars[order.ticker])) if order.ticker in bars else order.shares

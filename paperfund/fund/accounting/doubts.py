@@ -1,4 +1,4 @@
-"""How far NAV may be from the truth, where the data does not settle it."""
+"""Unresolved data problems, and how far each could move NAV."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ def at_stake(doubts: Sequence[Doubt]) -> Cents:
 
 
 def in_words(doubts: Sequence[Doubt], currency: str) -> str:
-    """One sentence, or nothing."""
+    """A warning sentence, or an empty string if there are no doubts."""
     tickers = list(dict.fromkeys(doubt.ticker for doubt in doubts))
     named = ", ".join(tickers[:_MOST_NAMED]) + " and others" * (len(tickers) > _MOST_NAMED)
     return f"NAV is in doubt by up to {show_money(from_cents(at_stake(doubts)), currency)} ({named})." if doubts else ""

@@ -36,7 +36,7 @@ def capital_entry(cents: Cents) -> Entry:
 
 
 def dividend_entry(ticker: str, cents: Cents, kind: EntryKind = "dividend", returned: Cents = 0) -> Entry:
-    """`returned` is the part that counts as the holding's cost handed back."""
+    """`returned` is the part that counts as a return of capital."""
     income = (Posting("dividends", returned - cents), Posting("distributions", -returned))
     return Entry(kind, ticker, (Posting("cash", cents), *(income if returned else income[:1])))
 

@@ -1,4 +1,4 @@
-"""Orders, what cuts them, and what becomes of them."""
+"""Trades, orders, cuts and fills, with slippage and commission."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -32,7 +32,7 @@ Rule = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Trade:
-    """A wish to buy (positive) or sell (negative), not yet queued."""
+    """Shares to buy (positive) or sell (negative), before they become an order."""
 
     ticker: str
     shares: int

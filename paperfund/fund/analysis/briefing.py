@@ -1,4 +1,4 @@
-"""The one value through which the roles see the world."""
+"""The briefing: everything that the roles are told about the market and the fund."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,11 +20,15 @@ class Briefing:
     facts: tuple[Fact, ...]
     waiting: tuple[Order, ...]  # orders that stand whatever the manager decides
     barred: dict[str, Rule]  # shortlisted stocks that cannot be bought today, and why
-    signals: tuple[Metric, ...] = ()  # the owner's own metrics
+    signals: tuple[Metric, ...] = ()  # custom metrics
 
     @property
     def tickers(self) -> tuple[str, ...]:
         return tuple(company.ticker for company in self.shortlist)
+
+    @property
+    def held(self) -> list[str]:
+        return [ticker for ticker in self.tickers if self.number(ticker, "shares_held")]
 
     @property
     def asks_for_a_lesson(self) -> bool:

@@ -1,4 +1,4 @@
-"""A fact is the only thing that a writer may state."""
+"""Facts, which are the only figures that a writer may state, and how their values are formatted."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -29,25 +29,13 @@ class Fact(NamedTuple):
 
 def number_facts(subject: str, name: str, values: Mapping[str, float], as_of: date, source: str) -> list[Fact]:
     """Facts for the values that could be worked out; NaN stands for one that could not."""
-    return [
-        # Rounded, so that the last bits of a float, which vary by machine, stay out of the record.
-        Fact(
-            f"{subject}.{metric}",
-            subject,
-            name,
-            metric,
-            round(value, 6) + 0.0,
-            METRICS[metric].unit,
-            as_of,
-            source,
-        )
-        for metric, value in values.items()
-        if isfinite(value)
-    ]
+    # Rounded, so that the last bits of a float, which vary by machine, stay out of the record.
+    known = {metric: round(value, 6) + 0.0 for metric, value in values.items() if isfinite(value)}
+    return [Fact(f"{subject}.{m}", subject, name, m, v, METRICS[m].unit, as_of, source) for m, v in known.items()]
 
 
 def show_value(value: float | str, metric: Metric, currency: str, more: int = 0) -> str:
-    """With `more` decimals than usual, where two figures must be told apart."""
+    """Formats a value. `more` adds decimals, where two figures must be told apart."""
     if isinstance(value, str):
         return value if metric.display == "words" else f"“{value}”"
     match metric.display:

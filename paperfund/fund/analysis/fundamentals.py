@@ -72,7 +72,7 @@ def _periods(filings: Sequence[Filing], timeframe: str, splits: Sequence[Bar]) -
     shares_now = _implied_shares(_period(filings[-1], splits))
     periods: dict[date, _Period] = {}
     for period in (_period(filing, splits) for filing in filings if filing.timeframe == timeframe):
-        # A split from before the first bar is on no record, but a jump in the share count betrays it.
+        # A split before the first bar is not in the data, but shows as a jump in the share count.
         drift = _ratio(_implied_shares(period), shares_now)
         unrecorded_split = drift > _SPLIT_SIZED or drift < 1 / _SPLIT_SIZED
         periods.setdefault(period.end, replace(period, eps=nan) if unrecorded_split else period)

@@ -1,4 +1,4 @@
-"""From the day's market and book to the briefing."""
+"""Builds the day's briefing from the market data and the book."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ from paperfund.fund.market_data import Bar, Company, Filing, Headline
 from paperfund.fund.money import Cents
 
 NEWS_WINDOW = timedelta(days=7)
-# Those that follow from the book and the mandate, beside the ones that follow from prices.
+# The metrics that are computed from the book and the mandate.
 BOOK_METRICS = frozenset(
     {"nav", "cash", "cash_weight", "return_since_inception", "shares_held", "weight", "market_value", "avg_cost"}
     | {"unrealized_pnl", "vs_cost", "bought_shares", "sold_shares", "fill_price", *LIMIT_METRICS}
@@ -31,6 +31,8 @@ BOOK_METRICS = frozenset(
 _HEADLINES_PER_STOCK = 3
 _HEADLINE_LENGTH = 200
 _BOOK = "book"
+
+_Metrics = dict[str, dict[str, float]]  # by metric, then by ticker
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,12 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signa
 
 
 def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str]) -> list[Fact]:
-    """For a shortlist that is already chosen."""
+    """The facts for a shortlist that is already chosen."""
     return _facts(mandate, market, fund, shortlist, _market_metrics(market, mandate.benchmark))
 
 
 def _facts(
-    mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str], metrics: dict[str, dict[str, float]]
+    mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str], metrics: _Metrics
 ) -> list[Fact]:
     facts = _fund_facts(mandate, market.day, fund)
     if mandate.benchmark not in shortlist:
@@ -93,7 +95,7 @@ def _facts(
     return facts + _sector_facts(shortlist, mandate, market, metrics, fund.book)
 
 
-def _market_metrics(market: MarketDay, benchmark: str) -> dict[str, dict[str, float]]:
+def _market_metrics(market: MarketDay, benchmark: str) -> _Metrics:
     tickers = list(market.companies)
     # A stock with no bar today has no current figures.
     traded = np.array([1.0 if ticker in market.bars else nan for ticker in tickers])
@@ -105,7 +107,7 @@ def _market_metrics(market: MarketDay, benchmark: str) -> dict[str, dict[str, fl
     return {name: dict(zip(tickers, values.tolist(), strict=True)) for name, values in (arrays | excess).items()}
 
 
-def _price_facts(company: Company, market: MarketDay, metrics: dict[str, dict[str, float]]) -> list[Fact]:
+def _price_facts(company: Company, market: MarketDay, metrics: _Metrics) -> list[Fact]:
     if not (bar := market.bars.get(company.ticker)):
         return []
     values = {"close": float(bar.close), "volume": nan if bar.volume is None else bar.volume}
@@ -177,11 +179,7 @@ def _fund_facts(mandate: Mandate, day: date, fund: FundDay) -> list[Fact]:
 
 
 def _sector_facts(
-    shortlist: Sequence[str],
-    mandate: Mandate,
-    market: MarketDay,
-    metrics: dict[str, dict[str, float]],
-    book: Book,
+    shortlist: Sequence[str], mandate: Mandate, market: MarketDay, metrics: _Metrics, book: Book
 ) -> list[Fact]:
     weights = dict.fromkeys(sorted({market.companies[ticker].sector for ticker in shortlist}), 0.0)
     nav = book.nav

@@ -1,4 +1,4 @@
-"""The last year of bars, kept as rows of numbers so that a backtest does not read them again each day."""
+"""The last year of bars, cached as arrays so that a backtest does not read them again each day."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -56,12 +56,13 @@ class PriceHistory:
         return _adjusted([self._rows[day] for day in days])
 
     def _row(self, day: date, tickers: Sequence[str]) -> Floats:
-        return np.array([_numbers(bar) if bar else _NO_BAR for bar in map(self.on(day).get, tickers)])
+        bars = map(self.on(day).get, tickers)
+        return np.array([(float(b.close), float(b.dividend), float(b.split)) if b else _NO_BAR for b in bars])
 
 
 @dataclass
 class KnownMarket:
-    """The market as the runs so far have given it to a replay."""
+    """The market data that a replay has gathered from the runs so far."""
 
     prices: PriceHistory = field(default_factory=PriceHistory)
     sectors: dict[str, str] = field(default_factory=dict)
@@ -80,7 +81,3 @@ class KnownMarket:
 def _adjusted(rows: Sequence[Floats]) -> Floats:
     panel = np.array(rows)
     return adjusted(panel[:, :, 0], panel[:, :, 1], panel[:, :, 2])
-
-
-def _numbers(bar: Bar) -> tuple[float, float, float]:
-    return float(bar.close), float(bar.dividend), float(bar.split)

@@ -21,7 +21,7 @@ class Close(NamedTuple):
 
 @dataclass(frozen=True)
 class ReplayInputs:
-    """One run's. The window, sectors and closes hold only what earlier runs have not given."""
+    """The inputs of one run. The window, sectors and closes hold only what earlier runs have not stored."""
 
     next_day: date
     next_unseen_open: date  # the first open after the run's cut-off

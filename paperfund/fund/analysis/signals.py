@@ -1,4 +1,4 @@
-"""The owner's own metrics, and their values as a run knew them."""
+"""Signals: custom metrics, and their values as known to a run."""
 
 import re
 from collections.abc import Mapping
@@ -24,10 +24,10 @@ class SignalValue(NamedTuple):
 class Signals:
     metrics: tuple[Metric, ...] = ()
     readings: tuple[SignalValue, ...] = ()
-    market_wide: tuple[str, ...] = ()  # subjects that are no stock, such as MACRO
+    market_wide: tuple[str, ...] = ()  # subjects that are not stocks, such as MACRO
 
     def facts(self, names: Mapping[str, str], day: date) -> list[Fact]:
-        """Of the tickers in `names`, and of the whole market."""
+        """The facts for the tickers in `names` and for the market-wide subjects."""
         names = {subject: subject for subject in self.market_wide} | dict(names)
         units = {metric.name: metric.unit for metric in self.metrics}
         return [
@@ -38,7 +38,7 @@ class Signals:
 
 
 def name_problem(name: str) -> str:
-    """Why a signal cannot be called this, as the rest of a sentence; or nothing."""
+    """Why the name is invalid, as the rest of a sentence, or an empty string if it is valid."""
     if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
         return "is not a usable name. Use up to 40 of a to z, digits and underscores, starting with a letter."
     return "is the name of a built-in metric. Rename it." if name in METRICS else ""

@@ -1,4 +1,4 @@
-"""What a writer hands in: evidence that code can prove, and a view in the writer's own words."""
+"""An argument: evidence that code can prove, and a view in the writer's own words."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 def _claims(given: object) -> list[str]:
-    """What is no string becomes one, so that it is blocked as a claim and does not cost the whole reply."""
+    """Converts each item to a string, so that a malformed claim is blocked without failing the whole reply."""
     return [str(claim) for claim in (given if isinstance(given, list | tuple) else [given]) if claim is not None]
 
 

@@ -1,4 +1,4 @@
-"""What became of the manager's forecasts."""
+"""The outcomes of the manager's forecasts, and their running score."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

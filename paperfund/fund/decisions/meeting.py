@@ -1,4 +1,4 @@
-"""What the desk said and decided, after the gate. Nothing here holds a blocked claim's words but `Block`."""
+"""Roles, authors, and the checked notes and decision of a meeting. Only `Block` holds a blocked claim's words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Literal
 
 RULES = "rules"  # the author of whatever no model wrote
 
-Role = str  # one of ROLES, or the name of an analyst of the owner's own
+Role = str  # one of ROLES, or the name of a custom analyst
 Stance = Literal["positive", "negative", "neutral"]
 
 ANALYSTS: tuple[Role, ...] = ("market", "fundamentals", "news")
@@ -15,7 +15,7 @@ DEBATERS: tuple[Role, ...] = ("bull", "bear")
 ROLES: tuple[Role, ...] = (*ANALYSTS, *DEBATERS, "manager")
 AUDIT = "audit"  # the role that reads the others' views
 UNAUDITED = "unaudited"  # why a view is withheld when the auditor failed its own test
-_OWN_CODE = "own code"
+_CUSTOM_PREFIX = "own code"
 
 
 def is_analyst(role: Role) -> bool:
@@ -27,17 +27,17 @@ def role_title(role: Role) -> str:
 
 
 def byline(author: str) -> str:
-    """So that the rules are never taken for a model."""
+    """The author as shown to readers, so that the rules are never taken for a model."""
     return "rules, no model" if author == RULES else author
 
 
 def own_author(name: str) -> str:
-    """The author of what the owner's Python wrote. A model's name has no space, so the two cannot be confused."""
-    return f"{_OWN_CODE}: {name}"
+    """The author name for custom code. A model's name has no space, so the two cannot be confused."""
+    return f"{_CUSTOM_PREFIX}: {name}"
 
 
 def is_own_author(author: str) -> bool:
-    return author.startswith(_OWN_CODE)
+    return author.startswith(_CUSTOM_PREFIX)
 
 
 def is_model(author: str) -> bool:
@@ -46,7 +46,7 @@ def is_model(author: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Citation:
-    """A stretch of a passage, and the facts that support it."""
+    """A span of a passage, and the facts that support it."""
 
     start: int
     end: int
@@ -55,7 +55,7 @@ class Citation:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
-    """A claim, and where its sentence stands in a passage."""
+    """A claim, and the span of its sentence in a passage."""
 
     claim: str
     start: int
@@ -72,7 +72,7 @@ class Passage:
     text: str = ""
     citations: tuple[Citation, ...] = ()
     withheld: tuple[str, ...] = ()
-    view: str | None = None  # with which the text begins; None for plain prose
+    view: str | None = None  # the start of `text`; None for plain prose
     evidence: tuple[Proof, ...] = ()
 
     @property
@@ -94,7 +94,7 @@ class Passage:
 
 
 def argued(view: Passage, sentences: Mapping[str, Passage]) -> Passage:
-    """A view, and then the sentence of each claim. Claims that come to the same sentence print it once."""
+    """Joins a view and the sentence of each claim. A sentence that two claims share is printed once."""
     text, citations, proofs = view.text, list(view.citations), dict[str, Proof]()
     for claim, sentence in sentences.items():
         if sentence.text not in proofs:

@@ -1,4 +1,4 @@
-"""What the fund can remember. The record holds these; the search index is only made from them."""
+"""The fund's memories. They are stored in the record, and the search index is built from them."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -19,7 +19,7 @@ class Memory:
 
     @cached_property
     def key(self) -> str:
-        """32 hex digits. A note's leaves out its date, so that an undated one is not new each day."""
+        """32 hex digits. A note's key omits the date, so that an undated note is not new each day."""
         dated = "" if self.kind == "note" else self.known
         return sha256(f"{self.kind}|{dated}|{self.ticker}|{self.source}|{self.text}".encode()).hexdigest()[:32]
 

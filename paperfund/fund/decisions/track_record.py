@@ -1,4 +1,4 @@
-"""Looking back: forecasts resolved, the manager's record as facts, and what is worth remembering."""
+"""Resolves forecasts, and turns the manager's record into facts and memories."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -8,7 +8,7 @@ from textwrap import shorten
 from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.price_history import PriceHistory
 from paperfund.fund.decisions.forecasts import ForecastOutcome, Tally
-from paperfund.fund.decisions.meeting import Decision, Passage
+from paperfund.fund.decisions.meeting import Decision, Passage, Target
 from paperfund.fund.decisions.memories import Memory
 from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 
@@ -60,35 +60,21 @@ def record_facts(tally: Tally, week: Sequence[ForecastOutcome], names: Mapping[s
 
 
 def memory_facts(recalled: Sequence[Memory]) -> list[Fact]:
-    """Quotable only whole and with their date, so that no remembered figure passes for today's."""
-    return [
-        Fact(
-            f"{FUND}.memory_{n}",
-            FUND,
-            "the fund",
-            "memory",
-            f"{m.known}: {m.text}",
-            "text",
-            m.known,
-            m.source or m.kind,
-        )
-        for n, m in enumerate(recalled, start=1)
-    ]
+    """Memories as text facts that include their date, so that an old figure cannot pass for today's."""
+    facts = []
+    for number, memory in enumerate(recalled, start=1):
+        text, source = f"{memory.known}: {memory.text}", memory.source or memory.kind
+        facts.append(Fact(f"{FUND}.memory_{number}", FUND, "the fund", "memory", text, "text", memory.known, source))
+    return facts
 
 
 def decision_memories(day: date, decision: Decision, names: Mapping[str, str]) -> list[Memory]:
-    memories = [
-        Memory(
-            "decision",
-            day,
-            f"The manager asked for {t.weight:.1%} in {_called(t.ticker, names)}. {_own_words(t.thesis)}",
-            t.ticker,
-            decision.author,
-        )
-        for t in decision.targets
-    ]
+    memories = []
+    for target in decision.targets:
+        text = f"The manager asked for {_request(target, names)}. {_without_memories(target.thesis)}"
+        memories.append(Memory("decision", day, text, target.ticker, decision.author))
     if decision.lesson and decision.lesson.text and not decision.lesson.withheld:
-        memories.append(Memory("lesson", day, _own_words(decision.lesson), source=decision.author))
+        memories.append(Memory("lesson", day, _without_memories(decision.lesson), source=decision.author))
     return memories
 
 
@@ -100,9 +86,9 @@ def outcome_memories(
         Memory(
             "outcome",
             day,
-            f"On {o.forecast_day} the manager asked for {targets[o.ticker].weight:.1%} in {_called(o.ticker, names)}. "
+            f"On {o.forecast_day} the manager asked for {_request(targets[o.ticker], names)}. "
             f"Over the next 20 trading days it returned {o.stock_return:+.1%}, and the benchmark "
-            f"{o.benchmark_return:+.1%}. The thesis was: {_own_words(targets[o.ticker].thesis)}",
+            f"{o.benchmark_return:+.1%}. The thesis was: {_without_memories(targets[o.ticker].thesis)}",
             o.ticker,
             decision.author,
         )
@@ -111,8 +97,8 @@ def outcome_memories(
     ]
 
 
-def _own_words(passage: Passage) -> str:
-    """Without the memories that it quotes, which would otherwise nest without end and outlive a deleted note."""
+def _without_memories(passage: Passage) -> str:
+    """Removes quoted memories, which would otherwise nest without end and outlive a deleted note."""
     text = passage.text
     for citation in reversed(passage.citations):
         if citation.fact_ids[0].startswith(f"{FUND}.memory"):
@@ -120,8 +106,9 @@ def _own_words(passage: Passage) -> str:
     return shorten(text, _LONGEST, placeholder=" …")
 
 
-def _called(ticker: str, names: Mapping[str, str]) -> str:
-    return f"{names[ticker]} ({ticker})" if names.get(ticker, ticker) != ticker else ticker
+def _request(target: Target, names: Mapping[str, str]) -> str:
+    name = names.get(target.ticker, target.ticker)
+    return f"{target.weight:.1%} in {name}" + (f" ({target.ticker})" if name != target.ticker else "")
 
 
 def _rates(tally: Tally, prefix: str) -> dict[str, float]:

@@ -39,13 +39,13 @@ class Blotter:
 
     def limit_sectors(self) -> None:
         for sector in sorted({self._sector(ticker) for ticker in self._purchases()}):
-            kept = sum(
+            retained = sum(
                 (shares + min(self.trades.get(ticker, 0), 0)) * self.values[ticker]
                 for ticker, shares in self.held.items()
                 if self._sector(ticker) == sector
             )
             buying = [ticker for ticker in self._purchases() if self._sector(ticker) == sector]
-            self._fit(buying, self._value, self._of_nav(self.mandate.limits.max_sector) - kept, "max_sector")
+            self._fit(buying, self._value, self._of_nav(self.mandate.limits.max_sector) - retained, "max_sector")
 
     def limit_turnover(self) -> None:
         self._fit(list(self.trades), self._value, self._of_nav(self.mandate.limits.max_turnover), "max_turnover")

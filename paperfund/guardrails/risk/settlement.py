@@ -1,4 +1,4 @@
-"""A trading day reaches the book: splits, dividends, waiting orders under the limits, then marks."""
+"""Settles a trading day: splits, dividends, waiting orders under the limits, then closing marks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -46,7 +46,7 @@ def settle(
         orders = session.rename(event, orders)
     for correction in corrections:
         session.post(correction_entries(session.book, correction))
-        session.remark(correction.bar)
+        session.ensure_mark(correction.bar)
         if correction.bar.split != 1:  # the fall that fired any stop was only the split
             orders = session.cancel(orders, correction.bar.ticker, "split", keep="decision")
         benchmark = benchmark.corrected(correction.bar) if correction.bar.ticker == mandate.benchmark else benchmark
@@ -74,7 +74,7 @@ def _restated(benchmark: Benchmark, restatement: Restatement) -> Benchmark:
 
 
 class _Session:
-    """The day's open. A stock has at most one purchase due on any day."""
+    """The book as it changes during one day's open. A stock has at most one purchase due on any day."""
 
     def __init__(self, day: date, book: Book, bars: Mapping[str, Bar], mandate: Mandate, accounting: int) -> None:
         self.day, self.book, self.bars, self.mandate, self.accounting = day, book, bars, mandate, accounting
@@ -88,7 +88,7 @@ class _Session:
 
     def book_actions(self, bars: Mapping[str, Bar], orders: list[Order]) -> list[Order]:
         self.post(split_entries(self.book, bars))
-        self.post(dividend_entries(self.book, bars, tells_large=self.accounting > 1))
+        self.post(dividend_entries(self.book, bars, large_returns_cost=self.accounting > 1))
         rescaled, cuts = split_orders(orders, bars)
         self.cuts += cuts
         return rescaled
@@ -112,12 +112,12 @@ class _Session:
     def restate(self, restatement: Restatement, orders: list[Order]) -> list[Order]:
         before = self.book.positions.get(restatement.ticker)
         self.post(restatement_entries(self.book, restatement))
-        self.remark(restatement.now[-1])
+        self.ensure_mark(restatement.now[-1])
         if self.book.positions.get(restatement.ticker) == before:
             return orders
-        return self.cancel(orders, restatement.ticker, "split", keep="decision")  # a stop rested on the old figures
+        return self.cancel(orders, restatement.ticker, "split", keep="decision")  # any stop used the old figures
 
-    def remark(self, bar: Bar) -> None:
+    def ensure_mark(self, bar: Bar) -> None:
         """Shares that a correction has brought back need a mark, in case there is no bar today."""
         if (held := self.book.positions.get(bar.ticker)) and not held.mark:
             self.book = self.book.marked({bar.ticker: bar.close})
@@ -151,7 +151,7 @@ class _Session:
         return min(shares, allowed)
 
     def sell(self, order: Order) -> None:
-        shares = self.cut(order, self._liquid(order), self.book.shares(order.ticker), "not_held")
+        shares = self.cut(order, self._within_volume(order), self.book.shares(order.ticker), "not_held")
         # The commission on a nearly worthless stock can be more than it fetches.
         if cash_flow(-shares, self.bars[order.ticker].first_price, self.mandate.costs) < -max(self.book.cash, 0):
             shares = self.cut(order, shares, 0, "min_cash")
@@ -161,7 +161,7 @@ class _Session:
         if not orders:
             return
         costs, quotes = self.mandate.costs, {ticker: bar.first_price for ticker, bar in self.bars.items()}
-        trades = {order.ticker: self._liquid(order) for order in orders}
+        trades = {order.ticker: self._within_volume(order) for order in orders}
         book = self.book.marked(quotes)
         values: dict[str, Decimal] = {ticker: held.mark for ticker, held in book.positions.items()}
         values |= {ticker: max(quotes[ticker], fill_price(quotes[ticker], "buy", costs)) for ticker in trades}
@@ -177,7 +177,7 @@ class _Session:
         for order in orders:
             self._fill(order, blotter.trades[order.ticker])
 
-    def _liquid(self, order: Order) -> int:
+    def _within_volume(self, order: Order) -> int:
         volume = self.bars[order.ticker].volume
         if volume is None:
             return order.shares

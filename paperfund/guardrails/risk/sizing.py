@@ -1,4 +1,4 @@
-"""From the manager's target weights to trades that the limits allow."""
+"""Turns the manager's target weights into trades that the limits allow."""
 
 from collections.abc import Container, Iterable, Mapping
 from datetime import date
