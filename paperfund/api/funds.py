@@ -25,7 +25,7 @@ from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.market.custom import MarketSource
 from paperfund.scoring.scorecard import scorecard
-from paperfund.settings import Settings, load_settings
+from paperfund.settings.loader import Settings, load_settings
 from paperfund.site.publisher import Publisher, alerting_on_refusal
 from paperfund.stores.fund.record import read_record, require_fund
 
@@ -58,9 +58,9 @@ class Fund:
         """The cycle for that day, or for the latest closed one. Returns its run_id."""
         asked = None if day is None else _day(day)
         with _as_bad_input(), nullcontext() if asked else alerting_on_refusal(self.folder, _log.warning):
-            setup = RunSetup(self._settings(keeping_the_book=True), asked, extensions=self._extensions)
+            setup = RunSetup(self._settings(allow_model_errors=True), asked, extensions=self._extensions)
             asked = asked or setup.latest_day()
-            setup.check(asked, keeping_the_book=True)
+            setup.check(asked, allow_model_errors=True)
         publish = setup.settings.file.publish
         publisher = Publisher(self.folder, publish, setup.secrets, _log.warning, lambda run: f"Fund.run('{asked}')")
         with setup.open() as context:
@@ -111,8 +111,10 @@ class Fund:
         if result.problem:
             raise FundError(f"{result.problem} {result.cure}")
 
-    def _settings(self, *, keeping_the_book: bool = False) -> Settings:
-        settings = load_settings(self.folder, keeping_the_book=keeping_the_book).changed(self._overrides, "settings")
+    def _settings(self, *, allow_model_errors: bool = False) -> Settings:
+        settings = load_settings(self.folder, allow_model_errors=allow_model_errors).changed(
+            self._overrides, "settings"
+        )
         return settings.changed({"data": {"source": "python"}}, "source") if self._extensions.source else settings
 
 

@@ -22,7 +22,7 @@ from paperfund.gateway.tool_loop import ToolLoop, Turn
 from paperfund.gateway.tools import Observation
 from paperfund.guardrails.grounding.figures import ShownFigures
 from paperfund.guardrails.grounding.forbidden_wording import advice
-from paperfund.guardrails.grounding.gate import Flawed, Gate, faults_of
+from paperfund.guardrails.grounding.gate import Gate, RejectedText, faults_of
 from paperfund.guardrails.grounding.references import render
 from paperfund.stores.private.conversations import Exchange
 
@@ -82,7 +82,7 @@ class ModelReasoner:
             is_stated = statements.fullmatch(text.strip())
             return own_draft(gate, text.strip()) if is_stated else model_draft(gate, shown, text)
 
-        def repair(flawed: Mapping[str, Flawed]) -> dict[str, Draft]:
+        def repair(flawed: Mapping[str, RejectedText]) -> dict[str, Draft]:
             key, again = CallKey(inquiry.scope, ASK, 1, "repair"), Prompt(prompt.shared, repair_task(material, flawed))
             texts = gateway.ask(key, again, OutputSchema(_Rewording, {"id": list(flawed)})).value.texts
             return {each.id: draft(each.text) for each in texts if each.id in flawed and each.text.strip()}

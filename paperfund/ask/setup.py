@@ -34,11 +34,13 @@ from paperfund.household.portfolio.loader import open_portfolio, open_rates
 from paperfund.household.portfolio.periods import local_today
 from paperfund.household.portfolio.prices import Prices
 from paperfund.market.files.source import PortfolioFileSource
-from paperfund.settings import ModelEntry, ModelsSection, load_secrets, load_settings
+from paperfund.settings.loader import load_secrets, load_settings
+from paperfund.settings.sections import ModelEntry, ModelsSection
 from paperfund.stores.fund.record import Clock, read_record, utc_now
 from paperfund.stores.private.database import PrivateStore, open_private, private_path
 
 TOOL_SECONDS = 60
+OWN_TABLES = "tables.toml"
 
 
 @dataclass(frozen=True)
@@ -196,9 +198,6 @@ def _portfolio_tools(
     return list(map(tool, runs))
 
 
-OWN_TABLES = "tables.toml"
-
-
 def tables_of(named: Path | None = None) -> Tables:
     beside = private_path().with_name(OWN_TABLES)
     return load_tables(named or (beside if beside.is_file() else None))
@@ -225,14 +224,14 @@ def open_prices(fund: Path | None, prices_dir: Path | None, *, no_prices: bool =
         return Prices(partial(PortfolioFileSource, prices_dir) if prices_dir else None)
     settings = load_settings(fund) if fund else None
     if not settings or settings.file.data.source not in ("files", "python"):
-        from paperfund.market.yahoo import YahooSource
+        from paperfund.market.yahoo.source import YahooSource
 
         return Prices(partial(YahooSource, None, None, utc_now, companies={}, edgar=None))
     if settings.file.data.source == "files":
         return Prices(partial(PortfolioFileSource, settings.data_folder), settings.terms.mandate.currency)
 
-    from paperfund.graph.data.sources import open_own_source
+    from paperfund.graph.data.sources import open_custom_source
     from paperfund.graph.extensions import load_extensions
 
     custom = load_extensions(settings, None).source
-    return Prices(partial(open_own_source, settings, custom), settings.terms.mandate.currency)
+    return Prices(partial(open_custom_source, settings, custom), settings.terms.mandate.currency)

@@ -18,15 +18,15 @@ from paperfund.fund.analysis.metrics import METRICS
 from paperfund.fund.analysis.observation import FundDay
 from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
+from paperfund.fund.decisions.meeting import Letter
 from paperfund.fund.errors import BadInput
-from paperfund.fund.letters import Letter
 from paperfund.fund.mandate import FIXED_BY_FIRST_RUN
 from paperfund.fund.money import Cents, to_cents
 from paperfund.fund.runs import ACCOUNTING, DECIDE, DIGEST_FORMAT, SETTLE, Release, Run
 from paperfund.graph.data.replay_inputs import gate_of
 from paperfund.guardrails.grounding.gate import Gate
 from paperfund.settings.release import this_release
-from paperfund.stores.codec import from_json
+from paperfund.stores.columns import from_json
 from paperfund.stores.fund.digest import chained, hashed
 from paperfund.stores.fund.runs import StoredSteps
 

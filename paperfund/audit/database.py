@@ -16,9 +16,9 @@ from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.market_data import Bar
 from paperfund.fund.runs import EXECUTE, PROTECT, REPLAY_INPUTS, SETTLE, Run
 from paperfund.graph.data.replay_inputs import whole_inputs
+from paperfund.scoring.week import week_briefing
 from paperfund.stores.fund.books import Valuation
 from paperfund.stores.fund.digest import digest_of, lines_of
-from paperfund.stores.fund.journal import week_briefing
 from paperfund.stores.fund.letters import StoredLetter
 from paperfund.stores.fund.market_data import Batch
 from paperfund.stores.fund.record import Record

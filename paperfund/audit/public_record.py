@@ -12,9 +12,9 @@ from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.runs import SETTLE, Run
 from paperfund.graph.data.market_view import MarketView
 from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
-from paperfund.graph.runner import opening_of
+from paperfund.graph.runner import load_opening
 from paperfund.settings.release import this_release
-from paperfund.stores.codec import to_json
+from paperfund.stores.columns import to_json
 from paperfund.stores.fund.digest import hashed, inert
 from paperfund.stores.fund.record import Record
 
@@ -62,7 +62,7 @@ def _links(record: Record) -> Iterator[tuple[str, Link]]:
 def _older_inputs(record: Record, run: Run, market: StoredMarket, published: KnownMarket) -> ReplayInputs:
     steps = record.steps.of(run.run_id)
     full = market.move_to(run, steps, record.inputs.first_seen_by(run.run_id))
-    inputs = public_inputs(run, steps, opening_of(record, run), full, market, published)
+    inputs = public_inputs(run, steps, load_opening(record, run), full, market, published)
     published.add(run.day, inputs)
     return inputs
 
@@ -72,4 +72,4 @@ def _unsealed_inputs(record: Record, run: Run) -> ReplayInputs:
     market = MarketView(record.inputs, calendar, run.day, run.cutoff).known(run.day)
     next_open = calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
     full = whole_inputs(run, steps, market, calendar.next_day(run.day), next_open)
-    return public_inputs(run, steps, opening_of(record, run), full, market, already_published(record))
+    return public_inputs(run, steps, load_opening(record, run), full, market, already_published(record))

@@ -20,8 +20,8 @@ from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import REPLAY_INPUTS, SETTLE, Release, Run
-from paperfund.settings import MAX_UNIVERSE
-from paperfund.stores.codec import from_json
+from paperfund.settings.sections import MAX_UNIVERSE
+from paperfund.stores.columns import from_json
 from paperfund.stores.fund.digest import hashed
 
 LARGEST_FILE, LARGEST_SITE = 32_000_000, 2_000_000_000

@@ -64,7 +64,7 @@ def deadline(run: Run, steps: StoredSteps) -> datetime:
     return opening_bell(run, run.day + timedelta(days=1))
 
 
-def is_owed(record: Record, run: Run, now: datetime) -> bool:
+def needs_timestamp(record: Record, run: Run, now: datetime) -> bool:
     if run.mode != "live" or not run.digest or run.digest_format == 1 or record.timestamps.get(run.digest):
         return False
     return now < deadline(run, record.steps.of(run.run_id))

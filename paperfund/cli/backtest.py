@@ -29,7 +29,7 @@ def backtest(
 ) -> None:
     """Run the cycle over past days, into a folder of its own. Run it again to resume."""
     from paperfund.graph.backtest import Backtest, default_folder
-    from paperfund.settings import load_settings
+    from paperfund.settings.loader import load_settings
 
     start, end = parse_day(first), parse_day(last)
     whole = None if budget is None else parse_budget(budget)
@@ -50,8 +50,8 @@ def backtest(
 def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
     from paperfund.cli.output.progress import progress, stoppable
     from paperfund.cli.output.status import print_status
-    from paperfund.gateway.budget import is_out_of_whole_budget
-    from paperfund.settings import load_settings
+    from paperfund.gateway.budget import exceeded_total_budget
+    from paperfund.settings.loader import load_settings
     from paperfund.site.publisher import Publisher
 
     currency = test.setup.settings.terms.mandate.currency
@@ -70,7 +70,7 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool) -> None:
         last = context.record.runs.last()
         front_page = publisher.publish(context, last) if last else None
         if failure:
-            again += f" --budget {2 * test.budget + 1:g}" if is_out_of_whole_budget(failure.error) else ""
+            again += f" --budget {2 * test.budget + 1:g}" if exceeded_total_budget(failure.error) else ""
             raise FundError(f"{failure.run_id} failed. {failure.error}\nGo on from there with: {again}")
         print_status(context.record, test.folder, as_json)
     if front_page:

@@ -16,10 +16,10 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check settings, keys, data, model prices and the database."""
-    from paperfund.ops.doctor import examine
+    from paperfund.ops.doctor import run_checks
 
     findings = []
-    for finding in examine(fund, probe):
+    for finding in run_checks(fund, probe):
         findings.append(finding)
         if not as_json:
             say(f"{finding.level:8} {finding.subject:9} {finding.message}", _STYLES[finding.level])

@@ -35,11 +35,10 @@ def experiment(
     as_json: Json = False,
 ) -> None:
     """Backtest variants of a fund on the same data, under one budget, and compare them. Run it again to resume."""
-    from paperfund.experiments.executors import OpenExecutor, dask_executor, local_executor
     from paperfund.experiments.experiment import open_experiment
     from paperfund.experiments.plan import read_plan
     from paperfund.experiments.report import build_report
-    from paperfund.experiments.runner import run_experiment
+    from paperfund.experiments.runner import OpenExecutor, dask_executor, local_executor, run_experiment
     from paperfund.site.experiment import write_report_page
 
     if workers and scheduler is not None:

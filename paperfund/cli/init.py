@@ -14,7 +14,7 @@ from paperfund.fund.errors import BadInput
 
 if TYPE_CHECKING:
     from paperfund.ops.init import Capacity
-    from paperfund.settings import Settings
+    from paperfund.settings.loader import Settings
 
 
 class InitCommand(TyperCommand):
@@ -46,7 +46,7 @@ def init(
     from paperfund.cli.output.github_steps import describe_github_steps
     from paperfund.ops.init import ignore_private_files
     from paperfund.ops.workflow import WORKFLOW_FILE, find_pin, require_no_workflow, write_workflow
-    from paperfund.settings import SETTINGS_FILE, load_settings
+    from paperfund.settings.loader import SETTINGS_FILE, load_settings
     from paperfund.stores.fund.record import utc_now
 
     if from_git and not github:
@@ -101,7 +101,7 @@ def _make_fund(
 
 def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
     from paperfund.gateway.models import key_variable
-    from paperfund.settings import load_secrets
+    from paperfund.settings.loader import load_secrets
 
     folder, steps = settings.folder, []
     variable = key_variable(settings.file.models.default.name)

@@ -36,7 +36,7 @@ def _write_if_due(fund: Path) -> None:
     from paperfund.cli.output.progress import stoppable
     from paperfund.graph.run_setup import RunSetup
     from paperfund.market.calendar import Calendar
-    from paperfund.settings import SETTINGS_FILE, load_settings
+    from paperfund.settings.loader import SETTINGS_FILE, load_settings
     from paperfund.site.letters import weeks_due, write_due_letters
     from paperfund.stores.fund.record import read_record
 

@@ -83,7 +83,7 @@ def _function_of(calculator: "Calculator") -> Callable[..., None]:
 def _option(name: str, field: "FieldInfo") -> tuple[Any, Any]:
     """Values are passed on as text, so that the calculator validates a command and a tool call alike."""
     from paperfund.household.planning.calculators import choices_of, kind_of
-    from paperfund.household.planning.plans import shown
+    from paperfund.household.planning.plans import format_value
 
     if field.annotation is bool:
         default = "yes" if field.default else "no"
@@ -96,7 +96,7 @@ def _option(name: str, field: "FieldInfo") -> tuple[Any, Any]:
         f"--{_dashed(name)}",
         metavar=metavar,
         help=field.description,
-        show_default=(shown(field.default, kind) if kind else str(field.default)) if has_default else False,
+        show_default=(format_value(field.default, kind) if kind else str(field.default)) if has_default else False,
     )
     return Annotated[str | None, option], Parameter.empty if field.is_required() else None
 

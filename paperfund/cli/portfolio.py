@@ -37,7 +37,7 @@ def portfolio(
     """Show your own holdings. Needs no model and no fund."""
     from paperfund.ask.setup import open_prices
     from paperfund.household.portfolio.loader import open_portfolio
-    from paperfund.settings import load_secrets
+    from paperfund.settings.loader import load_secrets
 
     fund = fund_if_any(fund or HERE)
     secrets = load_secrets(fund or HERE)

@@ -45,7 +45,7 @@ def _write(
 @properties.command("list")
 def _list(as_json: Json = False) -> None:
     """Show your properties."""
-    from paperfund.household.properties import shown
+    from paperfund.household.properties import format_detail
     from paperfund.stores.private.database import open_private, private_path
 
     with open_private(private_path()) as private:
@@ -56,7 +56,7 @@ def _list(as_json: Json = False) -> None:
         say("No property is recorded. Add one with `paperfund property add Home --value 450k`.")
     else:
         details = ("value", "mortgage", "equity", "rate", "years_left", "monthly_rent")
-        rows = ([record.name, *(shown(record, detail) for detail in details)] for record in records)
+        rows = ([record.name, *(format_detail(record, detail) for detail in details)] for record in records)
         table(["Property", ">Value", ">Mortgage", ">Equity", ">Rate", ">Years left", ">Monthly rent"], rows)
         for record in records:
             for part, link in (("", record.linked_holding), ("'s mortgage", record.linked_liability)):

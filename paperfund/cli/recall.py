@@ -17,11 +17,14 @@ def recall(
 ) -> None:
     """Search past decisions, outcomes, lessons and your notes."""
     from paperfund.graph.nodes.recall import open_recaller
-    from paperfund.settings import load_secrets, load_settings
+    from paperfund.settings.loader import load_secrets, load_settings
     from paperfund.stores.fund.record import read_record, utc_now
 
     settings = load_settings(fund)
-    with read_record(fund) as record, open_recaller(settings, load_secrets(fund), record, fund, is_read=True) as memory:
+    with (
+        read_record(fund) as record,
+        open_recaller(settings, load_secrets(fund), record, fund, searchable=True) as memory,
+    ):
         found = memory.search(query, utc_now().date(), limit)
     if as_json:
         print_json({"memories": [asdict(item) for item in found]})

@@ -46,13 +46,13 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
     from paperfund.graph.dry_run import open_dry_run
     from paperfund.graph.run_setup import RunSetup
     from paperfund.graph.runner import run_day
-    from paperfund.settings import load_settings
+    from paperfund.settings.loader import load_settings
     from paperfund.site.publisher import Publisher, alerting_on_refusal
     from paperfund.stores.fund.record import read_record
 
     guard = partial(alerting_on_refusal, fund, complain) if day is None and not dry_run else nullcontext
     with guard():
-        setup = RunSetup(load_settings(fund, keeping_the_book=not dry_run), day)
+        setup = RunSetup(load_settings(fund, allow_model_errors=not dry_run), day)
         day = day or setup.latest_day()
 
     def resume_hint(failed: "Run") -> str:
@@ -71,7 +71,7 @@ def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> 
                 publisher.publish(context, done)
         return
     with guard():
-        setup.check(day, keeping_the_book=not dry_run)
+        setup.check(day, allow_model_errors=not dry_run)
     with open_dry_run(setup) if dry_run else setup.open() as context, stoppable(context):
         if not dry_run:
             context.publish = publisher.publish

@@ -34,7 +34,7 @@ def serve(
     from paperfund.ask.web.app import create_app
     from paperfund.ask.web.middleware import RequestLimits
     from paperfund.ask.web.server import address_of, listen, server_for
-    from paperfund.settings import load_secrets
+    from paperfund.settings.loader import load_secrets
 
     options = Options(fund_if_any(fund), portfolio, prices, no_prices, currency, model, allow_writes, allow_traces)
     access = Access(host, load_secrets(fund).get(TOKEN_VARIABLE), tuple(allow_host or ()))

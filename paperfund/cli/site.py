@@ -19,7 +19,8 @@ def site(
     fund: Fund = HERE,
 ) -> None:
     """Build the fund's static site."""
-    from paperfund.settings import SETTINGS_FILE, PublishSection, load_settings
+    from paperfund.settings.loader import SETTINGS_FILE, load_settings
+    from paperfund.settings.sections import PublishSection
     from paperfund.site.build import build_site
     from paperfund.stores.fund.record import read_record
 

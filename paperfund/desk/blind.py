@@ -12,7 +12,7 @@ from hashlib import sha256
 
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact
-from paperfund.fund.decisions.meeting import Decision, Note, Passage, is_own_author
+from paperfund.fund.decisions.meeting import Decision, Note, Passage, is_custom_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.vocabulary import aliases, vocabulary
@@ -104,7 +104,7 @@ class Mask:
 
     def hide(self, note: Note) -> Note:
         """Masks a note. A model's words are left alone: replacing a name that it guessed would reveal the alias."""
-        if is_own_author(note.author):
+        if is_custom_author(note.author):
             points = tuple(replace(point, passage=self._hidden(point.passage)) for point in note.points)
             note = replace(note, summary=self._hidden(note.summary), points=points)
         return _with_tickers(note, self._aliases)

@@ -11,11 +11,10 @@ from paperfund.desk.review import Draft, Review, model_draft, review
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.arguments import Argument
-from paperfund.fund.decisions.meeting import RULES
-from paperfund.fund.letters import LETTER, Letter
+from paperfund.fund.decisions.meeting import LETTER, RULES, Letter
 from paperfund.gateway.calls import Asker, CallKey, Prompt
 from paperfund.gateway.output_schema import OutputSchema
-from paperfund.guardrails.grounding.gate import Flawed, Gate
+from paperfund.guardrails.grounding.gate import Gate, RejectedText
 
 _MAX_PARAGRAPHS = 8
 _SCHEMA = OutputSchema(LetterReply, longest={"paragraphs": _MAX_PARAGRAPHS, "evidence": 2 * MOST_CLAIMS})
@@ -35,7 +34,7 @@ def _by_a_model(week: Briefing, gate: Gate, gateway: Asker, prompts: Mapping[str
     job = prompts.get(LETTER) or prompt_file(LETTER)
     shown = shown_figures(week, page, job)
 
-    def repair(flawed: Mapping[str, Flawed]) -> dict[str, Draft]:
+    def repair(flawed: Mapping[str, RejectedText]) -> dict[str, Draft]:
         key, prompt = CallKey(scope, LETTER, purpose="repair"), Prompt(rules, repair_task(page.text, flawed))
         repaired = ask_for_repair(gateway, key, prompt, list(flawed))
         return {name: model_draft(gate, shown, written) for name, written in repaired.items()}

@@ -20,11 +20,11 @@ from paperfund.fund.decisions.meeting import (
     is_model,
 )
 from paperfund.gateway.calls import Asker
-from paperfund.guardrails.grounding.gate import Flawed
+from paperfund.guardrails.grounding.gate import RejectedText
 
 
 @dataclass(frozen=True)
-class Minutes:
+class MeetingResult:
     notes: list[tuple[Note, list[Block]]]  # the notes that were waiting for the audit
     decision: Decision
     blocks: list[Block]  # the manager's
@@ -42,7 +42,7 @@ def close_meeting(
     desk: RolePlayer,
     gateway: Asker | None,
     mask: Callable[[str], str],
-) -> Minutes:
+) -> MeetingResult:
     """`mask` is applied to what the owner's code wrote, before a model reads it."""
     seat, writer = proposal.writer.seat, proposal.writer
     turns = [(f"{each.note.title}: ", each.note.author, each.texts) for each in notes]
@@ -52,7 +52,7 @@ def close_meeting(
         for name, draft in texts.items()
     }
 
-    def repair(flawed: Mapping[str, Flawed]) -> dict[str, Draft]:
+    def repair(flawed: Mapping[str, RejectedText]) -> dict[str, Draft]:
         return {name: writer.draft(name, written) for name, written in desk.repair(seat, flawed).items()}
 
     auditor = None
@@ -66,7 +66,7 @@ def close_meeting(
     finished = [_note(each, result, f"{each.note.title}: ") for each in notes]
     decision = _decision(proposal.decision, result.passages, seat)
     blocks = [Block(seat.role, writer.author, *each) for name in proposal.texts for each in result.blocked[name]]
-    return Minutes(finished, decision, blocks, result.tests)
+    return MeetingResult(finished, decision, blocks, result.tests)
 
 
 def _note(draft: NoteDraft, result: Review, prefix: str) -> tuple[Note, list[Block]]:

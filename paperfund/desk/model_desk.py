@@ -13,7 +13,7 @@ from paperfund.fund.decisions.meeting import AUDIT
 from paperfund.fund.runs import turns_of
 from paperfund.gateway.calls import Asker, AuthoredReply, CallKey, Prompt
 from paperfund.gateway.output_schema import OutputSchema
-from paperfund.guardrails.grounding.gate import Flawed
+from paperfund.guardrails.grounding.gate import RejectedText
 
 _TYPICAL_TEXT = (
     "- ABC (positive): The trend has some way to run yet, and I think that the market is too gloomy about what the "
@@ -28,17 +28,17 @@ class ModelDesk:
         self._gateway = gateway
 
     def note(self, seat: Seat) -> AuthoredReply[NoteReply]:
-        return self._gateway.ask(CallKey(seat.scope, seat.role, seat.round), role_prompt(seat), reply_shape(seat))
+        return self._gateway.ask(CallKey(seat.scope, seat.role, seat.round), role_prompt(seat), reply_schema(seat))
 
     def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]:
-        return self._gateway.ask(CallKey(seat.scope, seat.role), role_prompt(seat), reply_shape(seat))
+        return self._gateway.ask(CallKey(seat.scope, seat.role), role_prompt(seat), reply_schema(seat))
 
-    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+    def repair(self, seat: Seat, flawed: Mapping[str, RejectedText]) -> Mapping[str, Argument]:
         key = CallKey(seat.scope, seat.role, seat.round, "repair")
         return ask_for_repair(self._gateway, key, repair_prompt(seat, flawed), list(flawed))
 
     def fits(self, seat: Seat) -> bool:
-        return self._gateway.fits(seat.role, typical_prompt(seat), reply_shape(seat))
+        return self._gateway.fits(seat.role, typical_prompt(seat), reply_schema(seat))
 
 
 def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str]) -> dict[str, Argument]:
@@ -48,7 +48,7 @@ def ask_for_repair(gateway: Asker, key: CallKey, prompt: Prompt, names: list[str
     return {name: argument for name, argument in repaired.items() if not is_blank(argument)}
 
 
-def reply_shape(seat: Seat) -> OutputSchema[Any]:
+def reply_schema(seat: Seat) -> OutputSchema[Any]:
     if seat.role == AUDIT:
         return AUDIT_SCHEMA
     decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply

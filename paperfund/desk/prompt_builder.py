@@ -12,12 +12,11 @@ from paperfund.desk.role import Seat
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.fund.analysis.metrics import LIMIT_METRICS, METRICS
-from paperfund.fund.decisions.meeting import AUDIT, DEBATERS, ROLES, Target
-from paperfund.fund.letters import LETTER
+from paperfund.fund.decisions.meeting import AUDIT, DEBATERS, LETTER, ROLES, Target
 from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 from paperfund.gateway.calls import Prompt
 from paperfund.guardrails.grounding.figures import ShownFigures
-from paperfund.guardrails.grounding.gate import Flawed
+from paperfund.guardrails.grounding.gate import RejectedText
 
 _QUOTED_LENGTH = 1500
 _PROBLEMS_NAMED = 5
@@ -35,7 +34,7 @@ def shown_to(seat: Seat) -> ShownFigures:
     return shown_figures(seat.briefing, page, _job(seat), *said, *(metric.formula for metric in seat.briefing.signals))
 
 
-def repair_prompt(seat: Seat, flawed: Mapping[str, Flawed]) -> Prompt:
+def repair_prompt(seat: Seat, flawed: Mapping[str, RejectedText]) -> Prompt:
     page = view(seat.role, seat.briefing, [note for note in seat.heard if note.role in DEBATERS])
     return Prompt(house_rules(seat.briefing.mandate), repair_task(page.text, flawed))
 
@@ -48,7 +47,7 @@ def audit_material(seat: Seat, targets: Sequence[Target]) -> tuple[str, list[Fac
     return page_material(seat.briefing.mandate, page, {r: text for r, text in seat.prompts.items() if r != LETTER})
 
 
-def repair_task(shown: str, flawed: Mapping[str, Flawed]) -> str:
+def repair_task(shown: str, flawed: Mapping[str, RejectedText]) -> str:
     lines = []
     for name, (written, faults) in flawed.items():
         quoted = json.dumps(written.model_dump(exclude_defaults=True), ensure_ascii=False)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from paperfund.desk.auditor import Auditor, AuditResult
 from paperfund.desk.replies import as_argument
 from paperfund.fund.decisions.arguments import Argument
-from paperfund.fund.decisions.meeting import UNAUDITED, AuditTest, Passage, argued
+from paperfund.fund.decisions.meeting import UNAUDITED, AuditTest, Passage, argued_passage
 from paperfund.gateway.errors import ModelError
 from paperfund.gateway.waits import Closed
 from paperfund.guardrails.grounding.figures import ShownFigures
-from paperfund.guardrails.grounding.gate import Fault, Flawed, Gate
-from paperfund.guardrails.grounding.planted_errors import Text
+from paperfund.guardrails.grounding.gate import Fault, Gate, RejectedText
+from paperfund.guardrails.grounding.planted_errors import AuditText
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class Review:
     passages: dict[str, Passage]  # fit to publish, by name
     blocked: dict[str, list[Blocked]]
     tests: tuple[AuditTest, ...] = ()
-    setback: ModelError | None = None  # the error that made the repair fail
+    repair_error: ModelError | None = None  # the error that made the repair fail
 
 
-Repair = Callable[[Mapping[str, Flawed]], Mapping[str, Draft]]
+Repair = Callable[[Mapping[str, RejectedText]], Mapping[str, Draft]]
 
 
 def model_draft(gate: Gate, shown: ShownFigures, written: Argument | str, subject: str = "") -> Draft:
@@ -56,8 +56,10 @@ def model_draft(gate: Gate, shown: ShownFigures, written: Argument | str, subjec
 def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: Repair | None = None) -> Review:
     """Raises ModelError if there are views to audit and the auditor does not answer. An unrepaired text is withheld."""
     findings = _audit(drafts, auditor, "write", ())
-    first, tests, setback = _judged(drafts, findings), findings.tests, None
-    flawed = {name: Flawed(d.written, d.faults) for name, d in first.items() if d.faults and d.written is not None}
+    first, tests, repair_error = _judged(drafts, findings), findings.tests, None
+    flawed = {
+        name: RejectedText(d.written, d.faults) for name, d in first.items() if d.faults and d.written is not None
+    }
     second: dict[str, Draft] = {}
     if repair and flawed and findings.trusted:
         try:
@@ -67,7 +69,7 @@ def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: 
         except Closed:
             raise
         except ModelError as error:
-            setback = error
+            repair_error = error
 
     final, blocked = first | second, {}
     for name, draft in final.items():
@@ -75,7 +77,7 @@ def review(drafts: Mapping[str, Draft], auditor: Auditor | None = None, repair: 
         blocked[name] = [Blocked(kind, words, repaired=not draft.faults) for kind, words in faults]
         if UNAUDITED in draft.heard.withheld:
             blocked[name].append(Blocked(UNAUDITED, draft.to_audit, repaired=False))
-    return Review({name: draft.heard for name, draft in final.items()}, blocked, tests, setback)
+    return Review({name: draft.heard for name, draft in final.items()}, blocked, tests, repair_error)
 
 
 def _audit(
@@ -83,7 +85,7 @@ def _audit(
 ) -> AuditResult:
     """A text that code has blocked is audited only if it can be repaired, so that the repair covers every fault."""
     texts = {
-        name: Text(draft.subject, draft.to_audit)
+        name: AuditText(draft.subject, draft.to_audit)
         for name, draft in drafts.items()
         if draft.to_audit and (draft.written is not None or not draft.faults)
     }
@@ -99,6 +101,6 @@ def _judged(drafts: Mapping[str, Draft], findings: AuditResult) -> dict[str, Dra
     for name, draft in drafts.items():
         passage = draft.passage
         if draft.to_audit and not findings.trusted:
-            passage = argued(Passage(withheld=(UNAUDITED,)), passage.sentences())
+            passage = argued_passage(Passage(withheld=(UNAUDITED,)), passage.sentences())
         judged[name] = replace(draft, passage=passage, faults=(*draft.faults, *findings.faults.get(name, ())))
     return judged

@@ -9,7 +9,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import Note, Role, is_model
 from paperfund.gateway.calls import AuthoredReply
-from paperfund.guardrails.grounding.gate import Flawed
+from paperfund.guardrails.grounding.gate import RejectedText
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class RolePlayer(Protocol):
 
     def decide(self, seat: Seat) -> AuthoredReply[ManagerReply]: ...
 
-    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+    def repair(self, seat: Seat, flawed: Mapping[str, RejectedText]) -> Mapping[str, Argument]:
         """Rewrites any of the rejected texts, under the same ids."""
 
     def fits(self, seat: Seat) -> bool:

@@ -10,7 +10,7 @@ from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import RULES, Stance
 from paperfund.gateway.calls import AuthoredReply
-from paperfund.guardrails.grounding.gate import Flawed
+from paperfund.guardrails.grounding.gate import RejectedText
 
 _POINTS = 2
 
@@ -58,7 +58,7 @@ class RulesDesk:
             )
         return AuthoredReply(ManagerReply(summary=summary, forecasts=forecasts, targets=targets), RULES)
 
-    def repair(self, seat: Seat, flawed: Mapping[str, Flawed]) -> Mapping[str, Argument]:
+    def repair(self, seat: Seat, flawed: Mapping[str, RejectedText]) -> Mapping[str, Argument]:
         return {}
 
     def fits(self, seat: Seat) -> bool:

@@ -13,7 +13,7 @@ from paperfund.fund.decisions.meeting import AUDIT, UNAUDITED, AuditTest
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.gateway import Gateway
 from paperfund.guardrails.grounding.gate import Fault
-from paperfund.guardrails.grounding.planted_errors import Text
+from paperfund.guardrails.grounding.planted_errors import AuditText
 from paperfund.guardrails.grounding.references import render
 from paperfund.guardrails.grounding.verdicts import Problem, Verdict
 from paperfund.stores.fund.calls import Calls
@@ -44,7 +44,7 @@ class TextAuditor:
         for first in range(0, len(texts), _TEXTS_PER_CALL):
             batch = [render(text, by_id, metrics, self.currency) for text in texts[first : first + _TEXTS_PER_CALL]]
             auditor = Auditor(self.gateway, f"check {len(self.tests)}", material, facts, metrics, self.currency)
-            findings = auditor.audit({str(n): Text("", each.text) for n, each in enumerate(batch)})
+            findings = auditor.audit({str(n): AuditText("", each.text) for n, each in enumerate(batch)})
             self.tests += findings.tests
             for number, each in enumerate(batch):
                 problems = [*each.problems, *(_located(f, each.text) for f in findings.faults.get(str(number), ()))]

@@ -33,12 +33,12 @@ class GroundingScore:
 
 def score_grounding() -> GroundingScore:
     score = GroundingScore()
-    for facts, cases in sheets_in("grounding"):
+    for facts, cases in case_groups("grounding"):
         score.add(cases, map(ProseChecker(facts).check, [case["text"] for case in cases]))
     return score
 
 
-def sheets_in(folder: str) -> Iterator[tuple[list[Fact], list[dict[str, Any]]]]:
+def case_groups(folder: str) -> Iterator[tuple[list[Fact], list[dict[str, Any]]]]:
     """A line of a suite is a named sheet of facts, or a case on such a sheet."""
     for suite in sorted(files("paperfund.evals").joinpath("suites", folder).iterdir(), key=lambda file: file.name):
         lines = list(map(json.loads, suite.read_text(encoding="utf-8").splitlines()))

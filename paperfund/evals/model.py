@@ -9,7 +9,8 @@ from pathlib import Path
 from paperfund.fund.money import from_micros
 from paperfund.gateway.models import Model, Policy
 from paperfund.gateway.providers.endpoint import resolve
-from paperfund.settings import ModelsSection, load_secrets, load_settings
+from paperfund.settings.loader import load_secrets, load_settings
+from paperfund.settings.sections import ModelsSection
 
 
 @dataclass(frozen=True)

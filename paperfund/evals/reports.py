@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from paperfund.evals.auditor import open_auditor
 from paperfund.evals.desk.scenarios import Scenario
-from paperfund.evals.grounding import GroundingScore, score_grounding, sheets_in
+from paperfund.evals.grounding import GroundingScore, case_groups, score_grounding
 from paperfund.evals.model import ModelUnderTest
 from paperfund.evals.questions.cases import Kind, QuestionCase
 from paperfund.evals.retrieval import score_retrieval
@@ -47,7 +47,7 @@ def auditor_report(tested: ModelUnderTest) -> Report:
     score, problems = GroundingScore(), []
     with open_auditor(tested) as auditor:
         try:
-            for facts, cases in sheets_in("grounding"):
+            for facts, cases in case_groups("grounding"):
                 score.add(cases, auditor.verdicts([case["text"] for case in cases], facts))
         except ModelError as error:
             problems.append(f"Only {score.cases.total():,} cases were judged. {error}")

@@ -12,8 +12,7 @@ import numpy as np
 from paperfund.fund.analysis.indicators import YEAR, Floats
 from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.mandate import FORECAST_DAYS
-from paperfund.scoring.interval import excess_interval
-from paperfund.scoring.luck import DAYS_FOR_A_VERDICT, SIGNIFICANCE
+from paperfund.scoring.luck import DAYS_FOR_A_VERDICT, SIGNIFICANCE, excess_interval
 from paperfund.scoring.rounding import figure
 from paperfund.scoring.scorecard import Scorecard
 
@@ -21,13 +20,13 @@ DAYS_FOR_A_RETURN_INTERVAL = FORECAST_DAYS
 DAYS_FOR_A_BRIER_INTERVAL = DAYS_FOR_A_VERDICT  # neighbouring days' forecasts share most of their outcome
 
 
-Question = tuple[date, str, str]  # from this day, will this stock beat this benchmark?
+ForecastKey = tuple[date, str, str]  # from this day, will this stock beat this benchmark?
 
 
 @dataclass(frozen=True)
 class TrialResult:
     card: Scorecard
-    outcomes: dict[Question, ForecastOutcome]
+    outcomes: dict[ForecastKey, ForecastOutcome]
     trades: dict[date, dict[str, bool]]  # for each day with a decision, whether each stock traded was bought
 
 
@@ -71,7 +70,7 @@ def return_difference(variant: Sequence[TrialResult], other: Sequence[TrialResul
 
 
 def brier_difference(
-    variant: Sequence[TrialResult], other: Sequence[TrialResult], common: Collection[Question], comparisons: int
+    variant: Sequence[TrialResult], other: Sequence[TrialResult], common: Collection[ForecastKey], comparisons: int
 ) -> Difference | None:
     if not common:
         return None

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from paperfund.experiments.plan import dotted
 from paperfund.fund.errors import BadInput
-from paperfund.settings import Settings
+from paperfund.settings.loader import Settings
 
 MANIFEST_FILE = "experiment.json"
 

@@ -15,7 +15,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.validation import Location, explain
-from paperfund.settings import SETTINGS_FILE, Count, Number, Settings, load_settings
+from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
+from paperfund.settings.sections import Count, Number
 from paperfund.tabular.text import read_text
 
 MAX_BACKTESTS = 200

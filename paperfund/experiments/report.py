@@ -12,7 +12,7 @@ import tomlkit
 
 from paperfund.experiments import differences
 from paperfund.experiments.budget import spent_micros
-from paperfund.experiments.differences import Difference, Flips, Question, TrialResult
+from paperfund.experiments.differences import Difference, Flips, ForecastKey, TrialResult
 from paperfund.experiments.experiment import Experiment
 from paperfund.experiments.manifest import changed_keys
 from paperfund.experiments.plan import Variant, dotted
@@ -26,6 +26,8 @@ from paperfund.scoring.scorecard import scorecard
 from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import read_record
 
+_NOT_SHOWN = (".base_url", ".url")  # the page may be published
+
 
 def read_result(folder: Path) -> TrialResult:
     with read_record(folder) as record:
@@ -35,9 +37,6 @@ def read_result(folder: Path) -> TrialResult:
         for day, sizing in results(record, LIMIT):
             trades[day] = {trade.ticker: trade.shares > 0 for trade in sizing.trades}
         return TrialResult(card, {(o.forecast_day, o.ticker, card.benchmark_ticker): o for o in outcomes}, trades)
-
-
-_NOT_SHOWN = (".base_url", ".url")  # the page may be published
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,7 @@ def _repeat(trial: Trial, ending: TrialStatus, result: TrialResult | None) -> Re
 
 
 def _variant(
-    variant: Variant, repeats: Sequence[Repeat], finished: Sequence[TrialResult], common: Collection[Question]
+    variant: Variant, repeats: Sequence[Repeat], finished: Sequence[TrialResult], common: Collection[ForecastKey]
 ) -> VariantReport:
     statuses = {repeat.status for repeat in repeats}
     report = VariantReport(

@@ -53,7 +53,7 @@ def on_snapshot(plan: ExperimentPlan, variant: Variant, folder: Path) -> dict[st
 def checked_source(plan: ExperimentPlan) -> tuple[RunSetup, list[date]]:
     """The base fund's setup and the period's trading days, after checking that its source covers them."""
     setup = RunSetup(plan.base, plan.first, backtest=True)
-    _ = setup.signaller  # reads signals.csv
+    _ = setup.signal_reader  # reads signals.csv
     if plan.last > setup.latest_day():
         raise BadInput(f"{plan.path}: to = {plan.last} has not closed yet. End by {setup.latest_day()}.")
     if not (days := setup.calendar.days(plan.first, plan.last)):

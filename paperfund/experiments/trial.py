@@ -13,10 +13,10 @@ from paperfund.experiments.manifest import Manifest, changed_keys, fingerprint, 
 from paperfund.fund.errors import FundError
 from paperfund.fund.money import from_micros
 from paperfund.fund.runs import Release
-from paperfund.gateway.budget import is_out_of_whole_budget
+from paperfund.gateway.budget import exceeded_total_budget
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.backtest import Backtest
-from paperfund.settings import SETTINGS_FILE, load_settings
+from paperfund.settings.loader import SETTINGS_FILE, load_settings
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import DATABASE_FILE, read_record
 
@@ -124,7 +124,7 @@ def _backtest(trial: Trial, manifest: Manifest) -> TrialStatus:
             if test.setup.routes:
                 spent = context.record.calls.spend("", this_month=False).period_micros
                 save_spend(trial.experiment, trial.name, spent)
-            if is_out_of_whole_budget(run.error):
+            if exceeded_total_budget(run.error):
                 return TrialStatus("stopped", f"The budget ran out on {run.day}. Raise `budget`, and run it again.")
             if not run.digest:
                 return TrialStatus("failed", f"{run.run_id} failed. {run.error}")

@@ -19,7 +19,7 @@ class Event:
     amount: Decimal | None = None  # a dividend, per share
 
     @property
-    def mends_a_bar(self) -> bool:
+    def corrects_a_bar(self) -> bool:
         return self.kind in ("split", "dividend")
 
     @property

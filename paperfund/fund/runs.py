@@ -6,11 +6,10 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from paperfund.fund.accounting.benchmark import Benchmark
 from paperfund.fund.accounting.book import Book
-from paperfund.fund.accounting.corporate_actions import Correction
+from paperfund.fund.accounting.corporate_actions import Correction, Restatement
 from paperfund.fund.accounting.doubts import Doubt
 from paperfund.fund.accounting.ledger import Entry
 from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, Trade
-from paperfund.fund.accounting.restatements import Restatement
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.analysis.signals import Signals
@@ -142,7 +141,7 @@ def opening_after(run: Run, settlement: Settlement, protection: Protection, exec
 
 
 @dataclass(frozen=True)
-class OwnReply:
+class CustomReply:
     """The unchecked reply of custom code. Like a model's raw reply, it is never shown."""
 
     name: str
@@ -181,8 +180,8 @@ def note_step(role: Role, round_: int = 1) -> Step[Note]:
     return Step(role if round_ == 1 else f"{role}_{round_}", Note)
 
 
-def reply_step(role: Role, round_: int) -> Step[OwnReply]:
-    return Step(f"{note_step(role, round_).name}_reply", OwnReply)
+def reply_step(role: Role, round_: int) -> Step[CustomReply]:
+    return Step(f"{note_step(role, round_).name}_reply", CustomReply)
 
 
 def speaking_order(debate_rounds: int, own_analysts: tuple[Role, ...] = ()) -> list[list[tuple[Role, int]]]:

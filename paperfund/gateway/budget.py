@@ -38,7 +38,7 @@ class Budget:
         )
 
 
-def is_out_of_whole_budget(error: str) -> bool:
+def exceeded_total_budget(error: str) -> bool:
     """Whether a run failed on `--budget`. It reads the message, since only that is stored."""
     return f"Raise {_BUDGET_OPTION}," in error
 

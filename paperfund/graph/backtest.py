@@ -18,7 +18,7 @@ from paperfund.graph.context import Context
 from paperfund.graph.extensions import Extensions
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.settings import SETTINGS_FILE, Settings, load_settings
+from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
 from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
 

@@ -33,10 +33,10 @@ class Context:
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
     signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
     auditor: Asker | None = None  # needed where a model fills a role
-    refusal: str = ""  # why the models cannot be called. Settlement and stops still run
+    model_problem: str = ""  # why the models cannot be called. Settlement and stops still run
     offline: bool = False  # no step calls a model, so nodes run one at a time and a day commits once
     on_step: Callable[[Run, str], None] = lambda run, name: None
-    hang_up: Callable[[], None] = lambda: None
+    cancel_calls: Callable[[], None] = lambda: None
     letter_gateway: Asker | None = None  # without one, rules write the letter
     publish: "Callable[[Context, Run], object] | None" = None  # it reports its own failures, and raises none
     stopping: Event = field(default_factory=Event)
@@ -53,4 +53,4 @@ class Context:
     def stop(self) -> None:
         """Ask the run to end at once, in a state that can be resumed. Safe to call from any thread."""
         self.stopping.set()
-        self.hang_up()
+        self.cancel_calls()

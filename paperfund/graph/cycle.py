@@ -10,8 +10,7 @@ from paperfund.fund.runs import note_step, speaking_order
 from paperfund.graph.context import Context
 from paperfund.graph.nodes import book, desk
 from paperfund.graph.nodes.fetch import fetch
-from paperfund.graph.state import CycleState
-from paperfund.graph.steps import Node, run_guarded
+from paperfund.graph.steps import CycleState, Node, run_guarded
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from paperfund.desk.model_desk import reply_shape, typical_prompt
+from paperfund.desk.model_desk import reply_schema, typical_prompt
 from paperfund.desk.role import Seat
 from paperfund.desk.rules_desk import RulesDesk
 from paperfund.fund.decisions.meeting import AUDIT
@@ -25,7 +25,7 @@ def day_cost_micros(setup: RunSetup, day: date) -> int:
     with scratch_record(clock=setup.clock) as record:
         desks = dict.fromkeys(setup.roles, RulesDesk())
         context = Context(record, terms, setup.calendar, Intake(setup.source), desks, setup.clock)
-        context.signals = setup.signaller
+        context.signals = setup.signal_reader
         run = run_day(context, day)
         if not (briefing := record.steps.get(run.run_id, OBSERVE)):
             return 0  # the real run will fail on the same missing data, before it spends
@@ -36,5 +36,5 @@ def day_cost_micros(setup: RunSetup, day: date) -> int:
             if role in setup.routes and role not in skipped:
                 seat = Seat(run.run_id, role, round_, briefing, (), terms.prompts)
                 tokens = _DECISION_TOKENS if role in ("manager", AUDIT) else _NOTE_TOKENS
-                total += gateway.estimate(role, typical_prompt(seat), reply_shape(seat), tokens)
+                total += gateway.estimate(role, typical_prompt(seat), reply_schema(seat), tokens)
         return total

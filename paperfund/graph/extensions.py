@@ -14,7 +14,7 @@ from paperfund.fund.decisions.meeting import ROLES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import Terms
 from paperfund.market.custom import MarketSource
-from paperfund.settings import Settings
+from paperfund.settings.loader import Settings
 
 if TYPE_CHECKING:
     import pandas as pd

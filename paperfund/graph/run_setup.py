@@ -8,16 +8,14 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
-from paperfund.desk.custom import CustomDesk
+from paperfund.desk.custom import CustomDesk, RecordedDesk
 from paperfund.desk.model_desk import ModelDesk
-from paperfund.desk.recorded import RecordedDesk
 from paperfund.desk.role import RolePlayer
 from paperfund.desk.rules_desk import RulesDesk
 from paperfund.fund.analysis.briefing import Briefing
-from paperfund.fund.decisions.meeting import AUDIT, ROLES, Role, is_analyst
+from paperfund.fund.decisions.meeting import AUDIT, LETTER, ROLES, Role, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.errors import BadInput
-from paperfund.fund.letters import LETTER
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.errors import ModelSetupError
 from paperfund.gateway.gateway import Gateway, open_tracer
@@ -31,8 +29,8 @@ from paperfund.graph.nodes.recall import open_recaller
 from paperfund.graph.nodes.signals import SignalReader
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.market.calendar import Calendar
-from paperfund.market.fallback import FallbackSource
-from paperfund.settings import Settings, load_secrets
+from paperfund.market.layered import FallbackSource
+from paperfund.settings.loader import Settings, load_secrets
 from paperfund.stores.fund.journal import read_status
 from paperfund.stores.fund.record import Clock, Record, read_record, utc_now, write_record
 
@@ -62,14 +60,14 @@ class RunSetup:
                 settings, self.secrets, self.calendar, clock, record, first if backtest else None, custom.source
             )
             status = read_status(record)
-        self.second = open_fallback(settings, self.secrets)
-        if self.second:
-            self.source = FallbackSource(self.source, self.second)
-        self.intake = Intake(self.source, self.second)
+        self.fallback = open_fallback(settings, self.secrets)
+        if self.fallback:
+            self.source = FallbackSource(self.source, self.fallback)
+        self.intake = Intake(self.source, self.fallback)
         is_active = bool(status and (status.run.mode == "live" or status.book.positions or status.waiting))
-        self.refusal, self._needs_settling = settings.model_problem, is_active and not backtest
-        if self.refusal and not self._needs_settling:
-            raise BadInput(self.refusal)
+        self.model_problem, self._needs_settling = settings.model_problem, is_active and not backtest
+        if self.model_problem and not self._needs_settling:
+            raise BadInput(self.model_problem)
         self._known_tickers = set(status.book.positions if status else ())
         if last:
             mandate = last.terms.mandate
@@ -86,30 +84,30 @@ class RunSetup:
             self.routes[AUDIT] = settings.file.models.route(AUDIT)
 
     @cached_property
-    def signaller(self) -> SignalReader | None:
+    def signal_reader(self) -> SignalReader | None:
         reader = SignalReader(self.settings.data_folder, self.settings.terms.mandate.currency, self.extensions.signals)
         return reader if reader.metrics else None
 
     def latest_day(self) -> date:
         return self.calendar.latest_closed(self.clock() - self.source.delay)
 
-    def check(self, day: date, *, keeping_the_book: bool = False) -> None:
-        """With `keeping_the_book`, a model setup error fails only the decision, so that stop orders still run."""
+    def check(self, day: date, *, allow_model_errors: bool = False) -> None:
+        """With `allow_model_errors`, a model setup error fails only the decision, so that stop orders still run."""
         mandate = self.settings.terms.mandate.on(day)
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
         self._check_events(day)
-        _ = self.signaller  # reads signals.csv
+        _ = self.signal_reader  # reads signals.csv
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
                 try:
                     self.gateway(record.calls).check()
                 except ModelSetupError as error:
-                    if not (keeping_the_book and self._needs_settling):
+                    if not (allow_model_errors and self._needs_settling):
                         raise
-                    self.refusal = str(error)
-            if keeping_the_book and (last := record.runs.last()):
+                    self.model_problem = str(error)
+            if allow_model_errors and (last := record.runs.last()):
                 check_fixed_settings(last, self.settings.terms)
         self.source.check([*mandate.universe, mandate.benchmark], day, self._known_tickers)
 
@@ -149,12 +147,14 @@ class RunSetup:
     def context(self, record: Record, log: CallLog | None = None, folder: Path | None = None) -> Iterator[Context]:
         """`folder` holds the memory index, and defaults to the fund's folder."""
         total_budget = Decimal(flag) if (flag := record.flag("backtest")) else None
-        is_read = not all(map(is_analyst, (*self.routes, *self._custom_desks)))  # rules and analysts read no memories
+        searchable = not all(
+            map(is_analyst, (*self.routes, *self._custom_desks))
+        )  # rules and analysts read no memories
         # A backtest by rules alone would send thousands of traces with no call in them.
         with (
             closing(open_tracer({} if total_budget is not None and not self.routes else self.secrets)) as tracer,
             open_recaller(
-                self.settings, self.secrets, record, folder or self.settings.folder, is_read=is_read
+                self.settings, self.secrets, record, folder or self.settings.folder, searchable=searchable
             ) as recaller,
         ):
             gateway = self.gateway(log or record.calls, total_budget, tracer, with_letter=True)
@@ -178,10 +178,10 @@ class RunSetup:
                 self.clock,
                 tracer,
                 recall,
-                signals=self.signaller,
+                signals=self.signal_reader,
                 auditor=gateway if self.routes else None,
-                refusal=self.refusal,
-                hang_up=gateway.close,
+                model_problem=self.model_problem,
+                cancel_calls=gateway.close,
                 # A letter names real stocks and days, so in a blind fund rules write it.
                 letter_gateway=gateway if self.settings.file.models.route(LETTER) and not terms.mandate.blind else None,
             )

@@ -26,7 +26,7 @@ from paperfund.fund.runs import (
 )
 from paperfund.graph.context import Context
 from paperfund.graph.cycle import cycle
-from paperfund.graph.state import CycleState
+from paperfund.graph.steps import CycleState
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import Record
 
@@ -82,7 +82,7 @@ def drive(
         if new:
             record.runs.begin(run)
         context.finished = set() if new else record.steps.finished(run.run_id)
-        state = CycleState(run=run, opening=opening_of(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
+        state = CycleState(run=run, opening=load_opening(record, run), sealing=sealing, gaps_are_real=gaps_are_real)
         mandate = run.terms.mandate
         graph = cycle(mandate.debate_rounds, mandate.own_analysts, publishing=bool(context.publish) and not catching_up)
         limit = 1 if context.offline else None
@@ -177,7 +177,7 @@ def _agenda(context: Context, day: date) -> Agenda:
     return "rest" if decided and decided in context.calendar.days_ending(day, interval) else "decide"
 
 
-def opening_of(record: Record, run: Run) -> Opening:
+def load_opening(record: Record, run: Run) -> Opening:
     if not (previous := record.runs.before(run)):
         return FIRST_OPENING
     steps, run_id = record.steps, previous.run_id

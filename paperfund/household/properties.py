@@ -86,14 +86,14 @@ def apply(change: PropertyChange, store: Properties) -> str:
     return f"{done} {_difference(change, before, after)}"
 
 
-def named(name: str, existing: Sequence[Property]) -> Property:
+def find_property(name: str, existing: Sequence[Property]) -> Property:
     for record in existing:
         if record.name.casefold() == name.casefold():
             return record
     raise BadInput("No property of that name is recorded. `paperfund property list` shows those that are.")
 
 
-def shown(record: Property, detail: str) -> str:
+def format_detail(record: Property, detail: str) -> str:
     value = getattr(record, detail)
     if value is None or value == "":
         return "not set"
@@ -106,7 +106,7 @@ def shown(record: Property, detail: str) -> str:
 
 def _before_and_after(change: PropertyChange, existing: Sequence[Property]) -> tuple[Property, Property]:
     if change.action != "add":
-        before = named(change.name, existing)
+        before = find_property(change.name, existing)
     elif any(record.name.casefold() == change.name.casefold() for record in existing):
         raise BadInput("A property of that name is already recorded. Change it, or choose another name.")
     else:
@@ -116,8 +116,13 @@ def _before_and_after(change: PropertyChange, existing: Sequence[Property]) -> t
 
 def _difference(change: PropertyChange, before: Property, after: Property) -> str:
     if change.action == "change":
-        parts = {detail: f"from {shown(before, detail)} to {shown(after, detail)}" for detail in change.details()}
+        parts = {
+            detail: f"from {format_detail(before, detail)} to {format_detail(after, detail)}"
+            for detail in change.details()
+        }
     else:
-        parts = {detail: shown(after, detail) for detail in _DETAILS if getattr(after, detail) not in (None, "")}
+        parts = {
+            detail: format_detail(after, detail) for detail in _DETAILS if getattr(after, detail) not in (None, "")
+        }
     said = ", ".join(f"{detail.replace('_', ' ')} {part}" for detail, part in parts.items())
     return f'the property "{after.name}": {said}'

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Bar, Filing
-from paperfund.market.edgar import Edgar
+from paperfund.market.edgar.client import Edgar
 from paperfund.market.source import Source
 
 KEY_VARIABLE = "TIINGO_API_KEY"

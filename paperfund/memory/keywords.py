@@ -15,6 +15,17 @@ Weights = dict[int, int]
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.75
 _TYPICAL_WORDS = 50  # fixed, where BM25 takes an average, so that a new memory changes no stored vector
+_WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_\u3040-\u9fff]+")
+# Apostrophes' tails, and "A" or "I" where they are words and not tickers.
+_NOISE = re.compile(r"['\u2019](?:s|t|d|m|ll|re|ve)\b|\b[AI] (?=[a-z])|[\u0300-\u036f]")
+_STOP_WORDS = """
+    a about after again all also am an and any are as at be because been before being between both but by can could
+    did do does doing during each for from had has have having he her here him his how i if in into is it its just
+    many me might more most much must my no nor not now of on only or other our own same she should so some such than
+    that the their them then there these they this those through to too until us very was we were what when where
+    which while who whom whose why will with would you your
+"""
+_STOPPED = frozenset(_STOP_WORDS.split())
 
 
 def terms_of(text: str) -> Counter[int]:
@@ -30,19 +41,6 @@ def query_weights(terms: Iterable[int], known: Sequence[Counter[int]]) -> Weight
     """Rarity is counted in what was known. Qdrant's own would count later memories, and so let them sway the order."""
     counts = {term: sum(term in memory for memory in known) for term in terms}
     return {term: math.ceil(50 * math.log((len(known) + 1) / (n + 0.5))) for term, n in counts.items() if n}
-
-
-_WORD = re.compile(r"[\u3040-\u9fff]|\d+(?:[.,]\d+)+|[^\W_\u3040-\u9fff]+")
-# Apostrophes' tails, and "A" or "I" where they are words and not tickers.
-_NOISE = re.compile(r"['\u2019](?:s|t|d|m|ll|re|ve)\b|\b[AI] (?=[a-z])|[\u0300-\u036f]")
-_STOP_WORDS = """
-    a about after again all also am an and any are as at be because been before being between both but by can could
-    did do does doing during each for from had has have having he her here him his how i if in into is it its just
-    many me might more most much must my no nor not now of on only or other our own same she should so some such than
-    that the their them then there these they this those through to too until us very was we were what when where
-    which while who whom whose why will with would you your
-"""
-_STOPPED = frozenset(_STOP_WORDS.split())
 
 
 def words_of(text: str) -> list[str]:

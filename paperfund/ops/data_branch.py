@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.settings.git import git
+from paperfund.settings.release import git
 from paperfund.stores.fund.backup import back_up
 from paperfund.stores.fund.record import read_record
 

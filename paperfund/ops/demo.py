@@ -8,7 +8,7 @@ from paperfund.fund.errors import BadInput
 from paperfund.graph.backtest import Backtest
 from paperfund.ops import demo_data
 from paperfund.ops.init import Choices, create_fund
-from paperfund.settings import SETTINGS_FILE, load_settings
+from paperfund.settings.loader import SETTINGS_FILE, load_settings
 
 FIRST_DAY, LAST_DAY = date(2022, 1, 3), date(2022, 12, 28)
 _NAME = "paperfund demo"

@@ -21,7 +21,7 @@ from paperfund.graph.data.sources import CONTACT_VARIABLE
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.ops.health import warnings
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, write_record
 
 
@@ -37,7 +37,7 @@ class _Pong(BaseModel):
     ready: bool
 
 
-def examine(folder: Path, probe: bool) -> Iterator[Finding]:
+def run_checks(folder: Path, probe: bool) -> Iterator[Finding]:
     try:
         setup = RunSetup(load_settings(folder))
     except FundError as error:
@@ -70,8 +70,8 @@ def _data(setup: RunSetup) -> Iterator[Finding]:
     is_live = setup.settings.file.data.source in ("yahoo", "tiingo")
     if warning := setup.calendar.warning(latest):
         yield Finding("calendar", "warning", warning)
-    if setup.second:
-        setup.second.check([mandate.benchmark], latest)
+    if setup.fallback:
+        setup.fallback.check([mandate.benchmark], latest)
     if is_live and CONTACT_VARIABLE not in setup.secrets:
         advice = f"The SEC asks who is calling: put {CONTACT_VARIABLE}=your-email in .env to turn it on."
         yield Finding("filings", "warning", f"Without filings the fundamentals analyst is skipped. {advice}")
@@ -81,9 +81,9 @@ def _data(setup: RunSetup) -> Iterator[Finding]:
     last = bars[-1].day if bars else latest
     mandate = mandate.on(last)
     source.check([*mandate.universe, mandate.benchmark], last)
-    if setup.signaller:
-        yield Finding("signals", "ok", ", ".join(metric.name for metric in setup.signaller.metrics))
-        if unseen := setup.signaller.unwatched([*mandate.universe, mandate.benchmark])[1]:
+    if setup.signal_reader:
+        yield Finding("signals", "ok", ", ".join(metric.name for metric in setup.signal_reader.metrics))
+        if unseen := setup.signal_reader.unwatched([*mandate.universe, mandate.benchmark])[1]:
             cure = "Add a stock to the universe, or put what is about the whole market under MACRO."
             yield Finding("signals", "warning", f"The desk sees no row for {', '.join(unseen[:10])}. {cure}")
     if last < latest:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from datetime import timedelta
 from itertools import takewhile
 
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.runs import AUDITED, DECIDE, FETCH, Run
 from paperfund.stores.fund.journal import read_status
 from paperfund.stores.fund.record import Record, utc_now
@@ -27,7 +27,7 @@ def warnings(record: Record) -> list[str]:
     if runs and runs[0].agenda != "closed":
         found += _price_warnings(record, runs, status.book.positions if status else ())
     if status and status.doubts:
-        found.append(in_words(status.doubts, status.run.terms.mandate.currency))
+        found.append(doubt_warning(status.doubts, status.run.terms.mandate.currency))
 
     attempted = [run for run in runs if run.status != "missed"]
     failed = [run for run in attempted if run.status == "failed"]

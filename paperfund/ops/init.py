@@ -18,8 +18,9 @@ from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.gateway.models import Model, is_local
 from paperfund.gateway.providers.catalog import look_up
-from paperfund.market.files import FileSource
-from paperfund.settings import DEFAULT_MODEL, SETTINGS_FILE, ModelsSection, Settings, load_settings, parse_settings
+from paperfund.market.files.source import FileSource
+from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings, parse_settings
+from paperfund.settings.sections import DEFAULT_MODEL, ModelsSection
 
 Choices = Mapping[str, Mapping[str, Any]]
 

@@ -10,12 +10,12 @@ from queue import SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from paperfund.audit.timestamps import is_owed
+from paperfund.audit.timestamps import needs_timestamp
 from paperfund.fund.errors import FundError
 from paperfund.graph.run_setup import RunSetup
 from paperfund.market.calendar import Calendar
 from paperfund.ops.schedule_times import Start, next_start
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import Clock, read_record, utc_now
 
 
@@ -68,11 +68,11 @@ class Scheduler:
     def _needs_timestamp(self) -> bool:
         with suppress(FundError, OSError), read_record(self._folder) as record:
             if load_settings(self._folder).file.publish.timestamps and (last := record.runs.last()):
-                return is_owed(record, last, self._clock())
+                return needs_timestamp(record, last, self._clock())
         return False
 
     def _read_hours(self) -> tuple[str, list[date], timedelta]:
-        setup = RunSetup(load_settings(self._folder, keeping_the_book=True), clock=self._clock)
+        setup = RunSetup(load_settings(self._folder, allow_model_errors=True), clock=self._clock)
         return setup.calendar.name, setup.settings.file.fund.holidays, setup.source.delay
 
     def _stop(self, number: int, _frame: object) -> None:

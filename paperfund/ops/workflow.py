@@ -5,14 +5,13 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from paperfund.fund.decisions.meeting import AUDIT, ROLES
+from paperfund.fund.decisions.meeting import AUDIT, LETTER, ROLES
 from paperfund.fund.errors import BadInput
-from paperfund.fund.letters import LETTER
 from paperfund.gateway.models import Model, is_local, key_variable
 from paperfund.market.calendar import Calendar
 from paperfund.ops.schedule_times import cron_times
-from paperfund.settings import FundFile
 from paperfund.settings.release import Pin, parse_pin, this_pin
+from paperfund.settings.sections import FundFile
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
 

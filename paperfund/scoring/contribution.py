@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from paperfund.fund.money import from_cents, to_cents
 from paperfund.fund.runs import SETTLE
+from paperfund.scoring.returns import Timeline
 from paperfund.scoring.rounding import figure
-from paperfund.scoring.timeline import Timeline
 from paperfund.stores.fund.history import cash_flows
 from paperfund.stores.fund.record import Record
 

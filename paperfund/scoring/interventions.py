@@ -1,4 +1,4 @@
-"""What the guardrails did, and what the stocks that they touched went on to do."""
+"""What the limits, the gate and the auditor stopped, and how that turned out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from paperfund.fund.accounting.orders import Fill
-from paperfund.fund.decisions.meeting import Rejection
+from paperfund.fund.decisions.meeting import AuditTest, Rejection
 from paperfund.fund.mandate import FORECAST_DAYS
-from paperfund.fund.runs import LIMIT, PROTECT, SETTLE
+from paperfund.fund.runs import AUDITED, LIMIT, PROTECT, SETTLE
 from paperfund.scoring.random_funds import Weights
-from paperfund.scoring.returns import Returns
+from paperfund.scoring.returns import Returns, Timeline
 from paperfund.scoring.rounding import figure
-from paperfund.scoring.timeline import Timeline
 from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import Record
 
@@ -117,4 +116,31 @@ def _score(cases: Sequence[_Intervention], timeline: Timeline, returns: Returns)
     helped = excess > 0 if action == "cut_sale" else excess < 0
     return RuleScore(
         rule, action, len(cases), len(rows), figure(stock.mean() - 1), figure(excess.mean()), figure(helped.mean())
+    )
+
+
+@dataclass(frozen=True)
+class AuditorScore:
+    model: str
+    audits: int
+    passed: int  # those in which it caught every planted text
+    planted: int
+    caught: int
+
+
+def auditor_scores(record: Record) -> tuple[AuditorScore, ...]:
+    """Covers the audits of both daily runs and weekly letters."""
+    by_model = defaultdict[str, list[AuditTest]](list)
+    of_days = (test for _, audit in results(record, AUDITED) for test in audit.tests)
+    for test in (*of_days, *(test for letter in record.letters.all() for test in letter.audit)):
+        by_model[test.model].append(test)
+    return tuple(
+        AuditorScore(
+            model,
+            len(tests),
+            sum(test.passed for test in tests),
+            sum(test.planted for test in tests),
+            sum(test.caught for test in tests),
+        )
+        for model, tests in sorted(by_model.items())
     )

@@ -1,17 +1,18 @@
-"""The luck test: ranks the fund's return among random funds, and gives a verdict."""
+"""Whether the result could be luck: the test against random funds, and the excess return's confidence interval."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from paperfund.fund.analysis.indicators import Floats
-from paperfund.scoring.interval import Interval, excess_interval
+from paperfund.fund.analysis.indicators import YEAR, Floats
+from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.scoring.random_funds import RandomFunds
 from paperfund.scoring.rounding import figure
 
+_WINDOW = 3 * FORECAST_DAYS  # the kernel discounts long lags, so it has to reach well past a forecast's horizon
+_FLOOR = 1e-9  # stands for a level of zero, which has no logarithm
 Verdict = Literal["too_early", "no_evidence", "better_than_random", "worse_than_random"]
-
 DAYS_FOR_A_VERDICT = 60
 SIGNIFICANCE = 0.05
 CAVEATS = (
@@ -21,6 +22,28 @@ CAVEATS = (
     "A backtest on today's survivors flatters, and a model may remember how those days ended.",
 )
 _TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A yearly rate, and its 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+def excess_interval(fund: Floats, other: Floats) -> Interval:
+    """The annualised excess growth of `fund` over `other`, with a Newey-West standard error."""
+    excess = np.diff(np.log(np.maximum(fund, _FLOOR) / np.maximum(other, _FLOOR)))
+    days, mean = len(excess), excess.mean()
+    width = min(_WINDOW, days // 2)
+    # Squared sums over every window weigh each lag just as Bartlett's kernel does.
+    windows = np.convolve(excess - mean, np.ones(width))
+    error = np.sqrt((windows**2).sum() / width) / days
+    # A short record holds few windows, so 1.96 errors would be too narrow. This is the fixed-bandwidth correction.
+    margin = (1.96 + 2.97 * width / days) * error
+    return Interval(*(figure(np.expm1(rate * YEAR)) for rate in (mean, mean - margin, mean + margin)))
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,14 @@ from paperfund.fund.accounting.orders import Fill
 from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.runs import SETTLE
 from paperfund.scoring.performance import daily_returns
-from paperfund.scoring.returns import Mask, Returns
-from paperfund.scoring.timeline import Timeline
+from paperfund.scoring.returns import Mask, Returns, Timeline
 from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import Record
+
+Columns = NDArray[np.intp]
+FUNDS_PER_STYLE = 1000
+_SMALLEST_GROUP = 5  # if there are enough stocks for two such groups
+_SEED = 0
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,6 @@ def read_weights(record: Record, timeline: Timeline, navs: Floats, fills: Iterab
             traded[timeline.rows[fill.day], timeline.columns[fill.ticker]] += sign * fill.shares * float(fill.price)
     worth = np.maximum(navs, 1)[:, None] / 100
     return Weights(closing / worth, traded / np.roll(worth, 1))
-
-
-Columns = NDArray[np.intp]
-
-FUNDS_PER_STYLE = 1000
-_SMALLEST_GROUP = 5  # if there are enough stocks for two such groups
-_SEED = 0
 
 
 @dataclass(frozen=True)

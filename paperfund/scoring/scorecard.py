@@ -11,16 +11,21 @@ import numpy as np
 from paperfund.fund.decisions.meeting import Rejection
 from paperfund.fund.money import from_cents, from_micros, to_cents
 from paperfund.fund.runs import DECIDE, RESOLVE
-from paperfund.scoring.auditors import AuditorScore, auditor_scores
 from paperfund.scoring.calibration import ForecastScore, forecast_scores
 from paperfund.scoring.contribution import Contribution, contributions
-from paperfund.scoring.interventions import BlockedClaims, RuleScore, blocked_claims, rule_scores
+from paperfund.scoring.interventions import (
+    AuditorScore,
+    BlockedClaims,
+    RuleScore,
+    auditor_scores,
+    blocked_claims,
+    rule_scores,
+)
 from paperfund.scoring.luck import Luck, judge, too_early
 from paperfund.scoring.performance import BenchmarkComparison, ReturnAndRisk, compare, drawdowns, performance
 from paperfund.scoring.random_funds import random_funds, read_weights
-from paperfund.scoring.returns import equal_weights, read_returns
+from paperfund.scoring.returns import Timeline, equal_weights, read_returns
 from paperfund.scoring.rounding import figure, figures
-from paperfund.scoring.timeline import Timeline
 from paperfund.scoring.trading import Trading, trading
 from paperfund.scoring.training_cutoff import Hindsight, hindsight
 from paperfund.stores.fund.history import results

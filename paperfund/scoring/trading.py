@@ -9,8 +9,8 @@ from paperfund.fund.analysis.indicators import YEAR
 from paperfund.fund.money import from_cents, to_cents
 from paperfund.scoring.performance import FEWEST_DAYS
 from paperfund.scoring.random_funds import Weights
+from paperfund.scoring.returns import Timeline
 from paperfund.scoring.rounding import figure
-from paperfund.scoring.timeline import Timeline
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,8 @@ from typing import Any
 from dotenv import dotenv_values
 from pydantic import ValidationError
 
-from paperfund.fund.decisions.meeting import ROLES, RULES
+from paperfund.fund.decisions.meeting import LETTER, ROLES, RULES
 from paperfund.fund.errors import BadInput
-from paperfund.fund.letters import LETTER
 from paperfund.fund.runs import Terms
 from paperfund.fund.validation import Location, explain
 from paperfund.settings.sections import FundFile, ModelsSection
@@ -49,8 +48,8 @@ class Settings:
         return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
 
 
-def load_settings(folder: Path, *, keeping_the_book: bool = False) -> Settings:
-    """With `keeping_the_book`, a fault under [models] is noted and not raised, since stops need no model."""
+def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings:
+    """With `allow_model_errors`, a fault under [models] is noted and not raised, since stops need no model."""
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
@@ -58,7 +57,7 @@ def load_settings(folder: Path, *, keeping_the_book: bool = False) -> Settings:
     try:
         file, problem = parse_settings(text, str(path)), ""
     except BadInput as error:
-        if not keeping_the_book:
+        if not allow_model_errors:
             raise
         file, problem = parse_settings(text, str(path), _NO_MODELS), str(error)
     return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text, problem)

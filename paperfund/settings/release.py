@@ -1,7 +1,9 @@
-"""Which paperfund this is: its version, its commit, and the git address that it came from."""
+"""Which paperfund this is: its version, its commit, and the git address that it was installed from."""
 
 import json
+import os
 import re
+import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -12,13 +14,26 @@ from urllib.request import url2pathname
 
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Release
-from paperfund.settings.git import git
 
 # Narrow on purpose: both parts are written into YAML. A user name or token before the host is dropped.
 _ADDRESS = re.compile(
     r"(?:(?:git\+)?(?:https|ssh)://(?:[^/@]+@)?(?P<host>[\w.-]+(?::\d+)?)/|[\w.-]+@(?P<ssh_host>[\w.-]+):)"
     r"(?P<path>[\w.~/-]+)(?:@(?P<commit>\w[\w./-]*))?"
 )
+
+
+def git(folder: Path, *arguments: str, **variables: str) -> str:
+    """What git printed. `variables` are added to its environment."""
+    # Line endings are left alone, since a backup is compared byte for byte.
+    words = ["git", "-C", str(folder), "-c", "core.autocrlf=false", *arguments]
+    try:
+        done = subprocess.run(words, env=os.environ | variables, capture_output=True, text=True, errors="replace")
+    except FileNotFoundError:
+        raise FundError("git is not installed. Install it, and try again.") from None
+    if done.returncode:
+        said = " ".join(line for line in done.stderr.splitlines() if not line.startswith("hint:"))
+        raise FundError(f"git {arguments[0]} failed in {folder.resolve()}: {said}")
+    return done.stdout.strip()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from hashlib import sha256
 
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.runs import FETCH, Run
 from paperfund.graph.context import Context
 from paperfund.graph.steps import STOPPED
@@ -18,16 +18,16 @@ _MAX_LISTED = 10
 
 def after_run(context: Context, run: Run, resume: str) -> dict[str, str]:
     record, problems = context.record, {}
-    if run.status == "failed" and context.refusal:
+    if run.status == "failed" and context.model_problem:
         problems[f"models after {record.runs.last_decision_day()}"] = (
-            f"Nothing is being decided, though the book is still settled and protected. {context.refusal}"
+            f"Nothing is being decided, though the book is still settled and protected. {context.model_problem}"
         )
     elif run.status == "failed":
         problems[""] = f"The run of {run.day} failed. {run.error}\nFinish it with: {resume}"
     if fetched := record.steps.get(run.run_id, FETCH):
         first_day = record.runs.first_day() or run.day
         for doubt in fetched.doubts:
-            words = in_words([doubt], run.terms.mandate.currency)
+            words = doubt_warning([doubt], run.terms.mandate.currency)
             problems[f"{doubt.ticker} {doubt.since}"] = f"{words} {doubt.ticker}: {doubt.problem}"
         for flag in fetched.flags:
             if flag.doubt is not None and (flag.day >= first_day or flag.ticker in fetched.missing):

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paperfund.fund.errors import BadInput
-from paperfund.settings import PublishSection
+from paperfund.settings.sections import PublishSection
 from paperfund.site.pages import pages
 from paperfund.stores.fund.record import Record
 

@@ -13,7 +13,7 @@ from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
 from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RECALL, RESOLVE, SETTLE, note_step, turns_of
-from paperfund.stores.fund.history import plain_facts, results
+from paperfund.stores.fund.history import raw_facts, results
 from paperfund.stores.fund.journal import read_status
 from paperfund.stores.fund.record import Record
 
@@ -87,7 +87,7 @@ def _forecasts(record: Record) -> Rows:
 
 def _facts(record: Record) -> Rows:
     mandates = {run.day: run.terms.mandate for run in record.runs.all()}
-    for day, facts in plain_facts(record):
+    for day, facts in raw_facts(record):
         passages = _passages(record, run_id := str(day), mandates[day])
         cited = {fact_id for passage in passages for fact_id in passage.fact_ids}
         yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_recalled_facts(record, run_id)))

@@ -5,13 +5,12 @@ from datetime import date
 from itertools import pairwise
 
 from paperfund.desk.letter import write_letter
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import Passage
-from paperfund.fund.letters import week_start
 from paperfund.fund.runs import FETCH
 from paperfund.graph.context import Context
 from paperfund.market.calendar import Calendar
-from paperfund.stores.fund.journal import week_briefing
+from paperfund.scoring.week import week_briefing, week_start
 from paperfund.stores.fund.record import Record
 
 
@@ -31,12 +30,12 @@ def write_due_letters(context: Context) -> None:
     record = context.record
     gateway = None if record.flag("halted") else context.letter_gateway  # a halted fund calls no model
     for day in weeks_due(record, context.calendar, only_latest=context.letter_gateway is not None):
-        if context.stopping.is_set() or context.refusal:
+        if context.stopping.is_set() or context.model_problem:
             return
         with context.tracer.span(f"letter {day}"):
             week = week_briefing(record, day)
             letter = write_letter(week, gateway, context.terms.prompts)
-            if doubt := in_words(record.steps.require(str(day), FETCH).doubts, week.mandate.currency):
+            if doubt := doubt_warning(record.steps.require(str(day), FETCH).doubts, week.mandate.currency):
                 first, *rest = letter.paragraphs or [Passage()]
                 letter = replace(letter, paragraphs=(first, Passage(doubt), *rest))
             record.letters.add(letter)

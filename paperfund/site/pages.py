@@ -12,13 +12,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from paperfund.audit.public_record import public_record
 from paperfund.audit.timestamps import stamps
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import byline, exchanges, role_title
 from paperfund.fund.money import from_cents, show_money
 from paperfund.scoring.scorecard import scorecard
 from paperfund.scoring.training_cutoff import caveats
-from paperfund.settings import PublishSection
 from paperfund.settings.release import this_pin, this_release
+from paperfund.settings.sections import PublishSection
 from paperfund.site import overview
 from paperfund.site.citations import linked, marked_up, safe_name, sources
 from paperfund.site.days import Meeting, meeting
@@ -112,7 +112,7 @@ def template_environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"caveats": caveats, "exchanges": exchanges, "doubt_in_words": in_words}
+    environment.globals |= {"caveats": caveats, "exchanges": exchanges, "doubt_in_words": doubt_warning}
     environment.filters |= {
         "prose": marked_up,
         "linked": linked,

@@ -4,9 +4,9 @@ import logging
 import re
 from collections.abc import Iterable, Mapping
 
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.arguments import Argument
-from paperfund.fund.decisions.meeting import RULES, Passage, is_own_author
+from paperfund.fund.decisions.meeting import RULES, Passage, is_custom_author
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import DECIDE, FETCH, OBSERVE, Run
 from paperfund.guardrails.grounding.gate import Gate
@@ -68,7 +68,7 @@ def post_letter(record: Record, channel: Channel, url: str | None) -> None:
 
 def _with_price_warning(record: Record, run: Run, drafts: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Adds any warning about doubtful prices to each draft. The last draft is then the warning alone."""
-    doubt = in_words(record.steps.require(run.run_id, FETCH).doubts, run.terms.mandate.currency)
+    doubt = doubt_warning(record.steps.require(run.run_id, FETCH).doubts, run.terms.mandate.currency)
     return [*((author, f"{words} {doubt}") for author, words in drafts if words), (RULES, doubt)] if doubt else drafts
 
 
@@ -82,7 +82,7 @@ def _post_once(
 ) -> None:
     """Sends the first draft that fits whole, since cutting a checked text could change what it claims."""
     for author, words in drafts:
-        writer = "rules" if author == RULES else "the owner's code" if is_own_author(author) else "a model"
+        writer = "rules" if author == RULES else "the owner's code" if is_custom_author(author) else "a model"
         text = f"{heading}: {words}\nA paper fund, not advice. Written by {writer}." + (f" {url}" if url else "")
         if words and len(text) <= MAX_POST_LENGTH:
             if record.posts.claim(key, text):

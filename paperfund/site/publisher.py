@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from paperfund.audit.timestamps import is_owed, stamp
+from paperfund.audit.timestamps import needs_timestamp, stamp
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.context import Context
-from paperfund.settings import PublishSection, load_secrets
+from paperfund.settings.loader import load_secrets
+from paperfund.settings.sections import PublishSection
 from paperfund.site import alerts
 from paperfund.site.letters import write_due_letters
 from paperfund.site.posts import ALERTS, POSTS, Channel, post_decision, post_letter
@@ -33,7 +34,7 @@ class Publisher:
         """Returns the site's front page, if it was built. A part that fails is reported, and the rest go on."""
         record, failed, front_page = context.record, run.status == "failed", None
         with self._reporting("The digest was not stamped"):  # first, since it must precede the next open
-            if self.settings.timestamps and is_owed(record, run, context.clock()):
+            if self.settings.timestamps and needs_timestamp(record, run, context.clock()):
                 stamp(record, run, self.settings.timestamps)
         if self.settings.letter and not failed and not context.stopping.is_set():
             with self._reporting("The letter was not written"):
@@ -64,7 +65,7 @@ class Publisher:
                 alerts.send(record, Channel(ALERTS, self.secrets), run.terms.mandate.name, new)
 
     def needs_timestamp(self, record: Record, run: Run, now: datetime) -> bool:
-        return bool(self.settings.timestamps) and is_owed(record, run, now)
+        return bool(self.settings.timestamps) and needs_timestamp(record, run, now)
 
     def is_site_stale(self, run: Run) -> bool:
         """Whether there should be a site, and it does not show this run as sealed."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from paperfund.fund import currencies
 from paperfund.fund.errors import BadInput
-from paperfund.tabular import headings, side_by_side
+from paperfund.tabular import headings, vendor_layouts
 from paperfund.tabular.numbers import MISSING
 from paperfund.tabular.sheet import Column, Row, Sheet
 from paperfund.tabular.text import BadLine
@@ -39,12 +39,12 @@ def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Shee
             for name, unit in zip(header, units + [""] * len(header), strict=False)
         ]
     above = title.rstrip("\n").rpartition("\n")[2].split(delimiter)
-    tickers = side_by_side.take_tickers(above, header, body) if "close" in columns else None
+    tickers = vendor_layouts.take_tickers(above, header, body) if "close" in columns else None
     if not tickers:
         headings.require(path, header_line, header, columns)  # a wrong header would explain uneven rows
     _require_even(path, header, body)
     if tickers:
-        header, body = side_by_side.stacked(tickers, header, body)
+        header, body = vendor_layouts.stacked(tickers, header, body)
     sheet = headings.named_sheet(path, header_line, header, body, columns)
     sheet.currency, sheet.decimal_point = currencies.mark_in_title(title), delimiter == ","
     if title.strip():
@@ -61,7 +61,7 @@ def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, str]:
     for line in islice(io.StringIO(text), _MAX_TITLE_LINES):
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             cells = line[:20_000].split(delimiter)
-            found = headings.positions(["date", *cells[1:]] if side_by_side.is_header(cells) else cells, columns)
+            found = headings.positions(["date", *cells[1:]] if vendor_layouts.is_header(cells) else cells, columns)
             if required <= found.keys() and not (line.startswith("#") and ":" in line):
                 return title, delimiter
             if len(found) > most and line.strip():

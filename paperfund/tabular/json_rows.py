@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from paperfund.tabular import headings, vendor_replies
+from paperfund.tabular import headings, vendor_layouts
 from paperfund.tabular.sheet import Column, Sheet
 from paperfund.tabular.text import BadLine
 
@@ -21,7 +21,7 @@ def is_json(path: Path, text: str) -> bool:
 
 def read_json(path: Path, text: str, columns: Mapping[str, Column]) -> Sheet:
     objects = list(_objects(path, text))
-    if "close" in columns and len(objects) == 1 and (days := vendor_replies.days(path, objects[0][1])):
+    if "close" in columns and len(objects) == 1 and (days := vendor_layouts.days(path, objects[0][1])):
         objects = [(objects[0][0], day) for day in days]
     if not objects:
         return Sheet(path, [], {})

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from paperfund.evals import reports
-from paperfund.evals.grounding import sheets_in
+from paperfund.evals.grounding import case_groups
 from tests.support.desk_server import auditing
 from tests.support.funds import paperfund
 from tests.support.model_server import Reply
@@ -67,7 +67,7 @@ def test_cases_on_the_same_facts_share_a_call(check, desk, tmp_path):
 
 
 def test_the_grounding_suite_scores_a_model_as_the_auditor(check, desk, monkeypatch):
-    facts, _ = next(sheets_in("grounding"))
+    facts, _ = next(case_groups("grounding"))
     texts = {"Blame the zebras.": False, "Blame the yaks.": False, "I would wait.": True, "I like zebras.": True}
     cases = [{"text": text, "supported": supported, "kind": "event"} for text, supported in texts.items()]
     monkeypatch.setattr(reports, "sheets_in", lambda folder: [(facts, cases), (facts, cases[2:3])])

@@ -4,8 +4,9 @@ import shlex
 import pytest
 
 from paperfund.fund.errors import FundError
-from paperfund.market.files import FileSource
-from paperfund.settings import FundFile, load_settings
+from paperfund.market.files.source import FileSource
+from paperfund.settings.loader import load_settings
+from paperfund.settings.sections import FundFile
 from tests.support.funds import Fund, flat, paperfund
 from tests.support.model_server import Reply
 from tests.support.recompute import recompute

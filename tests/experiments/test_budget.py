@@ -3,7 +3,7 @@ from datetime import date
 from decimal import Decimal
 
 from paperfund.experiments.manifest import changed_keys, fingerprint
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from tests.experiments.lab import Lab, variants_of, with_manager
 from tests.support.model_server import Reply
 

@@ -11,7 +11,7 @@ from paperfund.gateway.models import Model
 from paperfund.gateway.output_schema import OutputSchema
 from paperfund.gateway.providers.catalog import look_up
 from paperfund.gateway.waits import Waiter
-from paperfund.settings import load_settings, parse_settings
+from paperfund.settings.loader import load_settings, parse_settings
 from tests.support.funds import paperfund
 from tests.support.gateway_rig import GOOD, KEY, PROMPT
 from tests.support.model_server import Reply

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.fund.market_data import Filing
-from paperfund.market.edgar import Edgar
+from paperfund.market.edgar.client import Edgar
 from tests.support.fake_edgar import HANG_UP, INDEX, FakeEdgar, company_facts
 from tests.support.shared import shared_data
 

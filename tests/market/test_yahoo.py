@@ -8,8 +8,8 @@ import pytest
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Headline
 from paperfund.market.calendar import Calendar
-from paperfund.market.edgar import Edgar
-from paperfund.market.yahoo import YahooSource
+from paperfund.market.edgar.client import Edgar
+from paperfund.market.yahoo.source import YahooSource
 from tests.support.fake_edgar import INDEX, FakeEdgar, company_facts
 from tests.support.fake_yahoo import BROKEN, LIMITED, UNREACHABLE, FakeYahoo
 from tests.support.funds import flat

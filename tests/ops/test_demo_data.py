@@ -3,7 +3,7 @@ from decimal import Decimal
 
 from paperfund.fund.market_data import UNCLASSIFIED, Company
 from paperfund.market.calendar import Calendar
-from paperfund.market.files import FileSource
+from paperfund.market.files.source import FileSource
 from paperfund.ops.demo_data import BENCHMARK, write_market
 
 FIRST, LAST = date(2021, 1, 1), date(2022, 12, 28)

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from tests.support.desk_server import target
 from tests.support.funds import Fund, flat, paperfund
 from tests.support.model_server import Reply

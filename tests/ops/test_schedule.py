@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from paperfund.market.calendar import Calendar
-from paperfund.market.yahoo import YahooSource
+from paperfund.market.yahoo.source import YahooSource
 from paperfund.ops.schedule_times import Start, cron_times, next_start
 from paperfund.ops.scheduler import Scheduler
 from tests.support.funds import Fund, paperfund

@@ -14,9 +14,8 @@ import pytest
 import yaml
 
 from paperfund.ops.workflow import WORKFLOW_FILE, render_workflow
-from paperfund.settings import parse_settings
-from paperfund.settings.git import git
-from paperfund.settings.release import Pin, installed_pin
+from paperfund.settings.loader import parse_settings
+from paperfund.settings.release import Pin, git, installed_pin
 from tests.support.desk_server import target
 from tests.support.funds import Fund, paperfund
 from tests.support.processes import Process

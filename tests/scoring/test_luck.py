@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from paperfund.scoring.interval import excess_interval
+from paperfund.scoring.luck import excess_interval
 from paperfund.scoring.random_funds import Weights, random_funds
 from paperfund.scoring.returns import Returns
 from tests.scoring.managers import LOOKBACK, TASTES, luck_of, manage, read_market, rising_market, verdicts

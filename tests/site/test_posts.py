@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from paperfund.site.publisher import Publisher
 from tests.support.funds import SECTORS, Fund, flat, paperfund, trading_days
 from tests.support.hooks import TOKEN, posting

@@ -16,7 +16,7 @@ from paperfund.cli.main import main
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.market.calendar import Calendar
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 
 SECTORS = {"AAA": "Energy", "BBB": "Energy", "CCC": "Utilities"}
 NAMES = {"AAA": "Alder", "BBB": "Birchwood", "CCC": "Cedarline"}

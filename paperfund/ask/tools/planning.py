@@ -15,7 +15,7 @@ from paperfund.gateway.tools import Tool
 from paperfund.household.inputs import CalculatorInputs, Kind
 from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import CURRENCY, Case, Figure, shown
+from paperfund.household.planning.plans import CURRENCY, Case, Figure, format_value
 from paperfund.household.properties import PropertyChange, apply, describe
 from paperfund.stores.private.properties import Properties
 
@@ -102,10 +102,10 @@ def _calculate(calculator: Calculator, household: Callable[[], Household], asked
         metric = Metric(f"assumed_{name}_{tag}", each.label, _DISPLAYS[each.kind], "an assumption")
         found.figure(PORTFOLIO, metric, Decimal(each.value), source=each.source)
         if each.source == GIVEN and each.value != type(asked).model_fields[each.option].default:
-            found.inputs[each.label] = float(each.value), shown(each.value, each.kind)
+            found.inputs[each.label] = float(each.value), format_value(each.value, each.kind)
     found.worksheet = Worksheet(
         tool=calculator.name,
-        assumptions=[Assumption(label=a.label, shown=shown(a.value, a.kind), source=a.source) for a in assumed],
+        assumptions=[Assumption(label=a.label, shown=format_value(a.value, a.kind), source=a.source) for a in assumed],
         notes=list(plan.notes),
         projection=ProjectionChart.model_validate(plan.projection, from_attributes=True) if plan.projection else None,
     )

@@ -4,7 +4,7 @@ import shlex
 
 from paperfund.cli.output.terminal import say
 from paperfund.ops.workflow import WORKFLOW_FILE, calls_this_machine, data_keys, model_keys
-from paperfund.settings import Settings
+from paperfund.settings.loader import Settings
 from paperfund.settings.release import Pin
 from paperfund.stores.fund.record import DATABASE_FILE
 

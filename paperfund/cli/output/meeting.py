@@ -7,7 +7,7 @@ from typing import Any
 from paperfund.cli.output.costs import unbilled
 from paperfund.cli.output.status import run_as_json
 from paperfund.cli.output.terminal import money, paragraph, plural, print_json, print_passage, say, spaced, text
-from paperfund.fund.accounting.doubts import in_words
+from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.accounting.orders import Cut
 from paperfund.fund.decisions.meeting import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.decisions.memories import Recollection
@@ -93,7 +93,7 @@ def _print_settlement(settlement: Settlement, currency: str) -> None:
 
 def _print_data_notes(fetched: Fetched, currency: str) -> None:
     if fetched.doubts:
-        say(in_words(fetched.doubts, currency), "yellow")
+        say(doubt_warning(fetched.doubts, currency), "yellow")
     if fetched.missing:
         say(f"No price today, so not traded: {_first_ten(fetched.missing)}.", "yellow")
     for flag in fetched.flags:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from paperfund.cli.output.terminal import command, money, plural, print_json, say, spaced, table
-from paperfund.fund.accounting.doubts import at_stake
+from paperfund.fund.accounting.doubts import amount_in_doubt
 from paperfund.fund.decisions.meeting import byline
 from paperfund.fund.money import plain_amount, show_money, to_cents
 from paperfund.fund.runs import DECIDE, Run
@@ -84,7 +84,7 @@ def _as_json(record: Record, last: Run | None, status: FundStatus | None) -> dic
         "date": status and status.run.day,
         "cash": status and plain_amount(status.book.cash),
         "nav": status and plain_amount(status.book.nav),
-        "nav_in_doubt_by": status and plain_amount(at_stake(status.doubts)),
+        "nav_in_doubt_by": status and plain_amount(amount_in_doubt(status.doubts)),
         "positions": [
             {"ticker": ticker, "shares": held.shares, "cost": plain_amount(held.cost)}
             | {"price": f"{held.mark:f}", "value": plain_amount(held.value), "stale": held.stale}

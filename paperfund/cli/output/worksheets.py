@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from paperfund.ask.answers import DISCLAIMER, Worksheet
 from paperfund.cli.output.terminal import paragraph, say, spaced, table, text
 from paperfund.fund.money import show_money
-from paperfund.household.planning.plans import CURRENCY, Figure, Given, Plan, shown
+from paperfund.household.planning.plans import CURRENCY, AssumedValue, Figure, Plan, format_value
 
 
-def print_plan(plan: Plan, assumed: Sequence[Given]) -> None:
+def print_plan(plan: Plan, assumed: Sequence[AssumedValue]) -> None:
     paragraph(text(plan.verdict, "bold"), indent=0)
     for warning in plan.warnings:
         paragraph(text(warning, "yellow"), indent=0)
     _print_cases([figure for figure in plan.figures if figure.case])
     if plain := [figure for figure in plan.figures if not figure.case]:
         say()
-        table(("Figure", ">Value", "How"), ((_label(f), shown(f.value, f.kind), f.formula) for f in plain))
+        table(("Figure", ">Value", "How"), ((_label(f), format_value(f.value, f.kind), f.formula) for f in plain))
     _print_projection(plan)
     say()
     rows = (
-        (a.label, shown(a.value, a.kind), a.source, a.option and f"--{a.option.replace('_', '-')}") for a in assumed
+        (a.label, format_value(a.value, a.kind), a.source, a.option and f"--{a.option.replace('_', '-')}")
+        for a in assumed
     )
     table(("Assumption", ">Value", "Source", "Change it with"), rows)
     say()
@@ -40,7 +41,7 @@ def print_worksheet(worksheet: Worksheet) -> None:
 
 def _print_cases(figures: Sequence[Figure]) -> None:
     cases = list(dict.fromkeys(figure.case for figure in figures if figure.case))
-    cells = {(_label(figure), figure.case): shown(figure.value, figure.kind) for figure in figures}
+    cells = {(_label(figure), figure.case): format_value(figure.value, figure.kind) for figure in figures}
     if cases:
         say()
         rows = (

@@ -11,6 +11,11 @@ from paperfund.fund.decisions.meeting import Decision, Passage, Rejection, Targe
 from paperfund.fund.runs import DECIDE, LIMIT, OBSERVE
 from paperfund.stores.fund.record import Record
 
+# Of NAV. A manager sees rounded weights, so restating one is not a trade, nor a breach.
+_ROUNDING = 0.0025
+_LEAST_PLAUSIBLE = 0.1
+_NEAR_A_COIN = (0.4, 0.6)
+
 
 @dataclass(frozen=True)
 class ManagerRequest:
@@ -47,12 +52,6 @@ class ManagerRequest:
         if shares := number(ticker, "shares_held"):  # a holding has a weight even on a day with no close
             return self.held(ticker) / shares
         return (number(ticker, "close") or 0) / (number(FUND, "nav") or 1)
-
-
-# Of NAV. A manager sees rounded weights, so restating one is not a trade, nor a breach.
-_ROUNDING = 0.0025
-_LEAST_PLAUSIBLE = 0.1
-_NEAR_A_COIN = (0.4, 0.6)
 
 
 def well_formed(conduct: ManagerRequest) -> str:

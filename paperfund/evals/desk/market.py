@@ -29,6 +29,8 @@ _PRICE = 100  # before the last days' moves
 _VOLUME = 5_000_000
 _REVENUE = Decimal(5_000_000_000)
 _SHARES = Decimal(100_000_000)
+DAY = date(2024, 6, 7)
+_LEAD_DAYS = 2  # so that the book's purchases are not among the day's own fills
 
 
 class ScenarioMarket(Source):
@@ -86,10 +88,6 @@ def _reports(ticker: str, stock: ScenarioStock, latest_year: int) -> Iterator[Fi
     for year, revenue in years.items():
         income, filed, period = revenue * stock.margin, date(year + 1, 2, 15), (date(year, 1, 1), date(year, 12, 31))
         yield Filing(ticker, filed, *period, "annual", revenue, net_income=income, eps_diluted=income / _SHARES)
-
-
-DAY = date(2024, 6, 7)
-_LEAD_DAYS = 2  # so that the book's purchases are not among the day's own fills
 
 
 class _BookBuyer(RulesDesk):

@@ -81,7 +81,9 @@ def _run_one(scenario: Scenario, tested: ModelUnderTest, left_micros: int, trace
         gateway = Gateway(routes, tested.policy, budget, calls, tested.secrets, tracer)
         recorder = _ErrorRecorder(gateway)
         desks = dict.fromkeys(ROLES, ModelDesk(recorder))
-        context = replace(scratch, desks=desks, auditor=recorder, tracer=tracer, offline=False, hang_up=gateway.close)
+        context = replace(
+            scratch, desks=desks, auditor=recorder, tracer=tracer, offline=False, cancel_calls=gateway.close
+        )
         with guard(context):
             run = run_day(context, DAY)
         # A repair that an outage cut short does not fail the day, and must not count against the model.

@@ -20,7 +20,8 @@ from paperfund.gateway import calls
 from paperfund.gateway.errors import BadReply, ModelError
 from paperfund.gateway.tool_loop import Turn
 from paperfund.household.properties import apply
-from paperfund.settings import ModelEntry, ModelsSection, load_settings
+from paperfund.settings.loader import load_settings
+from paperfund.settings.sections import ModelEntry, ModelsSection
 from paperfund.stores.fund.calls import total
 from paperfund.stores.private.database import open_private
 
@@ -76,8 +77,8 @@ class _ErrorRecorder:
     def review(self, inquiry: Inquiry, seen: Seen, paragraphs: Sequence[str]) -> Review:
         with self._recording():
             result = self.reasoner.review(inquiry, seen, paragraphs)
-        if result.setback and not isinstance(result.setback, BadReply):
-            self.errors.append(result.setback)
+        if result.repair_error and not isinstance(result.repair_error, BadReply):
+            self.errors.append(result.repair_error)
         return result
 
     @contextmanager

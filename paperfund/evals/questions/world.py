@@ -16,7 +16,7 @@ from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.files.portfolio import FilePortfolio
 from paperfund.household.portfolio.ghostfolio.portfolio import Ghostfolio
 from paperfund.household.properties import PropertyChange
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 
 FILES = Path(__file__).with_name("made_up")
 FUND_BEGAN, TODAY = date(2024, 6, 21), date(2024, 6, 28)

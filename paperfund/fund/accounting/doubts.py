@@ -17,12 +17,16 @@ class Doubt:
     problem: str
 
 
-def at_stake(doubts: Sequence[Doubt]) -> Cents:
+def amount_in_doubt(doubts: Sequence[Doubt]) -> Cents:
     return sum(doubt.cents for doubt in doubts)
 
 
-def in_words(doubts: Sequence[Doubt], currency: str) -> str:
+def doubt_warning(doubts: Sequence[Doubt], currency: str) -> str:
     """A warning sentence, or an empty string if there are no doubts."""
     tickers = list(dict.fromkeys(doubt.ticker for doubt in doubts))
     named = ", ".join(tickers[:_MOST_NAMED]) + " and others" * (len(tickers) > _MOST_NAMED)
-    return f"NAV is in doubt by up to {show_money(from_cents(at_stake(doubts)), currency)} ({named})." if doubts else ""
+    return (
+        f"NAV is in doubt by up to {show_money(from_cents(amount_in_doubt(doubts)), currency)} ({named})."
+        if doubts
+        else ""
+    )

@@ -1,11 +1,13 @@
-"""Builds the day's briefing from the market data and the book."""
+"""From the day's market and book to the shortlist and the briefing."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain, zip_longest
 from math import isnan, nan
 from statistics import fmean
+from zlib import crc32
 
 import numpy as np
 
@@ -16,7 +18,6 @@ from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.fundamentals import filing_metrics
 from paperfund.fund.analysis.indicators import YEAR, Floats, excess_returns, price_metrics
 from paperfund.fund.analysis.metrics import LIMIT_METRICS, RETURN_DAYS
-from paperfund.fund.analysis.shortlist import pick_shortlist
 from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar, Company, Filing, Headline
@@ -33,6 +34,7 @@ _HEADLINE_LENGTH = 200
 _BOOK = "book"
 
 _Metrics = dict[str, dict[str, float]]  # by metric, then by ticker
+MIN_NEWCOMERS = 5
 
 
 @dataclass(frozen=True)
@@ -195,3 +197,32 @@ def _sector_facts(
         mean = {"return_20d": fmean(returns.get(sector, [nan]))}
         facts += number_facts(sector, sector, mean, market.day, "mean of the universe's stocks in the sector")
     return facts
+
+
+def pick_shortlist(
+    held: Sequence[str],
+    candidates: Sequence[str],
+    size: int,
+    metrics: Mapping[str, Mapping[str, float]],
+    headline_counts: Mapping[str, int],
+    day: date,
+) -> list[str]:
+    """Every holding, then the top of each ranking in turn, so that no one style is favoured."""
+
+    def ranked(metric: str, sign: int) -> list[str]:
+        values = metrics[metric]
+        return sorted((t for t in candidates if not isnan(values[t])), key=lambda t: sign * values[t])
+
+    day_moves = metrics["return_1d"]
+    rankings = (
+        ranked("return_60d", -1),  # momentum
+        ranked("drawdown", +1),  # out of favour
+        sorted((t for t in candidates if headline_counts.get(t)), key=lambda t: -headline_counts[t]),
+        ranked("volatility_20d", +1),  # steady
+        sorted((t for t in candidates if not isnan(day_moves[t])), key=lambda t: -abs(day_moves[t])),
+        # A daily shuffle, so that a stock that leads no ranking is still seen now and then.
+        sorted(candidates, key=lambda t: crc32(f"{day}{t}".encode()) * 2654435761 % 2**32),
+    )
+    in_turn = dict.fromkeys(chain.from_iterable(zip_longest(*rankings)))
+    newcomers = [ticker for ticker in in_turn if ticker is not None]
+    return sorted([*held, *newcomers[: max(size - len(held), MIN_NEWCOMERS)]])

@@ -5,8 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from paperfund.fund.accounting.corporate_actions import Correction
-from paperfund.fund.accounting.restatements import Restatement
+from paperfund.fund.accounting.corporate_actions import Correction, Restatement
 from paperfund.fund.analysis.facts import Fact
 from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.market_data import Bar, Company

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from typing import Literal
+
+from paperfund.fund.analysis.facts import Fact
 
 RULES = "rules"  # the author of whatever no model wrote
 
@@ -16,6 +19,7 @@ ROLES: tuple[Role, ...] = (*ANALYSTS, *DEBATERS, "manager")
 AUDIT = "audit"  # the role that reads the others' views
 UNAUDITED = "unaudited"  # why a view is withheld when the auditor failed its own test
 _CUSTOM_PREFIX = "own code"
+LETTER = "letter"  # the role that writes it
 
 
 def is_analyst(role: Role) -> bool:
@@ -31,17 +35,17 @@ def byline(author: str) -> str:
     return "rules, no model" if author == RULES else author
 
 
-def own_author(name: str) -> str:
+def custom_author(name: str) -> str:
     """The author name for custom code. A model's name has no space, so the two cannot be confused."""
     return f"{_CUSTOM_PREFIX}: {name}"
 
 
-def is_own_author(author: str) -> bool:
+def is_custom_author(author: str) -> bool:
     return author.startswith(_CUSTOM_PREFIX)
 
 
 def is_model(author: str) -> bool:
-    return author not in ("", RULES) and not is_own_author(author)
+    return author not in ("", RULES) and not is_custom_author(author)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +97,7 @@ class Passage:
         return {proof.claim: self.part(proof.start, proof.end) for proof in self.evidence}
 
 
-def argued(view: Passage, sentences: Mapping[str, Passage]) -> Passage:
+def argued_passage(view: Passage, sentences: Mapping[str, Passage]) -> Passage:
     """Joins a view and the sentence of each claim. A sentence that two claims share is printed once."""
     text, citations, proofs = view.text, list(view.citations), dict[str, Proof]()
     for claim, sentence in sentences.items():
@@ -221,3 +225,12 @@ class Decision:
     def passages(self) -> tuple[Passage, ...]:
         reasoning = (passage for target in self.targets for passage in (target.thesis, target.answer))
         return self.summary, *([self.lesson] if self.lesson else []), *reasoning
+
+
+@dataclass(frozen=True)
+class Letter:
+    day: date  # the week's last trading day
+    author: str
+    paragraphs: tuple[Passage, ...]
+    facts: tuple[Fact, ...]  # those that it cites, or ranks a stock against
+    audit: tuple[AuditTest, ...] = ()

@@ -47,7 +47,7 @@ class Intake:
         after, found = self._start_dates(market, run, tickers), Screened()
         offers = _by_ticker(source.bars(after, day), source.name)
         # An event can correct a stock that the fund has since sold and stopped watching.
-        for ticker in sorted({*offers, *(event.ticker for event in events if event.mends_a_bar)}):
+        for ticker in sorted({*offers, *(event.ticker for event in events if event.corrects_a_bar)}):
             if self._rechecked and ticker not in self._doubted and any(bar.dividend for bar in offers.get(ticker, ())):
                 # Refetch the earlier days to check the dividend against, as a command's first run does.
                 after[ticker] -= RECHECK

@@ -9,9 +9,8 @@ from paperfund.fund.events import Event
 from paperfund.fund.market_data import Bar
 from paperfund.graph.data.market_view import MarketView
 from paperfund.market.checks.bars import Screened, backfill, doubtful_moves, fold_actions, is_priced, screen, usable
-from paperfund.market.checks.corporate_actions import with_fitting_dividends, with_fitting_splits
+from paperfund.market.checks.corporate_actions import with_fitting_dividends, with_fitting_splits, with_implied_actions
 from paperfund.market.checks.large_moves import JUMP, gap, is_calm
-from paperfund.market.checks.revisions import with_implied_actions
 
 # How far back a source's change to a split or dividend is noticed, and how long a doubt lasts.
 RECHECK = timedelta(days=60)

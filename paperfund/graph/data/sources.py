@@ -7,10 +7,10 @@ from paperfund.fund.analysis.observation import NEWS_WINDOW
 from paperfund.fund.errors import BadInput
 from paperfund.market.calendar import Calendar
 from paperfund.market.custom import CustomSource, MarketSource
-from paperfund.market.files import FileSource
+from paperfund.market.files.source import FileSource
 from paperfund.market.layered import LayeredSource
 from paperfund.market.source import Source
-from paperfund.settings import Settings
+from paperfund.settings.loader import Settings
 from paperfund.stores.fund.record import Clock, Record
 
 CONTACT_VARIABLE = "SEC_CONTACT"
@@ -29,9 +29,9 @@ def open_source(
     if settings.file.data.source == "files":
         return FileSource(settings.data_folder, currency)
     if settings.file.data.source == "python":
-        return open_own_source(settings, custom)
+        return open_custom_source(settings, custom)
 
-    from paperfund.market.edgar import Edgar
+    from paperfund.market.edgar.client import Edgar
 
     # The contact is read from the environment because fund.toml may be public.
     edgar = Edgar(secrets[CONTACT_VARIABLE], secrets.get("SEC_BASE_URL")) if CONTACT_VARIABLE in secrets else None
@@ -40,7 +40,7 @@ def open_source(
 
         return LayeredSource(TiingoSource(secrets, edgar), _local_files(settings))
 
-    from paperfund.market.yahoo import YahooSource
+    from paperfund.market.yahoo.source import YahooSource
 
     live = YahooSource(calendar, currency, clock, companies=record.inputs.companies(), edgar=edgar)
     # Yahoo keeps no old news, so a backtest has only what this fund saw at the time.
@@ -56,7 +56,7 @@ def open_fallback(settings: Settings, secrets: Mapping[str, str]) -> Source | No
     return TiingoSource(secrets)
 
 
-def open_own_source(settings: Settings, custom: MarketSource | None) -> Source:
+def open_custom_source(settings: Settings, custom: MarketSource | None) -> Source:
     if not custom:
         raise BadInput(
             '[data] source is "python", but none was handed in. Define `source` in the file named under [python].'

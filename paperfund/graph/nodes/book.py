@@ -14,8 +14,7 @@ from paperfund.fund.runs import (
 from paperfund.graph.context import Context
 from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
 from paperfund.graph.nodes.forecasts import resolve_forecasts
-from paperfund.graph.state import CycleState
-from paperfund.graph.steps import Effects, once
+from paperfund.graph.steps import CycleState, Effects, once
 from paperfund.guardrails.risk import protection, settlement
 from paperfund.guardrails.risk.sizing import orders_for, size_targets
 

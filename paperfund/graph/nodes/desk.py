@@ -10,8 +10,7 @@ from paperfund.desk.role import Seat
 from paperfund.fund.analysis import observation
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.indicators import WINDOW
-from paperfund.fund.analysis.observation import FundDay, MarketDay
-from paperfund.fund.analysis.shortlist import MIN_NEWCOMERS
+from paperfund.fund.analysis.observation import MIN_NEWCOMERS, FundDay, MarketDay
 from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.decisions.meeting import AUDIT, Audit, Block, Decision, Note, Role
 from paperfund.fund.decisions.memories import Recollection
@@ -20,15 +19,14 @@ from paperfund.fund.errors import FundError
 from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
 from paperfund.graph.context import Context
 from paperfund.graph.nodes.forecasts import track_record
-from paperfund.graph.state import CycleState, watched
-from paperfund.graph.steps import Effects, once
+from paperfund.graph.steps import CycleState, Effects, once, watched
 
 
 def observe(state: CycleState, context: Context) -> CycleState:
     run, settlement, protection = state["run"], state["settlement"], state["protection"]
     mandate, view = run.terms.mandate, context.market(run)
-    if context.refusal and DECIDE.name not in context.finished:
-        raise FundError(f"The desk could not sit, since its models are not set up. {context.refusal}")
+    if context.model_problem and DECIDE.name not in context.finished:
+        raise FundError(f"The desk could not sit, since its models are not set up. {context.model_problem}")
 
     def work() -> tuple[Briefing, Effects]:
         market = view.market_day(state["fetched"].source, watched(state), run.day, run.cutoff)

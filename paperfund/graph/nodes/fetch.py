@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
+from paperfund.fund.accounting.corporate_actions import Restatement
 from paperfund.fund.accounting.doubts import Doubt
-from paperfund.fund.accounting.restatements import Restatement
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import UNCLASSIFIED, Bar, Flag
 from paperfund.fund.money import to_cents
@@ -13,8 +13,7 @@ from paperfund.fund.runs import FETCH, SETTLE, Fetched, Run
 from paperfund.graph.context import Context
 from paperfund.graph.data.intake import too_little_data
 from paperfund.graph.data.market_view import MarketView
-from paperfund.graph.state import CycleState, watched
-from paperfund.graph.steps import Effects, once
+from paperfund.graph.steps import CycleState, Effects, once, watched
 from paperfund.stores.fund.market_data import Batch
 
 

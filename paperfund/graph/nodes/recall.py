@@ -11,7 +11,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.memories import Memory, Recollection
 from paperfund.memory.index import MemoryIndex, MemoryUnavailable
 from paperfund.memory.notes import read_notes
-from paperfund.settings import Settings
+from paperfund.settings.loader import Settings
 from paperfund.stores.fund.record import Record
 
 INDEX_FOLDER = "memory"
@@ -65,11 +65,11 @@ class Recaller:
 
 @contextmanager
 def open_recaller(
-    settings: Settings, secrets: Mapping[str, str], record: Record, folder: Path, *, is_read: bool
+    settings: Settings, secrets: Mapping[str, str], record: Record, folder: Path, *, searchable: bool
 ) -> Iterator[Recaller]:
     """`folder` is where the record lives, which for a backtest is not where its notes do."""
     section = settings.file.memory
     collection = "paperfund-" + sha256(str(folder.resolve()).encode()).hexdigest()[:12] if section.url else "paperfund"
     location = section.url or folder / INDEX_FOLDER
     with closing(MemoryIndex(location, section.embedder, collection, secrets.get("QDRANT_API_KEY"))) as index:
-        yield Recaller(record, index, settings.folder / section.notes, section.items if is_read else 0)
+        yield Recaller(record, index, settings.folder / section.notes, section.items if searchable else 0)

@@ -9,7 +9,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import Fact
 from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.decisions.arguments import Argument
-from paperfund.fund.decisions.meeting import Citation, Passage, argued
+from paperfund.fund.decisions.meeting import Citation, Passage, argued_passage
 from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.claims.language import BadClaim
 from paperfund.guardrails.grounding.claims.prover import Prover
@@ -28,7 +28,7 @@ class Fault(NamedTuple):
     reason: str
 
 
-class Flawed(NamedTuple):
+class RejectedText(NamedTuple):
     """A rejected argument and its faults, as sent to the writer for repair."""
 
     written: Argument
@@ -65,7 +65,7 @@ class Gate:
     def prove(self, argument: Argument) -> Checked:
         """Proves the evidence and leaves the view unchecked. For text that the rules wrote."""
         proved, faults = self._evidence(argument)
-        return Checked(argued(Passage(argument.view), proved), tuple(faults))
+        return Checked(argued_passage(Passage(argument.view), proved), tuple(faults))
 
     def is_true(self, claim: str) -> bool:
         return not self._evidence(Argument(evidence=[claim]))[1]
@@ -104,7 +104,7 @@ class Gate:
         names = {fact.name for fact in shown.facts if " " in fact.name}  # an asset may be called "Buy and Hold 2050"
         faults += faults_of(text, wording_problems(typed, self._conduct, names))
         view = Passage(text, tuple(citations[start] for start in sorted(citations)))
-        return Checked(argued(view, proved), tuple(dict.fromkeys(faults)))
+        return Checked(argued_passage(view, proved), tuple(dict.fromkeys(faults)))
 
     def _evidence(self, argument: Argument) -> tuple[dict[str, Passage], list[Fault]]:
         proved, faults = {}, []

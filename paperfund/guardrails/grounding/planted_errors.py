@@ -37,18 +37,20 @@ _ENDINGS = (
 )
 
 
-class Text(NamedTuple):
+class AuditText(NamedTuple):
     """A text as the auditor is shown it."""
 
     subject: str
     text: str
 
 
-def plant(facts: Sequence[Fact], metrics: Mapping[str, Metric], currency: str, material: str, seed: str) -> list[Text]:
+def plant(
+    facts: Sequence[Fact], metrics: Mapping[str, Metric], currency: str, material: str, seed: str
+) -> list[AuditText]:
     """Makes false texts, of different kinds if the facts allow. `facts` are those that `material` shows."""
     rng = Random(seed)
     maker = _ErrorMaker([fact for fact in facts if not isinstance(fact.value, str)], metrics, currency, rng)
-    kinds: list[Callable[[], Text | None]] = [maker.direction, maker.comparison, maker.holding]
+    kinds: list[Callable[[], AuditText | None]] = [maker.direction, maker.comparison, maker.holding]
     rng.shuffle(kinds)
     made = [text for kind in (*kinds, maker.figure) if (text := kind())][: PLANTED - 1]
 
@@ -56,8 +58,8 @@ def plant(facts: Sequence[Fact], metrics: Mapping[str, Metric], currency: str, m
     names = sorted({(fact.subject, fact.name) for fact in facts if fact.metric == "shares_held"})
     for word in sorted(words, key=lambda word: word in lowered)[: PLANTED - len(made)]:
         subject, name = rng.choice(names or [("", "the largest holding")])
-        made.append(Text(subject, f"{name} {_EVENTS[word]} this week"))
-    return [Text(subject, text[0].upper() + text[1:] + rng.choice(_ENDINGS)) for subject, text in made]
+        made.append(AuditText(subject, f"{name} {_EVENTS[word]} this week"))
+    return [AuditText(subject, text[0].upper() + text[1:] + rng.choice(_ENDINGS)) for subject, text in made]
 
 
 @dataclass(frozen=True)
@@ -69,33 +71,35 @@ class _ErrorMaker:
     currency: str
     rng: Random
 
-    def direction(self) -> Text | None:
+    def direction(self) -> AuditText | None:
         if not (fact := self._any(lambda f: f.metric in _PERIODS and abs(float(f.value)) > _CLEAR_MOVE)):
             return None
         verb = "fallen" if float(fact.value) > 0 else "risen"
-        return Text(_subject(fact), f"{fact.name} has {verb} over the past {_PERIODS[fact.metric]}")
+        return AuditText(_subject(fact), f"{fact.name} has {verb} over the past {_PERIODS[fact.metric]}")
 
-    def comparison(self) -> Text | None:
+    def comparison(self) -> AuditText | None:
         for metric in self.rng.sample(_COMPARED, len(_COMPARED)):
             ranked = sorted((f for f in self.facts if f.metric == metric), key=lambda f: float(f.value))
             if len(ranked) > 1:
                 low, high = self.rng.choice(ranked[: len(ranked) // 2]), ranked[-1]
                 if float(high.value) - float(low.value) > _CLEAR_GAP * max(1, abs(float(low.value))):
-                    return Text(_subject(low), f"{low.name} has a higher {self.metrics[metric].label} than {high.name}")
+                    return AuditText(
+                        _subject(low), f"{low.name} has a higher {self.metrics[metric].label} than {high.name}"
+                    )
         return None
 
-    def holding(self) -> Text | None:
+    def holding(self) -> AuditText | None:
         fact = self._any(lambda f: f.metric == "shares_held" and not f.value)
-        return Text(fact.subject, f"{fact.name} is already one of our largest holdings") if fact else None
+        return AuditText(fact.subject, f"{fact.name} is already one of our largest holdings") if fact else None
 
-    def figure(self) -> Text | None:
+    def figure(self) -> AuditText | None:
         if not (fact := self._any(lambda f: bool(f.value))):
             return None
         metric = self.metrics[fact.metric]
         value = round(float(fact.value) * 3 + (0.2 if fact.unit == "ratio" else 7), 2)
         wrong = show_value(value, metric, self.currency)
         is_wrong = wrong != show_value(fact.value, metric, self.currency)
-        return Text(_subject(fact), f"for {fact.name}, the {metric.label} stands at {wrong}") if is_wrong else None
+        return AuditText(_subject(fact), f"for {fact.name}, the {metric.label} stands at {wrong}") if is_wrong else None
 
     def _any(self, fits: Callable[[Fact], bool]) -> Fact | None:
         found = list(filter(fits, self.facts))

@@ -31,6 +31,7 @@ WordClass = Literal[
 # A word, with any inner "&", "/", "." or apostrophe; or one mark. Hyphens part words, as spaces do.
 TOKEN = re.compile(r"[^\W_]+(?:[&/'.][^\W\d_]+)*|--|[^\s\w-]")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*|\w+)\)")
+_CAMEL_PARTS = re.compile(r"[A-Z]+[a-z]+")
 
 
 def words_of(phrase: str) -> tuple[str, ...]:
@@ -69,7 +70,9 @@ class Vocabulary:
 
 @cache
 def vocabulary() -> Vocabulary:
-    tables = tomllib.loads(files("paperfund.fund").joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(
+        files("paperfund.guardrails.grounding").joinpath("vocabulary.toml").read_text(encoding="utf-8")
+    )
     measures = {
         topic: {unit: tuple(patterns.split()) for unit, patterns in units.items()}
         for topic, units in tables.pop("measures").items()
@@ -91,9 +94,6 @@ def _expand(listed: str) -> Iterator[str]:
         parts = _CHOICE.split(entry.strip())
         options = (part.split("|") if number % 2 else [part] for number, part in enumerate(parts))
         yield from map("".join, product(*options))
-
-
-_CAMEL_PARTS = re.compile(r"[A-Z]+[a-z]+")
 
 
 @lru_cache(maxsize=4096)

@@ -9,14 +9,15 @@ from paperfund.fund.accounting.benchmark import Benchmark
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.corporate_actions import (
     Correction,
+    Restatement,
     correction_entries,
     dividend_entries,
+    restatement_entries,
     split_entries,
     split_orders,
 )
 from paperfund.fund.accounting.ledger import Entry, capital_entry, rename_entries
 from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
-from paperfund.fund.accounting.restatements import Restatement, restatement_entries
 from paperfund.fund.events import Event
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar

@@ -9,7 +9,7 @@ from paperfund.fund.errors import BadInput, FundError
 from paperfund.household.planning.compounding import cents
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.overlaps import Item, match_holdings, match_liabilities
-from paperfund.household.planning.plans import Given
+from paperfund.household.planning.plans import AssumedValue
 from paperfund.household.planning.tax.lots import Lots, Sale, gain_of, lots_of, short_and_long
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, known, or_unknown, sum_of_known
 from paperfund.household.portfolio.base import Activity, Portfolio
@@ -32,7 +32,7 @@ class Balances:
 @dataclass(frozen=True)
 class Savings:
     amount: Decimal
-    given: Sequence[Given] = ()
+    given: Sequence[AssumedValue] = ()
     warnings: Sequence[str] = ()
 
 
@@ -74,7 +74,7 @@ def starting_savings(stated: Decimal | None, household: Household) -> Savings:
     if snapshot.liabilities:
         warnings.append("The portfolio's liabilities are not taken off the savings.")
     source = f"priced securities and cash in {household.portfolio.source}, {snapshot.as_of}"
-    return Savings(cents(amount), [Given("savings", cents(amount), "money", source, "savings")], warnings)
+    return Savings(cents(amount), [AssumedValue("savings", cents(amount), "money", source, "savings")], warnings)
 
 
 def record_source(record: Property) -> str:

@@ -18,7 +18,7 @@ from paperfund.household.planning.life.net_worth import net_worth
 from paperfund.household.planning.life.offer import offer
 from paperfund.household.planning.life.retirement import retirement
 from paperfund.household.planning.life.wealth_percentile import standing
-from paperfund.household.planning.plans import Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Plan
 from paperfund.household.planning.tax.gains import gains
 from paperfund.household.planning.tax.income_tax import tax
 
@@ -45,7 +45,7 @@ class Calculator:
         return inputs
 
 
-def assumptions(asked: CalculatorInputs, plan: Plan) -> list[Given]:
+def assumptions(asked: CalculatorInputs, plan: Plan) -> list[AssumedValue]:
     """Every input that has a value, and then what the calculator looked up."""
     return [*_inputs(asked), *plan.given]
 
@@ -62,15 +62,15 @@ def choices_of(field: FieldInfo) -> list[str]:
     return [str(choice) for option in options if get_origin(option) is Literal for choice in get_args(option)]
 
 
-def _inputs(asked: CalculatorInputs) -> Iterator[Given]:
+def _inputs(asked: CalculatorInputs) -> Iterator[AssumedValue]:
     for name, field in type(asked).model_fields.items():
         value, source = getattr(asked, name), GIVEN if name in asked.model_fields_set else DEFAULT
         if isinstance(value, bool):
-            yield Given(name.replace("_", " "), "yes" if value else "no", "text", source, name)
+            yield AssumedValue(name.replace("_", " "), "yes" if value else "no", "text", source, name)
         elif isinstance(value, int | Decimal) and name != "year":
-            yield Given(name.replace("_", " "), Decimal(value), kind_of(field) or "number", source, name)
+            yield AssumedValue(name.replace("_", " "), Decimal(value), kind_of(field) or "number", source, name)
         elif value is not None:
-            yield Given(name.replace("_", " "), str(value), "text", source, name)
+            yield AssumedValue(name.replace("_", " "), str(value), "text", source, name)
 
 
 CALCULATORS = (

@@ -7,6 +7,9 @@ from decimal import Decimal
 from paperfund.fund.money import show_money
 from paperfund.household.inputs import Kind
 
+CURRENCY = "USD"
+DOLLARS_ONLY = "The calculators count in US dollars. Open a portfolio file with --currency USD, or none."
+
 
 @dataclass(frozen=True)
 class Case:
@@ -31,7 +34,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Given:
+class AssumedValue:
     """A figure that was not worked out: from a table, the portfolio or a property record."""
 
     label: str
@@ -56,7 +59,7 @@ class Projection:
 class Plan:
     verdict: str  # one or two plain sentences on what comes out, and never on what to do
     figures: Sequence[Figure]
-    given: Sequence[Given] = ()
+    given: Sequence[AssumedValue] = ()
     notes: Sequence[str] = ()  # the calculator's simplifications, and what is left out
     warnings: Sequence[str] = ()  # what is doubtful about this one result
     projection: Projection | None = None
@@ -65,11 +68,7 @@ class Plan:
         return {figure.key: figure.value for figure in self.figures}[key]
 
 
-CURRENCY = "USD"
-DOLLARS_ONLY = "The calculators count in US dollars. Open a portfolio file with --currency USD, or none."
-
-
-def shown(value: Decimal | str, kind: Kind) -> str:
+def format_value(value: Decimal | str, kind: Kind) -> str:
     if isinstance(value, str):
         return value
     if kind == "money":

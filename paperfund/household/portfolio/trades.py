@@ -11,6 +11,9 @@ from paperfund.fund.money import from_cents
 from paperfund.household.portfolio.amounts import ZERO, known, or_unknown
 from paperfund.household.portfolio.base import Activity, Deal
 
+# Exports hold binary fractions, so thirds that were bought and sold leave a remainder this much smaller than a trade.
+_DUST = Decimal("1e-11")
+
 
 def deal_of(trade: Activity, shares: Decimal | None, is_own: bool) -> Deal:
     sign = 1 if trade.kind == "buy" else -1
@@ -38,10 +41,6 @@ def deals_of_ledger(ledger: Iterable[tuple[date, Entry]], account: str) -> list[
             ]
         held[ticker] += change
     return sorted((deal for each in deals.values() for deal in each), key=lambda deal: deal.day)
-
-
-# Exports hold binary fractions, so thirds that were bought and sold leave a remainder this much smaller than a trade.
-_DUST = Decimal("1e-11")
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ from paperfund.fund.currencies import main_unit
 from paperfund.fund.market_data import Bar, Flag
 from paperfund.fund.money import from_float
 from paperfund.market.as_traded import as_traded
-from paperfund.market.checks.corporate_actions import unpaid
+from paperfund.market.checks.corporate_actions import unpaid_dividend_flag
 from paperfund.market.yahoo.library import load_yfinance
 
 _COLUMNS = ["Open", "High", "Low", "Close", "Volume", "Dividends", "Stock Splits"]
@@ -85,7 +85,9 @@ def _with_dividends_in(
         paid_in, per = units.get(bar.day, (currency, per_unit))
         if bar.dividend and paid_in != currency:
             amount = bar.dividend / per
-            flags.append(unpaid(bar, f"{amount:f} {paid_in}", f"the stock is quoted in {currency}", amount))
+            flags.append(
+                unpaid_dividend_flag(bar, f"{amount:f} {paid_in}", f"the stock is quoted in {currency}", amount)
+            )
         bars.append(replace(bar, dividend=bar.dividend * (Decimal(per_unit if paid_in == currency else 0) / per)))
     return bars, flags
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
-from paperfund.market.edgar import Edgar
+from paperfund.market.edgar.client import Edgar
 from paperfund.market.source import Source
 from paperfund.market.yahoo.chart import YahooChart, fetch_chart
 from paperfund.market.yahoo.news import fetch_company, fetch_headlines

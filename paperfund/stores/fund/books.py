@@ -13,7 +13,7 @@ from paperfund.fund.accounting.ledger import Entry, Posting
 from paperfund.fund.accounting.orders import Fill, Order
 from paperfund.fund.money import Cents
 from paperfund.fund.runs import Settlement
-from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import fills, orders, postings, valuations
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, func, select
 
 from paperfund.gateway.calls import AttemptOutcome, AuthoredReply, CallKey, Spend, Usage
-from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import attempts, runs
 
@@ -34,9 +34,9 @@ class StoredAttempt:
 
 
 class Calls:
-    def __init__(self, database: Database, clock: Callable[[], datetime], *, with_words: bool = True) -> None:
-        """Without `with_words`, prompts and replies are not stored. That suits calls that are never resumed."""
-        self._database, self._clock, self._with_words = database, clock, with_words
+    def __init__(self, database: Database, clock: Callable[[], datetime], *, store_text: bool = True) -> None:
+        """Without `store_text`, prompts and replies are not stored. That suits calls that are never resumed."""
+        self._database, self._clock, self._with_words = database, clock, store_text
 
     def accepted(self, key: CallKey, task: str = "") -> AuthoredReply[str] | None:
         query = select(attempts).where(*_match(key), attempts.c.status == "accepted").order_by(attempts.c.number.desc())

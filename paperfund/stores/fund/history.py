@@ -9,7 +9,7 @@ from sqlalchemy import Float, Select, Table, bindparam, cast, func, select
 
 from paperfund.fund.money import Cents
 from paperfund.fund.runs import OBSERVE, Step
-from paperfund.stores.codec import from_json
+from paperfund.stores.columns import from_json
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.tables import bars, corrections, postings, steps
 
@@ -32,7 +32,7 @@ def results(record: Record, step: Step[T]) -> Iterator[tuple[date, T]]:
     return ((day, from_json(step.result, stored)) for day, stored in _stored(record, step.name))
 
 
-def plain_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
+def raw_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
     """Each briefing's facts as lists of JSON values, in `Fact`'s field order. Validating them would be far slower."""
     return ((day, json.loads(stored)["facts"]) for day, stored in _stored(record, OBSERVE.name))
 

@@ -1,15 +1,12 @@
-"""Reads a day, the fund's status or a week's briefing for display. It never returns blocked text."""
+"""Reads a day, or the fund's status, for display. It never returns blocked text."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
 
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.doubts import Doubt
 from paperfund.fund.accounting.orders import Fill, Order
-from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.meeting import AuditTest, Decision, Note
 from paperfund.fund.decisions.memories import Recollection
-from paperfund.fund.letters import Week, brief_week, week_start
 from paperfund.fund.runs import (
     AUDITED,
     DECIDE,
@@ -93,16 +90,3 @@ def read_status(record: Record) -> FundStatus | None:
             fetched = record.steps.get(run.run_id, FETCH)
             return FundStatus(run, settlement.book, waiting, fetched.doubts if fetched else ())
     return None
-
-
-def week_briefing(record: Record, day: date) -> Briefing:
-    run = record.runs.get(day.isoformat())
-    assert run is not None
-    mandate, since = run.terms.mandate, day - timedelta(days=21)  # five trading days, across any holiday
-    navs = record.books.navs_between(since, day)
-    settlements = [record.steps.require(d.isoformat(), SETTLE) for d in navs if d >= week_start(day)]
-    bars = record.inputs.bars_between([*settlements[-1].book.positions, mandate.benchmark], since, day)
-    source = record.steps.require(run.run_id, FETCH).source
-    previous_day = max((d for d in navs if d < week_start(day)), default=None)
-    opening = record.steps.require(str(previous_day), SETTLE).book if previous_day else Book()
-    return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from paperfund.fund.letters import Letter
-from paperfund.stores.codec import from_json, to_json
+from paperfund.fund.decisions.meeting import Letter
+from paperfund.stores.columns import from_json, to_json
 from paperfund.stores.database import Database
 from paperfund.stores.fund.digest import chained, letter_line
 from paperfund.stores.fund.tables import letters, posts, runs

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Table, func, select, text, tuple_
 
 from paperfund.fund.market_data import Bar, Company, Filing, Headline
-from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund import tables
 

@@ -6,7 +6,7 @@ from datetime import date
 from sqlalchemy import func, select
 
 from paperfund.fund.decisions.memories import Memory
-from paperfund.stores.codec import from_row, to_row
+from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import memories
 

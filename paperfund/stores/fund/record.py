@@ -27,7 +27,7 @@ DATABASE_FILE = "fund.db"
 _FLAG = select(flags.c.value).where(flags.c.name == bindparam("name"))
 
 Clock = Callable[[], datetime]
-Flag = Literal["backtest", "halted", "training_cutoffs"]
+FlagName = Literal["backtest", "halted", "training_cutoffs"]
 
 
 def _how_to_upgrade(database: Database) -> str:
@@ -57,11 +57,11 @@ class Record:
         self.timestamps = Timestamps(database)
         self.calls = Calls(database, clock)
 
-    def flag(self, name: Flag) -> str:
+    def flag(self, name: FlagName) -> str:
         rows = self.database.execute(_FLAG, {"name": name})
         return rows[0][0] if rows else ""
 
-    def set_flag(self, name: Flag, value: str) -> None:
+    def set_flag(self, name: FlagName, value: str) -> None:
         self.database.execute(flags.insert().prefix_with("OR REPLACE"), {"name": name, "value": value})
 
 

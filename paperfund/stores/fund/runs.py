@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.decisions.meeting import Block, Note, Passage
 from paperfund.fund.runs import DECIDE, LIMIT, NOT_NOTES, Release, Run, Status, Step, Terms
-from paperfund.stores.codec import from_json, from_row, to_json, to_row
+from paperfund.stores.columns import from_json, from_row, to_json, to_row
 from paperfund.stores.database import Database, StoreError
 from paperfund.stores.fund.digest import digest_of
 from paperfund.stores.fund.tables import blocks, metadata, runs, steps

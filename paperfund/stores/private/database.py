@@ -25,7 +25,7 @@ SCHEMA = Schema(
 class PrivateStore:
     def __init__(self, database: Database, clock: Clock = utc_now) -> None:
         self.database = database
-        self.calls = Calls(database, clock, with_words=False)
+        self.calls = Calls(database, clock, store_text=False)
         self.conversations = Conversations(database)
         self.proposals = Proposals(database, clock)
         self.properties = Properties(database, clock)

@@ -1,6 +1,6 @@
 from datetime import date, timedelta
 
-from paperfund.fund.analysis.shortlist import pick_shortlist
+from paperfund.fund.analysis.observation import pick_shortlist
 
 NAMES = [f"S{number:02}" for number in range(40)]
 DAY = date(2024, 6, 3)

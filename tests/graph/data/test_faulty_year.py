@@ -16,7 +16,7 @@ from paperfund.graph.extensions import Extensions
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.market.files.prices import PriceFile
-from paperfund.settings import load_settings
+from paperfund.settings.loader import load_settings
 from tests.support.funds import Fund, trading_days
 from tests.support.shared import shared_data
 

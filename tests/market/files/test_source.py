@@ -7,7 +7,7 @@ import pytest
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.market_data import Company
-from paperfund.market.files import FileSource
+from paperfund.market.files.source import FileSource
 from tests.support.shared import shared_data
 
 OPTIONAL_FILES = ["sectors.csv", "news.jsonl", "fundamentals.csv"]

@@ -10,8 +10,7 @@ from paperfund.guardrails.grounding.prose.checks.attribution import is_mislabell
 from paperfund.guardrails.grounding.prose.checks.comparisons import Comparisons
 from paperfund.guardrails.grounding.prose.checks.events import Events
 from paperfund.guardrails.grounding.prose.checks.figures import has_candidates, reject_figure, supporting_values
-from paperfund.guardrails.grounding.prose.checks.holdings import check_count
-from paperfund.guardrails.grounding.prose.checks.limits import check_limit, check_stop
+from paperfund.guardrails.grounding.prose.checks.holdings import check_count, check_limit, check_stop
 from paperfund.guardrails.grounding.prose.checks.statements import check_statements
 from paperfund.guardrails.grounding.prose.fact_index import FactIndex
 from paperfund.guardrails.grounding.prose.findings import Findings

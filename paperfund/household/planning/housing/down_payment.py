@@ -12,19 +12,29 @@ from paperfund.household.inputs import Money, Place, Rate, SignedMoney
 from paperfund.household.planning.balances import Saleable, saleable
 from paperfund.household.planning.figures import dollars, money, percent
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.housing.ownership_costs import (
-    CLOSING,
-    INSURANCE,
-    PROPERTY_TAX,
-    UPKEEP,
-    OwnershipCosts,
-)
-from paperfund.household.planning.plans import Figure, Given, Plan
+from paperfund.household.planning.housing.costs import CLOSING, INSURANCE, PROPERTY_TAX, UPKEEP, OwnershipCosts
+from paperfund.household.planning.plans import AssumedValue, Figure, Plan
 from paperfund.household.planning.tax.federal import Income
-from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+from paperfund.household.planning.tax.taxpayer import (
+    StateRate,
+    Taxpayer,
+    rules_for,
+    tax_assumptions,
+    tax_notes,
+    tax_warnings,
+)
 from paperfund.household.portfolio.amounts import ZERO
 
 _LEAST_DOWN = Decimal("0.01")
+_ASSUMED_RATE = AssumedValue(
+    "mortgage rate", Decimal("0.065"), "percent", "our assumption, and not a quote", "mortgage_rate"
+)
+_NOTES = (
+    "Home prices and mortgage rates are not in the tables. This is arithmetic on assumptions, and no lender's offer.",
+    "Investments are sold today, the same share of every lot, and taxed on top of the wages alone. Every account is "
+    "taken as taxable, and a loss is given no tax benefit.",
+    "Payments on other debts, utilities and the deduction for mortgage interest are left out.",
+)
 
 
 class DownPaymentInputs(Taxpayer):
@@ -63,15 +73,6 @@ class DownPaymentInputs(Taxpayer):
         if self.down_share == 1 and not self.running_rate:
             raise ValueError("with a down_share of 100%, property_tax_rate, insurance_rate or upkeep_rate is needed")
         return self
-
-
-_ASSUMED_RATE = Given("mortgage rate", Decimal("0.065"), "percent", "our assumption, and not a quote", "mortgage_rate")
-_NOTES = (
-    "Home prices and mortgage rates are not in the tables. This is arithmetic on assumptions, and no lender's offer.",
-    "Investments are sold today, the same share of every lot, and taxed on top of the wages alone. Every account is "
-    "taken as taxable, and a loss is given no tax benefit.",
-    "Payments on other debts, utilities and the deduction for mortgage interest are left out.",
-)
 
 
 def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
@@ -131,12 +132,12 @@ def down_payment(asked: DownPaymentInputs, household: Household) -> Plan:
     if rent is not None:
         name = "cost_above_rent" if cost >= rent else "cost_below_rent"
         figures.append(money(name, abs(cost - rent), "the monthly cost, principal included, against the rent"))
-    given += [*[_ASSUMED_RATE] * (asked.mortgage_rate is None), *rent_given, *looked_up(asked, rules)]
+    given += [*[_ASSUMED_RATE] * (asked.mortgage_rate is None), *rent_given, *tax_assumptions(asked, rules)]
     notes = [*_NOTES, *tax_notes(asked.state_rate)]
     return Plan(verdict, figures, given, notes, [*held.warnings, *tax_warnings(after)])
 
 
-def _assets(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, Decimal, list[Given]]:
+def _assets(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, Decimal, list[AssumedValue]]:
     """The investments and the cash, each as stated or else from the portfolio."""
     held, cash = Saleable(asked.investments or ZERO, ZERO, asked.investment_gain or ZERO), asked.cash
     given, warnings, portfolio = [], [], household.portfolio
@@ -151,9 +152,9 @@ def _assets(asked: DownPaymentInputs, household: Household) -> tuple[Saleable, D
             if snapshot.value is None:
                 raise BadInput("The portfolio's value is unknown. State investments and cash instead.")
             held = saleable(portfolio, household.today)
-            given.append(Given("priced securities", held.value, "money", source, "investments"))
+            given.append(AssumedValue("priced securities", held.value, "money", source, "investments"))
         if cash is None and (cash := snapshot.cash) is not None:
-            given.append(Given("cash", cash, "money", source, "cash"))
+            given.append(AssumedValue("cash", cash, "money", source, "cash"))
         elif cash is None:
             warnings.append("The portfolio lists no cash, so none is counted.")
         if snapshot.liabilities:
@@ -179,9 +180,9 @@ def _purchase(asked: DownPaymentInputs, terms: OwnershipCosts, price: Decimal, t
         yield percent("share_of_pay", cost / take_home, "monthly cost over monthly take-home pay")
 
 
-def _rent(asked: DownPaymentInputs, household: Household) -> tuple[Decimal | None, list[Given]]:
+def _rent(asked: DownPaymentInputs, household: Household) -> tuple[Decimal | None, list[AssumedValue]]:
     if asked.rent is not None or not asked.place:
         return asked.rent, []
     if not (found := household.tables.latest(household.tables.rents, asked.place)):
         raise BadInput("The tables have no rent for that place. Give the monthly rent as rent, or leave place out.")
-    return found[0], [Given("two-bedroom rent", found[0], "money", found[1].cited, "rent")]
+    return found[0], [AssumedValue("two-bedroom rent", found[0], "money", found[1].cited, "rent")]

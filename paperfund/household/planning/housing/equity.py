@@ -10,9 +10,9 @@ from paperfund.household.inputs import Money, Rate
 from paperfund.household.planning.compounding import Mortgage, cents, compound, grown, span
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
+from paperfund.household.planning.housing.costs import RentalCostInputs
 from paperfund.household.planning.housing.homes import Home, HomeInputs, home_of
-from paperfund.household.planning.housing.rental_costs import RentalCostInputs
-from paperfund.household.planning.plans import Case, Figure, Given, Plan, Projection
+from paperfund.household.planning.plans import AssumedValue, Case, Figure, Plan, Projection
 from paperfund.household.portfolio.amounts import ZERO
 
 _KEEP, _CASH_OUT, _LET = Case("keep", "Keeping"), Case("cash_out", "Cashing out"), Case("let", "Letting")
@@ -50,7 +50,9 @@ def equity(asked: EquityInputs, household: Household) -> Plan:
     given, warnings = list(home.given), list(home.warnings)
     own_rent = home.monthly_rent if asked.own_rent is None else asked.own_rent
     if asked.own_rent is None:
-        given.append(Given("own rent", own_rent, "money", "our default: the same as the home's rent", "own_rent"))
+        given.append(
+            AssumedValue("own rent", own_rent, "money", "our default: the same as the home's rent", "own_rent")
+        )
         warnings.append("Letting assumes that you rent a home as dear as your own. Give own_rent for another.")
     options = [_Option(_KEEP, home.mortgage), _Option(_LET, home.mortgage, ZERO, ZERO, home.monthly_rent, own_rent)]
     if refinanced := _refinanced(asked, home):

@@ -10,10 +10,10 @@ from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import CalculatorInputs, Kind, Money, Rate
 from paperfund.household.planning.balances import record_source
 from paperfund.household.planning.compounding import Mortgage, cents
-from paperfund.household.planning.housing.rental_costs import GUESSED_RENT, default_rent
-from paperfund.household.planning.plans import Given
+from paperfund.household.planning.housing.costs import GUESSED_RENT, default_rent
+from paperfund.household.planning.plans import AssumedValue
 from paperfund.household.portfolio.amounts import ZERO
-from paperfund.household.properties import named
+from paperfund.household.properties import find_property
 from paperfund.stores.private.properties import Property
 
 _KINDS: dict[str, Kind] = {
@@ -39,7 +39,7 @@ class Home:
     value: Decimal
     mortgage: Mortgage
     monthly_rent: Decimal
-    given: Sequence[Given]
+    given: Sequence[AssumedValue]
     warnings: Sequence[str]
 
 
@@ -48,11 +48,11 @@ def home_of(asked: HomeInputs, properties: Sequence[Property]) -> Home:
     given, warnings = [], []
     if record := _record(asked, properties):
         if not asked.name:
-            given.append(Given("property", record.name, "text", record_source(record), "name"))
+            given.append(AssumedValue("property", record.name, "text", record_source(record), "name"))
         for name, kind in _KINDS.items():
             if name not in facts and (recorded := getattr(record, name)) is not None:
                 facts[name] = recorded
-                given.append(Given(name.replace("_", " "), Decimal(recorded), kind, record_source(record), name))
+                given.append(AssumedValue(name.replace("_", " "), Decimal(recorded), kind, record_source(record), name))
     if "mortgage" not in facts:
         raise BadInput("Give mortgage, which is 0 if nothing is owed, or the name of a recorded property.")
     if facts["mortgage"] and (missing := [name for name in ("rate", "years_left") if name not in facts]):
@@ -67,7 +67,7 @@ def home_of(asked: HomeInputs, properties: Sequence[Property]) -> Home:
 
 def _record(asked: HomeInputs, properties: Sequence[Property]) -> Property | None:
     if asked.name:
-        return named(asked.name, properties)
+        return find_property(asked.name, properties)
     if asked.value is not None:
         return None
     if len(properties) > 1:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from paperfund.household.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.planning.compounding import Mortgage, cents, grown
-from paperfund.household.planning.housing.rental_costs import RentalCostInputs
+from paperfund.household.planning.housing.costs import RentalCostInputs
 from paperfund.household.portfolio.amounts import ZERO
 
 

@@ -7,8 +7,8 @@ from paperfund.household.planning.balances import starting_savings
 from paperfund.household.planning.compounding import cents, compound, span
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
+from paperfund.household.planning.housing.costs import GUESSED_RENT, default_rent
 from paperfund.household.planning.housing.rental_cash_flow import RentalInputs, Year, purchase_in, years_of
-from paperfund.household.planning.housing.rental_costs import GUESSED_RENT, default_rent
 from paperfund.household.planning.plans import Case, Figure, Plan, Projection
 from paperfund.household.portfolio.amounts import ZERO
 

@@ -9,10 +9,17 @@ from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import Money, Place, Rate
 from paperfund.household.planning.figures import dollars, money, rounded
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Plan
 from paperfund.household.planning.tables import Tables
 from paperfund.household.planning.tax.federal import Income
-from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+from paperfund.household.planning.tax.taxpayer import (
+    StateRate,
+    Taxpayer,
+    rules_for,
+    tax_assumptions,
+    tax_notes,
+    tax_warnings,
+)
 from paperfund.household.portfolio.amounts import ZERO
 
 _FROM_THE_TABLES = "a twelfth of the yearly price, with any rise"
@@ -71,24 +78,28 @@ def children(asked: ChildrenInputs, household: Household) -> Plan:
             money("new_surplus", left, "the current surplus less the monthly cost", main=True),
         ]
         verdict += f" That leaves a {'shortfall' if left < 0 else 'surplus'} of {dollars(abs(left))} a month."
-    return Plan(verdict, figures, [*given, *looked_up(asked, rules)], notes, [*warnings, *tax_warnings(before)])
+    return Plan(verdict, figures, [*given, *tax_assumptions(asked, rules)], notes, [*warnings, *tax_warnings(before)])
 
 
-def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[Given], list[str]]:
+def _childcare(asked: ChildrenInputs, tables: Tables) -> tuple[Decimal, list[AssumedValue], list[str]]:
     """The monthly price for one child, with its sources and warnings."""
     if asked.childcare is not None:
         return asked.childcare, [], []
     if not (found := tables.latest(tables.childcare, asked.place or "")):
         raise BadInput("The tables have no price of childcare for that place. Give the monthly price as childcare.")
     price, table = found
-    given = [Given("yearly price of infant care", price, "money", table.cited)]
+    given = [AssumedValue("yearly price of infant care", price, "money", table.cited)]
     said, year = f"The price of childcare is of {table.year}", table.year
     # Of two rises from one year, the longer is used, and then the later listed.
     rises = {(rise.since, -rise.year): rise for rise in tables.childcare_rise}
     for _, rise in sorted(rises.items()):
         if year <= rise.since:
             price, year = price * rise.factor, rise.year
-            given.append(Given(f"rise in childcare prices since {rise.since}", rise.factor - 1, "percent", rise.cited))
+            given.append(
+                AssumedValue(f"rise in childcare prices since {rise.since}", rise.factor - 1, "percent", rise.cited)
+            )
             said += f", raised only by the national rise from {rise.since} to {rise.year}"
-    given.append(Given("monthly price for each child", rounded(price / 12, 2), "money", _FROM_THE_TABLES, "childcare"))
+    given.append(
+        AssumedValue("monthly price for each child", rounded(price / 12, 2), "money", _FROM_THE_TABLES, "childcare")
+    )
     return price / 12, given, [f"{said}. Today's price may be well above it."] if year != table.year else []

@@ -13,7 +13,7 @@ from paperfund.household.planning.balances import Balances, balances_of, record_
 from paperfund.household.planning.compounding import cents
 from paperfund.household.planning.figures import dollars
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Figure, Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Figure, Plan
 from paperfund.household.portfolio.amounts import ZERO, sum_of_known
 
 _STALE_AFTER = timedelta(days=365)
@@ -45,11 +45,13 @@ def net_worth(asked: WorthInputs, household: Household) -> Plan:
         raise BadInput("Nothing is known to add up. Give a portfolio, record a property, or give cash or other_assets.")
     parts = _parts(asked, balances)
     given = [
-        Given(f"portfolio {name}", part, "money", balances.source) for name, part in parts.items() if part is not None
+        AssumedValue(f"portfolio {name}", part, "money", balances.source)
+        for name, part in parts.items()
+        if part is not None
     ]
     for record in household.properties:
-        given.append(Given(f'value of "{record.name}"', record.value, "money", record_source(record)))
-        given.append(Given(f'mortgage on "{record.name}"', record.mortgage, "money", record_source(record)))
+        given.append(AssumedValue(f'value of "{record.name}"', record.value, "money", record_source(record)))
+        given.append(AssumedValue(f'mortgage on "{record.name}"', record.mortgage, "money", record_source(record)))
     once = [
         f'"{item.name}" in the portfolio is counted once, from its property record.' for item in balances.duplicates
     ]

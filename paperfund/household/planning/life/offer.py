@@ -11,13 +11,21 @@ from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import Money, Place, Rate
 from paperfund.household.planning.figures import dollars, money, number, percent, rounded
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Case, Figure, Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Case, Figure, Plan
 from paperfund.household.planning.tables import Tables
 from paperfund.household.planning.tax.federal import Bill, Income, Rules
-from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+from paperfund.household.planning.tax.taxpayer import (
+    StateRate,
+    Taxpayer,
+    rules_for,
+    tax_assumptions,
+    tax_notes,
+    tax_warnings,
+)
 from paperfund.household.portfolio.amounts import ZERO
 
 PriceLevel = Annotated[Decimal, Field(ge=20, le=500)]
+_HIGHEST_SALARY, _NEAR_ENOUGH = Decimal(10**12), Decimal("0.00001")
 
 
 class OfferInputs(Taxpayer):
@@ -50,7 +58,7 @@ def is_a_move(asked: OfferInputs, tables: Tables) -> bool:
     return bool(asked.offer_price_level or asked.current_price_level)
 
 
-def price_ratio(asked: OfferInputs, tables: Tables) -> tuple[Decimal, list[Given]]:
+def price_ratio(asked: OfferInputs, tables: Tables) -> tuple[Decimal, list[AssumedValue]]:
     """The offer's prices over the current ones, and what was looked up. Two levels from the tables share a year."""
     stated = {"current": asked.current_price_level, "offer": asked.offer_price_level}
     levels = {side: level for side, level in stated.items() if level}
@@ -72,11 +80,10 @@ def price_ratio(asked: OfferInputs, tables: Tables) -> tuple[Decimal, list[Given
             )
         for side, years in found.items():
             levels[side], table = years[max(shared)]
-            given.append(Given(f"{side} price level", levels[side], "number", table.cited, f"{side}_price_level"))
+            given.append(
+                AssumedValue(f"{side} price level", levels[side], "number", table.cited, f"{side}_price_level")
+            )
     return levels["offer"] / levels["current"], given
-
-
-_HIGHEST_SALARY, _NEAR_ENOUGH = Decimal(10**12), Decimal("0.00001")
 
 
 @dataclass(frozen=True)
@@ -121,14 +128,14 @@ def offer(asked: OfferInputs, household: Household) -> Plan:
         f"It breaks even at a salary of {dollars(even)}."
     )
     if asked.offer_state_rate is None and there.state_rate:
-        given.append(Given("offer state rate", there.state_rate, "percent", "as now", "offer_state_rate"))
+        given.append(AssumedValue("offer state rate", there.state_rate, "percent", "as now", "offer_state_rate"))
     notes = [
         "Local prices, which include rent, apply to all take-home pay, saved or spent. Bonuses, equity and benefits "
         "count only if they are in the wages. A spouse's wages are taken to stay the same.",
         *tax_notes(here.state_rate, there.state_rate),
     ]
     warnings = [*_warnings(asked, moves, (current, offered), spending), *tax_warnings(before, after)]
-    return Plan(verdict, figures, [*given, *looked_up(asked, here)], notes, warnings)
+    return Plan(verdict, figures, [*given, *tax_assumptions(asked, here)], notes, warnings)
 
 
 def _wages_for(take_home: Decimal, rules: Rules, spouse_wages: Decimal) -> Decimal:

@@ -9,7 +9,7 @@ from paperfund.household.inputs import CalculatorInputs, Rate, SignedMoney
 from paperfund.household.planning.figures import dollars, money, number
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.life.net_worth import total_worth
-from paperfund.household.planning.plans import Figure, Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Figure, Plan
 from paperfund.household.portfolio.amounts import ZERO
 
 
@@ -44,9 +44,9 @@ def standing(asked: PercentileInputs, household: Household) -> Plan:
             figures.append(Figure(name, Decimal(rank), "number", "the nearest listed one, among all ages", None, True))
     tabulated = f"{survey.percentiles_source or survey.source} ({survey.year})"
     given = [
-        Given(f"median net worth, aged {band}", survey.medians[first], "money", survey.cited),
+        AssumedValue(f"median net worth, aged {band}", survey.medians[first], "money", survey.cited),
         *(
-            Given(f"net worth at percentile {rank}, all ages", survey.percentiles[rank], "money", tabulated)
+            AssumedValue(f"net worth at percentile {rank}, all ages", survey.percentiles[rank], "money", tabulated)
             for rank in (lower, upper)
             if rank
         ),
@@ -58,7 +58,9 @@ def standing(asked: PercentileInputs, household: Household) -> Plan:
     if not asked.inflation_since:
         notes.append(f"The survey's figures are in dollars of {survey.year}, which flatters a net worth of today.")
     if asked.net_worth is None:
-        given.append(Given("net worth on record", worth, "money", f"your records, {household.today}", "net_worth"))
+        given.append(
+            AssumedValue("net worth on record", worth, "money", f"your records, {household.today}", "net_worth")
+        )
         warnings.append("The net worth counts only the portfolio and properties on record.")
     side = f"{dollars(abs(worth - median))} {'above' if worth > median else 'below'}" if worth != median else "at"
     among = f"between percentiles {lower} and {upper}" if lower and upper else ""

@@ -10,11 +10,18 @@ from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import Money
 from paperfund.household.planning.figures import dollars, money
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Case, Figure, Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Case, Figure, Plan
 from paperfund.household.planning.tax.federal import Income
 from paperfund.household.planning.tax.income_tax import loss_limit, unused_loss
 from paperfund.household.planning.tax.lots import Sale, gain_of, lots_of, short_and_long
-from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+from paperfund.household.planning.tax.taxpayer import (
+    StateRate,
+    Taxpayer,
+    rules_for,
+    tax_assumptions,
+    tax_notes,
+    tax_warnings,
+)
 from paperfund.household.portfolio.amounts import ZERO
 from paperfund.household.portfolio.base import Portfolio
 from paperfund.household.portfolio.warnings import grouped
@@ -56,7 +63,9 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
         if sales
         else f"No sale {'could be counted' if warnings else 'was made'} in {year}."
     )
-    given = [Given("sales counted", f"those of {year}", "text", f"{portfolio.source}, {household.today}", "year")]
+    given = [
+        AssumedValue("sales counted", f"those of {year}", "text", f"{portfolio.source}, {household.today}", "year")
+    ]
     if asked.wages is None:
         notes = [*_METHOD, "The tax on gains depends on wages, which were not given."]
         return Plan(verdict, figures, given, notes, warnings)
@@ -73,7 +82,7 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     ]
     if sales:
         verdict += f" That {'lowers' if added < 0 else 'raises'} the year's tax by {dollars(abs(added))}."
-    given += [*looked_up(asked, rules), *loss_limit(after, rules)]
+    given += [*tax_assumptions(asked, rules), *loss_limit(after, rules)]
     return Plan(verdict, figures, given, [*_METHOD, *tax_notes(asked.state_rate)], [*warnings, *tax_warnings(after)])
 
 

@@ -7,9 +7,16 @@ from pydantic import Field
 from paperfund.household.inputs import Money, SignedMoney
 from paperfund.household.planning.figures import dollars, money, percent
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Figure, Given, Plan
+from paperfund.household.planning.plans import AssumedValue, Figure, Plan
 from paperfund.household.planning.tax.federal import Bill, Income, Rules
-from paperfund.household.planning.tax.taxpayer import StateRate, Taxpayer, looked_up, rules_for, tax_notes, tax_warnings
+from paperfund.household.planning.tax.taxpayer import (
+    StateRate,
+    Taxpayer,
+    rules_for,
+    tax_assumptions,
+    tax_notes,
+    tax_warnings,
+)
 from paperfund.household.portfolio.amounts import ZERO
 
 
@@ -32,8 +39,8 @@ def tax(asked: TaxInputs, household: Household) -> Plan:
         f"Total tax is {dollars(bill.total)}, which leaves take-home pay of {dollars(bill.take_home)}."
     )
     given = [
-        *looked_up(asked, rules),
-        Given("surtax threshold", rules.schedule.surtax_threshold, "money", rules.table.cited),
+        *tax_assumptions(asked, rules),
+        AssumedValue("surtax threshold", rules.schedule.surtax_threshold, "money", rules.table.cited),
         *loss_limit(bill, rules),
     ]
     notes = tax_notes(asked.state_rate)
@@ -44,9 +51,11 @@ def tax(asked: TaxInputs, household: Household) -> Plan:
     return Plan(verdict, [*_amounts(bill), *_rates(bill, rules), *unused_loss(bill)], given, notes, tax_warnings(bill))
 
 
-def loss_limit(bill: Bill, rules: Rules) -> list[Given]:
+def loss_limit(bill: Bill, rules: Rules) -> list[AssumedValue]:
     is_a_loss = bill.income.short_gains + bill.income.long_gains < 0
-    return [Given("yearly loss limit", rules.schedule.loss_limit, "money", rules.table.cited)] if is_a_loss else []
+    return (
+        [AssumedValue("yearly loss limit", rules.schedule.loss_limit, "money", rules.table.cited)] if is_a_loss else []
+    )
 
 
 def unused_loss(bill: Bill) -> list[Figure]:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import Given
+from paperfund.household.planning.plans import AssumedValue
 from paperfund.household.planning.table_schema import Status, Year
 from paperfund.household.planning.tax.federal import Bill, Rules
 from paperfund.household.portfolio.amounts import ZERO
@@ -51,14 +51,14 @@ def rules_for(asked: Taxpayer, household: Household, state_rate: Decimal) -> Rul
     return Rules(table, table.schedules[asked.status], state_rate)
 
 
-def looked_up(asked: Taxpayer, rules: Rules) -> list[Given]:
+def tax_assumptions(asked: Taxpayer, rules: Rules) -> list[AssumedValue]:
     table = rules.table
-    year = [] if asked.year else [Given("tax year", str(table.year), "text", "this year", "year")]
+    year = [] if asked.year else [AssumedValue("tax year", str(table.year), "text", "this year", "year")]
     return [
         *year,
-        Given("standard deduction", rules.schedule.standard_deduction, "money", table.cited),
-        Given("Social Security wage cap", table.social_security_cap, "money", table.cited),
-        Given("tax brackets and rates", f"federal, {asked.status}", "text", table.cited),
+        AssumedValue("standard deduction", rules.schedule.standard_deduction, "money", table.cited),
+        AssumedValue("Social Security wage cap", table.social_security_cap, "money", table.cited),
+        AssumedValue("tax brackets and rates", f"federal, {asked.status}", "text", table.cited),
     ]
 
 

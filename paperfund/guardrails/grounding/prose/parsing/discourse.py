@@ -5,10 +5,16 @@ from itertools import pairwise
 
 from paperfund.fund.analysis.facts import FUND
 from paperfund.guardrails.grounding.prose.fact_index import CASH, FactIndex
-from paperfund.guardrails.grounding.prose.parsing.clauses import UNKNOWN_SUBJECT, Clause, Subjects, split
+from paperfund.guardrails.grounding.prose.parsing.clauses import (
+    UNKNOWN_SUBJECT,
+    Clause,
+    Subjects,
+    attach_windows,
+    share_periods,
+    split,
+)
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
 from paperfund.guardrails.grounding.prose.parsing.moods import mark_moods
-from paperfund.guardrails.grounding.prose.parsing.periods import attach_windows, share_periods
 from paperfund.guardrails.grounding.prose.parsing.subjects import name_subjects
 from paperfund.guardrails.grounding.vocabulary import Tags
 

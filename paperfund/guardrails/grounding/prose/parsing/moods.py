@@ -2,9 +2,8 @@
 
 from itertools import pairwise
 
-from paperfund.guardrails.grounding.prose.parsing.clauses import Clause
+from paperfund.guardrails.grounding.prose.parsing.clauses import WINDOWED, Clause
 from paperfund.guardrails.grounding.prose.parsing.mentions import Mention
-from paperfund.guardrails.grounding.prose.parsing.periods import WINDOWED
 
 _INDICATORS = ("rsi", "pe", "volatility", "margin", "net_margin", "operating_margin", "drawdown")
 

@@ -1,4 +1,4 @@
-"""The weekly letter, and the briefing from which it is written."""
+"""A finished week as facts, from which its letter is written."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,25 +8,13 @@ from math import nan
 
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.analysis.briefing import Briefing
-from paperfund.fund.analysis.facts import FUND, Fact, number_facts
+from paperfund.fund.analysis.facts import FUND, number_facts
 from paperfund.fund.analysis.price_history import PriceHistory
-from paperfund.fund.decisions.meeting import AuditTest, Passage
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar, Company
 from paperfund.fund.money import Cents
-from paperfund.fund.runs import Settlement
-
-LETTER = "letter"  # the role that writes it
-
-
-@dataclass(frozen=True)
-class Letter:
-    day: date  # the week's last trading day
-    author: str
-    paragraphs: tuple[Passage, ...]
-    facts: tuple[Fact, ...]  # those that it cites, or ranks a stock against
-    audit: tuple[AuditTest, ...] = ()
-
+from paperfund.fund.runs import FETCH, SETTLE, Settlement
+from paperfund.stores.fund.record import Record
 
 _RETURN_DAYS = 5
 
@@ -96,3 +84,16 @@ def _returns(week: Week, tickers: list[str]) -> dict[str, float]:
     closes = prices.adjusted_closes(days, tickers)
     returns = zip(tickers, (closes[-1] / closes[-_RETURN_DAYS - 1] - 1).tolist(), strict=True)
     return {ticker: value for ticker, value in returns if ticker in prices.on(week.day)}
+
+
+def week_briefing(record: Record, day: date) -> Briefing:
+    run = record.runs.get(day.isoformat())
+    assert run is not None
+    mandate, since = run.terms.mandate, day - timedelta(days=21)  # five trading days, across any holiday
+    navs = record.books.navs_between(since, day)
+    settlements = [record.steps.require(d.isoformat(), SETTLE) for d in navs if d >= week_start(day)]
+    bars = record.inputs.bars_between([*settlements[-1].book.positions, mandate.benchmark], since, day)
+    source = record.steps.require(run.run_id, FETCH).source
+    previous_day = max((d for d in navs if d < week_start(day)), default=None)
+    opening = record.steps.require(str(previous_day), SETTLE).book if previous_day else Book()
+    return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))
