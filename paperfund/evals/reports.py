@@ -91,8 +91,8 @@ def retrieval_report(thresholds: Thresholds) -> Report:
 def desk_report(
     scenarios: Sequence[Scenario], results: Sequence[CaseResult], tested: ModelUnderTest | None, thresholds: Thresholds
 ) -> Report:
-    named = {scenario.name: result for scenario, result in zip(scenarios, results, strict=True)}
-    rows = [{"scenario": name, "checks": [], "faults": result.faults} | result.row() for name, result in named.items()]
+    named = [(scenario.name, result) for scenario, result in zip(scenarios, results, strict=True)]
+    rows = [{"scenario": name, "checks": [], "faults": result.faults} | result.row() for name, result in named]
     counts = Counter(result.status if result.is_judged else "not_judged" for result in results)
     measures = {"scenarios": len(results)} | {status: counts[status] for status in ("passed", "failed", "not_judged")}
     about = f"The scenarios on {tested.label if tested else 'the rules desk: plain arithmetic, and no model'}."
@@ -110,7 +110,9 @@ def questions_report(
     about = f"The questions on {tested.label}." if tested else f"Your questions on {_ROUTER}."
     if thresholds:
         about = f"Model-labelled questions on {_ROUTER}. It was built on them, so expect it to do worse on new ones."
-    return Report("questions", about, _tally(results), rows, _problems(named, _tally(results), thresholds), more)
+    return Report(
+        "questions", about, _tally(results), rows, _problems(list(named.items()), _tally(results), thresholds), more
+    )
 
 
 def drops(measures: Mapping[str, float], thresholds: Thresholds) -> list[str]:
@@ -119,13 +121,15 @@ def drops(measures: Mapping[str, float], thresholds: Thresholds) -> list[str]:
     return low + [f"{name} is {measures[name]:.4g}, over {most}" for name, most in ceilings if measures[name] > most]
 
 
-def _problems(results: Mapping[str, CaseResult], measures: Mapping[str, float], thresholds: Thresholds) -> list[str]:
-    problems = [f"{name} was not judged. {result.error}" for name, result in results.items() if result.error]
+def _problems(
+    results: list[tuple[str, CaseResult]], measures: Mapping[str, float], thresholds: Thresholds
+) -> list[str]:
+    problems = [f"{name} was not judged. {result.error}" for name, result in results if result.error]
     if not thresholds:
         return problems
     # By name, or one case could break unseen while another was mended.
     known = thresholds["known_faults"]
-    new = [f"{name} now fails {c}" for name, r in results.items() for c in r.faults if c not in known.get(name, ())]
+    new = [f"{name} now fails {c}" for name, r in results for c in r.faults if c not in known.get(name, ())]
     return problems + drops(measures, thresholds) + new
 
 

@@ -43,8 +43,9 @@ def _sentence(problem: Mapping[str, Any], field: str, if_unknown: Callable[[Loca
     if isinstance(cause, BadValue):
         return f"{field} {value if isinstance(value, Decimal) else reprlib.repr(value)} {cause}".lstrip()
     if kind.startswith("date") and not kind.startswith("datetime"):
-        return f"{field} is not a date. Write it like 2024-01-31, and in TOML without quotes."
+        return f"{field} is not a date. Write it like 2024-01-31{', without quotes' * (kind == 'date_type')}."
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+    message = message.partition(" or instance of ")[0]  # which names a class of ours
     if not field:
         return f"{message[0].upper()}{message[1:]}."
     # Text is not echoed: it could be a key pasted into the wrong place.

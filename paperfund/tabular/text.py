@@ -44,7 +44,7 @@ def _read_bytes(path: Path, max_megabytes: int) -> bytes:
         if not path.is_file():  # a pipe would block for ever
             raise BadFile(path, "is not a file. Check the path.")
         if path.stat().st_size > max_megabytes * 1_000_000:
-            raise BadFile(path, f"is larger than {max_megabytes} MB. Check that it is the right file, or cut it down.")
+            raise BadFile(path, f"is over {max_megabytes} MB. Check that it is the right file, or cut it down.")
         raw = path.read_bytes()
     except OSError as error:
         raise BadFile(path, f"cannot be read ({error.strerror}). Check its permissions.") from error

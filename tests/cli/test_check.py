@@ -70,7 +70,7 @@ def test_the_grounding_suite_scores_a_model_as_the_auditor(check, desk, monkeypa
     facts, _ = next(case_groups("grounding"))
     texts = {"Blame the zebras.": False, "Blame the yaks.": False, "I would wait.": True, "I like zebras.": True}
     cases = [{"text": text, "supported": supported, "kind": "event"} for text, supported in texts.items()]
-    monkeypatch.setattr(reports, "sheets_in", lambda folder: [(facts, cases), (facts, cases[2:3])])
+    monkeypatch.setattr(reports, "case_groups", lambda folder: [(facts, cases), (facts, cases[2:3])])
     desk.script["audit"] = auditing("zebras")
     report = paperfund("eval", "--suite", "grounding", "--model", MODEL, "--json").json["suites"]["grounding"]
     assert report["measures"].items() >= {"cases": 5, "caught": 0.5, "wrongly_blocked": 1 / 3, "planted": 6}.items()

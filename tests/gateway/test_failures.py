@@ -70,7 +70,7 @@ def test_the_error_tells_what_befell_each_model(rig):
     [
         (Reply(GOOD, stop="length"), "cut off"),
         (Reply("I will not.", stop="refusal"), "refused"),
-        (Reply({"colour": "red"}), "score: Field required"),
+        (Reply({"colour": "red"}), "score is missing"),
         (Reply("Red, I think."), "no JSON object"),
         (Reply(""), "no JSON object"),
     ],

@@ -75,7 +75,7 @@ def test_control_characters_reach_neither_text_nor_source(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "reason"),
-    [(b"x" * (MAX_MEGABYTES * 10**6 + 1), "larger than"), (bytes(range(128)), "not text"), (b"Text", "no date")],
+    [(b"x" * (MAX_MEGABYTES * 10**6 + 1), "over 2 MB"), (bytes(range(128)), "not text"), (b"Text", "no date")],
     ids=["large", "binary", "undated"],
 )
 def test_a_file_left_out_gets_a_notice_and_the_rest_are_read(tmp_path, content, reason):

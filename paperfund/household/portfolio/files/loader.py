@@ -48,7 +48,8 @@ def _checked(path: Path, content: Any, name_row: Callable[[int], str]) -> Export
         problem, where = error.errors()[0], str(path)
         if (place := problem["loc"])[0] in ("activities", "orders") and len(place) > 1:
             problem["loc"], where = place[2:], f"{path}, {name_row(int(place[1]))}"
-        raise BadInput(f"{where}: {explain([problem])}") from None
+        cure = " Export it from Ghostfolio again." * problem["type"].endswith("_type")
+        raise BadInput(f"{where}: {explain([problem])}{cure}") from None
     with_currency = {asset.symbol for asset in export.asset_profiles or () if asset.currency}
     for number, row in enumerate(export.activities):
         if not row.currency and row.symbol not in with_currency:

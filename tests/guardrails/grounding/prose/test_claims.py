@@ -72,7 +72,7 @@ def test_a_supported_figure_keeps_the_ids_of_its_facts(text, fact_ids):
 def test_an_overlong_text_or_a_malformed_fact_is_refused():
     with pytest.raises(BadInput, match="100,000"):
         check("x" * 100_001, FACTS)
-    with pytest.raises(BadInput, match="Fact 2, as_of"):
+    with pytest.raises(BadInput, match="Fact 2: as_of"):
         check("x", [FACTS[0], FACTS[1] | {"as_of": "soon"}])
     with pytest.raises(BadInput, match="second value"):
         check("x", [FACTS[0], FACTS[0] | {"value": 1}])
