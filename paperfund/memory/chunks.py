@@ -66,7 +66,9 @@ def _sections(document: str, markdown: bool) -> list[_Section]:
             lines = list(map(one_line, source[slice(*token.map)]))
             while lines and not markdown and (level := _filing_level(lines)):
                 sections.append(_Section(level, lines.pop(0)))
-            sections[-1].paragraphs += filter(None, [" ".join(lines)])
+            sections[-1].paragraphs += filter(
+                None, map(one_line, re.split(r"\n(?=\|)", "\n".join(lines)))
+            )  # table rows
     return sections
 
 
