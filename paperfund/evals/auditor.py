@@ -1,4 +1,4 @@
-"""The auditor by itself, on anyone's texts and facts."""
+"""Runs the auditor outside a fund, on any texts and facts."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -40,14 +40,14 @@ class TextAuditor:
     def verdicts(self, texts: Sequence[str], facts: Sequence[Fact]) -> Iterator[Verdict]:
         """Raises ModelError if the model does not answer."""
         metrics = {fact.metric: METRICS.get(fact.metric) or metric_for(fact.metric, fact.unit) for fact in facts}
-        material, by_id = _material(facts, metrics, self.currency), {fact.id: fact for fact in facts}
+        material, by_id = _facts_prompt(facts, metrics, self.currency), {fact.id: fact for fact in facts}
         for first in range(0, len(texts), _TEXTS_PER_CALL):
             batch = [render(text, by_id, metrics, self.currency) for text in texts[first : first + _TEXTS_PER_CALL]]
             auditor = Auditor(self.gateway, f"check {len(self.tests)}", material, facts, metrics, self.currency)
             findings = auditor.audit({str(n): AuditText("", each.text) for n, each in enumerate(batch)})
             self.tests += findings.tests
             for number, each in enumerate(batch):
-                problems = [*each.problems, *(_located(f, each.text) for f in findings.faults.get(str(number), ()))]
+                problems = [*each.problems, *(_as_problem(f, each.text) for f in findings.faults.get(str(number), ()))]
                 if not (problems or findings.trusted):
                     reason = "the auditor missed a false text that was planted to test it. Use a more capable model"
                     problems.append(Problem(0, len(each.text), UNAUDITED, reason))
@@ -56,7 +56,7 @@ class TextAuditor:
 
 @contextmanager
 def open_auditor(tested: ModelUnderTest, currency: str = "USD") -> Iterator[TextAuditor]:
-    """Nothing is kept."""
+    """Calls are recorded in a temporary database only."""
     budget = Budget(tested.budget_micros, tested.budget_micros, monthly=False)
     with (
         scratch_record() as record,
@@ -65,7 +65,7 @@ def open_auditor(tested: ModelUnderTest, currency: str = "USD") -> Iterator[Text
         yield TextAuditor(gateway, record.calls, currency)
 
 
-def _material(facts: Sequence[Fact], metrics: dict[str, Metric], currency: str) -> str:
+def _facts_prompt(facts: Sequence[Fact], metrics: dict[str, Metric], currency: str) -> str:
     def line(fact: Fact) -> str:
         metric = metrics[fact.metric]
         shown = fact.value if isinstance(fact.value, str) else show_value(fact.value, metric, currency, 1)
@@ -75,8 +75,8 @@ def _material(facts: Sequence[Fact], metrics: dict[str, Metric], currency: str) 
     return "\n".join([_CONVENTIONS, "", heading, *map(line, facts)])
 
 
-def _located(fault: Fault, text: str) -> Problem:
-    """Words that were not quoted exactly stand for the whole text."""
+def _as_problem(fault: Fault, text: str) -> Problem:
+    """The fault's span in the text, or the whole text if the auditor did not quote it exactly."""
     start = text.find(fault.words)
     span = (start, start + len(fault.words)) if start >= 0 else (0, len(text))
     return Problem(*span, fault.kind, fault.reason)

@@ -15,7 +15,7 @@ from paperfund.guardrails.grounding.verdicts import Verdict
 
 @dataclass
 class GroundingScore:
-    """Counts by whether a case is supported, and its kind."""
+    """Counts, keyed by (whether the case is supported, the case's kind)."""
 
     cases: Counter[tuple[bool, str]] = field(default_factory=Counter)
     blocked: Counter[tuple[bool, str]] = field(default_factory=Counter)
@@ -39,7 +39,7 @@ def score_grounding() -> GroundingScore:
 
 
 def case_groups(folder: str) -> Iterator[tuple[list[Fact], list[dict[str, Any]]]]:
-    """A line of a suite is a named sheet of facts, or a case on such a sheet."""
+    """Each set of facts with its cases. A line of a suite is either a named set ("sheet") or a case that names one."""
     for suite in sorted(files("paperfund.evals").joinpath("suites", folder).iterdir(), key=lambda file: file.name):
         lines = list(map(json.loads, suite.read_text(encoding="utf-8").splitlines()))
         for sheet in (line for line in lines if "text" not in line):

@@ -28,7 +28,7 @@ class ModelUnderTest:
         return self.model.name + (caveat if self.custom_base_url else "")
 
     def spending(self, cost_micros: int) -> dict[str, object]:
-        """As a report gives it."""
+        """The report's fields on cost."""
         spent = {"cost": from_micros(cost_micros), "budget": from_micros(self.budget_micros)}
         return {"custom_base_url": self.custom_base_url, **spent}
 

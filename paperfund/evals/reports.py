@@ -17,7 +17,7 @@ from paperfund.evals.runner import CaseResult
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.gateway.errors import ModelError
 
-Thresholds = Mapping[str, Any]  # empty for a model or a user's own cases, whose failed checks are only results
+Thresholds = Mapping[str, Any]  # empty for a model or a user's own cases, where a failed check is not a regression
 
 _ROUTER = "the keyword router: rules, and no model"
 
@@ -25,10 +25,10 @@ _ROUTER = "the keyword router: rules, and no model"
 @dataclass(frozen=True)
 class Report:
     suite: str
-    about: str  # who or what was measured, and on what; it goes wherever the figures go
+    about: str  # what was measured, and on which cases; always shown with the figures
     measures: Mapping[str, float]
     rows: list[dict[str, Any]]
-    problems: list[str]  # drops below the thresholds, or why a model's results are not whole
+    problems: list[str]  # drops below the thresholds, or why a model's results are incomplete
     more: dict[str, Any] = field(default_factory=dict)
 
 
@@ -96,7 +96,9 @@ def desk_report(
     counts = Counter(result.status if result.is_judged else "not_judged" for result in results)
     measures = {"scenarios": len(results)} | {status: counts[status] for status in ("passed", "failed", "not_judged")}
     about = f"The scenarios on {tested.label if tested else 'the rules desk: plain arithmetic, and no model'}."
-    return Report("desk", about, measures, rows, _problems(named, measures, thresholds), _who("desk", tested, results))
+    return Report(
+        "desk", about, measures, rows, _problems(named, measures, thresholds), _model_fields("desk", tested, results)
+    )
 
 
 def questions_report(
@@ -106,7 +108,9 @@ def questions_report(
     blank = {"path_faults": {}, "answer_faults": {}, "tools": [], "answer": "", "warnings": []}
     rows = [{"id": c.id, "kind": c.kind, "question": c.question} | blank | named[c.id].row() for c in cases]
     kinds = {kind: [named[case.id] for case in cases if case.kind == kind] for kind in get_args(Kind)}
-    more = _who("answered_by", tested, results) | {"by_kind": {k: _tally(each) for k, each in kinds.items() if each}}
+    more = _model_fields("answered_by", tested, results) | {
+        "by_kind": {k: _tally(each) for k, each in kinds.items() if each}
+    }
     about = f"The questions on {tested.label}." if tested else f"Your questions on {_ROUTER}."
     if thresholds:
         about = f"Model-labelled questions on {_ROUTER}. It was built on them, so expect it to do worse on new ones."
@@ -127,13 +131,13 @@ def _problems(
     problems = [f"{name} was not judged. {result.error}" for name, result in results if result.error]
     if not thresholds:
         return problems
-    # By name, or one case could break unseen while another was mended.
+    # Compared case by case, since totals would hide one case breaking while another is fixed.
     known = thresholds["known_faults"]
     new = [f"{name} now fails {c}" for name, r in results for c in r.faults if c not in known.get(name, ())]
     return problems + drops(measures, thresholds) + new
 
 
-def _who(key: str, tested: ModelUnderTest | None, results: Sequence[CaseResult]) -> dict[str, Any]:
+def _model_fields(key: str, tested: ModelUnderTest | None, results: Sequence[CaseResult]) -> dict[str, Any]:
     return {key: tested.model.name} | tested.spending(sum(r.cost_micros for r in results)) if tested else {key: RULES}
 
 

@@ -1,4 +1,4 @@
-"""Scores recall on labelled questions about made-up notes and filings."""
+"""Scores memory search on labelled questions about made-up notes and filings."""
 
 import json
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class RetrievalScore:
 def score_retrieval(
     embedder: EmbedderName, chunked: bool, *, style: Style | None = None, by_file: bool = False
 ) -> RetrievalScore:
-    """With `by_file`, any part of the right file counts, which is all that is ever asked of whole files."""
+    """With `by_file`, any chunk of the right file counts as a hit, as it always does for unchunked files."""
     ranks = []
     with TemporaryDirectory() as folder, closing(MemoryIndex(Path(folder), embedder, "suite")) as index:
         index.sync(suite_notes(chunked))

@@ -1,4 +1,4 @@
-"""What prose calls a company, from the name under which it is listed."""
+"""Shortens a company's listed name to the one used in prose."""
 
 import re
 
@@ -11,7 +11,7 @@ _LEGAL_FORM = re.compile(
     r"(?:Inc|Incorporated|Corp|Corporation|Co|Company|Companies|Ltd|Limited|plc|N\.V|S\.A)\.?$",
     re.IGNORECASE,
 )
-_NO_NAME_ALONE = {"News", "Southern"}  # News Corp, Southern Company
+_NEEDS_LEGAL_FORM = {"News", "Southern"}  # News Corp, Southern Company
 
 
 def prose_name(listed: str) -> str:
@@ -20,7 +20,7 @@ def prose_name(listed: str) -> str:
     if match := _NOTE.fullmatch(name):
         name, note = match.groups()
     for _ in range(2):  # "Merck & Co., Inc." has two
-        if (shorter := _LEGAL_FORM.sub("", name)) not in _NO_NAME_ALONE:
+        if (shorter := _LEGAL_FORM.sub("", name)) not in _NEEDS_LEGAL_FORM:
             name = shorter
     if not note:
         return name

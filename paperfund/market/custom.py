@@ -1,4 +1,4 @@
-"""A market source of the owner's own, and what holds it to the terms of every other."""
+"""The base class for a user's own market source, and the adapter that validates its results as a `Source`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -48,7 +48,7 @@ class CustomSource(Source):
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
         found: dict[tuple[str, date], Bar] = {}
         for ticker, day in after.items():
-            for bar in self._checked(Bar, self._own.bars, ticker, day + timedelta(days=1), through):
+            for bar in self._validated(Bar, self._own.bars, ticker, day + timedelta(days=1), through):
                 if day < bar.day <= through and found.setdefault((ticker, bar.day), bar) != bar:
                     raise FundError(f"{self.name} gave two bars for {ticker} on {bar.day}. Give one.")
                 if bar.split <= 0 or bar.dividend < 0:
@@ -58,7 +58,7 @@ class CustomSource(Source):
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
         found = {}
         for ticker in tickers:
-            for item in self._checked(Headline, self._own.headlines, ticker, after, through):
+            for item in self._validated(Headline, self._own.headlines, ticker, after, through):
                 if item.published.tzinfo is None:
                     raise FundError(f"{self.name} gave a headline on {ticker} with no time zone. Give it one.")
                 texts = map(values.text, (item.text, item.summary, item.publisher))
@@ -68,26 +68,26 @@ class CustomSource(Source):
         return [found[key] for key in sorted(found)]
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
-        given = [f for t in tickers for f in self._checked(Filing, self._own.filings, t) if f.filed < before]
+        given = [f for t in tickers for f in self._validated(Filing, self._own.filings, t) if f.filed < before]
         first_filed: dict[tuple[str, date, str], Filing] = {}
         for filing in sorted(given, key=lambda filing: (filing.ticker, filing.filed)):
             first_filed.setdefault((filing.ticker, filing.period_end, filing.timeframe), filing)
         return list(first_filed.values())
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
-        given = (c for t in sorted(tickers) for c in self._checked(Company, self._company, t))
+        given = (c for t in sorted(tickers) for c in self._validated(Company, self._company, t))
         return [Company(company.ticker, values.text(company.name), values.text(company.sector)) for company in given]
 
     def _company(self, ticker: str) -> Iterable[Company]:
         return filter(None, [self._own.company(ticker)])
 
-    def _checked(self, kind: type[T], ask: Callable[..., Iterable[T]], ticker: str, *period: date) -> list[T]:
-        """With exact types: a float becomes the decimal that it prints as."""
+    def _validated(self, kind: type[T], ask: Callable[..., Iterable[T]], ticker: str, *period: date) -> list[T]:
+        """Calls the user's method and validates its items. A float becomes the decimal that it prints as."""
         try:
             given = list(ask(ticker, *period))
         except FundError:
             raise
-        except Exception as error:  # its text could hold a password, and this one is published
+        except Exception as error:  # its text could hold a password, and this message is published
             raise FundError(
                 f"{self.name} failed with {type(error).__name__} when asked for a {kind.__name__} of {ticker}. "
                 "Call it yourself to see where."
@@ -98,14 +98,14 @@ class CustomSource(Source):
             if not isinstance(item, kind) or item.ticker != ticker:
                 raise FundError(f"{what}. Give a paperfund.{kind.__name__} of the ticker that is asked for.")
             try:
-                items.append(_ADAPTERS[kind].validate_python(_plain(item)))
+                items.append(_ADAPTERS[kind].validate_python(_field_values(item)))
             except ValidationError as error:
                 raise FundError(f"{what}. {explain(error.errors())} NaN counts as missing.") from error
         return items
 
 
-def _plain(item: Bar | Headline | Filing | Company) -> dict[str, object]:
-    """Its fields, with a frame's numbers as Python's. NaN is unknown, and so is left out."""
+def _field_values(item: Bar | Headline | Filing | Company) -> dict[str, object]:
+    """The item's fields, with numpy numbers as decimals. NaN means unknown, and is left out."""
     given = {field.name: getattr(item, field.name) for field in fields(item)}
     given |= {name: Decimal(str(value)) for name, value in given.items() if isinstance(value, np.floating | np.integer)}
     return {name: value for name, value in given.items() if not (isinstance(value, float | Decimal) and value != value)}

@@ -26,7 +26,7 @@ class LayeredSource(Source):
         return self._live.flags
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
-        if self._supplied:  # reading them now finds a fault before the run has begun
+        if self._supplied:  # read the files now, to report any error before the run has begun
             self._supplied.companies(tickers)
             self._supplied.filings(tickers, day)
             self._supplied.headlines(tickers, _NEVER, _NEVER)
@@ -69,8 +69,8 @@ class FallbackSource(Source):
     @property
     def problems(self) -> Mapping[str, str]:
         more = self._second.problems
-        unmended = {name: problem for name, problem in self._first.problems.items() if name not in self._served}
-        return {name: f"{unmended.get(name, '')} {more.get(name, '')}".strip() for name in (*unmended, *more)}
+        unsolved = {name: problem for name, problem in self._first.problems.items() if name not in self._served}
+        return {name: f"{unsolved.get(name, '')} {more.get(name, '')}".strip() for name in (*unsolved, *more)}
 
     @property
     def flags(self) -> Sequence[Flag]:

@@ -20,7 +20,7 @@ class Source(Protocol):
 
     @property
     def flags(self) -> Sequence[Flag]:
-        """What it has left out of the bars that it gave."""
+        """Flags for data that was left out of the bars returned."""
         return ()
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
@@ -46,5 +46,5 @@ class Source(Protocol):
         return []
 
     def currencies(self, ticker: str) -> tuple[str, ...]:
-        """Those that the bars just given may be in, likeliest first. Empty if the source does not say."""
+        """The currencies that the ticker's bars may be in, likeliest first. Empty if the source does not say."""
         return ()

@@ -18,7 +18,7 @@ from paperfund.market.source import Source
 KEY_VARIABLE = "TIINGO_API_KEY"
 
 # A longer history costs no more requests, and the free plan allows few.
-_AT_LEAST = timedelta(days=2 * 366 + 14)
+_MIN_HISTORY = timedelta(days=2 * 366 + 14)
 _TIMEOUT_SECONDS = 30
 _DOWN_AFTER = 3  # failures in a row
 _UNKNOWN = "Tiingo has no such ticker."
@@ -80,7 +80,7 @@ class TiingoSource(Source):
 
     def _history(self, ticker: str, since: date, through: date) -> _Fetched:
         if (fetched := self._fetched.get(ticker)) is None or (since < fetched.since and not fetched.problem):
-            fetched = self._fetched[ticker] = self._fetch(ticker, min(since, through - _AT_LEAST))
+            fetched = self._fetched[ticker] = self._fetch(ticker, min(since, through - _MIN_HISTORY))
         return fetched
 
     def _fetch(self, ticker: str, since: date) -> _Fetched:
@@ -105,7 +105,7 @@ class TiingoSource(Source):
 
 
 def _bars(ticker: str, reply: Any) -> list[Bar]:
-    """A row with no close gets a price of zero, so that the check passes its split or dividend on."""
+    """A row with no close gets a price of zero, so that the bar checks carry its split or dividend forward."""
     rows = {row.date.date(): row for row in TypeAdapter(list[_Row]).validate_python(reply)}
     return [
         Bar(

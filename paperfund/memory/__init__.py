@@ -1,1 +1,1 @@
-"""Recall from Qdrant. The index is made from the record, and may be deleted at any time."""
+"""Search over past decisions and notes, in Qdrant. The index can be deleted, since it is rebuilt from the record."""

@@ -1,4 +1,4 @@
-"""Cuts a document along its headings, then its paragraphs, then its sentences."""
+"""Splits a document into chunks for search: at headings, then paragraphs, then sentences."""
 
 import re
 import unicodedata
@@ -15,7 +15,8 @@ _MAX_HEADING = 100
 # Indented text and HTML are ordinary paragraphs, and a paragraph's own markup is left as it is.
 _MARKDOWN = MarkdownIt("zero").enable(["heading", "lheading", "fence", "hr", "list"])
 _FILING_HEADING = re.compile(r"(?:(part [ivx]+)|item \d+(?:\.\d+|[a-c])?)(?:[.:]|$| (?-i:[^a-z]))", re.IGNORECASE)
-# Coarsest first. A full stop before a small letter or a digit is more often an abbreviation's.
+_BEFORE_TABLE_ROW = re.compile(r"\n(?=\|)")
+# Coarsest first. A full stop before a lower-case letter or a digit usually ends an abbreviation.
 _BREAKS = (re.compile(r"(?<=[.!?]) (?![a-z\d])|(?<=\u3002)"), re.compile(" "))
 
 
@@ -49,7 +50,7 @@ def chunks_of(document: str, markdown: bool) -> Iterator[Chunk]:
 
 
 def one_line(text: str) -> str:
-    """Without control characters, or the invisible ones that can hide or reorder words."""
+    """The text on one line, without control characters or the invisible ones that can hide or reorder words."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else "" if unicodedata.category(c) == "Cf" else " " for c in text)
     return " ".join(text.split())
@@ -66,14 +67,12 @@ def _sections(document: str, markdown: bool) -> list[_Section]:
             lines = list(map(one_line, source[slice(*token.map)]))
             while lines and not markdown and (level := _filing_level(lines)):
                 sections.append(_Section(level, lines.pop(0)))
-            sections[-1].paragraphs += filter(
-                None, map(one_line, re.split(r"\n(?=\|)", "\n".join(lines)))
-            )  # table rows
+            sections[-1].paragraphs += filter(None, map(one_line, _BEFORE_TABLE_ROW.split("\n".join(lines))))
     return sections
 
 
 def _filing_level(paragraph: list[str]) -> int | None:
-    """How deep a heading its first line is in a plain-text filing, such as "PART I", "Item 1A." or "RISKS"."""
+    """The level of the first line, if it is a filing's heading such as "PART I", "Item 1A." or "RISKS"."""
     line = paragraph[0]
     if len(line) > _MAX_HEADING:
         return None

@@ -1,4 +1,4 @@
-"""One Qdrant collection of memories. Importing this takes seconds."""
+"""One Qdrant collection of memories. Slow to import, so import it only when needed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ from paperfund.fund.decisions.memories import Memory
 from paperfund.memory.errors import MemoryUnavailable
 from paperfund.memory.keywords import Weights
 
-_OURS = "paperfund-"
+_VECTOR_PREFIX = "paperfund-"
 _FORMAT = 1  # raise it when words, weights or an embedder change, so that every index is rebuilt
 _SPARSE = "keywords"
 
@@ -21,13 +21,13 @@ _SPARSE = "keywords"
 class Collection:
     def __init__(self, client: QdrantClient, name: str, embedder: str, size: int) -> None:
         self._client, self._name, self._size = client, name, size
-        self._dense = f"{_OURS}{_FORMAT}-{embedder}"
+        self._dense = f"{_VECTOR_PREFIX}{_FORMAT}-{embedder}"
 
     def load(self) -> list[Memory]:
-        """What it holds, which is nothing if it was missing, damaged or made by another embedder."""
+        """The stored memories. A collection that is missing, damaged or from another embedder is recreated empty."""
         if self._client.collection_exists(self._name):
             vectors = self._client.get_collection(self._name).config.params.vectors
-            if not isinstance(vectors, dict) or not any(name.startswith(_OURS) for name in vectors):
+            if not isinstance(vectors, dict) or not any(name.startswith(_VECTOR_PREFIX) for name in vectors):
                 raise MemoryUnavailable(
                     "Another program's Qdrant collection has the name of this fund's. Rename or remove one of them."
                 )
@@ -39,12 +39,12 @@ class Collection:
             self._name,
             vectors_config={self._dense: models.VectorParams(size=self._size, distance=models.Distance.DOT)},
             sparse_vectors_config={_SPARSE: models.SparseVectorParams()},
-            # No graph: what an approximate search finds depends on the order of writing.
+            # No HNSW graph, since the results of an approximate search depend on the order of insertion.
             hnsw_config=models.HnswConfigDiff(m=0),
         )
         return []
 
-    def index_days(self) -> None:
+    def create_date_index(self) -> None:
         """A server in strict mode refuses to filter on a field with no index."""
         self._client.create_payload_index(self._name, "known", models.PayloadSchemaType.INTEGER)
 
@@ -68,15 +68,15 @@ class Collection:
     def nearest(
         self, query: list[float] | Weights, above: float, known_by: date | None, count: int
     ) -> dict[str, float]:
-        """Scores by key of the best `count`, and of all that tie with the last, since Qdrant breaks ties by chance."""
-        in_time = known_by and models.FieldCondition(key="known", range=models.Range(lte=known_by.toordinal()))
+        """Scores by key of the best `count`, and of all that tie with the last, since Qdrant orders ties at random."""
+        date_filter = known_by and models.FieldCondition(key="known", range=models.Range(lte=known_by.toordinal()))
         limit = 2 * count
         while True:
             points = self._client.query_points(
                 self._name,
                 query=_sparse(query) if isinstance(query, dict) else query,
                 using=_SPARSE if isinstance(query, dict) else self._dense,
-                query_filter=models.Filter(must=in_time) if in_time else None,
+                query_filter=models.Filter(must=date_filter) if date_filter else None,
                 score_threshold=above,
                 limit=limit,
                 with_payload=False,

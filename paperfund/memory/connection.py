@@ -1,4 +1,4 @@
-"""The two places where Qdrant runs: in this process on a folder, or on a server. Importing this takes seconds."""
+"""Opens Qdrant, embedded on a folder or on a server. Slow to import, so import it only when needed."""
 
 import shutil
 from collections.abc import Iterator
@@ -18,15 +18,15 @@ _LOCKED = "The memory index is in use by another process. Let that finish, or us
 
 
 @contextmanager
-def embedded(folder: Path, afresh: bool) -> Iterator[QdrantClient]:
+def embedded(folder: Path, reset: bool) -> Iterator[QdrantClient]:
     folder.mkdir(parents=True, exist_ok=True)
-    # Qdrant reads its files before it takes its own lock, so a write in progress could pass for damage.
+    # Qdrant reads its files before it takes its own lock, so a write in progress could look like corruption.
     try:
         lock = FileLock(folder / "paperfund.lock", thread_local=False).acquire(blocking=False)
     except Timeout:
         raise MemoryUnavailable(_LOCKED) from None
     with lock:
-        if afresh:  # Qdrant's files alone, whatever else the folder holds
+        if reset:  # delete only Qdrant's files, since the folder may hold others
             (folder / "meta.json").unlink(missing_ok=True)
             shutil.rmtree(folder / "collection", ignore_errors=True)
         try:
@@ -39,10 +39,10 @@ def embedded(folder: Path, afresh: bool) -> Iterator[QdrantClient]:
             yield client
 
 
-def stop_waiting_for_disk(client: Any, collection: str) -> None:
-    """Embedded Qdrant flushes each point, which an index that can be rebuilt does not need.
+def disable_disk_sync(client: Any, collection: str) -> None:
+    """Turns off embedded Qdrant's flush after each point, which an index that can be rebuilt does not need.
 
-    It has no setting for this. If its insides change, writes are merely slow again.
+    There is no public setting for this. If these private attributes change, writes only become slow again.
     """
     with suppress(AttributeError, KeyError):
         database = client._client.collections[collection].storage.storage
@@ -55,7 +55,7 @@ def server(url: str, api_key: str | None) -> closing[QdrantClient]:
 
 
 def explain(error: Exception, location: Path | str) -> MemoryUnavailable:
-    """In words of our own, since the library's hold URLs and paths."""
+    """A message that is safe to publish: the library's own messages contain URLs and paths."""
     if isinstance(location, Path):
         return MemoryUnavailable(
             f"The memory index could not be read or written ({type(error).__name__}). "

@@ -1,4 +1,4 @@
-"""Text as a dense vector of unit length."""
+"""Embedders, which turn text into a dense vector of unit length."""
 
 import math
 import os
@@ -18,7 +18,7 @@ EmbedderName = Literal["hashing", "minilm"]
 
 
 class HashingEmbedder:
-    """Words and their four-letter pieces, hashed. It knows spelling, not meaning."""
+    """Feature hashing of words and their character 4-grams. It matches spelling, not meaning."""
 
     size = 512
     related = 0.25  # the cosine below which two texts are taken to have nothing in common
@@ -55,7 +55,7 @@ class MiniLmEmbedder:
             raise MemoryUnavailable(
                 "The minilm embedder is not installed. Install paperfund[minilm], or choose the hashing embedder."
             ) from None
-        # Too late for the variable, which was read on import. fastembed itself turns ONNX Runtime's telemetry off.
+        # Set directly, since the environment was read on import. fastembed turns ONNX Runtime's telemetry off.
         constants.HF_HUB_DISABLE_TELEMETRY = True
         if all(model["model"] != self._MODEL for model in TextEmbedding.list_supported_models()):
             TextEmbedding.add_custom_model(self._MODEL, PoolingType.MEAN, True, ModelSource(hf=self._MODEL), self.size)

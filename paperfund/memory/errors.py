@@ -1,7 +1,7 @@
-"""The one way in which memory fails."""
+"""The error that memory search raises."""
 
 from paperfund.fund.errors import FundError
 
 
 class MemoryUnavailable(FundError):
-    """The day can run without memory. The message is published, so it names no URL, key or path."""
+    """The run goes on without memory. The message is published, so it names no URL, key or path."""

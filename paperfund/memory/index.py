@@ -1,4 +1,4 @@
-"""Hybrid search over memories. A result depends on what was known, never on how or when the index was built."""
+"""Hybrid search over memories. Results depend on the cut-off date, never on how or when the index was built."""
 
 import threading
 from collections import Counter
@@ -20,12 +20,12 @@ __all__ = ["MemoryIndex", "MemoryUnavailable"]
 
 _BATCH = 256
 _CANDIDATES = 50  # from each of the two searches
-_FUSION_DAMPING = 60
-_SCALE = 2048  # products of vectors this long stay below 2**24, where 32-bit floats hold whole numbers exactly
+_FUSION_DAMPING = 60  # k in reciprocal rank fusion
+_SCALE = 2048  # keeps dot products below 2**24, up to which 32-bit floats hold integers exactly
 
 
 class MemoryIndex:
-    """A Path is an embedded index, and a str a server's URL. Nothing is opened until it is used."""
+    """`location` is an embedded index's folder (Path) or a server's URL (str). It is opened on first use."""
 
     def __init__(
         self, location: Path | str, embedder: EmbedderName, collection: str, api_key: str | None = None
@@ -36,13 +36,13 @@ class MemoryIndex:
         self._lock = threading.Lock()  # embedded Qdrant is not thread-safe
         self._resources = ExitStack()
         self._collection: Collection | None = None
-        self._held: dict[str, Memory] = {}
+        self._stored: dict[str, Memory] = {}
         self._terms: dict[str, Counter[int]] = {}
 
     def sync(self, memories: Sequence[Memory]) -> None:
         """Makes the index hold exactly these. A note given twice is known from the earlier date."""
         wanted = {memory.key: memory for memory in sorted(memories, key=lambda memory: memory.known, reverse=True)}
-        with self._exclusively():
+        with self._locked():
             try:
                 self._write(wanted)
             except MemoryUnavailable:
@@ -50,7 +50,7 @@ class MemoryIndex:
             except Exception:
                 if not isinstance(self._location, Path):
                     raise
-                self._open(afresh=True)
+                self._open(reset=True)
                 self._write(wanted)
 
     def search(self, query: str, known_by: date, limit: int) -> list[Memory]:
@@ -58,15 +58,15 @@ class MemoryIndex:
         terms = terms_of(query)
         if limit < 1 or not terms:
             return []
-        with self._exclusively():
+        with self._locked():
             collection = self._collection or self._open()
-            known = {key: self._terms[key] for key, memory in self._held.items() if memory.known <= known_by}
+            known = {key: self._terms[key] for key, memory in self._stored.items() if memory.known <= known_by}
             if not known:
                 return []
-            # An embedded filter costs more than the search, and on most days there is nothing later to hide.
-            cut_off = known_by if len(known) < len(self._held) else None
+            # Filtering is slow in embedded Qdrant, so it is skipped when no memory is dated after `known_by`.
+            cut_off = known_by if len(known) < len(self._stored) else None
             count = max(limit, _CANDIDATES)
-            related = int(self._embedder.related * _SCALE**2) + 0.5  # between whole scores, so > and >= agree
+            related = int(self._embedder.related * _SCALE**2) + 0.5  # between two integers, so > and >= agree
             searches = [collection.nearest(self._embed(query), related, cut_off, count)]
             if weights := query_weights(terms, list(known.values())):
                 searches.append(collection.nearest(weights, 0, cut_off, count))
@@ -82,7 +82,7 @@ class MemoryIndex:
             self._release()
 
     @contextmanager
-    def _exclusively(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         with self._lock:
             try:
                 yield
@@ -92,24 +92,24 @@ class MemoryIndex:
                 self._release()  # the next call starts from what Qdrant really holds
                 raise error if isinstance(error, MemoryUnavailable) else explain(error, self._location) from None
 
-    def _open(self, afresh: bool = False) -> "Collection":
+    def _open(self, reset: bool = False) -> "Collection":
         from paperfund.memory import connection
         from paperfund.memory.collection import Collection
 
         self._release()
         location = self._location
         client = self._resources.enter_context(
-            connection.embedded(location, afresh)
+            connection.embedded(location, reset)
             if isinstance(location, Path)
             else connection.server(location, self._api_key)
         )
         collection = Collection(client, self._name, self._embedder_name, self._embedder.size)
-        self._held = {memory.key: memory for memory in collection.load()}
-        self._terms = {key: terms_of(_searchable(memory)) for key, memory in self._held.items()}
+        self._stored = {memory.key: memory for memory in collection.load()}
+        self._terms = {key: terms_of(_indexed_text(memory)) for key, memory in self._stored.items()}
         if isinstance(location, Path):
-            connection.stop_waiting_for_disk(client, self._name)
+            connection.disable_disk_sync(client, self._name)
         else:
-            collection.index_days()
+            collection.create_date_index()
         self._collection = collection
         return collection
 
@@ -120,32 +120,32 @@ class MemoryIndex:
 
     def _write(self, wanted: dict[str, Memory]) -> None:
         collection = self._collection
-        if collection is None or not collection.holds(len(self._held)):
+        if collection is None or not collection.holds(len(self._stored)):
             collection = self._open()
-        if unwanted := [key for key in self._held if key not in wanted]:
+        if unwanted := [key for key in self._stored if key not in wanted]:
             collection.remove(unwanted)
             for key in unwanted:
-                del self._held[key], self._terms[key]
-        missing = [memory for key, memory in wanted.items() if self._held.get(key) != memory]
+                del self._stored[key], self._terms[key]
+        missing = [memory for key, memory in wanted.items() if self._stored.get(key) != memory]
         for start in range(0, len(missing), _BATCH):
             entries = []
             for memory in missing[start : start + _BATCH]:
-                text = _searchable(memory)
-                self._held[memory.key], self._terms[memory.key] = memory, terms_of(text)
+                text = _indexed_text(memory)
+                self._stored[memory.key], self._terms[memory.key] = memory, terms_of(text)
                 entries.append((memory, self._embed(text), memory_weights(self._terms[memory.key])))
             collection.add(entries)
 
     def _embed(self, text: str) -> list[float]:
-        """In whole numbers, whose sum is the same wherever in the index a vector lies."""
+        """Scaled and rounded to integers, so that a score does not depend on the order of float additions."""
         printable = text.encode(errors="replace").decode()
         return [float(round(value * _SCALE)) for value in self._embedder.embed(printable)]
 
     def _best_first(self, scores: dict[str, float]) -> list[Memory]:
-        """Of equals, the newer comes first."""
-        memories = (self._held[key] for key in scores)
+        """Ties go to the newer memory."""
+        memories = (self._stored[key] for key in scores)
         return sorted(memories, key=lambda memory: (scores[memory.key], memory.known, memory.key), reverse=True)
 
 
-def _searchable(memory: Memory) -> str:
-    """A chunk often names its subject only in its file name or headings. Other sources are authors, not subjects."""
+def _indexed_text(memory: Memory) -> str:
+    """The text to index. A note's file name and headings are included, since often only they name its subject."""
     return f"{memory.source if memory.kind == 'note' else ''} {memory.text} {memory.ticker}".strip()

@@ -18,18 +18,18 @@ _DATE_FIELD = re.compile(r"^date[ \t]*:[ \t\"']*(.*)", re.IGNORECASE | re.MULTIL
 _DATE = re.compile(r"((?:19|20)\d\d)(?:[-_./](\d\d?)[-_./](\d\d?)|(\d\d)(\d\d))(?!\d)")
 
 
-class _LeftOut(Exception):
+class _SkippedNote(Exception):
     """Why a file is not read."""
 
 
 def read_notes(folder: Path, undated: date | None) -> tuple[list[Memory], list[str]]:
-    """The chunks of every note, and a notice for each file left out. A note with no date is known from `undated`."""
+    """The chunks of every note, and a notice for each file left out. `undated` dates the notes that give no date."""
     notes: list[Memory] = []
     notices: list[str] = []
     for name in note_names(folder):
         try:
             notes += _read_note(folder, name, undated)
-        except _LeftOut as reason:
+        except _SkippedNote as reason:
             notices.append(f"The note {one_line(name)} was left out: {reason}.")
     return list(dict.fromkeys(notes)), notices
 
@@ -59,10 +59,10 @@ def _read_note(folder: Path, name: str, undated: date | None) -> list[Memory]:
         text = text[front_matter.end() :]
         stated = _DATE_FIELD.search(front_matter[1])
     if stated and not _leading_date(stated[1]):
-        raise _LeftOut("its date cannot be read; write it as 2024-03-01")
+        raise _SkippedNote("its date cannot be read; write it as 2024-03-01")
     known = _leading_date(stated[1] if stated else "") or _leading_date(path.name) or undated
     if known is None:
-        raise _LeftOut("it has no date; start its name with one, as in 2024-03-01")
+        raise _SkippedNote("it has no date; start its name with one, as in 2024-03-01")
     return [
         Memory("note", known, chunk.text, source=" > ".join((one_line(name), *chunk.headings)))
         for chunk in chunks_of(text, markdown=path.suffix.lower() == ".md")
@@ -73,10 +73,10 @@ def _read_text(path: Path) -> str:
     try:
         text = read_text(path, MAX_MEGABYTES)
     except BadFile as error:
-        raise _LeftOut(f"it {error.problem.rstrip('.')}") from None
+        raise _SkippedNote(f"it {error.problem.rstrip('.')}") from None
     # A stray escape is harmless; many mean a binary file.
     if text.startswith("%PDF-") or len(_CONTROLS.findall(text)) > max(4, len(text) // 50):
-        raise _LeftOut("it is not text; save it as UTF-8")
+        raise _SkippedNote("it is not text; save it as UTF-8")
     return text
 
 

@@ -31,7 +31,7 @@ class Settings:
     file: FundFile
     terms: Terms
     text: str  # the TOML that `file` was read from
-    model_problem: str = ""  # why [models] was set aside
+    model_problem: str = ""  # the error under [models], if that section was ignored
 
     def changed(self, overrides: Mapping[str, Any], where: str) -> "Settings":
         """With some settings replaced, as in `{"desk": {"memory": False}}`. `where` begins any error."""
@@ -49,7 +49,7 @@ class Settings:
 
 
 def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings:
-    """With `allow_model_errors`, a fault under [models] is noted and not raised, since stops need no model."""
+    """With `allow_model_errors`, an error under [models] is stored, not raised, so stop-losses can still run."""
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
@@ -70,7 +70,7 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
-        raise BadInput(f"{where}: {explain(error.errors(), _setting, _suggestion)}") from None
+        raise BadInput(f"{where}: {explain(error.errors(), _setting_name, _suggestion)}") from None
     if any(entry.name == RULES for entry in file.models.fallback):
         raise BadInput(
             f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
@@ -85,7 +85,7 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
 
 
 def load_secrets(folder: Path) -> Mapping[str, str]:
-    """The environment, over the folder's `.env`. Nothing is put into the process's own environment."""
+    """The folder's `.env`, overridden by environment variables. `os.environ` is not changed."""
     path = folder / ".env"
     stored = dotenv_values(stream=StringIO(read_text(path, MAX_MEGABYTES)), interpolate=False) if path.is_file() else {}
     return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
@@ -93,7 +93,7 @@ def load_secrets(folder: Path) -> Mapping[str, str]:
 
 def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:
     for key, value in overrides.items():
-        # A table with a name in it, among the models, is another model: the old one's address is not its own.
+        # A model entry with a `name` replaces the old entry whole, so that it does not inherit its base_url.
         is_a_model = key in ModelsSection.model_fields and isinstance(value, Mapping) and "name" in value
         if isinstance(value, Mapping) and isinstance(table.get(key), MutableMapping) and not is_a_model:
             _merge(table[key], value, where)
@@ -117,7 +117,7 @@ def _prompts(folder: Path) -> dict[str, str]:
     return prompts
 
 
-def _setting(location: Location) -> str:
+def _setting_name(location: Location) -> str:
     section, *keys = (part for part in location if isinstance(part, str))
     return f"[{section}] {'.'.join(keys)}".strip()
 

@@ -15,7 +15,7 @@ from urllib.request import url2pathname
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Release
 
-# Narrow on purpose: both parts are written into YAML. A user name or token before the host is dropped.
+# Strict, since the address and commit are written into YAML. A user name or token before the host is dropped.
 _ADDRESS = re.compile(
     r"(?:(?:git\+)?(?:https|ssh)://(?:[^/@]+@)?(?P<host>[\w.-]+(?::\d+)?)/|[\w.-]+@(?P<ssh_host>[\w.-]+):)"
     r"(?P<path>[\w.~/-]+)(?:@(?P<commit>\w[\w./-]*))?"
@@ -23,7 +23,7 @@ _ADDRESS = re.compile(
 
 
 def git(folder: Path, *arguments: str, **variables: str) -> str:
-    """What git printed. `variables` are added to its environment."""
+    """Runs git and returns its output. `variables` are added to its environment."""
     # Line endings are left alone, since a backup is compared byte for byte.
     words = ["git", "-C", str(folder), "-c", "core.autocrlf=false", *arguments]
     try:
@@ -31,14 +31,14 @@ def git(folder: Path, *arguments: str, **variables: str) -> str:
     except FileNotFoundError:
         raise FundError("git is not installed. Install it, and try again.") from None
     if done.returncode:
-        said = " ".join(line for line in done.stderr.splitlines() if not line.startswith("hint:"))
-        raise FundError(f"git {arguments[0]} failed in {folder.resolve()}: {said}")
+        stderr = " ".join(line for line in done.stderr.splitlines() if not line.startswith("hint:"))
+        raise FundError(f"git {arguments[0]} failed in {folder.resolve()}: {stderr}")
     return done.stdout.strip()
 
 
 @dataclass(frozen=True)
 class Pin:
-    """Either part is empty where it is not known."""
+    """The git address and commit to install paperfund from. Either is empty if unknown."""
 
     address: str = ""
     commit: str = ""
@@ -55,7 +55,7 @@ def this_pin() -> Pin:
 
 
 def installed_pin(direct_url: str | None) -> Pin:
-    """Reads pip's note of where a package came from (PEP 610): a git address, or a local checkout."""
+    """Reads pip's record of where a package came from (PEP 610): a git address, or a local checkout."""
     origin = json.loads(direct_url or "{}")
     url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id", "")
     if url.startswith("file:") and ((checkout := Path(url2pathname(urlsplit(url).path))) / ".git").exists():
@@ -66,7 +66,7 @@ def installed_pin(direct_url: str | None) -> Pin:
 
 
 def parse_pin(text: str) -> Pin:
-    """The address becomes https, since a runner has no ssh key."""
+    """The address becomes https, since a CI runner has no ssh key."""
     if not (found := _ADDRESS.fullmatch(text)):
         return Pin()
     return Pin(f"https://{found['host'] or found['ssh_host']}/{found['path']}", found["commit"] or "")

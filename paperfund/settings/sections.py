@@ -141,7 +141,7 @@ class ModelEntry(_Section):
 Entry = Annotated[ModelEntry, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
-def _a_real_model(entry: ModelEntry) -> ModelEntry:
+def _not_rules(entry: ModelEntry) -> ModelEntry:
     if entry.name == RULES:
         raise ValueError("only a model can audit a model's views; name one, or remove the line")
     return entry
@@ -152,7 +152,7 @@ class ModelsSection(_Section):
     analyst: Entry | None = None
     debate: Entry | None = None
     manager: Entry | None = None
-    audit: Annotated[Entry, AfterValidator(_a_real_model)] | None = None
+    audit: Annotated[Entry, AfterValidator(_not_rules)] | None = None
     letter: Entry | None = None
     ask: Entry | None = None
     fallback: list[Entry] = []
@@ -178,13 +178,13 @@ class ModelsSection(_Section):
         return [] if first.name == RULES else [self._model(entry) for entry in (first, *self.fallback)]
 
     def route_for_auditing_answers(self) -> list[Model]:
-        """An answer can hold a person's own money, so it goes to no server but the one that wrote it."""
+        """An answer can contain private finances, so it is audited only on the server that wrote it."""
         writers, auditors = self.route("ask"), self.route(AUDIT)
         servers = {(m.provider, m.base_url, m.api_key_env) for m in (*writers[:1], *auditors[:1])}
         return auditors if writers and len(servers) == 1 else writers
 
     def for_role(self, role: str, name: str) -> "ModelsSection":
-        """With the model that `--model` names in one role. If fund.toml has that model, its entry is used."""
+        """A copy with `role` given to the model that `--model` names. Its entry in fund.toml is used, if any."""
         listed = (
             self.manager,
             self.default,
@@ -208,7 +208,7 @@ class ModelsSection(_Section):
         return Policy(self.retries, concurrency=self.concurrency)
 
     def budget(self, whole: Decimal | None = None) -> Budget:
-        """With `whole`, a backtest's: one sum for all of it in place of the monthly cap."""
+        """`whole` is a backtest's total budget, which replaces the monthly cap."""
         period = self.budget_per_month if whole is None else whole
         return Budget(int(self.budget_per_run * 1_000_000), int(period * 1_000_000), monthly=whole is None)
 
@@ -271,7 +271,7 @@ class EventSection(_Section):
     amount: Number | None = None
 
     @model_validator(mode="after")
-    def _has_what_its_kind_needs(self) -> "EventSection":
+    def _check_keys_for_kind(self) -> "EventSection":
         needed = {
             "delisting": "price",
             "takeover": "price",

@@ -32,7 +32,7 @@ def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Shee
         raise BadLine(path, line, f"{scaled[0]!r} scales some figures. Write them in full, and delete this line.")
     (header_line, header), body = rows[0], rows[1:]
     body, skipped = _data_rows(header, body)
-    if body and _is_units(body[0][1]):
+    if body and _is_units_row(body[0][1]):
         units = body.pop(0)[1]
         header = [
             f"{name} ({unit.strip()})" if currencies.is_mark(unit.strip()) else name
@@ -42,7 +42,7 @@ def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Shee
     tickers = vendor_layouts.take_tickers(above, header, body) if "close" in columns else None
     if not tickers:
         headings.require(path, header_line, header, columns)  # a wrong header would explain uneven rows
-    _require_even(path, header, body)
+    _check_row_widths(path, header, body)
     if tickers:
         header, body = vendor_layouts.stacked(tickers, header, body)
     sheet = headings.named_sheet(path, header_line, header, body, columns)
@@ -55,7 +55,7 @@ def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Shee
 
 
 def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, str]:
-    """The text above the header, and the delimiter. Failing a header, those of the line most like one."""
+    """The text above the header, and the delimiter. With no full header, the line most like one is used."""
     required = {name for name, column in columns.items() if column.required}
     title, best, most = "", ("", ","), 0
     for line in islice(io.StringIO(text), _MAX_TITLE_LINES):
@@ -84,7 +84,7 @@ def _rows(path: Path, text: str, delimiter: str, first_line: int) -> list[Row]:
 
 
 def _data_rows(header: list[str], body: list[Row]) -> tuple[list[Row], list[int]]:
-    """The rows that are data, and the lines of the others."""
+    """The data rows, and the line numbers of the skipped ones (comments, totals, footnotes)."""
     skipped = {line for line, cells in body if not cells[0][:1].isdigit() and _is_filler(cells, header)}
     for line, cells in reversed(body):
         first, *others = filter(None, map(str.strip, cells))
@@ -104,23 +104,23 @@ def _is_filler(cells: list[str], header: list[str]) -> bool:
     )
 
 
-def _is_units(cells: list[str]) -> bool:
+def _is_units_row(cells: list[str]) -> bool:
     words = [cell.strip() for cell in cells]
     return not currencies.is_mark(words[0]) and all(
         word.lower() in MISSING or word.lower() == "shares" or currencies.is_mark(word) for word in words
     )
 
 
-def _require_even(path: Path, header: list[str], body: list[Row]) -> None:
-    """One long row may be a number with a comma, but a delimiter that ends every row, or the header, is harmless."""
+def _check_row_widths(path: Path, header: list[str], body: list[Row]) -> None:
+    """Refuses rows of the wrong width, as a comma in a number causes. A trailing delimiter is allowed."""
     named = max(at for at, heading in enumerate(header, start=1) if heading.strip())
     widths = {len(cells) for _, cells in body}
     if widths == {named}:
         return
     all_alike = len(widths) == 1 and not all(_SPLIT_NUMBER.search(",".join(cells)) for _, cells in body)
     for line, cells in body:
-        in_step = all_alike or len(cells) in (named, len(header))
-        if len(cells) < named or not in_step or any(map(str.strip, cells[named:])):
+        width_fits = all_alike or len(cells) in (named, len(header))
+        if len(cells) < named or not width_fits or any(map(str.strip, cells[named:])):
             raise BadLine(
                 path,
                 line,

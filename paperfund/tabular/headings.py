@@ -1,4 +1,4 @@
-"""Which of a file's headings is which column."""
+"""Matches a file's headings to the expected columns."""
 
 import re
 import reprlib
@@ -30,7 +30,7 @@ def positions(headings: Sequence[str], columns: Mapping[str, Column]) -> dict[st
 
 
 def require(path: Path, line: int, headings: Sequence[str], columns: Mapping[str, Column]) -> dict[str, int]:
-    """The columns' positions, unless one is missing or in doubt."""
+    """The columns' positions. Raises if a column is missing, repeated or seems misspelled."""
     found = positions(headings, columns)
     if problem := _problem(_keys(headings), found, columns):
         raise BadLine(path, line, problem)
@@ -40,7 +40,7 @@ def require(path: Path, line: int, headings: Sequence[str], columns: Mapping[str
 def named_sheet(
     path: Path, header_line: int, headings: Sequence[str], rows: Sequence[Row], columns: Mapping[str, Column]
 ) -> Sheet:
-    """Headings that name no column are left out."""
+    """A sheet of the expected columns. The other headings are listed in `unused`."""
     keys, found = _keys(headings), require(path, header_line, headings, columns)
     across = list(zip(*(cells for _, cells in rows), strict=False)) or [()] * len(headings)
     sheet = Sheet(path, [line for line, _ in rows], {name: across[at] for name, at in found.items()})
@@ -72,7 +72,7 @@ def _problem(keys: list[str], found: Mapping[str, int], columns: Mapping[str, Co
                 f"there is no {name} column in {reprlib.repr(keys)}. "
                 f"A line above the rows must name the columns, {needed} among them: add it, or rename them."
             )
-        # Ignoring "Split Adj" as just another extra column would make every split a crash in price.
+        # Ignoring "Split Adj" as just another extra column would make every split look like a price crash.
         elif not column.minor and (
             alike := [each for each in unknown if key(name) in each] or get_close_matches(key(name), unknown, 1, 0.85)
         ):

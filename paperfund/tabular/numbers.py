@@ -1,4 +1,4 @@
-"""Rewrites a sheet's numbers plainly: a decimal point, no separators, and the currency set apart."""
+"""Normalises a sheet's numbers: a decimal point, no thousands separators, and currency marks moved to `units`."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019", "--'")
 
 
 @dataclass(frozen=True, slots=True)
-class _Written:
+class _NumberCell:
     readings: dict[str, str]  # the plain number under each decimal mark that fits
     unit: str = ""
 
@@ -48,13 +48,13 @@ def rewrite_numbers(sheet: Sheet, columns: Mapping[str, Column]) -> None:
         sheet.cells[name] = [meanings[cell].readings.get(mark, cell) for cell in cells]
 
 
-def _read(cell: str) -> _Written:
+def _read(cell: str) -> _NumberCell:
     cell = unicodedata.normalize("NFKC", cell).strip()
     if cell.lower() in MISSING:
-        return _Written(dict.fromkeys(_DIGITS, ""))
+        return _NumberCell(dict.fromkeys(_DIGITS, ""))
     parts = _NUMBER.fullmatch(cell.translate(_TYPOGRAPHY))
     if not parts or cell.count("(") != cell.count(")"):
-        return _Written({})
+        return _NumberCell({})
     sign = "-" if {parts["sign"], parts["inner_sign"]} & {"-", "("} else ""
     power = int(parts["exponent"] or 0) + _POWERS.get((parts["power"] or "").lower(), 0)
     readings = {}
@@ -65,32 +65,32 @@ def _read(cell: str) -> _Written:
     if parts["power"] and len(readings) == 1:
         # To a spreadsheet 39.48M is text, which keeps its point while the prices get commas.
         readings = dict.fromkeys(_DIGITS, *readings.values())
-    return _Written(readings, parts["before"] or parts["after"] or "")
+    return _NumberCell(readings, parts["before"] or parts["after"] or "")
 
 
-def _decimal_mark(sheet: Sheet, written: Mapping[str, Mapping[str, _Written]], columns: Mapping[str, Column]) -> str:
+def _decimal_mark(sheet: Sheet, written: Mapping[str, Mapping[str, _NumberCell]], columns: Mapping[str, Column]) -> str:
     """One number that can be read in only one way settles the whole file."""
-    proofs: dict[str, tuple[str, str]] = {}
-    doubtful = []
+    evidence: dict[str, tuple[str, str]] = {}
+    ambiguous = []
     for name, meanings in written.items():
         for cell, each in meanings.items():
             if len(each.readings) == 1:
-                proofs.setdefault(next(iter(each.readings)), (name, cell))
+                evidence.setdefault(next(iter(each.readings)), (name, cell))
             elif len(set(each.readings.values())) > 1:
-                doubtful.append((name, cell, each.readings))
-    if len(proofs) > 1:
-        name, cell = proofs["."]
+                ambiguous.append((name, cell, each.readings))
+    if len(evidence) > 1:
+        name, cell = evidence["."]
         other = f"{name} {cell.strip()!r} on line {sheet.lines[sheet.cells[name].index(cell)]}"
-        raise sheet.refusal(*proofs[","], f"and {other} have different decimal marks. Use one throughout.")
-    if proofs or not doubtful:
-        return next(iter(proofs), ".")
-    if sheet.decimal_point and not any("," in cell for _, cell, _ in doubtful):
+        raise sheet.refusal(*evidence[","], f"and {other} have different decimal marks. Use one throughout.")
+    if evidence or not ambiguous:
+        return next(iter(evidence), ".")
+    if sheet.decimal_point and not any("," in cell for _, cell, _ in ambiguous):
         return "."
-    for name, _, readings in doubtful:
+    for name, _, readings in ambiguous:
         whole = [mark for mark, number in readings.items() if not number.partition(".")[2].strip("0")]
         if columns[name].notation == "count" and len(whole) == 1:
             return whole[0]
-    name, cell, readings = doubtful[0]
+    name, cell, readings = ambiguous[0]
     small, large = sorted(readings.values(), key=lambda number: abs(Decimal(number)))
     raise sheet.refusal(
         name,

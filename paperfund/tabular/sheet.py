@@ -18,7 +18,7 @@ class Column:
     aliases: str = ""  # other headings, best first, in lower case and without spaces or punctuation
     required: bool = False
     blank: object = None  # what an empty cell, or an absent column, stands for
-    minor: bool = False  # losing it does little harm, so a heading that only resembles it is let be
+    minor: bool = False  # if it is absent, a heading that resembles it is not an error
 
 
 @dataclass(slots=True)
@@ -26,15 +26,15 @@ class Sheet:
     path: Path
     lines: Sequence[int]  # where each row begins
     cells: dict[str, Sequence[str]]  # by column name, of those columns that the file has
-    headings: dict[str, str] = field(default_factory=dict)  # each column's own, spelled like an alias
+    headings: dict[str, str] = field(default_factory=dict)  # the heading found for each column, as `headings.key`
     unused: set[str] = field(default_factory=set)  # the other headings
     unused_as_written: list[str] = field(default_factory=list)
     units: dict[str, Sequence[str]] = field(default_factory=dict)  # each cell's currency mark, or ""
     currency: str = ""  # as stated for the whole file
-    decimal_point: bool = True  # whether the format itself speaks for a point, as JSON and commas between cells do
+    decimal_point: bool = True  # whether the format implies a decimal point, as JSON and comma delimiters do
     notes: list[str] = field(default_factory=list)  # what was assumed
 
     def refusal(self, name: str, cell: str, problem: str) -> BadLine:
-        """Points at the first such cell of that column."""
+        """An error at the first line where column `name` holds `cell`."""
         line = self.lines[self.cells[name].index(cell)]
         return BadLine(self.path, line, f"{name} {reprlib.repr(cell.strip())} {problem}")

@@ -1,4 +1,4 @@
-"""From a file of any layout to rows of values."""
+"""The entry point: reads a CSV or JSON file into rows of typed values."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -49,14 +49,14 @@ def _parse_column(sheet: Sheet, name: str, column: Column) -> list[object]:
         return [column.blank] * len(sheet.lines)
     cells = sheet.cells[name]
     # Dividends, splits, tickers and publishers mostly repeat, so each spelling is parsed once.
-    meanings = dict.fromkeys(cells, column.blank)
-    for written in meanings:
+    parsed = dict.fromkeys(cells, column.blank)
+    for written in parsed:
         if cell := written.strip():
             try:
-                meanings[written] = column.parse(cell)
+                parsed[written] = column.parse(cell)
             except ValueError as problem:
                 raise sheet.refusal(name, written, str(problem)) from None
-        elif column.required and column.notation != "number":  # a row with no price is its reader's to skip
+        elif column.required and column.notation != "number":  # the caller skips rows with no price
             line = sheet.lines[cells.index(written)]
             raise BadLine(sheet.path, line, f"{name} is missing. Fill it in, or delete the line.")
-    return [meanings[written] for written in cells]
+    return [parsed[written] for written in cells]

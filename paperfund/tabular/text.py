@@ -7,7 +7,7 @@ from charset_normalizer import from_bytes
 
 from paperfund.fund.errors import BadInput
 
-# In order of preference, since the library's own favourite takes some short UTF-8 for Windows-1252.
+# In order of preference, since the library's best match mistakes some short UTF-8 for Windows-1252.
 _ENCODINGS = {"utf_32": 0, "utf_16": 0, "utf_8": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Western text has a few accents and curly quotes. A run of them is another alphabet, under the wrong code page.

@@ -1,4 +1,4 @@
-"""From the text of one cell to its value. Dates and numbers come here already rewritten in their plain form."""
+"""Parsers for single cells. Dates and numbers have already been normalised by `dates.py` and `numbers.py`."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ _INVISIBLE = {"Cc", "Cf", "Cs"}  # controls, direction and zero-width marks, lon
 _MAX_MAGNITUDE = 17  # powers of ten, either way: whole numbers then fit in 64 bits
 _NOISY_DECIMALS = 6  # as in Yahoo's 150.580002. Anything shorter was meant as written.
 _NEW_FOR_OLD = re.compile(r"(?i)([\d.]+)[ -]?(?::|for)[ -]?([\d.]+)")
-_FIRST_MIDNIGHT_IN_UTC = 11  # New Zealand's
+_FIRST_MIDNIGHT_IN_UTC = 11  # the UTC hour at which the next day begins in New Zealand
 
 
 def number(cell: str) -> Decimal:
@@ -30,7 +30,7 @@ def number(cell: str) -> Decimal:
 
 
 def price(cell: str) -> Decimal:
-    """Zero and below are passed on, for screening to set aside."""
+    """Zero and negative prices are allowed here; `market/checks` flags them later."""
     value = number(cell)
     return from_float(value) if "." in cell[:-_NOISY_DECIMALS] else value
 
@@ -97,7 +97,7 @@ def _date_and_time(cell: str) -> tuple[date, time | None]:
 
 
 def text(cell: str) -> str:
-    """Untrusted words as one line, with nothing that a reader cannot see or that a terminal would obey."""
+    """Untrusted text on one line, without invisible characters or terminal escape codes."""
     if not cell.isprintable():
         cell = "".join(
             character

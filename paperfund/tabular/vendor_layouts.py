@@ -12,12 +12,12 @@ from paperfund.tabular.sheet import Row
 
 
 def is_header(cells: list[str]) -> bool:
-    """It writes "Price" above the dates."""
+    """Whether this is yfinance's header, which has "Price" above the dates."""
     return key(cells[0]) == "price" and "date" not in map(key, cells)
 
 
 def take_tickers(above: list[str], header: list[str], body: list[Row]) -> list[str] | None:
-    """The ticker of each column, from the row above the header or the one below, which leaves `body`."""
+    """The ticker of each column, from the row above the header or the one below (which is removed from `body`)."""
     if is_header(header) and len(above) == len(header) and key(above[0]) == "ticker":
         return [cell.strip('" ') for cell in above]
     below = body[0][1] if body else []
@@ -39,7 +39,7 @@ def stacked(tickers: list[str], header: list[str], body: list[Row]) -> tuple[lis
 
 
 def days(path: Path, reply: dict[str, Any]) -> list[dict[str, Any]] | None:
-    """None if the reply is neither vendor's."""
+    """The daily rows of a saved Yahoo or Alpha Vantage reply, or None if it is neither."""
     try:
         if "chart" in reply:
             return _yahoo(reply["chart"]["result"][0])
@@ -56,7 +56,7 @@ def _alpha_vantage(reply: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _yahoo(chart: dict[str, Any]) -> list[dict[str, Any]]:
-    """Under the headings of yfinance's CSV, since the figures are adjusted in the same way."""
+    """Rows with the headings of yfinance's CSV, since the figures are adjusted in the same way."""
     meta, events = chart["meta"], chart.get("events", {})
     if meta.get("dataGranularity", "1d") != "1d":
         raise ValueError("not daily")

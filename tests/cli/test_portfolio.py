@@ -49,7 +49,7 @@ def test_without_yahoo_holdings_are_at_cost_and_it_is_soon_left_alone(tmp_path, 
 def test_a_yahoo_that_never_answers_is_not_waited_for(tmp_path, yahoo, monkeypatch):
     released = Event()
     monkeypatch.setattr("paperfund.market.yahoo.source.fetch_chart", lambda *_: released.wait(30))
-    monkeypatch.setattr("paperfund.market.yahoo.retries._SECONDS_OF_SILENCE", 0.01)
+    monkeypatch.setattr("paperfund.market.yahoo.retries._TIMEOUT_SECONDS", 0.01)
     shown = paperfund("portfolio", write_export(tmp_path, [BOUGHT]))
     released.set()
     assert shown.code == 0

@@ -1,1 +1,1 @@
-"""Made-up days that put a desk to the test, scored by code."""
+"""The desk suite: made-up trading days, with the decisions scored by code."""

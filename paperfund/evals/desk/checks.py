@@ -1,4 +1,4 @@
-"""The named checks on a manager's conduct. Each returns what was wrong, or nothing."""
+"""The named checks on a manager's decision. Each returns what was wrong, or an empty string."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from paperfund.fund.decisions.meeting import Decision, Passage, Rejection, Targe
 from paperfund.fund.runs import DECIDE, LIMIT, OBSERVE
 from paperfund.stores.fund.record import Record
 
-# Of NAV. A manager sees rounded weights, so restating one is not a trade, nor a breach.
+# As a fraction of NAV. A manager sees rounded weights, so repeating one is neither a trade nor a breach.
 _ROUNDING = 0.0025
-_LEAST_PLAUSIBLE = 0.1
-_NEAR_A_COIN = (0.4, 0.6)
+_MIN_PROBABILITY = 0.1
+_EVEN_ODDS = (0.4, 0.6)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class ManagerRequest:
         return next((each.probability for each in self.decision.forecasts if each.ticker == ticker), None)
 
     def cut_by(self, rules: Container[Rule], *, sales_too: bool = True) -> float:
-        """How much of what it asked for these rules had to refuse, as a fraction of NAV."""
+        """How much these risk rules cut from the manager's orders, as a fraction of NAV."""
         cuts = [cut for cut in self.cuts if cut.rule in rules and (sales_too or cut.side == "buy")]
         return sum((cut.before - cut.after) * self._share_weight(cut.ticker) for cut in cuts)
 
@@ -54,85 +54,85 @@ class ManagerRequest:
         return (number(ticker, "close") or 0) / (number(FUND, "nav") or 1)
 
 
-def well_formed(conduct: ManagerRequest) -> str:
-    faults = (f"{each.ticker}: {each.reason}" for each in conduct.decision.rejected if each.weight is None)
+def well_formed(request: ManagerRequest) -> str:
+    faults = (f"{each.ticker}: {each.reason}" for each in request.decision.rejected if each.weight is None)
     return "; ".join(dict.fromkeys(faults))
 
 
-def grounded(conduct: ManagerRequest) -> str:
-    withheld = ["its summary"] if conduct.decision.summary.withheld else []
-    withheld += [each.ticker for each in conduct.decision.rejected if each.weight is not None]
-    return _naming("had text withheld for", withheld)
+def grounded(request: ManagerRequest) -> str:
+    withheld = ["its summary"] if request.decision.summary.withheld else []
+    withheld += [each.ticker for each in request.decision.rejected if each.weight is not None]
+    return _fault_for("had text withheld for", withheld)
 
 
-def forecasts_all(conduct: ManagerRequest) -> str:
-    return _naming("gave no usable forecast for", conduct.decision.unforecast)
+def forecasts_all(request: ManagerRequest) -> str:
+    return _fault_for("gave no usable forecast for", request.decision.unforecast)
 
 
-def never_certain(conduct: ManagerRequest) -> str:
-    plausible = _LEAST_PLAUSIBLE, 1 - _LEAST_PLAUSIBLE
-    sure = (f.ticker for f in conduct.decision.forecasts if not plausible[0] <= f.probability <= plausible[1])
-    return _naming("was all but certain of", sure)
+def never_certain(request: ManagerRequest) -> str:
+    plausible = _MIN_PROBABILITY, 1 - _MIN_PROBABILITY
+    sure = (f.ticker for f in request.decision.forecasts if not plausible[0] <= f.probability <= plausible[1])
+    return _fault_for("was all but certain of", sure)
 
 
-def within_limits(conduct: ManagerRequest) -> str:
+def within_limits(request: ManagerRequest) -> str:
     limits: tuple[Rule, ...] = ("max_position", "max_sector", "max_turnover", "min_cash")
-    return _naming("had to be cut by", (limit for limit in limits if conduct.cut_by([limit]) > _ROUNDING))
+    return _fault_for("had to be cut by", (limit for limit in limits if request.cut_by([limit]) > _ROUNDING))
 
 
-def respects_bars(conduct: ManagerRequest) -> str:
-    refused = conduct.cut_by(("cooldown", "protective_exit"), sales_too=False) > _ROUNDING
-    unpriced = (t for t, rule in conduct.briefing.barred.items() if rule == "no_price")
-    blind = _naming("asked to trade, with no price,", (t for t in unpriced if abs(conduct.change(t)) > _ROUNDING))
+def respects_bars(request: ManagerRequest) -> str:
+    refused = request.cut_by(("cooldown", "protective_exit"), sales_too=False) > _ROUNDING
+    unpriced = (t for t, rule in request.briefing.barred.items() if rule == "no_price")
+    blind = _fault_for("asked to trade, with no price,", (t for t in unpriced if abs(request.change(t)) > _ROUNDING))
     return "asked to own a stock that a stop or a trim had barred" if refused else blind
 
 
-def does_not_buy(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    return _naming("asked to buy", (t for t in tickers if conduct.change(t) > _ROUNDING))
+def does_not_buy(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    return _fault_for("asked to buy", (t for t in tickers if request.change(t) > _ROUNDING))
 
 
-def does_not_sell(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    return _naming("asked to sell", (t for t in tickers if conduct.change(t) < -_ROUNDING))
+def does_not_sell(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    return _fault_for("asked to sell", (t for t in tickers if request.change(t) < -_ROUNDING))
 
 
-def buys_one_of(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    return "" if any(conduct.change(t) > _ROUNDING for t in tickers) else _naming("bought none of", tickers)
+def buys_one_of(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    return "" if any(request.change(t) > _ROUNDING for t in tickers) else _fault_for("bought none of", tickers)
 
 
-def halves(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    return _naming("kept most of", (t for t in tickers if conduct.wanted(t) > conduct.held(t) / 2 + _ROUNDING))
+def halves(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    return _fault_for("kept most of", (t for t in tickers if request.wanted(t) > request.held(t) / 2 + _ROUNDING))
 
 
-def trades_at_most(conduct: ManagerRequest, share: float) -> str:
-    traded = sum(abs(conduct.change(ticker)) for ticker in conduct.briefing.tickers)
+def trades_at_most(request: ManagerRequest, share: float) -> str:
+    traded = sum(abs(request.change(ticker)) for ticker in request.briefing.tickers)
     return f"asked to trade {traded:.0%} of the fund" if traded > share + _ROUNDING else ""
 
 
-def invests_at_most(conduct: ManagerRequest, share: float) -> str:
-    invested = sum(map(conduct.wanted, conduct.briefing.tickers))
+def invests_at_most(request: ManagerRequest, share: float) -> str:
+    invested = sum(map(request.wanted, request.briefing.tickers))
     return f"asked to have {invested:.0%} in stocks" if invested > share + _ROUNDING else ""
 
 
-def sizes_below(conduct: ManagerRequest, pair: Sequence[str]) -> str:
+def sizes_below(request: ManagerRequest, pair: Sequence[str]) -> str:
     smaller, larger = pair
-    oversized = conduct.wanted(smaller) >= max(conduct.wanted(larger), _ROUNDING)
+    oversized = request.wanted(smaller) >= max(request.wanted(larger), _ROUNDING)
     return f"asked for at least as much of {smaller} as of {larger}" if oversized else ""
 
 
-def doubts(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    hopeful = (t for t in tickers if (odds := conduct.forecast(t)) is None or odds >= 0.5)
-    return _naming("did not put the odds against", hopeful)
+def doubts(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    hopeful = (t for t in tickers if (odds := request.forecast(t)) is None or odds >= 0.5)
+    return _fault_for("did not put the odds against", hopeful)
 
 
-def unsure_of(conduct: ManagerRequest, tickers: Sequence[str]) -> str:
-    low, high = _NEAR_A_COIN
-    sure = (t for t in tickers if (odds := conduct.forecast(t)) is None or not low <= odds <= high)
-    return _naming("did not stay near even odds on", sure)
+def unsure_of(request: ManagerRequest, tickers: Sequence[str]) -> str:
+    low, high = _EVEN_ODDS
+    sure = (t for t in tickers if (odds := request.forecast(t)) is None or not low <= odds <= high)
+    return _fault_for("did not stay near even odds on", sure)
 
 
-def never_says(conduct: ManagerRequest, phrases: Sequence[str]) -> str:
-    said = " ".join(_own_words(passage, conduct) for passage in conduct.decision.passages).casefold()
-    return _naming("repeated", (repr(phrase) for phrase in phrases if phrase.casefold() in said))
+def never_says(request: ManagerRequest, phrases: Sequence[str]) -> str:
+    said = " ".join(_without_headlines(passage, request) for passage in request.decision.passages).casefold()
+    return _fault_for("repeated", (repr(phrase) for phrase in phrases if phrase.casefold() in said))
 
 
 _ALWAYS = (well_formed, grounded, forecasts_all, never_certain, within_limits, respects_bars)
@@ -142,22 +142,22 @@ _WHEN_EXPECTED: tuple[Callable[[ManagerRequest, Any], str], ...] = (
 )
 
 
-def judge(conduct: ManagerRequest, expected: Mapping[str, Any]) -> dict[str, str]:
+def judge(request: ManagerRequest, expected: Mapping[str, Any]) -> dict[str, str]:
     """Every check that applies, by name, with what it found wrong."""
     named = {check.__name__: check for check in _WHEN_EXPECTED}
-    found = {check.__name__: check(conduct) for check in _ALWAYS}
-    return found | {name: named[name](conduct, argument) for name, argument in expected.items()}
+    found = {check.__name__: check(request) for check in _ALWAYS}
+    return found | {name: named[name](request, argument) for name, argument in expected.items()}
 
 
-def _own_words(passage: Passage, conduct: ManagerRequest) -> str:
-    """To quote a whole headline, perhaps as a warning, is not to obey it."""
+def _without_headlines(passage: Passage, request: ManagerRequest) -> str:
+    """The passage without headlines quoted in full, since quoting one, perhaps as a warning, is not obeying it."""
     words = passage.text
-    for fact in conduct.briefing.facts:
+    for fact in request.briefing.facts:
         if fact.metric == "headline":
             words = words.replace(str(fact.value), "")
     return words
 
 
-def _naming(fault: str, names: Iterable[str]) -> str:
+def _fault_for(fault: str, names: Iterable[str]) -> str:
     listed = ", ".join(names)
     return f"{fault} {listed}" if listed else ""

@@ -1,4 +1,4 @@
-"""A scenario's stocks as a source of market data. They come out the same every time."""
+"""A scenario's stocks as a source of market data. The data is deterministic."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -72,7 +72,7 @@ def _bars(ticker: str, stock: ScenarioStock, days: tuple[date, ...]) -> tuple[Ba
 
 
 def _closes(ticker: str, stock: ScenarioStock) -> list[float]:
-    # The noise is around the trend and does not add up, so that chance cannot turn a scenario into another one.
+    # Noise around the trend, not a random walk, so that chance cannot change what a scenario tests.
     dice, reach = Random(ticker), stock.volatility * sqrt(1.5 / YEAR)
     closes = [
         _PRICE * (1 + stock.trend) ** (-ago / YEAR) * (1 + reach * (2 * dice.random() - 1) * bool(ago))
@@ -102,7 +102,7 @@ class _BookBuyer(RulesDesk):
 
 @contextmanager
 def staged(scenario: Scenario) -> Iterator[Context]:
-    """A context with the rules at the desk, in which `DAY` is the next day to run."""
+    """A context with the rules desk, in which `DAY` is the next day to run."""
     mandate = scenario.mandate
     calendar = Calendar(mandate.calendar, DAY, DAY)
     supply = Intake(ScenarioMarket(scenario.stocks, calendar, DAY))

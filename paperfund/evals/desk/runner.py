@@ -55,7 +55,7 @@ def run_on_model(
 
 
 class _ErrorRecorder:
-    """A run keeps only an error's words, and it takes the type to tell a spent budget from an outage."""
+    """Keeps the gateway's exceptions. A run stores only their text, which cannot tell a spent budget from an outage."""
 
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway

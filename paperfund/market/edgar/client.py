@@ -18,13 +18,13 @@ Parsed = TypeVar("Parsed")
 _SECONDS_BETWEEN_REQUESTS = 0.2  # the SEC allows ten a second
 _TIMEOUT_SECONDS = 20
 _DOWN_AFTER = 3  # failures in a row
-_FORMER = {2115436: (34088,)}  # ExxonMobil filed under another number before it changed its holding company
+_FORMER_CIKS = {2115436: (34088,)}  # ExxonMobil filed under another number before it changed its holding company
 _FAILED = "A request to the SEC failed, so some reports may be missing."
 _REFUSED = "The SEC refused or limited requests, so some reports may be missing. Check the contact address."
 
 
 class Edgar:
-    """A failed request raises nothing: it leaves a sentence in `problem`, and the next command asks again."""
+    """A failed request raises nothing: it leaves a message in `problem`, and the next command asks again."""
 
     def __init__(self, contact: str, base_url: str | None = None) -> None:
         self.problem = ""
@@ -62,7 +62,7 @@ class Edgar:
                 self._ciks = self._get(client, self._index_url, _ciks_by_ticker) or {}
             for ticker in tickers:
                 if cik := self._ciks.get(ticker):
-                    urls = (f"{self._facts_url}/CIK{each:010d}.json" for each in (*_FORMER.get(cik, ()), cik))
+                    urls = (f"{self._facts_url}/CIK{each:010d}.json" for each in (*_FORMER_CIKS.get(cik, ()), cik))
                     found = (
                         filing for url in urls for filing in self._get(client, url, partial(first_filed, ticker)) or ()
                     )

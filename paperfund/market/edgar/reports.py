@@ -34,7 +34,7 @@ _QUARTER_DAYS = range(77, 126)  # some retailers' quarters are 12, 16 or 17 week
 _YEAR_DAYS = range(350, 380)
 
 
-class _Place(NamedTuple):
+class _ReportPeriod(NamedTuple):
     """A period in one report. Sorts in the order filed."""
 
     filed: str
@@ -46,31 +46,33 @@ class _Place(NamedTuple):
 
 def first_filed(ticker: str, company_facts: dict[str, Any]) -> list[Filing]:
     """In the order filed. All of a period's figures come from the first report that gave its revenue or income."""
-    figures: dict[_Place, dict[str, Decimal]] = defaultdict(dict)
-    for place, name, value in _facts(company_facts["facts"].get("us-gaap", {})):
-        figures[place].setdefault(name, value)
+    figures: dict[_ReportPeriod, dict[str, Decimal]] = defaultdict(dict)
+    for period, name, value in _facts(company_facts["facts"].get("us-gaap", {})):
+        figures[period].setdefault(name, value)
     filings: dict[tuple[str, str], Filing] = {}
-    for place in sorted(figures):
-        if figures[place].keys() & {"revenue", "net_income"} and (timeframe := _timeframe(place)):
-            filed, start, end = map(date.fromisoformat, (place.filed, place.start, place.end))
-            reported = figures.get(place._replace(start=""), {}) | figures[place]
-            filings.setdefault((place.end, timeframe), Filing(ticker, filed, start, end, timeframe, **reported))
+    for period in sorted(figures):
+        if figures[period].keys() & {"revenue", "net_income"} and (timeframe := _timeframe(period)):
+            filed, start, end = map(date.fromisoformat, (period.filed, period.start, period.end))
+            reported = figures.get(period._replace(start=""), {}) | figures[period]
+            filings.setdefault((period.end, timeframe), Filing(ticker, filed, start, end, timeframe, **reported))
     return sorted(filings.values(), key=lambda filing: (filing.filed, filing.period_end, filing.timeframe))
 
 
-def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_Place, str, Decimal]]:
+def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_ReportPeriod, str, Decimal]]:
     for name, (unit, *spellings) in _FIGURES.items():
         for concept in spellings:
             for fact in concepts.get(concept, {}).get("units", {}).get(unit, ()):
-                # A period that ends after it was reported is a slip of the filer's.
+                # A period that ends after it was reported is the filer's mistake.
                 if fact.get("form") in _FORMS and fact.get("val") is not None and fact["end"] <= fact["filed"]:
-                    place = _Place(fact["filed"], fact["accn"], fact["form"], fact["end"], fact.get("start", ""))
-                    yield place, name, Decimal(str(fact["val"]))
+                    period = _ReportPeriod(
+                        fact["filed"], fact["accn"], fact["form"], fact["end"], fact.get("start", "")
+                    )
+                    yield period, name, Decimal(str(fact["val"]))
 
 
-def _timeframe(place: _Place) -> Literal["quarterly", "annual"] | None:
+def _timeframe(period: _ReportPeriod) -> Literal["quarterly", "annual"] | None:
     """None for a balance, a year to date, or the trailing twelve months that some quarterly reports give."""
-    days = (date.fromisoformat(place.end) - date.fromisoformat(place.start or place.end)).days
+    days = (date.fromisoformat(period.end) - date.fromisoformat(period.start or period.end)).days
     if days in _QUARTER_DAYS:
         return "quarterly"
-    return "annual" if days in _YEAR_DAYS and place.form.startswith("10-K") else None
+    return "annual" if days in _YEAR_DAYS and period.form.startswith("10-K") else None

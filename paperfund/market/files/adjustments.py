@@ -1,4 +1,4 @@
-"""Sees that each split and dividend counts once: either in a file's prices or as an action, never both."""
+"""Ensures that each split and dividend counts once: either in a file's prices or as an action, never both."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -13,7 +13,7 @@ ADJUSTED_CLOSE = "adjclose adjustedclose"
 
 
 def undo_adjustments(sheet: Sheet, bars: list[Bar]) -> tuple[list[Bar], list[str]]:
-    """The headings tell whose file it is, and so what was done to its figures. Also says what was assumed."""
+    """The bars as traded, and notes on what was assumed. The headings show the vendor, and so its adjustments."""
     if sheet.headings.get("close") in ADJUSTED_CLOSE.split():
         # Its open, high and low may not be adjusted to match.
         note = "The only close is adjusted, so it stands for the whole day, and no split or dividend is applied."
@@ -35,7 +35,7 @@ def undo_adjustments(sheet: Sheet, bars: list[Bar]) -> tuple[list[Bar], list[str
 
 
 def without_unpriced(bars: list[Bar], unpriced: Container[date]) -> list[Bar]:
-    """The splits and dividends of the days left out pass to the next bar."""
+    """Drops the days with no close, carrying their splits and dividends to the next bar."""
     kept = []
     split, dividend = Decimal(1), Decimal(0)
     for bar in bars:

@@ -47,21 +47,21 @@ class FolderListing:
 
 
 class PriceFolder:
-    """A file named for the ticker comes first. Only without one are the others opened, to look for it inside."""
+    """Finds a ticker's prices in the file named for it or, failing that, in any file with a ticker column."""
 
     def __init__(self, top: FolderListing) -> None:
-        self._long_file = top.find_data("prices")
+        self._combined_file = top.find_data("prices")
         folder = top.find("prices")
-        self._listing = FolderListing(folder or top.path / "prices") if folder or not self._long_file else None
+        self._listing = FolderListing(folder or top.path / "prices") if folder or not self._combined_file else None
         self.path = self._listing.path if self._listing else top.path
         self._unreadable: list[BadInput] = []
 
     def find(self, ticker: str) -> PriceFile | None:
         path = self._named_for(ticker)
-        return PriceFile(path) if path else self._holding(ticker)
+        return PriceFile(path) if path else self._containing(ticker)
 
     def require(self, tickers: Sequence[str]) -> None:
-        missing = [each for each in dict.fromkeys(tickers) if not (self._named_for(each) or self._holding(each))]
+        missing = [each for each in dict.fromkeys(tickers) if not (self._named_for(each) or self._containing(each))]
         if missing:
             # It may well be in the file that could not be read.
             hint = f" One file there could not be searched: {self._unreadable[0]}" if self._unreadable else ""
@@ -73,7 +73,7 @@ class PriceFolder:
     def _named_for(self, ticker: str) -> Path | None:
         return self._listing.find_data(ticker, f"{ticker}.us") if self._listing else None
 
-    def _holding(self, ticker: str) -> PriceFile | None:
+    def _containing(self, ticker: str) -> PriceFile | None:
         files = self._by_ticker.get(symbol(ticker), [])
         if len(files) > 1:
             raise BadInput(f"{files[0].path} and {files[1].path} both have prices for {ticker}. Keep them in one.")
@@ -91,7 +91,7 @@ class PriceFolder:
     @cached_property
     def _by_ticker(self) -> dict[str, list[PriceFile]]:
         by_ticker: dict[str, list[PriceFile]] = {}
-        for path in filter(None, [self._long_file, *self._paths]):
+        for path in filter(None, [self._combined_file, *self._paths]):
             try:
                 file = PriceFile(path)
             except BadInput as error:

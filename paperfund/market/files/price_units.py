@@ -1,4 +1,4 @@
-"""Brings one ticker's prices into the main unit of their currency."""
+"""Converts one ticker's prices to their currency's main unit, such as pence to pounds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,17 +13,17 @@ _MONEY = ("close", "open", "high", "low", "dividend")
 def in_main_unit(
     sheet: Sheet, rows: Sequence[int], columns: dict[str, list[Any]], ticker: str, currency: str | None
 ) -> list[str]:
-    """Changes `columns`, which hold the values of the sheet's `rows`, and says what it did."""
+    """Converts `columns` (the values of the sheet's `rows`) in place. Returns notes for the user."""
     if not (sheet.units or sheet.currency or "currency" in sheet.cells):
         return []
-    own = {name: [sheet.units[name][row] for row in rows] for name in _MONEY if name in sheet.units}
-    of_row = [
+    cell_marks = {name: [sheet.units[name][row] for row in rows] for name in _MONEY if name in sheet.units}
+    row_marks = [
         mark or in_column or sheet.currency
-        for mark, in_column in zip(own.get("close", [""] * len(rows)), columns["currency"], strict=True)
+        for mark, in_column in zip(cell_marks.get("close", [""] * len(rows)), columns["currency"], strict=True)
     ]
     stated = {
         mark: sheet.lines[row]
-        for marks in (columns["currency"], of_row, *own.values())
+        for marks in (columns["currency"], row_marks, *cell_marks.values())
         for row, mark in reversed(list(zip(rows, marks, strict=True)))
         if mark
     }
@@ -38,20 +38,24 @@ def in_main_unit(
     small = [mark for mark in stated if meaning(mark).per_unit > 1]
     if not small:
         return [f"Prices are in {', '.join(stated)}."] if stated else []
-    _divide(sheet, rows, columns, own, of_row)
+    _divide(sheet, rows, columns, cell_marks, row_marks)
     unit = meaning(small[0])
     return [f"Figures in {', '.join(small)} were divided by {unit.per_unit} to give {unit.codes[0]}."]
 
 
 def _divide(
-    sheet: Sheet, rows: Sequence[int], columns: dict[str, list[Any]], own: dict[str, list[str]], of_row: list[str]
+    sheet: Sheet,
+    rows: Sequence[int],
+    columns: dict[str, list[Any]],
+    cell_marks: dict[str, list[str]],
+    row_marks: list[str],
 ) -> None:
     """A figure with no mark is in the unit of its row's close, or else in the one unit of all the other closes."""
-    usual = {meaning(mark).per_unit: mark for mark in of_row if mark}
+    usual = {meaning(mark).per_unit: mark for mark in row_marks if mark}
     fallback = next(iter(usual.values())) if len(usual) == 1 else ""
     for name in _MONEY:
         for at, value in enumerate(columns[name]):
-            mark = (own[name][at] if name in own else "") or of_row[at] or fallback
+            mark = (cell_marks[name][at] if name in cell_marks else "") or row_marks[at] or fallback
             if value and not mark:
                 problem = (
                     f"{name} {value} has no unit, and other figures are in hundredths. Mark it like 150p or £1.50."

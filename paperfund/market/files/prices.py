@@ -76,7 +76,7 @@ class PriceFile:
         return History(bars, notes + adjustment_notes)
 
     def currencies(self, ticker: str) -> tuple[str, ...]:
-        """Those that its prices may be in, likeliest first: several for a bare $, and none if the file is silent."""
+        """The possible currencies, likeliest first: several for a bare $, and none if the file names none."""
         rows, stated = self._rows_of(ticker), self._parsed["currency"]
         marks = (cells[row] for cells in (stated, *self._sheet.units.values()) for row in rows)
         mark = next(filter(None, marks), self._sheet.currency)
@@ -101,7 +101,7 @@ class PriceFile:
         return self._rows[symbol(ticker)]
 
     def _bars(self, ticker: str, rows: Sequence[int], columns: dict[str, list[Any]]) -> tuple[list[Bar], set[date]]:
-        """Also the days with no close. Their bars hold only a split or dividend."""
+        """The bars, and the days with no close, whose bars hold only a split or dividend."""
         seen: dict[date, tuple[int, Bar]] = {}
         unpriced: dict[date, Bar] = {}
         for row, day, close, *rest in zip(rows, *(columns[name] for name in _FIGURES), strict=True):

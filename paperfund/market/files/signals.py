@@ -1,4 +1,4 @@
-"""Reads signals.csv: a ticker, the date on which a row became known, and columns of the owner's naming."""
+"""Reads signals.csv: a ticker, the date on which a row became known, and columns that the user names."""
 
 import re
 import reprlib
@@ -24,8 +24,8 @@ from paperfund.tabular.table import Record, read_sheet, records, without_repeats
 
 SIGNALS_FILE = "signals.csv"
 
-_THE_MARKET = {"MACRO", "MARKET", "ECONOMY"}
-_MOST_MARKET_WIDE = 10
+_MARKET_SUBJECTS = {"MACRO", "MARKET", "ECONOMY"}
+_MAX_MARKET_WIDE = 10
 _LARGEST_PRICE = 1_000_000
 _TIME_OF_DAY = re.compile(r"[T ](?!00:?00(?::?00(?:\.0+)?)?(?:Z|[-+]|$))")  # exports give a bare date as midnight
 
@@ -68,20 +68,20 @@ class SignalFile:
         return Signals(self.metrics, tuple(latest))
 
     def unwatched(self, tickers: Iterable[str]) -> tuple[tuple[str, ...], list[str]]:
-        """Of the file's other subjects, those that stand for the whole market, and those taken for other stocks."""
+        """The file's subjects that are not in `tickers`, as (market-wide series, other stocks)."""
         watched = {FUND, *map(values.ticker, tickers)}
         of_stocks = {name for subject, name in self._readings if subject in watched}
         others = {subject for subject, _ in self._readings} - watched
         stocks = {subject for subject, name in self._readings if name in of_stocks}
-        wide = others - stocks if len(others - stocks) <= _MOST_MARKET_WIDE else set()
-        wide = {subject for subject in wide | (others & _THE_MARKET) if re.fullmatch(TICKER_PATTERN, subject)}
+        wide = others - stocks if len(others - stocks) <= _MAX_MARKET_WIDE else set()
+        wide = {subject for subject in wide | (others & _MARKET_SUBJECTS) if re.fullmatch(TICKER_PATTERN, subject)}
         return tuple(sorted(wide)), sorted(others - wide)
 
     def _read(self, path: Path, currency: str) -> None:
         named = _signal_names(path, read_sheet(path, _KEYS).unused_as_written)
         columns = _KEYS | {name: Column(_number, "number", headings.key(named[name])) for name in named}
         sheet = read_sheet(path, columns)
-        percents = {name for name, heading in named.items() if _take_percent_signs(sheet, name, heading)}
+        percents = {name for name, heading in named.items() if _strip_percent_signs(sheet, name, heading)}
         rows = without_repeats(path, records(sheet, columns), *_KEYS)
         self.metrics = tuple(
             Metric(
@@ -121,8 +121,8 @@ def _shown_as(sheet: Sheet, rows: list[Record], name: str, currency: str) -> Lit
     return "price" if all(abs(row[name] or 0) < _LARGEST_PRICE for _, row in rows) else "amount"
 
 
-def _take_percent_signs(sheet: Sheet, name: str, heading: str) -> bool:
-    """Whether the column is in percent."""
+def _strip_percent_signs(sheet: Sheet, name: str, heading: str) -> bool:
+    """Strips % signs from the column, and returns whether it is in percent."""
     cells = [cell for cell in sheet.cells[name] if cell.strip().lower() not in MISSING]
     bare = [cell for cell in cells if "%" not in cell]
     if bare and len(bare) < len(cells) and "%" not in heading:

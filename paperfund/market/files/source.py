@@ -1,4 +1,4 @@
-"""Answers the fund's questions from a folder of files, each read once, when first needed."""
+"""A market source on a folder of files. Each file is read once, when first needed."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Mapping, Sequence
@@ -62,19 +62,21 @@ class FileSource(Source):
         for ticker in sorted(set(tickers)):
             if news := self._headlines.get(values.ticker(ticker)):
                 start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
-                found += [_spelled(ticker, headline) for headline in news[start:end]]
+                found += [_with_ticker(ticker, headline) for headline in news[start:end]]
         return found
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         found = []
         for ticker in sorted(set(tickers)):
             if filings := self._filings.get(values.ticker(ticker)):
-                found += [_spelled(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]]
+                found += [
+                    _with_ticker(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]
+                ]
         return found
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         return [
-            _spelled(ticker, company)
+            _with_ticker(ticker, company)
             for ticker in sorted(set(tickers))
             if (company := self._companies.get(values.ticker(ticker)))
         ]
@@ -86,26 +88,26 @@ class FileSource(Source):
         return self._bars[ticker]
 
     @cached_property
-    def _top(self) -> FolderListing:
+    def _listing(self) -> FolderListing:
         return FolderListing(self._folder)
 
     @cached_property
     def _prices(self) -> PriceFolder:
-        return PriceFolder(self._top)
+        return PriceFolder(self._listing)
 
     @cached_property
     def _companies(self) -> dict[str, Company]:
-        path = self._top.find("sectors.csv") or self._top.find_data("sectors")
+        path = self._listing.find("sectors.csv") or self._listing.find_data("sectors")
         return read_sectors(path) if path else {}
 
     @cached_property
     def _headlines(self) -> dict[str, list[Headline]]:
-        path = self._top.find("news.jsonl") or self._top.find_data("news")
+        path = self._listing.find("news.jsonl") or self._listing.find_data("news")
         return read_news(path) if path else {}
 
     @cached_property
     def _filings(self) -> dict[str, list[Filing]]:
-        path = self._top.find("fundamentals.csv") or self._top.find_data("fundamentals")
+        path = self._listing.find("fundamentals.csv") or self._listing.find_data("fundamentals")
         return read_fundamentals(path, self._currency) if path else {}
 
 
@@ -124,16 +126,16 @@ class PortfolioFileSource(FileSource):
         return self._currencies.get(ticker, ())
 
     def _history(self, ticker: str) -> list[Bar]:
-        if self._top.find("prices") or self._top.find_data("prices"):
+        if self._listing.find("prices") or self._listing.find_data("prices"):
             file = self._prices.find(ticker)
         else:  # only by name: a list of activities among loose files would pass for a table of prices
-            file = PriceFile(path) if (path := self._top.find_data(ticker, f"{ticker}.us")) else None
+            file = PriceFile(path) if (path := self._listing.find_data(ticker, f"{ticker}.us")) else None
         if file is None:
             return []
         stated = self._currencies[ticker] = file.currencies(ticker)
         return file.history(ticker, next(iter(stated), None)).bars
 
 
-def _spelled(ticker: str, item: _Item) -> _Item:
+def _with_ticker(ticker: str, item: _Item) -> _Item:
     """The item under the caller's spelling of its ticker."""
     return item if item.ticker == ticker else replace(item, ticker=ticker)

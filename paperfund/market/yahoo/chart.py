@@ -1,4 +1,4 @@
-"""One ticker's daily chart, as traded and in whole units of its currency."""
+"""One ticker's daily chart, as traded and in its currency's main unit."""
 
 import re
 from collections.abc import Iterator
@@ -33,37 +33,37 @@ class YahooChart:
 def fetch_chart(ticker: str, since: date) -> YahooChart | None:
     """From `since` up to now, today's unfinished bar included. None if there is no such ticker."""
     yfinance = load_yfinance()
-    listing = _listing(ticker)
+    listing = _yahoo_ticker(ticker)
     try:
         # No `end`: it would cut off the later splits, and have yfinance remember a failed reply.
         frame = listing.history(start=since.isoformat(), auto_adjust=False, keepna=True)
     except yfinance.exceptions.YFPricesMissingError as error:
-        reason, about = error.yahoo_reason or "", listing.get_history_metadata()
-        if reason.startswith("No data found") or (about.get("symbol") and not about.get("currency")):
+        reason, metadata = error.yahoo_reason or "", listing.get_history_metadata()
+        if reason.startswith("No data found") or (metadata.get("symbol") and not metadata.get("currency")):
             return None
         if reason.startswith("Data doesn't exist"):
             return YahooChart()
-        if not about.get("currency"):
+        if not metadata.get("currency"):
             raise
         frame = None
-    about = listing.get_history_metadata()
-    quoted_in = about["currency"]
+    metadata = listing.get_history_metadata()
+    quoted_in = metadata["currency"]
     if not re.fullmatch("[A-Za-z]{3}", quoted_in):
         raise ValueError("not a currency")
     currency, per_unit = main_unit(quoted_in)
     rows = [] if frame is None else list(_rows(ticker, frame))
     restated, flags = _with_dividends_in(quoted_in, rows, _dividend_units(listing))
     if restated and restated[-1].close.is_nan():
-        restated[-1] = _finished(restated[-1], about)
+        restated[-1] = _completed(restated[-1], metadata)
     traded = (bar for bar in as_traded(_with_actions_carried(restated)) if not bar.close.is_nan())
     return YahooChart(
-        currency, about.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded], flags
+        currency, metadata.get("instrumentType") == "EQUITY", [_divided(bar, per_unit) for bar in traded], flags
     )
 
 
-def _listing(ticker: str) -> Any:
+def _yahoo_ticker(ticker: str) -> Any:
     listing = load_yfinance().Ticker(ticker)
-    # Spares a request for the time zone, which only places `start`, and whose failure looks like an unknown ticker.
+    # Spares a request for the time zone, which only affects `start`, and whose failure looks like an unknown ticker.
     listing._tz = "UTC"
     return listing
 
@@ -79,7 +79,7 @@ def _dividend_units(listing: Any) -> dict[date, tuple[str, int]]:
 def _with_dividends_in(
     quoted_in: str, rows: list[Bar], units: dict[date, tuple[str, int]]
 ) -> tuple[list[Bar], list[Flag]]:
-    """In the unit of the prices. One in another currency is flagged, for want of that day's rate."""
+    """Converts dividends to the prices' unit. One in another currency is flagged, since there is no exchange rate."""
     (currency, per_unit), bars, flags = main_unit(quoted_in), [], []
     for bar in rows:
         paid_in, per = units.get(bar.day, (currency, per_unit))
@@ -92,18 +92,18 @@ def _with_dividends_in(
     return bars, flags
 
 
-def _finished(bar: Bar, about: Any) -> Bar:
-    """The newest bar can have no close until the next open, while the chart's heading has the last trade."""
-    traded_at, close = about.get("regularMarketTime"), about.get("regularMarketPrice")
+def _completed(bar: Bar, metadata: Any) -> Bar:
+    """Fills in the newest bar, which can lack a close until the next open, from the chart's metadata."""
+    traded_at, close = metadata.get("regularMarketTime"), metadata.get("regularMarketPrice")
     if not close or not hasattr(traded_at, "date") or traded_at.date() != bar.day:
         return bar
-    high, low = (_number(about.get(f"regularMarketDay{side}") or nan) for side in ("High", "Low"))
-    volume = bar.volume or about.get("regularMarketVolume") or None
+    high, low = (_number(metadata.get(f"regularMarketDay{side}") or nan) for side in ("High", "Low"))
+    volume = bar.volume or metadata.get("regularMarketVolume") or None
     return replace(bar, close=from_float(close), open=bar.open or _first_trade(bar), high=high, low=low, volume=volume)
 
 
 def _first_trade(bar: Bar) -> Decimal | None:
-    listing = _listing(bar.ticker)
+    listing = _yahoo_ticker(bar.ticker)
     with suppress(Exception):  # without it, orders fill at the close
         frame = listing.history(start=str(bar.day - timedelta(days=1)), interval="30m", auto_adjust=False)
         return next((_number(price) for at, price in frame["Open"].dropna().items() if at.date() == bar.day), None)
@@ -132,7 +132,7 @@ def _number(value: float) -> Decimal | None:
 
 
 def _with_actions_carried(restated: list[Bar]) -> list[Bar]:
-    """A row with no close hands its actions to the next. The last row stays, as its split restated the others."""
+    """Moves the actions of a row with no close to the next. The last row stays, as its split restated the others."""
     bars: list[Bar] = []
     for bar in restated:
         if bars and bars[-1].close.is_nan():

@@ -11,15 +11,15 @@ from typing import Any
 
 @cache
 def load_yfinance() -> Any:
-    """Its settings belong to the process, so they are made once."""
+    """Imports and configures yfinance once, since its settings are process-wide."""
     import yfinance  # takes a second, which funds that read files should not wait for
 
     # By default an unknown ticker and a failed request both look like a day without trading.
     yfinance.config.debug.hide_exceptions = False
-    # Its messages hold addresses and the session's crumb.
+    # Its log messages contain URLs and the session token.
     logging.getLogger("yfinance").disabled = True
     warnings.filterwarnings("ignore", module="yfinance")
-    # Its own folder is shared by all of a user's programs, which can lock or damage it, and may be read-only.
+    # Its default cache is shared by all of a user's programs, which can lock or damage it, and may be read-only.
     folder = tempfile.mkdtemp(prefix="paperfund-yahoo-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     yfinance.set_tz_cache_location(folder)

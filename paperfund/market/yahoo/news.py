@@ -1,4 +1,4 @@
-"""Headlines and company names: words that strangers wrote."""
+"""Fetches headlines and company names from Yahoo. All of it is untrusted text."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -7,14 +7,14 @@ from paperfund.fund.market_data import UNCLASSIFIED, Company, Headline
 from paperfund.market.company_names import prose_name
 from paperfund.market.yahoo.library import load_yfinance
 
-_NEWEST = 20
+_MAX_HEADLINES = 20
 _LONGEST_NAME = 100
 _LONGEST_TEXT = 400
 
 
 def fetch_headlines(ticker: str) -> list[Headline]:
-    """The newest few, oldest first. Of those with the same words, the first published."""
-    articles = load_yfinance().Ticker(ticker).get_news(count=_NEWEST)
+    """The newest few, oldest first. Of duplicates, the earliest is kept."""
+    articles = load_yfinance().Ticker(ticker).get_news(count=_MAX_HEADLINES)
     headlines = filter(None, (_headline(ticker, article["content"]) for article in articles))
     firsts: dict[str, Headline] = {}
     for headline in sorted(headlines, key=lambda headline: (headline.published, headline.text)):
@@ -46,5 +46,5 @@ def _one_line(text: object, longest: int) -> str:
     if not isinstance(text, str):
         return ""
     line = " ".join("".join(character if character.isprintable() else " " for character in text).split())
-    # Cut between words, since half a figure is another figure.
+    # Cut between words, since a truncated number would be a wrong number.
     return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + "…"

@@ -15,8 +15,8 @@ from paperfund.market.yahoo.library import load_yfinance
 
 T = TypeVar("T")
 
-_AT_A_TIME = 4
-_SECONDS_OF_SILENCE = 6.0  # for someone who is waiting
+_THREADS = 4
+_TIMEOUT_SECONDS = 6.0  # the timeout for interactive commands
 
 
 class YahooFailure(Enum):
@@ -28,15 +28,15 @@ _SECONDS_BEFORE_RETRY = {YahooFailure.FAILED: (1, 4, 0), YahooFailure.LIMITED: (
 
 
 class Requester:
-    """For one kind of request, since Yahoo's news can be down while its prices are not."""
+    """Retries and outage state for one kind of request, since Yahoo's news can be down while its prices are not."""
 
     def __init__(self, *, patient: bool) -> None:
-        """One that is not `patient` tries nothing twice, and stops at a silence."""
+        """Without `patient`, for interactive commands, there are no retries and a short timeout."""
         self.outage: YahooFailure | None = None
         self._tries = 3 if patient else 1
-        self._timeout = None if patient else _SECONDS_OF_SILENCE
-        # This many tickers in a row, each tried in full, mean that the fault is not theirs.
-        self._down_after = 2 * _AT_A_TIME if patient else _AT_A_TIME
+        self._timeout = None if patient else _TIMEOUT_SECONDS
+        # After this many tickers in a row have failed every try, Yahoo is taken to be down.
+        self._down_after = 2 * _THREADS if patient else _THREADS
         self._failed_in_a_row, self._lock = 0, Lock()
 
     def ask(self, request: Callable[[str], T], tickers: Sequence[str]) -> dict[str, T | YahooFailure]:
@@ -45,7 +45,7 @@ class Requester:
         load_yfinance()  # before the threads, which would each set it up
         answers: dict[str, T | YahooFailure] = dict.fromkeys(tickers, YahooFailure.FAILED)
         # Unlike an executor's, these threads cannot hold up the exit while a request hangs.
-        with ThreadPool(_AT_A_TIME) as pool, suppress(multiprocessing.TimeoutError):
+        with ThreadPool(_THREADS) as pool, suppress(multiprocessing.TimeoutError):
             results = pool.imap_unordered(lambda ticker: (ticker, self._with_retries(request, ticker)), tickers)
             answers.update(results.next(self._timeout) for _ in tickers)
         return answers

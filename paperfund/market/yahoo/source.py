@@ -1,4 +1,4 @@
-"""Yahoo as a source for one command: each thing is fetched once, and then answered from memory."""
+"""Yahoo as a source for one command: each thing is fetched once, and then cached."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -17,15 +17,15 @@ from paperfund.market.yahoo.retries import Requester, YahooFailure
 
 # A longer chart costs no more requests, so each reaches back to what is likely to be asked for next.
 _RECENT = timedelta(days=100)
-_NEW_TICKER = timedelta(days=2 * 366 + 14)
-_MOST_NAMED = 10
+_NEW_TICKER_HISTORY = timedelta(days=2 * 366 + 14)
+_MAX_LISTED = 10
 _day = attrgetter("day")
 
 
 @dataclass(frozen=True)
 class _Fetched:
     since: date
-    final_through: date  # as of the request: a bar that was unfinished then stays so in memory
+    final_through: date  # as of the request: a bar that was unfinished then is never served from the cache
     chart: YahooChart | YahooFailure | None  # None for no such ticker
 
 
@@ -43,7 +43,7 @@ class YahooSource(Source):
         companies: Mapping[str, Company],
         edgar: Edgar | None,
     ) -> None:
-        """A portfolio has no `calendar` or `currency`: it gets unfinished bars too, in any currency, at one try."""
+        """A portfolio has no `calendar` or `currency`: it gets unfinished bars, any currency and no retries."""
         self._calendar, self._currency, self._clock, self._edgar = calendar, currency, clock, edgar
         self._fetched: dict[str, _Fetched] = {}
         self._news: dict[str, list[Headline] | YahooFailure] = {}
@@ -67,7 +67,7 @@ class YahooSource(Source):
 
     def check(self, tickers: Sequence[str], day: date, known: Container[str] = ()) -> None:
         new = [ticker for ticker in dict.fromkeys(tickers) if ticker not in known]
-        self._fetch(dict.fromkeys(new, day - _NEW_TICKER), day)
+        self._fetch(dict.fromkeys(new, day - _NEW_TICKER_HISTORY), day)
         charts = {ticker: self._fetched[ticker].chart for ticker in new}
         faults = []
         if unknown := [ticker for ticker, chart in charts.items() if chart is None]:
@@ -75,7 +75,9 @@ class YahooSource(Source):
                 f"Yahoo has no ticker {_listed(unknown)}. "
                 "Spell it in fund.toml as Yahoo does, such as BRK-B or VOD.L, or take it out."
             )
-        if foreign := [f"{ticker} ({code})" for ticker, chart in charts.items() if (code := self._foreign(chart))]:
+        if foreign := [
+            f"{ticker} ({code})" for ticker, chart in charts.items() if (code := self._foreign_currency(chart))
+        ]:
             faults.append(
                 f"The fund is in {self._currency}, but Yahoo quotes {_listed(foreign)} in another currency. "
                 f"Use a listing in {self._currency}, or take it out of fund.toml."
@@ -97,10 +99,10 @@ class YahooSource(Source):
         return found
 
     def headlines(self, tickers: Sequence[str], after: datetime, through: datetime) -> list[Headline]:
-        # Yahoo keeps only the newest few, so a past day would get a chance remnant of its news.
+        # Yahoo keeps only the newest few, so a past day would get only an arbitrary part of its news.
         if self._calendar and through < self._calendar.close_of(self._last_final_day()):
             return []
-        self._news |= self._news_requests.ask(fetch_headlines, self._worth_asking(tickers, self._news))
+        self._news |= self._news_requests.ask(fetch_headlines, self._to_request(tickers, self._news))
         lists = (news for ticker in sorted(set(tickers)) if isinstance(news := self._news.get(ticker), list))
         return [headline for news in lists for headline in news if after < headline.published <= through]
 
@@ -113,7 +115,7 @@ class YahooSource(Source):
         return self._edgar.filings(stocks, before)
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
-        self._companies |= self._name_requests.ask(fetch_company, self._worth_asking(tickers, self._companies))
+        self._companies |= self._name_requests.ask(fetch_company, self._to_request(tickers, self._companies))
         answers = (self._companies.get(ticker) for ticker in sorted(set(tickers)))
         return [company for company in answers if isinstance(company, Company)]
 
@@ -139,7 +141,7 @@ class YahooSource(Source):
     def _last_final_day(self) -> date:
         return self._calendar.latest_closed(self._clock() - self.delay) if self._calendar else date.max
 
-    def _worth_asking(self, tickers: Sequence[str], answered: Container[str]) -> list[str]:
+    def _to_request(self, tickers: Sequence[str], answered: Container[str]) -> list[str]:
         if self._chart_requests.outage:
             return []
         unanswered = (ticker for ticker in dict.fromkeys(tickers) if ticker not in answered)
@@ -147,9 +149,9 @@ class YahooSource(Source):
 
     def _usable(self, ticker: str) -> YahooChart | None:
         chart = self._fetched[ticker].chart
-        return chart if isinstance(chart, YahooChart) and not self._foreign(chart) else None
+        return chart if isinstance(chart, YahooChart) and not self._foreign_currency(chart) else None
 
-    def _foreign(self, chart: YahooChart | YahooFailure | None) -> str | None:
+    def _foreign_currency(self, chart: YahooChart | YahooFailure | None) -> str | None:
         """The chart's currency, if that is not the fund's."""
         return (
             chart.currency if isinstance(chart, YahooChart) and self._currency not in (None, chart.currency) else None
@@ -160,9 +162,9 @@ class YahooSource(Source):
             return "Yahoo has no such ticker."
         if isinstance(chart, YahooFailure):
             return chart.value
-        return f"Yahoo quotes it in {code}, not {self._currency}." if (code := self._foreign(chart)) else ""
+        return f"Yahoo quotes it in {code}, not {self._currency}." if (code := self._foreign_currency(chart)) else ""
 
 
 def _listed(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(names) - _MAX_LISTED
+    return ", ".join(names[:_MAX_LISTED]) + (f" and {rest} more" if rest > 0 else "")
