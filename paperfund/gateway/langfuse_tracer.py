@@ -70,10 +70,8 @@ class LangfuseTracer(Tracer):
     def score(self, name: str, value: float, comment: str = "") -> None:
         self._client.score_current_span(name=name, value=value, data_type="NUMERIC", comment=comment or None)
 
-    def score_trace(self, trace_id: str, name: str, value: float, comment: str = "") -> None:
-        self._client.create_score(
-            score_id=f"{trace_id}-{name}", trace_id=trace_id, name=name, value=value, comment=comment or None
-        )
+    def score_trace(self, trace_id: str, name: str, value: float) -> None:
+        self._client.create_score(score_id=f"{trace_id}-{name}", trace_id=trace_id, name=name, value=value)
 
     def close(self) -> None:
         sending = Thread(target=self._client.flush, daemon=True)

@@ -31,7 +31,7 @@ class Tracer:
     def score(self, name: str, value: float, comment: str = "") -> None:
         """Attach a score to the current span."""
 
-    def score_trace(self, trace_id: str, name: str, value: float, comment: str = "") -> None:
+    def score_trace(self, trace_id: str, name: str, value: float) -> None:
         """Score a trace that has ended. A later score of the same name replaces it."""
 
     def close(self) -> None:

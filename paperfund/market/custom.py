@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Bar, Company, Filing, Headline
 from paperfund.fund.validation import explain
-from paperfund.market.source import Source
+from paperfund.market.source import Source, without_restatements
 from paperfund.tabular import values
 
 T = TypeVar("T", Bar, Headline, Filing, Company)
@@ -69,10 +69,7 @@ class CustomSource(Source):
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         given = [f for t in tickers for f in self._validated(Filing, self._own.filings, t) if f.filed < before]
-        first_filed: dict[tuple[str, date, str], Filing] = {}
-        for filing in sorted(given, key=lambda filing: (filing.ticker, filing.filed)):
-            first_filed.setdefault((filing.ticker, filing.period_end, filing.timeframe), filing)
-        return list(first_filed.values())
+        return without_restatements(given)
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         given = (c for t in sorted(tickers) for c in self._validated(Company, self._company, t))

@@ -1,6 +1,6 @@
 """The one protocol for a supplier of prices, news and filings, to a fund or to a portfolio."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Protocol
 
@@ -48,3 +48,11 @@ class Source(Protocol):
     def currencies(self, ticker: str) -> tuple[str, ...]:
         """The currencies that the ticker's bars may be in, likeliest first. Empty if the source does not say."""
         return ()
+
+
+def without_restatements(filings: Iterable[Filing]) -> list[Filing]:
+    """Each period as first filed, by ticker and filing date. A restatement would count twice in a yearly sum."""
+    first: dict[tuple[str, date, str], Filing] = {}
+    for filing in sorted(filings, key=lambda filing: (filing.ticker, filing.filed)):
+        first.setdefault((filing.ticker, filing.period_end, filing.timeframe), filing)
+    return list(first.values())

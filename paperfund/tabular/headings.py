@@ -45,13 +45,13 @@ def named_sheet(
     across = list(zip(*(cells for _, cells in rows), strict=False)) or [()] * len(headings)
     sheet = Sheet(path, [line for line, _ in rows], {name: across[at] for name, at in found.items()})
     sheet.headings = {name: keys[at] for name, at in found.items()}
-    sheet.unused = set(keys) - set(sheet.headings.values())
+    unused_keys = set(keys) - set(sheet.headings.values())
     for name, at in found.items():
         if unit := _UNIT.search(headings[at]):
             sheet.units[name] = [unit[1]] * len(rows)
-    sheet.unused_as_written = [heading for heading in headings if key(heading) in sheet.unused]
-    if unused := sheet.unused_as_written:
-        sheet.notes.append(f"Columns not used: {', '.join(map(reprlib.repr, unused[:12]))}.")
+    sheet.unused = [heading for heading in headings if key(heading) in unused_keys]
+    if sheet.unused:
+        sheet.notes.append(f"Columns not used: {', '.join(map(reprlib.repr, sheet.unused[:12]))}.")
     return sheet
 
 

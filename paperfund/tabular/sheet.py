@@ -27,8 +27,7 @@ class Sheet:
     lines: Sequence[int]  # where each row begins
     cells: dict[str, Sequence[str]]  # by column name, of those columns that the file has
     headings: dict[str, str] = field(default_factory=dict)  # the heading found for each column, as `headings.key`
-    unused: set[str] = field(default_factory=set)  # the other headings
-    unused_as_written: list[str] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # the other headings, as written
     units: dict[str, Sequence[str]] = field(default_factory=dict)  # each cell's currency mark, or ""
     currency: str = ""  # as stated for the whole file
     decimal_point: bool = True  # whether the format implies a decimal point, as JSON and comma delimiters do

@@ -1,6 +1,5 @@
 """Asks EDGAR once for each company, within the SEC's rules for programs."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from paperfund.fund.market_data import Filing
 from paperfund.market.edgar.reports import first_filed
+from paperfund.market.source import without_restatements
 
 if TYPE_CHECKING:
     import httpx
@@ -42,10 +42,7 @@ class Edgar:
         domestic = sorted({ticker for ticker in tickers if "." not in ticker})
         if new := [ticker for ticker in domestic if ticker not in self._filings]:
             self._fetch(new)
-        found: list[Filing] = []
-        for filings in (self._filings[ticker] for ticker in domestic):
-            found += filings[: bisect_left(filings, before, key=lambda filing: filing.filed)]
-        return found
+        return [filing for ticker in domestic for filing in self._filings[ticker] if filing.filed < before]
 
     def _fetch(self, tickers: list[str]) -> None:
         import httpx  # which funds without filings should not wait for
@@ -66,10 +63,7 @@ class Edgar:
                     found = (
                         filing for url in urls for filing in self._get(client, url, partial(first_filed, ticker)) or ()
                     )
-                    periods: dict[tuple[date, str], Filing] = {}
-                    for filing in sorted(found, key=lambda filing: filing.filed):
-                        periods.setdefault((filing.period_end, filing.timeframe), filing)
-                    self._filings[ticker] = list(periods.values())
+                    self._filings[ticker] = without_restatements(found)
 
     def _get(self, client: "httpx.Client", url: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
         if self._failed_in_a_row >= _DOWN_AFTER or self.problem == _REFUSED:

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from paperfund.fund.market_data import Bar
 from paperfund.market.as_traded import as_traded, before_dividends
+from paperfund.tabular.headings import key
 from paperfund.tabular.sheet import Sheet
 
 ADJUSTED_CLOSE = "adjclose adjustedclose"
@@ -18,7 +19,7 @@ def undo_adjustments(sheet: Sheet, bars: list[Bar]) -> tuple[list[Bar], list[str
         # Its open, high and low may not be adjusted to match.
         note = "The only close is adjusted, so it stands for the whole day, and no split or dividend is applied."
         return [Bar(bar.ticker, bar.day, bar.close, volume=bar.volume) for bar in bars], [note]
-    has_both_closes = bool(sheet.unused & set(ADJUSTED_CLOSE.split()))
+    has_both_closes = any(key(heading) in ADJUSTED_CLOSE.split() for heading in sheet.unused)
     if sheet.headings.get("split") == "stocksplits" or (sheet.headings.get("split") == "splits" and has_both_closes):
         notes = ["Yahoo adjusts prices, volumes and dividends for later splits. That is undone for those in the file."]
         if not has_both_closes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from paperfund.fund import currencies
 from paperfund.fund.market_data import Filing
+from paperfund.market.source import without_restatements
 from paperfund.tabular import values
 from paperfund.tabular.sheet import Column, Sheet
 from paperfund.tabular.table import Record, read_sheet, records, without_repeats
@@ -43,7 +44,6 @@ def read_fundamentals(path: Path, currency: str = "USD") -> dict[str, list[Filin
     rows = records(sheet, _COLUMNS)
     _convert_marked_figures(sheet, rows, currency)
     by_ticker: dict[str, list[Filing]] = {}
-    periods_seen = set()
     for line, row in without_repeats(path, rows, "ticker", "filed", "period_end", "timeframe"):
         filing = Filing(**row)
         if not filing.period_start < filing.period_end <= filing.filed:
@@ -53,12 +53,8 @@ def read_fundamentals(path: Path, currency: str = "USD") -> dict[str, list[Filin
                 f"a report on {filing.period_start} to {filing.period_end} is filed on {filing.filed}. "
                 "Correct the dates: period_start comes first, then period_end, then filed.",
             )
-        # A restatement is left out, or its period would count twice in a sum over the year.
-        period = (filing.ticker, filing.period_end, filing.timeframe)
-        if period not in periods_seen:
-            periods_seen.add(period)
-            by_ticker.setdefault(filing.ticker, []).append(filing)
-    return by_ticker
+        by_ticker.setdefault(filing.ticker, []).append(filing)
+    return {ticker: without_restatements(filings) for ticker, filings in by_ticker.items()}
 
 
 def _convert_marked_figures(sheet: Sheet, rows: list[Record], currency: str) -> None:

@@ -78,7 +78,7 @@ class SignalFile:
         return tuple(sorted(wide)), sorted(others - wide)
 
     def _read(self, path: Path, currency: str) -> None:
-        named = _signal_names(path, read_sheet(path, _KEYS).unused_as_written)
+        named = _signal_names(path, read_sheet(path, _KEYS).unused)
         columns = _KEYS | {name: Column(_number, "number", headings.key(named[name])) for name in named}
         sheet = read_sheet(path, columns)
         percents = {name for name, heading in named.items() if _strip_percent_signs(sheet, name, heading)}
