@@ -97,7 +97,7 @@ def desk_report(
     measures = {"scenarios": len(results)} | {status: counts[status] for status in ("passed", "failed", "not_judged")}
     about = f"The scenarios on {tested.label if tested else 'the rules desk: plain arithmetic, and no model'}."
     return Report(
-        "desk", about, measures, rows, _problems(named, measures, thresholds), _model_fields("desk", tested, results)
+        "desk", about, measures, rows, _problems(named, measures, thresholds), _author("desk", tested, results)
     )
 
 
@@ -108,9 +108,7 @@ def questions_report(
     blank = {"path_faults": {}, "answer_faults": {}, "tools": [], "answer": "", "warnings": []}
     rows = [{"id": c.id, "kind": c.kind, "question": c.question} | blank | named[c.id].row() for c in cases]
     kinds = {kind: [named[case.id] for case in cases if case.kind == kind] for kind in get_args(Kind)}
-    more = _model_fields("answered_by", tested, results) | {
-        "by_kind": {k: _tally(each) for k, each in kinds.items() if each}
-    }
+    more = _author("answered_by", tested, results) | {"by_kind": {k: _tally(each) for k, each in kinds.items() if each}}
     about = f"The questions on {tested.label}." if tested else f"Your questions on {_ROUTER}."
     if thresholds:
         about = f"Model-labelled questions on {_ROUTER}. It was built on them, so expect it to do worse on new ones."
@@ -137,7 +135,7 @@ def _problems(
     return problems + drops(measures, thresholds) + new
 
 
-def _model_fields(key: str, tested: ModelUnderTest | None, results: Sequence[CaseResult]) -> dict[str, Any]:
+def _author(key: str, tested: ModelUnderTest | None, results: Sequence[CaseResult]) -> dict[str, Any]:
     return {key: tested.model.name} | tested.spending(sum(r.cost_micros for r in results)) if tested else {key: RULES}
 
 

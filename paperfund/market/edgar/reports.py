@@ -34,7 +34,7 @@ _QUARTER_DAYS = range(77, 126)  # some retailers' quarters are 12, 16 or 17 week
 _YEAR_DAYS = range(350, 380)
 
 
-class _ReportPeriod(NamedTuple):
+class _Period(NamedTuple):
     """A period in one report. Sorts in the order filed."""
 
     filed: str
@@ -46,7 +46,7 @@ class _ReportPeriod(NamedTuple):
 
 def first_filed(ticker: str, company_facts: dict[str, Any]) -> list[Filing]:
     """In the order filed. All of a period's figures come from the first report that gave its revenue or income."""
-    figures: dict[_ReportPeriod, dict[str, Decimal]] = defaultdict(dict)
+    figures: dict[_Period, dict[str, Decimal]] = defaultdict(dict)
     for period, name, value in _facts(company_facts["facts"].get("us-gaap", {})):
         figures[period].setdefault(name, value)
     filings: dict[tuple[str, str], Filing] = {}
@@ -58,19 +58,17 @@ def first_filed(ticker: str, company_facts: dict[str, Any]) -> list[Filing]:
     return sorted(filings.values(), key=lambda filing: (filing.filed, filing.period_end, filing.timeframe))
 
 
-def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_ReportPeriod, str, Decimal]]:
+def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_Period, str, Decimal]]:
     for name, (unit, *spellings) in _FIGURES.items():
         for concept in spellings:
             for fact in concepts.get(concept, {}).get("units", {}).get(unit, ()):
                 # A period that ends after it was reported is the filer's mistake.
                 if fact.get("form") in _FORMS and fact.get("val") is not None and fact["end"] <= fact["filed"]:
-                    period = _ReportPeriod(
-                        fact["filed"], fact["accn"], fact["form"], fact["end"], fact.get("start", "")
-                    )
+                    period = _Period(fact["filed"], fact["accn"], fact["form"], fact["end"], fact.get("start", ""))
                     yield period, name, Decimal(str(fact["val"]))
 
 
-def _timeframe(period: _ReportPeriod) -> Literal["quarterly", "annual"] | None:
+def _timeframe(period: _Period) -> Literal["quarterly", "annual"] | None:
     """None for a balance, a year to date, or the trailing twelve months that some quarterly reports give."""
     days = (date.fromisoformat(period.end) - date.fromisoformat(period.start or period.end)).days
     if days in _QUARTER_DAYS:

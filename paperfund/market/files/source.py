@@ -62,21 +62,19 @@ class FileSource(Source):
         for ticker in sorted(set(tickers)):
             if news := self._headlines.get(values.ticker(ticker)):
                 start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
-                found += [_with_ticker(ticker, headline) for headline in news[start:end]]
+                found += [_renamed(ticker, headline) for headline in news[start:end]]
         return found
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         found = []
         for ticker in sorted(set(tickers)):
             if filings := self._filings.get(values.ticker(ticker)):
-                found += [
-                    _with_ticker(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]
-                ]
+                found += [_renamed(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]]
         return found
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         return [
-            _with_ticker(ticker, company)
+            _renamed(ticker, company)
             for ticker in sorted(set(tickers))
             if (company := self._companies.get(values.ticker(ticker)))
         ]
@@ -136,6 +134,6 @@ class PortfolioFileSource(FileSource):
         return file.history(ticker, next(iter(stated), None)).bars
 
 
-def _with_ticker(ticker: str, item: _Item) -> _Item:
+def _renamed(ticker: str, item: _Item) -> _Item:
     """The item under the caller's spelling of its ticker."""
     return item if item.ticker == ticker else replace(item, ticker=ticker)

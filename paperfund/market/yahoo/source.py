@@ -75,9 +75,7 @@ class YahooSource(Source):
                 f"Yahoo has no ticker {_listed(unknown)}. "
                 "Spell it in fund.toml as Yahoo does, such as BRK-B or VOD.L, or take it out."
             )
-        if foreign := [
-            f"{ticker} ({code})" for ticker, chart in charts.items() if (code := self._foreign_currency(chart))
-        ]:
+        if foreign := [f"{ticker} ({code})" for ticker, chart in charts.items() if (code := self._foreign(chart))]:
             faults.append(
                 f"The fund is in {self._currency}, but Yahoo quotes {_listed(foreign)} in another currency. "
                 f"Use a listing in {self._currency}, or take it out of fund.toml."
@@ -149,9 +147,9 @@ class YahooSource(Source):
 
     def _usable(self, ticker: str) -> YahooChart | None:
         chart = self._fetched[ticker].chart
-        return chart if isinstance(chart, YahooChart) and not self._foreign_currency(chart) else None
+        return chart if isinstance(chart, YahooChart) and not self._foreign(chart) else None
 
-    def _foreign_currency(self, chart: YahooChart | YahooFailure | None) -> str | None:
+    def _foreign(self, chart: YahooChart | YahooFailure | None) -> str | None:
         """The chart's currency, if that is not the fund's."""
         return (
             chart.currency if isinstance(chart, YahooChart) and self._currency not in (None, chart.currency) else None
@@ -162,7 +160,7 @@ class YahooSource(Source):
             return "Yahoo has no such ticker."
         if isinstance(chart, YahooFailure):
             return chart.value
-        return f"Yahoo quotes it in {code}, not {self._currency}." if (code := self._foreign_currency(chart)) else ""
+        return f"Yahoo quotes it in {code}, not {self._currency}." if (code := self._foreign(chart)) else ""
 
 
 def _listed(names: list[str]) -> str:
