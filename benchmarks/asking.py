@@ -31,7 +31,7 @@ folder, now, questions = Path(sys.argv[1]), datetime.fromisoformat(sys.argv[2]),
 marks = [time.perf_counter()]
 from paperfund.cli.main import calm_the_collector
 calm_the_collector()  # as every command does
-from paperfund.ask.opening import Options, open_agent
+from paperfund.ask.setup import Options, open_agent
 marks.append(time.perf_counter())
 options = Options(portfolio=str(folder / "export.json"), prices=folder / "data")
 with open_agent(options, lambda: now) as agent:

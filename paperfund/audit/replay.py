@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from paperfund.audit.links import Mismatch, Unchecked
 from paperfund.audit.timestamps import opening_bell
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.indicators import WINDOW
 from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
@@ -33,7 +33,7 @@ from paperfund.fund.runs import (
 )
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
-from paperfund.guardrails.risk.sizing import orders_for, size_targets
+from paperfund.guardrails.risk.targets_to_trades import orders_for, size_targets
 from paperfund.stores.fund.runs import StoredSteps
 
 T = TypeVar("T")

@@ -101,7 +101,7 @@ def _parse(path: Path) -> _File:
     if not path.is_file():
         raise BadInput(f"There is no file {path}. Name an experiment's TOML file.")
     try:
-        return _File.model_validate(tomllib.loads(read_text(path)))
+        return _File.model_validate(tomllib.loads(read_text(path, is_prose=True)))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:

@@ -9,7 +9,7 @@ from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.corporate_actions import Correction, Restatement
 from paperfund.fund.accounting.doubts import Doubt
 from paperfund.fund.accounting.ledger import Entry
-from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, Trade
+from paperfund.fund.accounting.orders_and_fills import Cut, Fill, Order, Rule, Trade
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.analysis.signals import Signals

@@ -50,6 +50,6 @@ def _sentence(problem: Mapping[str, Any], field: str, if_unknown: Callable[[Loca
         return f"{message[0].upper()}{message[1:]}."
     # Text is not echoed: it could be a key pasted into the wrong place.
     given = f" = {str(value).lower()}" if isinstance(value, int | float) else ""
-    return (
-        f"{field}{given} is not allowed: {message[0].lower() if message[1:2].islower() else message[0]}{message[1:]}."
-    )
+    verb = "has a value that is" if field.startswith("--") else "is"
+    message = message[0].lower() + message[1:] if message[1:2].islower() else message
+    return f"{field}{given} {verb} not allowed: {message}."

@@ -12,8 +12,9 @@ from markdown_it.token import Token
 MAX_CHARACTERS = 600
 _MAX_HEADING = 100
 
-# Indented text and HTML are ordinary paragraphs, and a paragraph's own markup is left as it is.
-_MARKDOWN = MarkdownIt("zero").enable(["heading", "lheading", "fence", "hr", "list"])
+# Only blocks are parsed. Lists are left as text, since the parser drops whatever is nested too deep.
+_MARKDOWN = MarkdownIt("zero").enable(["heading", "lheading", "fence", "hr", "code"])
+_LIST_ITEM_OR_ROW = r"(?:[-*+]|\d+[.)]) |\|"
 _FILING_HEADING = re.compile(r"(?:(part [ivx]+)|item \d+(?:\.\d+|[a-c])?)(?:[.:]|$| (?-i:[^a-z]))", re.IGNORECASE)
 _BEFORE_TABLE_ROW = re.compile(r"\n(?=\|)")
 # Coarsest first. A full stop before a lower-case letter or a digit usually ends an abbreviation.
@@ -57,17 +58,19 @@ def one_line(text: str) -> str:
 
 
 def _sections(document: str, markdown: bool) -> list[_Section]:
-    sections, source = [_Section(0, "")], document.split("\n")
-    for opening, token in pairwise([Token("start", "", 0), *_MARKDOWN.parse(document)]):
+    sections, source = [_Section(0, "")], [line.rstrip() for line in document.splitlines()]
+    for opening, token in pairwise([Token("start", "", 0), *_MARKDOWN.parse("\n".join(source))]):
         if token.type == "fence":
             sections[-1].paragraphs += map(one_line, token.content.split("\n\n"))
         elif opening.type == "heading_open":
             sections.append(_Section(int(opening.tag[1]), one_line(token.content)))
-        elif token.type == "inline" and token.map:
-            lines = list(map(one_line, source[slice(*token.map)]))
-            while lines and not markdown and (level := _filing_level(lines)):
-                sections.append(_Section(level, lines.pop(0)))
-            sections[-1].paragraphs += filter(None, map(one_line, _BEFORE_TABLE_ROW.split("\n".join(lines))))
+        elif token.type in ("inline", "code_block") and token.map:
+            for block in "\n".join(map(one_line, source[slice(*token.map)])).split("\n\n"):
+                lines = block.strip().splitlines()
+                while lines and not markdown and (level := _filing_level(lines)):
+                    sections.append(_Section(level, lines.pop(0)))
+                parts = re.split(rf"\n(?={_LIST_ITEM_OR_ROW})", "\n".join(lines))
+                sections[-1].paragraphs += filter(None, map(one_line, parts))
     return sections
 
 
@@ -78,7 +81,9 @@ def _filing_level(paragraph: list[str]) -> int | None:
         return None
     if numbered := _FILING_HEADING.match(line):
         return 2 if numbered[1] else 3
-    return 4 if len(paragraph) == 1 and line.isupper() and line[0].isalpha() and not re.search(r"\d", line) else None
+    return (
+        4 if len(paragraph) == 1 and line.isupper() and not re.search(rf"\d|^(?:{_LIST_ITEM_OR_ROW})", line) else None
+    )
 
 
 def _packed(parts: Iterable[str], depth: int = 0) -> Iterator[str]:

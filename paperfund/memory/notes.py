@@ -71,7 +71,7 @@ def _read_note(folder: Path, name: str, undated: date | None) -> list[Memory]:
 
 def _read_text(path: Path) -> str:
     try:
-        text = read_text(path, MAX_MEGABYTES)
+        text = read_text(path, MAX_MEGABYTES, is_prose=True)
     except BadFile as error:
         raise _SkippedNote(f"it {error.problem.rstrip('.')}") from None
     # A stray escape is harmless; many mean a binary file.

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.decisions.meeting import AuditTest, Rejection
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.runs import AUDITED, LIMIT, PROTECT, SETTLE

@@ -8,7 +8,7 @@ from math import factorial, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.runs import SETTLE
 from paperfund.scoring.performance import daily_returns

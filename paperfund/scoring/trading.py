@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.indicators import YEAR
 from paperfund.fund.money import from_cents, to_cents
 from paperfund.scoring.performance import FEWEST_DAYS

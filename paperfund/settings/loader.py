@@ -53,7 +53,7 @@ def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings
     path = folder / SETTINGS_FILE
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
-    text = read_text(path, MAX_MEGABYTES)
+    text = read_text(path, MAX_MEGABYTES, is_prose=True)
     try:
         file, problem = parse_settings(text, str(path)), ""
     except BadInput as error:
@@ -87,7 +87,11 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
 def load_secrets(folder: Path) -> Mapping[str, str]:
     """The folder's `.env`, overridden by environment variables. `os.environ` is not changed."""
     path = folder / ".env"
-    stored = dotenv_values(stream=StringIO(read_text(path, MAX_MEGABYTES)), interpolate=False) if path.is_file() else {}
+    stored = (
+        dotenv_values(stream=StringIO(read_text(path, MAX_MEGABYTES, is_prose=True)), interpolate=False)
+        if path.is_file()
+        else {}
+    )
     return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
 
 
@@ -111,7 +115,7 @@ def _prompts(folder: Path) -> dict[str, str]:
         if path.stem not in roles or path.suffix not in (".md", ".txt") or path.stem in prompts:
             names = ", ".join(f"{role}.md" for role in roles)
             raise BadInput(f"{path} is no role's prompt. Remove it, or give it a free name among {names}.")
-        if not (text := read_text(path, MAX_MEGABYTES).strip()):
+        if not (text := read_text(path, MAX_MEGABYTES, is_prose=True).strip()):
             raise BadInput(f"{path} is empty. Write the role's prompt in it, or remove it.")
         prompts[path.stem] = text
     return prompts

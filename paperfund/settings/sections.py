@@ -35,7 +35,7 @@ def _ticker(text: str) -> str:
     if ticker == FUND:
         raise ValueError(f"{FUND} is what facts call the fund itself, so it cannot be a ticker")
     if not re.fullmatch(TICKER_PATTERN, ticker):
-        raise ValueError(f"{text!r} is not a ticker; write one such as AAPL or BRK-B")
+        raise ValueError(f"{text[:12]!r} is not a ticker; write one such as AAPL or BRK-B")
     return ticker
 
 

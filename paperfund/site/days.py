@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from paperfund.desk.blind import MASKED
-from paperfund.fund.accounting.orders import Cut
+from paperfund.fund.accounting.orders_and_fills import Cut
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.metrics import METRICS
 from paperfund.fund.decisions.meeting import Note, Passage, Rejection, Target, is_analyst

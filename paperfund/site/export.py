@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.decisions.meeting import Passage
 from paperfund.fund.decisions.track_record import memory_facts
 from paperfund.fund.mandate import Mandate

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import accumulate
 from operator import mul
 
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.decisions.meeting import Target
 from paperfund.fund.market_data import Company

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
 
-from dateutil import parser, tz
+from dateutil import parser
 
 from paperfund.tabular.sheet import Column, Sheet
 
@@ -17,13 +17,9 @@ _WEEKDAY = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]* ")
 _PART = r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
 _DATE = re.compile(rf"(?i){_PART}[-/., ]+{_PART}[-/., ]+(\d{{1,4}})\.?(?:(?:T|,? |,? at )(\d.*))?")
 _NAMES = parser.parserinfo()
-_ZONES = {
-    "UTC": tz.UTC,
-    "GMT": tz.UTC,
-    "Z": tz.UTC,
-    "EST": tz.tzoffset("EST", -5 * 3600),
-    "EDT": tz.tzoffset("EDT", -4 * 3600),
-}
+# dateutil would drop a zone that it does not know, and read GMT-5 as east of Greenwich.
+_CLOCK = re.compile(r"(?i)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([ap]m)? ?(.*)")
+_ZONES = {"UTC": "Z", "GMT": "Z", "EST": "-05:00", "EDT": "-04:00"}
 _SERIAL = re.compile(r"[2-6]\d{4}(\.0+)?")
 _SERIAL_ZERO = date(1899, 12, 30)
 _UNIX_TIME = re.compile(r"(1\d{9})(\d{3}|\.\d+)?")
@@ -80,10 +76,11 @@ def _day(parts: Mapping[str, str]) -> date:
 
 
 def _clock(written: str) -> str:
-    # dateutil reads GMT-5 as five hours east, as POSIX does, so that form is left to be refused.
-    if ":" not in written or re.search(r"(?i)[a-z] ?[-+]\d", re.sub(r"(?i)[ap]m", "", written)):
+    if not (parts := _CLOCK.fullmatch(written)):
         return written
-    return parser.parse(written.upper(), tzinfos=lambda name, offset: _ZONES.get(name, offset)).timetz().isoformat()
+    hour, rest, half, zone = parts.groups()
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    return f"{hours:02}{rest}{_ZONES.get(zone.upper(), zone.upper())}"
 
 
 def _order(sheet: Sheet, written: Mapping[tuple[str, str], _Readings]) -> str:

@@ -70,9 +70,12 @@ def test_the_commands_add_list_change_and_remove(run):
     ("words", "said"),
     [
         (["add", "Home"], "--value is needed"),
-        (["add", "Home", "--value", "-5"], "--value is not allowed: it should be greater"),
-        (["add", "Home", "--value", "1m", "--rate", "6.5"], "--rate is not allowed: it would be 650%"),
-        (["add", "Home", "--value", "1m", "--rate", "0.65"], "--rate is not allowed: it should be at most 30%"),
+        (["add", "Home", "--value", "-5"], "--value has a value that is not allowed: it should be greater"),
+        (["add", "Home", "--value", "1m", "--rate", "6.5"], "--rate has a value that is not allowed: it would be 650%"),
+        (
+            ["add", "Home", "--value", "1m", "--rate", "0.65"],
+            "--rate has a value that is not allowed: it should be at most 30%",
+        ),
         (["add", "Home", "--value", "1m", "--years-left", "0"], "--years-left"),
         (["add", "Two\nlines", "--value", "1m"], "The name is not allowed: it should be on one line"),
         (["change", "Home"], "at least one of --value, --mortgage, --rate, --years-left"),

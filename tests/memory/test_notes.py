@@ -121,3 +121,11 @@ def test_awkward_files_take_linear_time(tmp_path, unit):
     started = time.process_time()
     read(tmp_path, "a.txt", "---\n" + unit * (100_000 // len(unit)) + "x")
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "text", ["".join("  " * depth + "- item\n" for depth in range(15)) + "\n2023.", "In\n\n2023.\n\nfine"]
+)
+def test_nothing_that_looks_like_a_list_loses_text(tmp_path, text):
+    notes, _ = read(tmp_path, "a.md", text)
+    assert "2023." in notes[-1].text

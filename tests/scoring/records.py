@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
-from paperfund.fund.accounting.orders import Order, side_of
+from paperfund.fund.accounting.orders_and_fills import Order, side_of
 from paperfund.fund.mandate import Costs, Limits, Mandate
 from paperfund.fund.market_data import Bar
 from paperfund.fund.runs import SETTLE, Run, Terms

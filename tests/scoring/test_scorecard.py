@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from paperfund.fund.accounting.corporate_actions import Correction
-from paperfund.fund.accounting.orders import Cut
+from paperfund.fund.accounting.orders_and_fills import Cut
 from paperfund.fund.decisions.forecasts import ForecastOutcome, Resolution
 from paperfund.fund.decisions.meeting import Decision, Forecast, Passage, Rejection
 from paperfund.fund.events import Event

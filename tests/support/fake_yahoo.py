@@ -13,7 +13,7 @@ import numpy
 import requests
 from requests.adapters import BaseAdapter
 
-from paperfund.market.yahoo.library import load_yfinance
+from paperfund.market.yahoo.yfinance_setup import load_yfinance
 
 PRICES = ("open", "high", "low", "close")
 NEW_YORK = ZoneInfo("America/New_York")

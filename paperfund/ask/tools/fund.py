@@ -12,7 +12,7 @@ from pydantic import Field
 from paperfund.ask.tools.base import Arguments
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, Subject
 from paperfund.ask.tools.symbols import Symbol, resolve, subject_for
-from paperfund.fund.accounting.orders import Fill
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.decisions.meeting import DEBATERS, byline
 from paperfund.fund.errors import BadInput, FundError

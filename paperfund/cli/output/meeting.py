@@ -8,7 +8,7 @@ from paperfund.cli.output.costs import unbilled
 from paperfund.cli.output.status import run_as_json
 from paperfund.cli.output.terminal import money, paragraph, plural, print_json, print_passage, say, spaced, text
 from paperfund.fund.accounting.doubts import doubt_warning
-from paperfund.fund.accounting.orders import Cut
+from paperfund.fund.accounting.orders_and_fills import Cut
 from paperfund.fund.decisions.meeting import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.money import plain_amount, plain_dollars, show_money

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from paperfund.fund.accounting.orders import Cut, Rule
+from paperfund.fund.accounting.orders_and_fills import Cut, Rule
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.meeting import Decision, Passage, Rejection, Target

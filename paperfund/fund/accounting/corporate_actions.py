@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from paperfund.fund.accounting.book import Book, Position
 from paperfund.fund.accounting.ledger import Entry, disposal_entry, dividend_entry
-from paperfund.fund.accounting.orders import Cut, Fill, Order, fill_entry
+from paperfund.fund.accounting.orders_and_fills import Cut, Fill, Order, fill_entry
 from paperfund.fund.market_data import Bar
 from paperfund.fund.money import Cents, pro_rata, to_cents
 

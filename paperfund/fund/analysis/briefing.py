@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
-from paperfund.fund.accounting.orders import Order, Rule
+from paperfund.fund.accounting.orders_and_fills import Order, Rule
 from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.fund.analysis.metrics import METRICS, Metric
 from paperfund.fund.mandate import Mandate

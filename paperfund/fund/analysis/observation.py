@@ -12,7 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from paperfund.fund.accounting.book import Book
-from paperfund.fund.accounting.orders import Fill, Order, Rule
+from paperfund.fund.accounting.orders_and_fills import Fill, Order, Rule
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.fundamentals import filing_metrics

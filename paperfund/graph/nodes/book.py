@@ -16,7 +16,7 @@ from paperfund.graph.data.replay_inputs import already_published, public_inputs,
 from paperfund.graph.nodes.forecasts import resolve_forecasts
 from paperfund.graph.steps import CycleState, Effects, once
 from paperfund.guardrails.risk import protection, settlement
-from paperfund.guardrails.risk.sizing import orders_for, size_targets
+from paperfund.guardrails.risk.targets_to_trades import orders_for, size_targets
 
 NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from paperfund.fund.accounting.orders import Cut, Rule, cash_flow, side_of
+from paperfund.fund.accounting.orders_and_fills import Cut, Rule, cash_flow, side_of
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.fund.money import Cents, from_cents

@@ -4,7 +4,7 @@ from collections.abc import Container
 from datetime import date
 
 from paperfund.fund.accounting.book import Position
-from paperfund.fund.accounting.orders import Cut, Order, Reason, Rule
+from paperfund.fund.accounting.orders_and_fills import Cut, Order, Reason, Rule
 from paperfund.fund.mandate import Limits
 from paperfund.fund.money import Cents, from_cents
 from paperfund.fund.runs import Opening, Protection, Run, Settlement

@@ -17,7 +17,16 @@ from paperfund.fund.accounting.corporate_actions import (
     split_orders,
 )
 from paperfund.fund.accounting.ledger import Entry, capital_entry, rename_entries
-from paperfund.fund.accounting.orders import Cut, Fill, Order, Rule, cash_flow, commission, fill_entry, fill_price
+from paperfund.fund.accounting.orders_and_fills import (
+    Cut,
+    Fill,
+    Order,
+    Rule,
+    cash_flow,
+    commission,
+    fill_entry,
+    fill_price,
+)
 from paperfund.fund.events import Event
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar

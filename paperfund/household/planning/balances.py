@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.household.planning.compounding import cents
+from paperfund.household.planning.double_counting import Item, match_holdings, match_liabilities
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.overlaps import Item, match_holdings, match_liabilities
 from paperfund.household.planning.plans import AssumedValue
 from paperfund.household.planning.tax.lots import Lots, Sale, gain_of, lots_of, short_and_long
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, known, or_unknown, sum_of_known

@@ -35,6 +35,7 @@ class Prices:
         `currency` is that of prices whose source names none.
         """
         self._open, self._usual = open_source, (currency,) if currency else ()
+        self._companies: dict[str, Company] = {}
         self.name = open_source().name if open_source else "no prices"
 
     def look_up(self, since: Mapping[str, date], through: date) -> dict[str, Listed | str]:
@@ -42,18 +43,23 @@ class Prices:
         if not self._open:
             return dict.fromkeys(since, "Prices are turned off.")
         source, found = self._open(), dict[str, Listed | str]()
-        for spelling in (_ticker, str):
+        # A file under the very name comes first, but Yahoo knows only its own spelling.
+        for spelling in (_ticker,) if self.name == "yahoo" else (str, _ticker):
             wanted = {spelling(symbol): symbol for symbol in since if not isinstance(found.get(symbol), Listed)}
             bars = source.bars({ticker: since[symbol] - DAY for ticker, symbol in wanted.items()}, through)
             priced = {ticker: list(each) for ticker, each in groupby((b for b in bars if b.close > 0), _TICKER)}
-            companies = {company.ticker: company for company in source.companies(list(priced))}
+            new = [ticker for ticker in priced if ticker not in self._companies]
+            self._companies |= {company.ticker: company for company in source.companies(new)}
             for ticker, symbol in wanted.items():
                 if ticker in priced:
                     stated = source.currencies(ticker)
                     currencies = self._usual if not stated or set(stated) & set(self._usual) else stated
-                    found[symbol] = Listed(priced[ticker], currencies, companies.get(ticker))
+                    found[symbol] = Listed(priced[ticker], currencies, self._companies.get(ticker))
                 else:
-                    found.setdefault(symbol, source.problems.get(ticker) or f"There is none in the {self.name}.")
+                    problem = source.problems.get(ticker)
+                    found[symbol] = (
+                        f"{problem} Try later, or pass --prices DIR." if problem else f"None is in the {self.name}."
+                    )
         return found
 
     def last_weeks_news(self, symbol: str, today: date) -> list[Headline]:

@@ -14,7 +14,7 @@ from paperfund.fund.market_data import Bar, Flag
 from paperfund.fund.money import from_float
 from paperfund.market.as_traded import as_traded
 from paperfund.market.checks.corporate_actions import unpaid_dividend_flag
-from paperfund.market.yahoo.library import load_yfinance
+from paperfund.market.yahoo.yfinance_setup import load_yfinance
 
 _COLUMNS = ["Open", "High", "Low", "Close", "Volume", "Dividends", "Stock Splits"]
 _NO_CLOSE = Decimal("NaN")

@@ -5,7 +5,7 @@ from typing import Any
 
 from paperfund.fund.market_data import UNCLASSIFIED, Company, Headline
 from paperfund.market.company_names import prose_name
-from paperfund.market.yahoo.library import load_yfinance
+from paperfund.market.yahoo.yfinance_setup import load_yfinance
 
 _MAX_HEADLINES = 20
 _LONGEST_NAME = 100

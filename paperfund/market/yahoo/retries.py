@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying
 
-from paperfund.market.yahoo.library import load_yfinance
+from paperfund.market.yahoo.yfinance_setup import load_yfinance
 
 T = TypeVar("T")
 

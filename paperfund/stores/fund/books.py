@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Row, bindparam, select
 
 from paperfund.fund.accounting.ledger import Entry, Posting
-from paperfund.fund.accounting.orders import Fill, Order
+from paperfund.fund.accounting.orders_and_fills import Fill, Order
 from paperfund.fund.money import Cents
 from paperfund.fund.runs import Settlement
 from paperfund.stores.columns import from_row, to_row

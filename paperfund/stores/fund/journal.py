@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.doubts import Doubt
-from paperfund.fund.accounting.orders import Fill, Order
+from paperfund.fund.accounting.orders_and_fills import Fill, Order
 from paperfund.fund.decisions.meeting import AuditTest, Decision, Note
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.runs import (

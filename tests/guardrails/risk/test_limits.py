@@ -12,7 +12,7 @@ from paperfund.desk.replies import ManagerReply, TargetReply
 from paperfund.desk.role import Seat
 from paperfund.desk.rules_desk import RulesDesk
 from paperfund.fund.accounting.book import Book, Position
-from paperfund.fund.accounting.orders import Cut, Order, Trade, side_of
+from paperfund.fund.accounting.orders_and_fills import Cut, Order, Trade, side_of
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.meeting import Passage, Target
 from paperfund.fund.mandate import Costs, Limits, Mandate
@@ -21,7 +21,7 @@ from paperfund.fund.runs import Opening, Protection, Run, Terms
 from paperfund.gateway.calls import AuthoredReply
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
-from paperfund.guardrails.risk.sizing import size_targets
+from paperfund.guardrails.risk.targets_to_trades import size_targets
 
 SECTORS = {"A": "x", "B": "x", "C": "x", "D": "y", "E": "y", "F": "z"}
 CENT = Decimal("0.01")

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from paperfund.fund.accounting.book import Book
-from paperfund.fund.accounting.orders import Cut, Order, Rule, Trade, cash_flow, side_of
+from paperfund.fund.accounting.orders_and_fills import Cut, Order, Rule, Trade, cash_flow, side_of
 from paperfund.fund.decisions.meeting import Target
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import from_cents
