@@ -1,7 +1,7 @@
 """The agent that every face talks to."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
@@ -13,11 +13,11 @@ from paperfund.ask.reasoner import Inquiry, Reasoner
 from paperfund.ask.tools.evidence import Evidence
 from paperfund.ask.tools.planning import warn_of_guesses
 from paperfund.ask.user_figures import stated_figures
+from paperfund.fund.analysis.facts import show_value
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_micros
 from paperfund.gateway.tools import Toolbox
 from paperfund.gateway.tracing import Tracer
-from paperfund.site.citations import sources
 from paperfund.stores.fund.calls import total
 from paperfund.stores.fund.record import Clock
 from paperfund.stores.private.conversations import Exchange
@@ -78,7 +78,9 @@ class Agent:
                 )
                 for p in checked.passages
             ],
-            citations=_citations(checked, stated.currency),
+            citations=list(_citations(checked, stated.currency)),
+            reading=state.get("reading", ""),
+            suggestions=state.get("suggestions", []),
             confidence=assessment.confidence,
             warnings=assessment.warnings,
             claims_blocked=checked.claims_blocked,
@@ -136,8 +138,9 @@ class Agent:
         )
 
 
-def _citations(checked: CheckedAnswer, currency: str) -> list[SourceFact]:
-    return [
-        SourceFact(**cited.fact._asdict(), label=cited.label, shown=cited.shown, formula=cited.formula)
-        for cited in sources(checked.passages, checked.gate.facts, currency, checked.gate.metrics)
-    ]
+def _citations(checked: CheckedAnswer, currency: str) -> Iterator[SourceFact]:
+    for fact_id in sorted({fact_id for passage in checked.passages for fact_id in passage.fact_ids}):
+        fact = checked.gate.facts[fact_id]
+        metric = checked.gate.metrics[fact.metric]
+        shown = show_value(fact.value, metric, currency)
+        yield SourceFact(**fact._asdict(), label=metric.label, shown=shown, formula=metric.formula)

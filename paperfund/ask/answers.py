@@ -1,4 +1,4 @@
-"""An answer, as every face gives it."""
+"""An answer, as the terminal, the HTTP API and the chat page all get it."""
 
 from datetime import date
 from decimal import Decimal
@@ -83,7 +83,9 @@ class Answer(BaseModel):
     text: str
     paragraphs: list[Paragraph]
     citations: list[SourceFact]
-    confidence: float
+    reading: str = Field("", description='How a question was read with no model, as in "Dividends · AAPL · 2025"')
+    suggestions: list[str] = Field([], description="Questions that can be answered, when this one could not")
+    confidence: float = Field(description="0 for a refusal or a question, which has none")
     warnings: list[str]
     claims_blocked: int
     disclaimer: str = DISCLAIMER

@@ -51,6 +51,8 @@ class AgentState(TypedDict, total=False):
     inquiry: Inquiry
     turns: int
     turn: Turn
+    reading: str
+    suggestions: list[str]
     author: str
     acted: list[Observation[Evidence]]  # in the latest turn
     seen: list[Observation[Evidence]]

@@ -8,7 +8,7 @@ import typer
 
 from paperfund.cli.options import HERE, Fund, Json, fund_if_any
 from paperfund.cli.output.terminal import complain, note, paragraph, plural, print_json, say, table, text
-from paperfund.cli.portfolio import BaseCurrency, PricesFolder, WithoutPrices
+from paperfund.cli.portfolio import BaseCurrency, DateOrder, PricesFolder, WithoutPrices
 from paperfund.fund.decisions.meeting import byline
 from paperfund.fund.errors import FundError
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from paperfund.ask.answers import Answer, Proposal
 
 Portfolio = Annotated[
-    str | None,
-    typer.Option("--portfolio", metavar="FILE_OR_URL", help="Your Ghostfolio export, CSV or server, not the fund."),
+    list[str] | None,
+    typer.Option("--portfolio", metavar="FILE_OR_URL", help="Your own file or Ghostfolio, not the fund. Repeat it."),
 ]
 Model = Annotated[
     str | None, typer.Option("--model", metavar="M", help='"provider/model", or "rules".', show_default="the fund's")
@@ -35,6 +35,7 @@ def ask(
     prices: PricesFolder = None,
     no_prices: WithoutPrices = False,
     currency: BaseCurrency = None,
+    date_order: DateOrder = None,
     model: Model = None,
     allow_writes: AllowWrites = False,
     allow_traces: AllowTraces = False,
@@ -45,8 +46,10 @@ def ask(
 ) -> None:
     """Ask about the fund, your own portfolio, or your plans. Every figure in the answer is checked."""
     from paperfund.ask.setup import Options, open_agent
+    from paperfund.ask.topics import PortfolioOptions
 
-    options = Options(fund_if_any(fund), portfolio, prices, no_prices, currency, model, allow_writes, allow_traces)
+    own = PortfolioOptions(portfolio or (), prices, no_prices, currency, date_order)
+    options = Options(fund_if_any(fund), own, model, allow_writes, allow_traces)
     with open_agent(options) as agent:
         for asked in [question] if question is not None else _typed(agent):
             try:

@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from paperfund.cli.options import Json, without_values_for_flags
 from paperfund.cli.output.terminal import print_json
-from paperfund.cli.portfolio import PricesFolder, WithoutPrices
+from paperfund.cli.portfolio import DateOrder, PricesFolder, WithoutPrices
 from paperfund.fund.errors import BadInput
 from paperfund.fund.validation import explain, option
 
@@ -26,11 +26,14 @@ _NAME = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?=:)|(?<=\b[Gg]ive )[a-z]+\
 _DATA_PANEL = "Your own figures"
 _SHARED: dict[str, tuple[Any, Any]] = {
     "portfolio": (
-        Annotated[str | None, typer.Option(metavar="FILE_OR_URL", help="Your portfolio.", rich_help_panel=_DATA_PANEL)],
+        Annotated[
+            list[str] | None, typer.Option(metavar="FILE_OR_URL", help="Your portfolio.", rich_help_panel=_DATA_PANEL)
+        ],
         None,
     ),
     "prices": (PricesFolder, None),
     "no_prices": (WithoutPrices, False),
+    "date_order": (DateOrder, None),
     "tables": (
         Annotated[Path | None, typer.Option(metavar="FILE", help="More places or years.", rich_help_panel=_DATA_PANEL)],
         None,
@@ -104,18 +107,20 @@ def _option(name: str, field: "FieldInfo") -> tuple[Any, Any]:
 def _calculate(
     calculator: "Calculator",
     given: dict[str, Any],
-    portfolio: str | None,
+    portfolio: list[str] | None,
     prices: Path | None,
     no_prices: bool,
+    date_order: str | None,
     tables: Path | None,
     as_json: bool,
 ) -> None:
     from paperfund.ask.setup import open_household
+    from paperfund.ask.topics import PortfolioOptions
     from paperfund.cli.output.worksheets import print_plan
     from paperfund.household.planning.calculators import assumptions
 
     asked = _validated(calculator, given)
-    household = open_household(portfolio, prices, no_prices, tables)
+    household = open_household(PortfolioOptions(portfolio or (), prices, no_prices, None, date_order), tables)
     try:
         result = calculator.run(asked, household)
     except BadInput as error:

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -18,30 +18,35 @@ PricesFolder = Annotated[
 WithoutPrices = Annotated[bool, typer.Option("--no-prices", help="Look nothing up, and show holdings at cost.")]
 BaseCurrency = Annotated[str | None, typer.Option("--currency", metavar="C", help="The currency of a file's totals.")]
 
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None, typer.Option("--date-order", help="How to read a file's dates such as 03/04/2024.")
+]
+
 _UNKNOWN = "unknown"
 _LONGEST_TICKER = 20
 
 
 def portfolio(
     where: Annotated[
-        str, typer.Argument(metavar="FILE_OR_URL", help="A Ghostfolio export, an activities CSV, or Ghostfolio's URL.")
+        list[str], typer.Argument(metavar="FILE_OR_URL...", help="Your broker's or Ghostfolio's files, or its URL.")
     ],
     prices: PricesFolder = None,
     no_prices: WithoutPrices = False,
     currency: BaseCurrency = None,
+    date_order: DateOrder = None,
     fund: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Use this fund's market source.", show_default="this one, if any")
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Show your own holdings. Needs no model and no fund."""
-    from paperfund.ask.setup import open_prices
-    from paperfund.household.portfolio.loader import open_portfolio
+    from paperfund.ask.topics import PortfolioOptions
     from paperfund.settings.loader import load_secrets
 
     fund = fund_if_any(fund or HERE)
     secrets = load_secrets(fund or HERE)
-    opened = open_portfolio(where, open_prices(fund, prices, no_prices=no_prices), secrets, currency=currency)
+    opened = PortfolioOptions(where, prices, no_prices, currency, date_order).open(fund, secrets)
+    assert opened is not None
     snapshot = opened.snapshot()
     if as_json:
         print_json({"source": opened.source, "currency": opened.currency} | asdict(snapshot, dict_factory=_plainly))

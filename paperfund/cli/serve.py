@@ -9,7 +9,7 @@ import typer
 from paperfund.cli.ask import AllowTraces, AllowWrites, Model, Portfolio
 from paperfund.cli.options import HERE, Fund, fund_if_any
 from paperfund.cli.output.terminal import say
-from paperfund.cli.portfolio import BaseCurrency, PricesFolder, WithoutPrices
+from paperfund.cli.portfolio import BaseCurrency, DateOrder, PricesFolder, WithoutPrices
 from paperfund.fund.decisions.meeting import RULES
 
 
@@ -23,6 +23,7 @@ def serve(
     prices: PricesFolder = None,
     no_prices: WithoutPrices = False,
     currency: BaseCurrency = None,
+    date_order: DateOrder = None,
     model: Model = None,
     allow_writes: AllowWrites = False,
     allow_traces: AllowTraces = False,
@@ -30,13 +31,15 @@ def serve(
 ) -> None:
     """Answer questions on a chat page and over HTTP, until Ctrl-C."""
     from paperfund.ask.setup import Options, open_agent
+    from paperfund.ask.topics import PortfolioOptions
     from paperfund.ask.web.access import TOKEN_VARIABLE, Access
     from paperfund.ask.web.app import create_app
     from paperfund.ask.web.middleware import RequestLimits
     from paperfund.ask.web.server import address_of, listen, server_for
     from paperfund.settings.loader import load_secrets
 
-    options = Options(fund_if_any(fund), portfolio, prices, no_prices, currency, model, allow_writes, allow_traces)
+    own = PortfolioOptions(portfolio or (), prices, no_prices, currency, date_order)
+    options = Options(fund_if_any(fund), own, model, allow_writes, allow_traces)
     access = Access(host, load_secrets(fund).get(TOKEN_VARIABLE), tuple(allow_host or ()))
     with listen(host, port) as listener, open_agent(options) as agent, suppress(KeyboardInterrupt):
         server = server_for(create_app(agent, access, RequestLimits()))
@@ -52,12 +55,15 @@ def mcp(
     prices: PricesFolder = None,
     no_prices: WithoutPrices = False,
     currency: BaseCurrency = None,
+    date_order: DateOrder = None,
     fund: Fund = HERE,
 ) -> None:
     """Offer the read-only tools to an MCP client, on standard input and output."""
     from paperfund.ask.mcp import serve_over_stdio
     from paperfund.ask.setup import Options, open_agent
+    from paperfund.ask.topics import PortfolioOptions
 
-    options = Options(fund_if_any(fund), portfolio, prices, no_prices, currency, model=RULES)
+    own = PortfolioOptions(portfolio or (), prices, no_prices, currency, date_order)
+    options = Options(fund_if_any(fund), own, model=RULES)
     with open_agent(options) as agent, suppress(KeyboardInterrupt):
         serve_over_stdio(agent.toolbox, agent.subject)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from paperfund.ask.setup import Options, open_agent
+from paperfund.ask.topics import PortfolioOptions
 from tests.support.desk_server import auditing, role_of
 from tests.support.funds import Fund, flat
 from tests.support.model_server import ModelServer
@@ -60,4 +61,6 @@ def model():
 
 @pytest.fixture
 def mine(home):
-    return lambda **more: open_agent(Options(home.folder, str(home.folder / "mine.json"), **more), lambda: NOW)
+    return lambda **more: open_agent(
+        Options(home.folder, PortfolioOptions([str(home.folder / "mine.json")]), **more), lambda: NOW
+    )

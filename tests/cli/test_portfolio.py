@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from paperfund.ask.setup import open_prices
+from paperfund.ask.topics import open_prices
 from paperfund.household.portfolio.loader import open_portfolio
 from tests.support.fake_ghostfolio import TOKEN, FakeGhostfolio
 from tests.support.fake_yahoo import UNREACHABLE, FakeYahoo

@@ -3,7 +3,7 @@
 import json
 from datetime import date
 
-from paperfund.ask.setup import open_prices
+from paperfund.ask.topics import open_prices
 from paperfund.household.portfolio.loader import open_portfolio
 
 

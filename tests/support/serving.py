@@ -6,6 +6,7 @@ from threading import Thread
 import httpx
 
 from paperfund.ask.setup import Options, open_agent
+from paperfund.ask.topics import PortfolioOptions
 from paperfund.ask.web.access import Access
 from paperfund.ask.web.app import create_app
 from paperfund.ask.web.middleware import RequestLimits
@@ -36,7 +37,7 @@ def serving(opening, access=None, **limits):
 
 def writing_to(ghostfolio, fund):
     fund.write(".env", f"GHOSTFOLIO_TOKEN={fake_ghostfolio.TOKEN}\n")
-    return open_agent(Options(fund.folder, ghostfolio.url, no_prices=True, allow_writes=True))
+    return open_agent(Options(fund.folder, PortfolioOptions([ghostfolio.url], no_prices=True), allow_writes=True))
 
 
 def hold_back(model, released):

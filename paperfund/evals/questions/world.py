@@ -7,9 +7,9 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import cast
 
-from paperfund.ask.setup import Topic, fund_topic, open_prices, planning_topic, portfolio_topic
 from paperfund.ask.tools.activity import WriteTools
 from paperfund.ask.tools.base import tool
+from paperfund.ask.topics import Topic, fund_topic, open_prices, planning_topic, portfolio_topic
 from paperfund.fund.errors import FundError
 from paperfund.graph.backtest import Backtest
 from paperfund.household.portfolio.exchange_rates import Rates
