@@ -33,7 +33,8 @@ from paperfund.cli.main import calm_the_collector
 calm_the_collector()  # as every command does
 from paperfund.ask.setup import Options, open_agent
 marks.append(time.perf_counter())
-options = Options(portfolio=str(folder / "export.json"), prices=folder / "data")
+from paperfund.ask.topics import PortfolioOptions
+options = Options(portfolio=PortfolioOptions([str(folder / "export.json")], folder / "data"))
 with open_agent(options, lambda: now) as agent:
     for question in questions:
         answer = agent.ask(question)

@@ -21,6 +21,7 @@ from paperfund.gateway.tools import Toolbox
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import CURRENCY, DOLLARS_ONLY
 from paperfund.household.planning.tables import Tables, load_tables
+from paperfund.household.portfolio.periods import local_today
 from paperfund.settings.loader import load_secrets, load_settings
 from paperfund.settings.sections import ModelEntry, ModelsSection
 from paperfund.stores.fund.record import Clock, utc_now

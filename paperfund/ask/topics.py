@@ -20,6 +20,7 @@ from paperfund.household.portfolio.base import Portfolio
 from paperfund.household.portfolio.fund_book import FundBook
 from paperfund.household.portfolio.ghostfolio.portfolio import Ghostfolio
 from paperfund.household.portfolio.loader import open_portfolio, open_rates
+from paperfund.household.portfolio.periods import local_today
 from paperfund.household.portfolio.prices import Prices
 from paperfund.market.files.source import PortfolioFileSource
 from paperfund.settings.loader import load_secrets, load_settings
