@@ -10,7 +10,7 @@ import typer
 from paperfund.cli.options import HERE, Json, fund_if_any
 from paperfund.cli.output.terminal import note, print_json, say, table
 from paperfund.fund.money import show_money
-from paperfund.household.portfolio.base import Holding, Snapshot
+from paperfund.household.portfolio.base import Account, Holding, Snapshot
 
 PricesFolder = Annotated[
     Path | None, typer.Option("--prices", metavar="DIR", help="Take prices from these files, and not from Yahoo.")
@@ -52,14 +52,16 @@ def portfolio(
         print_json({"source": opened.source, "currency": opened.currency} | asdict(snapshot, dict_factory=_plainly))
         return
     _show(snapshot, opened.currency)
+    if snapshot.in_doubt:
+        note("(?) marks what a row that was not understood could change.")
     for warning in snapshot.warnings:
         note(warning)
 
 
 def _show(snapshot: Snapshot, currency: str) -> None:
-    say(f"Value {_money(snapshot.value, currency)}, as of {snapshot.as_of}", "bold")
+    say(f"Value {_money(snapshot.value, currency)}{_mark(snapshot)}, as of {snapshot.as_of}", "bold")
     owed = f", liabilities {_money(snapshot.liabilities, currency)}" if snapshot.liabilities else ""
-    say(f"Cash {_money(snapshot.cash, currency)}{owed}\n")
+    say(f"Cash {_money(snapshot.cash, currency)}{_mark(snapshot)}{owed}\n")
     if snapshot.holdings:
         rows = (_row(holding, currency) for holding in snapshot.holdings)
         table(["Holding", ">Quantity", ">Cost", ">Price", ">Value", ">Weight"], rows)
@@ -68,7 +70,7 @@ def _show(snapshot: Snapshot, currency: str) -> None:
     if len(snapshot.accounts) > 1:
         say()
         accounts = (
-            (each.name, _money(each.cash, currency), _money(each.value, currency), _percent(each.weight))
+            (each.name + _mark(each), _money(each.cash, currency), _money(each.value, currency), _percent(each.weight))
             for each in snapshot.accounts
         )
         table(["Account", ">Cash", ">Value", ">Weight"], accounts)
@@ -77,13 +79,17 @@ def _show(snapshot: Snapshot, currency: str) -> None:
 def _row(holding: Holding, currency: str) -> tuple[str, ...]:
     places = 6 if holding.price and holding.price < Decimal("0.1") else 2
     return (
-        holding.name if len(holding.symbol) > _LONGEST_TICKER else holding.symbol,
+        (holding.name if len(holding.symbol) > _LONGEST_TICKER else holding.symbol) + _mark(holding),
         _UNKNOWN if holding.quantity is None else f"{holding.quantity.normalize():,f}",
         _money(holding.cost, holding.currency),
         _money(holding.price, holding.currency, places),
         _money(holding.value, currency),
         _percent(holding.weight),
     )
+
+
+def _mark(figure: Snapshot | Holding | Account) -> str:
+    return " (?)" * figure.in_doubt
 
 
 def _money(amount: Decimal | None, currency: str, places: int = 2) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from statistics import median_low
@@ -28,17 +29,26 @@ _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _Readings = dict[str, str]  # the date, year first, under each order that makes it a real one
 
 
-def rewrite_dates(sheet: Sheet, columns: Mapping[str, Column]) -> None:
-    """A cell that is no date is left as it is, for its column's parser to refuse."""
+@dataclass(frozen=True)
+class DateOrder:
+    """What to do when no date in a file shows whether the day or the month comes first."""
+
+    usual: str | None = None  # "dmy" or "mdy"
+    cure: str = "Write dates like 2024-01-31."
+
+
+def rewrite_dates(sheet: Sheet, columns: Mapping[str, Column], if_unclear: DateOrder | None = None) -> list[str]:
+    """Says what was assumed. A cell that is no date is left as it is, for its column's parser to refuse."""
     names = [name for name in sheet.cells if columns[name].notation == "date"]
     if all(_PLAIN_COLUMN.fullmatch("\n".join([*sheet.cells[name], ""])) for name in names):
-        return
+        return []
     written = {(name, cell): _read(cell) for name in names for cell in dict.fromkeys(sheet.cells[name])}
-    order = _order(sheet, {place: readings for place, readings in written.items() if readings})
+    order, notes = _order(sheet, {place: each for place, each in written.items() if each}, if_unclear or DateOrder())
     if any(_SERIAL.fullmatch(cell.strip()) for _, cell in written):
-        sheet.notes.append("Dates are a spreadsheet's serial numbers, counted from 1900.")
+        notes.append("Dates are a spreadsheet's serial numbers, counted from 1900.")
     for name in names:
         sheet.cells[name] = [written[name, cell].get(order, cell) for cell in sheet.cells[name]]
+    return notes
 
 
 def _read(cell: str) -> _Readings:
@@ -83,7 +93,7 @@ def _clock(written: str) -> str:
     return f"{hours:02}{rest}{_ZONES.get(zone.upper(), zone.upper())}"
 
 
-def _order(sheet: Sheet, written: Mapping[tuple[str, str], _Readings]) -> str:
+def _order(sheet: Sheet, written: Mapping[tuple[str, str], _Readings], if_unclear: DateOrder) -> tuple[str, list[str]]:
     """One date that can be read in only one way settles the whole file."""
     orders = list(_ORDERS)
     for place, readings in written.items():
@@ -95,14 +105,12 @@ def _order(sheet: Sheet, written: Mapping[tuple[str, str], _Readings]) -> str:
         daily = [order for order in orders if _is_daily(readings[order] for readings in written.values())]
         if len(daily) == 1:
             orders = daily
+        elif if_unclear.usual in orders:
+            orders = [if_unclear.usual]
         elif "dmy" not in orders or not all(re.match(r"\s*\d+\.", cell) for _, cell in doubtful):  # dots are day first
             either = " or ".join(dict.fromkeys(written[doubtful[0]][order][:10] for order in orders))
-            raise sheet.refusal(
-                *doubtful[0], f"may be {either}, and no other date settles it. Write dates like 2024-01-31."
-            )
-    if len(orders) < len(_ORDERS) or doubtful:
-        sheet.notes.append(f"Dates are {_ORDERS[orders[0]]}.")
-    return orders[0]
+            raise sheet.refusal(*doubtful[0], f"may be {either}, and no other date settles it. {if_unclear.cure}")
+    return orders[0], [f"Dates are {_ORDERS[orders[0]]}."] * bool(len(orders) < len(_ORDERS) or doubtful)
 
 
 def _is_daily(readings: Iterable[str]) -> bool:

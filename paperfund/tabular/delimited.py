@@ -14,7 +14,7 @@ from paperfund.tabular.numbers import MISSING
 from paperfund.tabular.sheet import Column, Row, Sheet
 from paperfund.tabular.text import BadLine
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
 _SCALED = re.compile(r"(?i)\bin (\S+ )?(thousand|million|billion)s?\b|['(]000|(usd|eur|gbp|[$€£]) ?(k|m|mn|bn)\b")
 _SPLIT_NUMBER = re.compile(r"(^|,)[1-9]\d{0,2},\d{3}[.,]")
@@ -24,7 +24,7 @@ _FOOTNOTE = re.compile(r"[^\w\s]*[A-Z]?[a-z]+[ :][^;\t|]*|[©*].*")  # prose, an
 
 def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Sheet:
     title, delimiter = _find_header(text, columns)
-    rows = _rows(path, text[len(title) :], delimiter, title.count("\n") + 1)
+    rows = split_rows(path, text[len(title) :], delimiter, title.count("\n") + 1)
     if not rows:
         raise BadInput(f"{path} is empty. Fill it in, with a first line that names its columns.")
     if scaled := _SCALED.search(title):
@@ -47,6 +47,7 @@ def read_delimited(path: Path, text: str, columns: Mapping[str, Column]) -> Shee
         header, body = vendor_layouts.stacked(tickers, header, body)
     sheet = headings.named_sheet(path, header_line, header, body, columns)
     sheet.currency, sheet.decimal_point = currencies.mark_in_title(title), delimiter == ","
+    sheet.skipped = skipped
     if title.strip():
         sheet.notes.append(f"The table starts on line {header_line}.")
     if skipped:
@@ -59,7 +60,7 @@ def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, str]:
     required = {name for name, column in columns.items() if column.required}
     title, best, most = "", ("", ","), 0
     for line in islice(io.StringIO(text), _MAX_TITLE_LINES):
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+        for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
             cells = line[:20_000].split(delimiter)
             found = headings.positions(["date", *cells[1:]] if vendor_layouts.is_header(cells) else cells, columns)
             if required <= found.keys() and not (line.startswith("#") and ":" in line):
@@ -70,7 +71,7 @@ def _find_header(text: str, columns: Mapping[str, Column]) -> tuple[str, str]:
     return best
 
 
-def _rows(path: Path, text: str, delimiter: str, first_line: int) -> list[Row]:
+def split_rows(path: Path, text: str, delimiter: str, first_line: int = 1) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = [], first_line
     try:

@@ -5,6 +5,7 @@ import reprlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 
 from paperfund.fund.currencies import MARK
@@ -15,6 +16,7 @@ _UNIT = re.compile(rf"[\s_(\[]+(?:in )?({MARK})[)\]]?\s*$")
 _DECORATION = re.compile(r"^\d+\. |[\W_]+")  # Alpha Vantage numbers its fields
 
 
+@lru_cache(maxsize=1024)
 def key(heading: str) -> str:
     """One spelling for "Adj Close", "<ADJCLOSE>" and "adj_close (USD)"."""
     return _DECORATION.sub("", _UNIT.sub("", unicodedata.normalize("NFKC", heading)).strip().lower())

@@ -31,6 +31,7 @@ class Sheet:
     units: dict[str, Sequence[str]] = field(default_factory=dict)  # each cell's currency mark, or ""
     currency: str = ""  # as stated for the whole file
     decimal_point: bool = True  # whether the format implies a decimal point, as JSON and comma delimiters do
+    skipped: Sequence[int] = ()  # the lines that are not data
     notes: list[str] = field(default_factory=list)  # what was assumed
 
     def refusal(self, name: str, cell: str, problem: str) -> BadLine:

@@ -22,7 +22,7 @@ def read_sheet(path: Path, columns: Mapping[str, Column]) -> Sheet:
 
 def parse(sheet: Sheet, columns: Mapping[str, Column]) -> dict[str, list[Any]]:
     """Every column's values, in the order of the rows."""
-    rewrite_dates(sheet, columns)
+    sheet.notes += rewrite_dates(sheet, columns)
     rewrite_numbers(sheet, columns)
     return {name: _parse_column(sheet, name, column) for name, column in columns.items()}
 

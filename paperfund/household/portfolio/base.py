@@ -4,31 +4,47 @@ None is unknown, and never zero. An amount is in the portfolio's own currency un
 pence and other hundredths are always in their main unit.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Literal, Protocol
 
 from paperfund.fund.market_data import UNCLASSIFIED, Headline
+from paperfund.household.portfolio.amounts import fraction
 
 ActivityKind = Literal["buy", "sell", "dividend", "fee", "interest", "liability"]
+Movement = Literal["transfer", "split", "spin_off", "position"]  # shares that come or go with no trade
+
+NO_ACCOUNT = "No account"
+_SHELTERED = re.compile(
+    r"(?i)(?<![a-z])(?:ira|roth|40[13] ?\(?[kb]|457 ?\(?b|hsa|529 (?:plan|college)|isa|sipp|tfsa|rrsp|pension)(?![a-z])"
+)
+
+
+def is_sheltered(account: str) -> bool:
+    """Whether its name says that gains within it are not taxed."""
+    return bool(_SHELTERED.search(account))
 
 
 @dataclass(frozen=True, slots=True)
 class Activity:
     day: date
-    kind: ActivityKind
+    kind: ActivityKind | Movement
     symbol: str
     name: str
     quantity: Decimal | None
     unit_price: Decimal | None  # in `currency`
-    fee: Decimal | None  # in `currency`
+    fee: Decimal | None  # in `currency`. On a dividend, it is the tax withheld
     currency: str
     account: str = ""
     comment: str = ""
-    amount_in_base: Decimal | None = None  # quantity times price, at that day's rate
+    amount_in_base: Decimal | None = None  # at that day's rate
     fee_in_base: Decimal | None = None
+    amount: Decimal | None = None  # before the fee, in `currency`
+    origin: str = "YAHOO"  # whose symbol it is, by Ghostfolio's names for data sources
+    from_broker: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +57,7 @@ class Deal:
     shares: Decimal | None  # today's, as far as splits are known; negative for a sale
     amount: Decimal | None  # paid with the fee, or received after it, at that day's rate
     is_own: bool = False  # an asset of the owner's own, such as a flat
+    is_transfer: bool = False  # it came or went with no trade, so one that came was bought at some earlier time
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +74,7 @@ class Holding:
     weight: float | None  # of the holdings and cash together
     sector: str = UNCLASSIFIED
     is_own: bool = False  # an asset that its owner values, such as a flat
+    in_doubt: bool = False  # a row that was not understood could change it
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +84,7 @@ class Account:
     cash: Decimal | None
     value: Decimal | None  # its holdings and cash
     weight: float | None
+    in_doubt: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,23 +96,61 @@ class Snapshot:
     holdings: tuple[Holding, ...]  # largest first, without cash and closed positions
     accounts: tuple[Account, ...]
     warnings: tuple[str, ...] = ()  # sentences that name what is unknown or shown at cost
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class StockResult:
+    symbol: str
+    name: str
+    sector: str
+    gain: Decimal  # realised or not, with dividends, and after fees
+    dividends: Decimal
+    put_in: Decimal
+    is_held: bool
+
+
+@dataclass(frozen=True, slots=True)
+class WeightedReturns:
+    """Both count dividends and fees."""
+
+    money_weighted: float | None = None  # a year
+    time_weighted: float | None = None  # over the period
+    since: date | None = None  # the close from which they run
 
 
 @dataclass(frozen=True, slots=True)
 class Performance:
     first: date
     last: date
-    method: str  # such as "return on average investment"
-    gain: Decimal | None  # after fees, without dividends
-    rate: float | None
-    gain_with_dividends: Decimal | None
-    rate_with_dividends: float | None
-    warnings: tuple[str, ...] = ()
+    gain: Decimal | None = None  # after fees, without dividends
+    dividends: Decimal | None = None  # after the tax withheld
+    put_in: Decimal | None = None  # the opening value, and new money at its highest
     fees: Decimal | None = None  # those taken off the gain
-    dividends: Decimal | None = None
-    rate_by_days_elapsed: float | None = None  # with the last day left out of the average investment
-    gain_at_last_rates: Decimal | None = None  # as if exchange rates had always been those of the last day
-    rate_at_last_rates: float | None = None
+    warnings: tuple[str, ...] = ()
+    stocks: tuple[StockResult, ...] | None = None
+    ghostfolio_rate: float | None = None  # its "return on average investment"
+    weighted: Callable[[], WeightedReturns] = WeightedReturns  # on demand, since it values every day with a trade
+
+    @property
+    def gain_with_dividends(self) -> Decimal | None:
+        return None if self.gain is None or self.dividends is None else self.gain + self.dividends
+
+    @property
+    def rate(self) -> float | None:
+        return fraction(self.gain, self.put_in)
+
+    @property
+    def rate_with_dividends(self) -> float | None:
+        return fraction(self.gain_with_dividends, self.put_in)
+
+
+@dataclass(frozen=True, slots=True)
+class IndexReturn:
+    symbol: str
+    rate: float
+    last: date
+    source: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,16 +181,23 @@ class Portfolio(Protocol):
     @property
     def currency(self) -> str: ...
 
-    def snapshot(self) -> Snapshot: ...
+    def snapshot(self, day: date | None = None, account: str = "") -> Snapshot:
+        """At that day's close, or now. `account` is one that the whole snapshot names."""
 
     def activities(self) -> Sequence[Activity]:
         """Oldest first, without drafts, excluded ones and those of the future."""
 
+    def unread(self) -> Sequence[str]:
+        """Warnings that list the rows which were not understood."""
+
     def deals(self) -> Sequence[Deal]:
         """Oldest first."""
 
-    def performance(self, period: str) -> Performance:
-        """`period` is 1d, wtd, mtd, ytd, 1y, 5y, max, or a year."""
+    def performance(self, period: str, account: str = "") -> Performance:
+        """`period` is as `periods.span` takes it."""
+
+    def index_return(self, index: str, start: date, end: date) -> IndexReturn:
+        """What a benchmark returned between two closes, with dividends. With no name, the usual one."""
 
     def quote(self, symbol: str) -> Quote: ...
 

@@ -1,7 +1,7 @@
 """The fields of Ghostfolio's records, alike in its files and its replies."""
 
-from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from collections.abc import Callable, Collection, Iterable
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, get_args
 
@@ -21,19 +21,35 @@ DATA_SOURCES = (*TICKER_SOURCES, "MANUAL", "COINGECKO", "GOOGLE_SHEETS", "RAPID_
 
 _DRAFT_AND_EXCLUDED = {"0c077abd-eca2-4cbb-818c-6cefbf2d169a", "f2e868af-8333-459f-b161-cbc6544c24bd"}
 _LONGEST_TEXT = 1000
+# By the hour in UTC, the currencies of the places where it is then midnight, in winter or summer.
+_MIDNIGHTS: dict[float, str] = {
+    11: "NZD", 12: "NZD", 13: "AUD", 13.5: "AUD", 14: "AUD", 14.5: "AUD", 15: "JPY KRW",
+    16: "AUD CNY HKD MYR PHP SGD TWD", 17: "IDR THB VND", 18.5: "INR", 19: "PKR", 20: "AED",
+    21: "EGP EUR ILS KWD QAR RON RUB SAR TRY",
+}  # fmt: skip
 
 
 class Fields(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
 
 
-def day_of(moment: datetime, home_currency: str) -> date:
-    """Ghostfolio keeps a day as its owner's midnight, in UTC. East of Greenwich that is the day before."""
-    # Outside New Zealand, noon is more likely someone's way of naming the day itself.
-    earliest = time(11 if home_currency == "NZD" else 13)
-    is_round = moment.minute in (0, 30) and not (moment.second or moment.microsecond)
-    is_midnight = moment.utcoffset() == timedelta(0) and is_round and moment.time() >= earliest
-    return moment.date() + DAY if is_midnight else moment.date()
+def day_reader(moments: Collection[datetime], home_currency: str) -> Callable[[datetime], date]:
+    """Ghostfolio keeps a day as its owner's midnight, in UTC. East of Greenwich, that is on the day before.
+
+    A time is taken for midnight only on evidence: it is midnight where the base currency is at home, or it is
+    Europe's, when no large exchange is open, or every day in the file has it, give or take summer time.
+    """
+    midnights = {22, 23, *(hour for hour, codes in _MIDNIGHTS.items() if home_currency in codes.split())}
+    hours = {_utc_hour(moment) for moment in moments}
+    if hours <= _MIDNIGHTS.keys() and len({moment.date() for moment in moments}) > 2 and max(hours) - min(hours) <= 1:
+        midnights |= hours
+    return lambda moment: moment.date() + DAY * (_utc_hour(moment) in midnights)
+
+
+def _utc_hour(moment: datetime) -> float:
+    """Zero unless it is given in UTC, and to the minute."""
+    is_round = moment.utcoffset() == timedelta(0) and not (moment.second or moment.microsecond)
+    return moment.hour + moment.minute / 60 if is_round else 0
 
 
 def is_set_aside(tags: Iterable[str]) -> bool:

@@ -1,6 +1,6 @@
 """Opens a person's portfolio, wherever it is kept."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -11,20 +11,30 @@ from paperfund.household.portfolio.prices import Prices
 
 
 def open_portfolio(
-    where: str, prices: Prices, secrets: Mapping[str, str], *, currency: str | None = None, today: date | None = None
+    where: Sequence[str],
+    prices: Prices,
+    secrets: Mapping[str, str],
+    *,
+    currency: str | None = None,
+    today: date | None = None,
+    date_order: str | None = None,
 ) -> Portfolio:
-    """`where` is a file's path, or a running Ghostfolio's address."""
+    """`where` is files' paths, or a running Ghostfolio's address."""
     base = asked_unit(currency.upper())[0] if currency else None
-    if where.lower().startswith(("http://", "https://")):
-        return _open_ghostfolio(where, prices, secrets, base, today)
+    if any(each.lower().startswith(("http://", "https://")) for each in where):
+        if len(where) > 1:
+            raise BadInput("A Ghostfolio server cannot be joined with anything else. Give its export instead.")
+        return _open_ghostfolio(where[0], prices, secrets, base, today)
 
     from paperfund.household.portfolio.files.portfolio import FilePortfolio
 
-    return FilePortfolio(Path(where).expanduser(), prices, open_rates(secrets), base, today)
+    paths = [Path(each).expanduser() for each in where]
+    return FilePortfolio(paths, prices, open_rates(secrets, prices), base, today, date_order)
 
 
-def open_rates(secrets: Mapping[str, str]) -> Rates:
-    return Rates(Path(secrets[RATES_VARIABLE]) if RATES_VARIABLE in secrets else None)
+def open_rates(secrets: Mapping[str, str], prices: Prices) -> Rates:
+    file = Path(secrets[RATES_VARIABLE]) if RATES_VARIABLE in secrets else None
+    return Rates(file, prices if prices.name == "yahoo" else None)
 
 
 def _open_ghostfolio(

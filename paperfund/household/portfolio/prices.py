@@ -48,7 +48,7 @@ class Prices:
             wanted = {spelling(symbol): symbol for symbol in since if not isinstance(found.get(symbol), Listed)}
             bars = source.bars({ticker: since[symbol] - DAY for ticker, symbol in wanted.items()}, through)
             priced = {ticker: list(each) for ticker, each in groupby((b for b in bars if b.close > 0), _TICKER)}
-            new = [ticker for ticker in priced if ticker not in self._companies]
+            new = [ticker for ticker in priced if ticker not in self._companies and not ticker.endswith("=X")]
             self._companies |= {company.ticker: company for company in source.companies(new)}
             for ticker, symbol in wanted.items():
                 if ticker in priced:

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from itertools import accumulate, groupby
+from operator import itemgetter
 
 from paperfund.fund.accounting.ledger import Entry
+from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.fund.money import from_cents
 from paperfund.household.portfolio.amounts import ZERO, known, or_unknown
-from paperfund.household.portfolio.base import Activity, Deal
+from paperfund.household.portfolio.base import Activity, Deal, Snapshot, StockResult
 
 # Exports hold binary fractions, so thirds that were bought and sold leave a remainder this much smaller than a trade.
 _DUST = Decimal("1e-11")
@@ -62,3 +65,35 @@ class Lot:
         else:
             self.cost = amount * after / quantity
         self.quantity = after
+
+
+def most_put_in(flows: Iterable[tuple[date, Decimal]]) -> Decimal:
+    """The most that had gone in, net of what had come out, at any day's end, so that reused money counts once."""
+    by_day = groupby(sorted(flows, key=itemgetter(0)), itemgetter(0))
+    return max(accumulate((sum(amount for _, amount in each) for _, each in by_day), initial=ZERO)) + ZERO
+
+
+def put_in_by(activities: Iterable[Activity]) -> Decimal | None:
+    flows = [(each.day, _paid(each)) for each in activities if each.kind in ("buy", "sell")]
+    return None if any(amount.is_nan() for _, amount in flows) else most_put_in(flows)
+
+
+def results_since_the_start(activities: Iterable[Activity], snapshot: Snapshot) -> tuple[StockResult, ...] | None:
+    """These need no past prices. None if an amount is unknown."""
+    by_symbol, results = defaultdict[str, list[Activity]](list), []
+    for each in (each for each in activities if each.kind in ("buy", "sell", "dividend")):
+        by_symbol[each.symbol].append(each)
+    for symbol, own in by_symbol.items():
+        held = [holding for holding in snapshot.holdings if holding.symbol == symbol]
+        net = [(each.kind, -_paid(each) - or_unknown(each.fee_in_base)) for each in own]
+        gain = sum((or_unknown(h.price and h.value) for h in held), sum((amount for _, amount in net), ZERO))
+        if gain.is_nan():
+            return None
+        dividends = sum((amount for kind, amount in net if kind == "dividend"), ZERO)
+        sector = held[0].sector if held else UNCLASSIFIED
+        results.append(StockResult(symbol, own[0].name, sector, gain, dividends, put_in_by(own) or ZERO, bool(held)))
+    return tuple(results)
+
+
+def _paid(activity: Activity) -> Decimal:
+    return or_unknown(activity.amount_in_base) * (1 if activity.kind == "buy" else -1)

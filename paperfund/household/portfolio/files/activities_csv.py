@@ -1,12 +1,17 @@
-"""The rows of an activities CSV, under the names that an export gives their fields."""
+"""Reads a plain CSV of activities, such as Ghostfolio imports."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from paperfund.fund.currencies import meaning
+from paperfund.household.portfolio.amounts import ZERO
+from paperfund.household.portfolio.entries import Contents, Entry, oldest_first, without_reversals
 from paperfund.household.portfolio.fields import DATA_SOURCES
-from paperfund.tabular.dates import rewrite_dates
+from paperfund.household.portfolio.files.export import checked_export, entry_of
+from paperfund.tabular.dates import DateOrder, rewrite_dates
 from paperfund.tabular.delimited import read_delimited
 from paperfund.tabular.numbers import rewrite_numbers
 from paperfund.tabular.sheet import Column, Sheet
@@ -27,30 +32,38 @@ _COLUMNS = {
     "action": Column(str, aliases="buysell", minor=True),
     "code": Column(str, minor=True),
 }
-_DAY_FIRST = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d{4})")
-_YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}")
+_UNPADDED = re.compile(r"\d[-/.]|\d\d[-/.]\d[-/.]")
 _SHORT_YEAR = re.compile(r"(\d\d?|[A-Za-z]+)[-/. ]\w+[-/., ]+\d\d(\s|$)")
 
 
-def read_table(path: Path, text: str) -> tuple[list[dict[str, str]], Sequence[int], list[str]]:
-    """The rows, the line of each, and what was assumed."""
+def read_activities(path: Path, text: str, order: DateOrder) -> Contents:
     sheet = read_delimited(path, text, _COLUMNS)
     sheet.cells = {name: [cell.strip() for cell in cells] for name, cells in sheet.cells.items()}
-    _put_years_first(sheet)
+    notes = [f"Lines that are not data were skipped: {', '.join(map(str, sheet.skipped[:12]))}."] * bool(sheet.skipped)
+    if short := next(filter(_SHORT_YEAR.match, sheet.cells["date"]), None):
+        raise sheet.refusal("date", short, "has a two-digit year. Write it like 2024-01-31.")
+    # Ghostfolio's own layout is padded and day first. Dates that a spreadsheet has respelled may be either.
+    if {"code", "datasource"} & sheet.cells.keys() and not any(map(_UNPADDED.match, sheet.cells["date"])):
+        order = replace(order, usual=order.usual or "dmy")
+    notes += rewrite_dates(sheet, _COLUMNS, order)
     rewrite_numbers(sheet, _COLUMNS)
     _require_one_currency_a_row(sheet)
-    rows = [_row(dict(zip(sheet.cells, cells, strict=True))) for cells in zip(*sheet.cells.values(), strict=True)]
-    return rows, sheet.lines, [note for note in sheet.notes if note.startswith(("Dates", "Lines"))]
+    rows = [dict(zip(sheet.cells, cells, strict=True)) for cells in zip(*sheet.cells.values(), strict=True)]
+    export = checked_export(path, {"activities": list(map(_unsigned, rows))}, lambda at: f"line {sheet.lines[at]}")
+    saved = list(zip(export.activities, sheet.lines, strict=True))
+    entries = [replace(entry_of(row, row.date.date(), row.account_id), line=f"line {line}") for row, line in saved]
+    moments = {entry.line: row.date.time() for entry, (row, _) in zip(entries, saved, strict=True)}
+    entries = sorted(oldest_first(_signed(entries, rows)), key=lambda entry: (entry.day, moments[entry.line]))
+    return Contents(without_reversals(entries), notes)
 
 
-def _row(cells: dict[str, str]) -> dict[str, str]:
+def _unsigned(cells: dict[str, str]) -> dict[str, str]:
     source = cells.get("datasource", "").upper()
     return {
         "date": cells["date"],
         "type": cells.get("action") or cells["type"],
         "symbol": cells.get("code") or cells["symbol"],
         "currency": cells["currency"],
-        # Brokers give sales and commissions a sign.
         "quantity": cells["quantity"].removeprefix("-"),
         "unitPrice": cells["price"].removeprefix("-"),
         "fee": cells["fee"].removeprefix("-"),
@@ -60,16 +73,28 @@ def _row(cells: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _put_years_first(sheet: Sheet) -> None:
-    dates = sheet.cells["date"]
-    if short := next(filter(_SHORT_YEAR.match, dates), None):
-        raise sheet.refusal("date", short, "has a two-digit year. Write it like 2024-01-31.")
-    # The format is padded and day first. Dates that a spreadsheet has respelled must show their own order.
-    if all(map(_DAY_FIRST.match, filter(_YEAR_LAST.match, dates))):
-        if wrong := next((cell for cell in dates if (parts := _DAY_FIRST.match(cell)) and int(parts[2]) > 12), None):
-            raise sheet.refusal("date", wrong, "is not day first, as this format is. Write all like 2024-01-31.")
-        sheet.cells["date"] = [_DAY_FIRST.sub(r"\3-\2-\1", cell, count=1) for cell in dates]
-    rewrite_dates(sheet, _COLUMNS)
+def _signed(entries: Sequence[Entry], rows: Sequence[dict[str, str]]) -> list[Entry]:
+    """Files differ on which kinds of row get a minus. A row against its own file's habit takes something back."""
+    minus = [row["quantity"].startswith("-") != row["price"].startswith("-") for row in rows]
+    counts = Counter((entry.kind, is_minus) for entry, is_minus in zip(entries, minus, strict=True))
+    trades = {(e.kind, e.symbol, e.quantity, e.price, is_minus) for e, is_minus in zip(entries, minus, strict=True)}
+    first_sale = next((is_minus for e, is_minus in zip(entries, minus, strict=True) if e.kind == "sell"), False)
+    signed = []
+    for entry, is_minus in zip(entries, minus, strict=True):
+        if entry.kind == "sell":  # both signs are common, so only an exact opposite counts
+            is_back = (
+                is_minus != first_sale and (entry.kind, entry.symbol, entry.quantity, entry.price, first_sale) in trades
+            )
+        else:
+            is_back = is_minus and counts[entry.kind, False] > 0
+        if is_back and entry.kind in ("buy", "sell"):
+            entry = replace(entry, quantity=-entry.quantity)
+        elif is_back and entry.kind == "dividend":
+            entry = replace(entry, price=None, amount=ZERO, fee=entry.fee + (entry.amount or 0))
+        elif is_back and entry.kind in ("interest", "fee"):
+            entry = replace(entry, price=None, amount=-(entry.amount or ZERO), fee=-entry.fee)
+        signed.append(entry)
+    return signed
 
 
 def _require_one_currency_a_row(sheet: Sheet) -> None:

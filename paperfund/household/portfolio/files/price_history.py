@@ -10,6 +10,7 @@ from operator import attrgetter
 from paperfund.fund.currencies import SUBUNITS
 from paperfund.fund.market_data import Bar
 from paperfund.household.portfolio.base import Activity
+from paperfund.household.portfolio.periods import STALE_AFTER
 from paperfund.household.portfolio.prices import COIN, Listed
 
 _DAY = attrgetter("day")
@@ -25,6 +26,9 @@ class AssetPrices:
     def split_since(self, day: date) -> Decimal:
         """How many shares one of that day has become."""
         return prod((bar.split for bar in self._splits if bar.day > day), start=Decimal(1))
+
+    def split_near(self, day: date) -> Bar | None:
+        return next((bar for bar in self._splits if abs(bar.day - day) <= STALE_AFTER), None)
 
     def on(self, day: date) -> tuple[Decimal, date] | None:
         """The last close by then, and its day."""

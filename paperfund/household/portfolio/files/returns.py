@@ -1,31 +1,51 @@
-"""Return on average investment: a period's gain, over the mean of what was invested on each of its days."""
+"""What a portfolio of files gained over a period, and that gain as a return by each method."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 
 from paperfund.fund.errors import FundError
-from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, fraction, known
-from paperfund.household.portfolio.base import Performance
+from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, fraction, known, or_unknown
+from paperfund.household.portfolio.base import Performance, StockResult, WeightedReturns
 from paperfund.household.portfolio.files.positions import PricedPosition
+from paperfund.household.portfolio.files.shares import SignedTrade
 from paperfund.household.portfolio.files.valuation import Converter
 from paperfund.household.portfolio.periods import DAY, STALE_AFTER
-from paperfund.household.portfolio.trades import Lot
+from paperfund.household.portfolio.trades import Lot, most_put_in
 from paperfund.household.portfolio.warnings import grouped
 
-METHOD = "return on average investment"
+Dated = list[tuple[date, Decimal]]
+
+_NO_PRICE = "left out of performance, for want of a price or an exchange rate."
+_NO_HISTORY = "left out of performance, since the files do not show when or for how much all of it was bought."
 
 
 @dataclass
 class _Outcome:
-    gross: Decimal = ZERO
+    position: PricedPosition
+    flows: Dated = field(default_factory=list)  # what went in, or came out if negative; first, the opening value
+    income: Dated = field(default_factory=list)  # dividends after tax, less fees
+    shares: Dated = field(default_factory=list)  # each change in the number
+    costs: Dated = field(default_factory=list)  # each change in the cost of what is held
+    value: Decimal = ZERO  # at the end
     fees: Decimal = ZERO
     dividends: Decimal = ZERO
-    invested: list[tuple[date, Decimal]] = field(default_factory=list)  # each change in the amount
+    withheld: Decimal = ZERO
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def gain(self) -> Decimal:
+        return self.value - _total(self.flows) - self.fees
+
+    def result(self) -> StockResult:
+        position, net = self.position, self.dividends - self.withheld
+        put_in = most_put_in(self.flows) or most_put_in(self.costs)
+        is_held = bool(round(_total(self.shares), 6))
+        return StockResult(position.symbol, position.name, position.sector, self.gain + net, net, put_in, is_held)
 
 
 @dataclass(frozen=True)
@@ -33,35 +53,45 @@ class _Period:
     start: date
     end: date
     convert: Converter
-    at_last_rates: bool = False
 
     def outcome(self, position: PricedPosition) -> _Outcome | None:
         """None if the position played no part. What was held at the start counts as bought then, at its value."""
-        outcome, lot = _Outcome(notes=list(position.doubts)), Lot()
-        for trade in position.trades:
+        outcome, lot = _Outcome(position, notes=list(position.doubts)), Lot()
+        trades = [trade for trade in position.trades if not trade.is_internal]
+        for trade in trades:
             if trade.activity.day <= self.start:
                 lot.trade(trade.shares, ZERO)
         within = [activity for activity in position.activities if self.start < activity.day <= self.end]
-        if not (lot.quantity or within):
+        if not (lot.quantity or within or self.lacks_history(position)):
             return None
-        lot.cost = self._value(position, lot.quantity, self.start, outcome.notes)
-        outcome.gross -= lot.cost
-        outcome.invested.append((self.start, abs(lot.cost)))
-        for trade in position.trades:
+        lot.cost = self.value(position, lot.quantity, self.start, outcome.notes)
+        outcome.flows, outcome.costs = [(self.start, lot.cost)], [(self.start, abs(lot.cost))]
+        outcome.shares = [(self.start, lot.quantity)]
+        for trade in trades:
             if self.start < (day := trade.activity.day) <= self.end:
-                amount, before = self._in_base(trade.amount, trade.activity.currency, day), abs(lot.cost)
+                amount, before = self._flow(position, trade), abs(lot.cost)
                 lot.trade(trade.shares, amount)
-                outcome.gross -= amount
-                outcome.invested.append((day, abs(lot.cost) - before))
-        outcome.gross += self._value(position, lot.quantity, self.end, outcome.notes)
+                outcome.flows.append((day, amount))
+                outcome.shares.append((day, trade.shares))
+                outcome.costs.append((day, abs(lot.cost) - before))
+        outcome.value = self.value(position, lot.quantity, self.end, outcome.notes)
         for each in within:
-            outcome.fees += self._in_base(each.fee or ZERO, each.currency, each.day)
+            fee, paid = or_unknown(each.fee_in_base), ZERO
             if each.kind == "dividend":
-                paid = (each.quantity or ZERO) * (each.unit_price or ZERO)
-                outcome.dividends += self._in_base(paid, each.currency, each.day)
+                paid = self.convert(or_unknown(each.amount), each.currency, each.day)
+                outcome.dividends, outcome.withheld = outcome.dividends + paid, outcome.withheld + fee
+            else:
+                outcome.fees += fee
+            outcome.income.append((each.day, paid - fee))
         return outcome
 
-    def _value(self, position: PricedPosition, shares: Decimal, day: date, notes: list[str]) -> Decimal:
+    def lacks_history(self, position: PricedPosition) -> bool:
+        """Shares of unknown age have a gain since they were bought, if their cost is known, but not since a day."""
+        openings = [trade for trade in position.trades if trade.is_opening and trade.activity.day > self.start]
+        is_lost = any(self.start > date.min or t.activity.day > self.end or t.amount.is_nan() for t in openings)
+        return position.is_partial or is_lost
+
+    def value(self, position: PricedPosition, shares: Decimal, day: date, notes: list[str]) -> Decimal:
         if not shares:
             return ZERO
         if not (position.marks and (mark := position.marks.on(day))):
@@ -72,61 +102,92 @@ class _Period:
             if day == self.end and mark[1] <= self.start:  # one old price at both ends would pass for no change
                 return UNKNOWN
             notes.append(f"the close of {mark[1]} stands in for that of {day}.")
-        return self._in_base(shares * mark[0], position.marks.currency, day)
+        return self.convert(shares * mark[0], position.marks.currency, day)
 
-    def _in_base(self, amount: Decimal, currency: str, day: date) -> Decimal:
-        return self.convert(amount, currency, self.end if self.at_last_rates else day)
+    def _flow(self, position: PricedPosition, trade: SignedTrade) -> Decimal:
+        if trade.activity.kind == "transfer":  # what it gained elsewhere is no part of this portfolio's gain
+            return self.value(position, trade.shares, trade.activity.day, [])
+        return ZERO if trade.activity.kind == "spin_off" else self.convert.trade(trade)
 
 
 def performance_of(positions: Sequence[PricedPosition], start: date, end: date, convert: Converter) -> Performance:
-    period, steady_period = _Period(start, end, convert), _Period(start, end, convert, at_last_rates=True)
-    counted, steady, notes = [], [], []
+    period, counted, notes = _Period(start, end, convert), [], []
     for position in positions:
         if not (outcome := period.outcome(position)):
             continue
-        if (outcome.gross + outcome.fees + outcome.dividends).is_nan():
-            notes.append((position.label, "left out of performance, for want of a price or an exchange rate."))
-            continue
-        counted.append(outcome)
-        steady.append(steady_period.outcome(position) or outcome)
-        notes += [(position.label, said) for said in outcome.notes]
+        if period.lacks_history(position) or (outcome.gain + outcome.dividends + outcome.withheld).is_nan():
+            notes.append((position.label, _NO_HISTORY if period.lacks_history(position) else _NO_PRICE))
+        else:
+            counted.append(outcome)
+            notes += [(position.label, said) for said in outcome.notes]
     if not (counted or notes):
         raise FundError(f"Nothing was held or traded in the period to {end}. Ask for another period.")
     first = max(start + DAY, min(position.activities[0].day for position in positions))
     warnings = grouped(notes) + convert.warnings
     if not counted:
-        return Performance(first, end, METHOD, None, None, None, None, warnings)
-    gain, steady_gain = (sum((each.gross - each.fees for each in outcomes), ZERO) for outcomes in (counted, steady))
-    dividends, average = sum((each.dividends for each in counted), ZERO), _average_invested(counted, end + DAY)
+        return Performance(first, end, warnings=warnings)
+    gain, fees, paid, withheld = (
+        sum((getattr(each, name) for each in counted), ZERO) for name in ("gain", "fees", "dividends", "withheld")
+    )
+    flows, costs = ([dated for each in counted for dated in getattr(each, name)] for name in ("flows", "costs"))
+    is_dated = not any(t.is_opening and t.activity.day > start for each in counted for t in each.position.trades)
     return Performance(
         first,
         end,
-        METHOD,
         gain,
-        fraction(gain, average),
-        gain + dividends,
-        fraction(gain + dividends, average),
+        paid - withheld,
+        most_put_in(flows) or most_put_in(costs),
+        fees,
         warnings,
-        fees=sum((each.fees for each in counted), ZERO),
-        dividends=dividends,
-        rate_by_days_elapsed=fraction(gain, _average_invested(counted, end)),
-        gain_at_last_rates=known(steady_gain),
-        rate_at_last_rates=None
-        if steady_gain.is_nan()
-        else fraction(steady_gain, _average_invested(steady, end + DAY)),
+        tuple(each.result() for each in counted),
+        fraction(gain - withheld, _average_cost(costs, end + DAY)) if is_dated else None,
+        partial(_weighted, counted, period) if is_dated else WeightedReturns,
     )
 
 
-def _average_invested(outcomes: Sequence[_Outcome], until: date) -> Decimal | None:
-    """Over the days before `until` that ended with something invested."""
-    changes: dict[date, Decimal] = defaultdict(Decimal)
-    for outcome in outcomes:
-        for day, change in outcome.invested:
-            changes[day] += change
-    invested, total, days = ZERO, ZERO, 0
+def _weighted(outcomes: Sequence[_Outcome], period: _Period) -> WeightedReturns:
+    from pyxirr import xirr
+
+    flows, income = (_by_day(d for each in outcomes for d in getattr(each, name)) for name in ("flows", "income"))
+    days = sorted({day for each in outcomes for day, change in each.shares if change} | {period.end})
+    payments = [(day, float(income[day] - flows[day])) for day in {*flows, *income} if income[day] != flows[day]]
+    yearly = xirr([*payments, (period.end, float(sum(each.value for each in outcomes)))], silent=True)
+    # A day's purchases and sales count at its close, and so do the first day's, which start from what was paid.
+    values, growth = [_values(each, days, period) for each in outcomes], Decimal(1)
+    totals = [sum(each, ZERO) for each in zip(*values, strict=True)]
+    for previous, day, before, after in zip([None, *days], days, [ZERO, *totals], totals, strict=False):
+        earned = sum((amount for paid, amount in income.items() if (previous or date.min) < paid <= day), ZERO)
+        if before.is_nan() or after.is_nan() or before < 0:
+            growth = UNKNOWN
+        elif before or flows[day] > 0:
+            growth *= (after + earned - flows[day]) / before if before else (after + earned) / flows[day]
+    time_weighted = known(growth - 1)
+    return WeightedReturns(yearly, None if time_weighted is None else float(time_weighted), days[0])
+
+
+def _values(outcome: _Outcome, days: Sequence[date], period: _Period) -> Iterable[Decimal]:
+    changes = _by_day(outcome.shares)
+    for day, held in zip(days, accumulate(changes[day] for day in days), strict=True):
+        yield period.value(outcome.position, held if round(held, 9) else ZERO, day, [])
+
+
+def _average_cost(costs: Dated, until: date) -> Decimal | None:
+    """Ghostfolio's measure: the mean over the days before `until` that ended with something invested."""
+    changes, invested, total, days = _by_day(costs), ZERO, ZERO, 0
     for day, following in pairwise([*sorted(changes), until]):
         invested += changes[day]
         if round(invested, 6):  # sums of rounded shares of cost do not quite cancel
             total += invested * (following - day).days
             days += (following - day).days
     return total / days if days else None
+
+
+def _by_day(amounts: Iterable[tuple[date, Decimal]]) -> dict[date, Decimal]:
+    totals = defaultdict[date, Decimal](Decimal)
+    for day, amount in amounts:
+        totals[day] += amount
+    return totals
+
+
+def _total(amounts: Dated) -> Decimal:
+    return sum((amount for _, amount in amounts), ZERO)

@@ -1,107 +1,101 @@
-"""An export as of one day: what counts, in order, and in main units."""
+"""A portfolio's entries as of one day: what counts, in order, and in main units."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date
-from decimal import Decimal
-from typing import cast
+from datetime import date
+from typing import Any, cast
 
 from paperfund.fund.currencies import main_unit
-from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company
-from paperfund.household.portfolio.amounts import known
-from paperfund.household.portfolio.base import Activity, ActivityKind
+from paperfund.household.portfolio.amounts import ZERO, known
+from paperfund.household.portfolio.base import NO_ACCOUNT, Activity
+from paperfund.household.portfolio.entries import Contents, Entry
 from paperfund.household.portfolio.exchange_rates import Rates
-from paperfund.household.portfolio.fields import day_of, is_set_aside
-from paperfund.household.portfolio.files.export import Export, ManualAsset, SavedAccount, SavedActivity
 from paperfund.household.portfolio.prices import Listed
 from paperfund.tabular import values
 
-
-@dataclass(frozen=True)
-class Cash:
-    currency: str
-    amount: Decimal | None
+_NOT_ACTIVITIES = ("cash", "balance", "unread")
 
 
 @dataclass(frozen=True)
 class Statement:
     activities: list[Activity]
-    origins: list[str]  # each activity's data source
-    accounts: dict[str, Cash]  # by name
-    own_assets: dict[str, Listed]  # with the prices that their owner entered, if any
+    accounts: dict[str, list[Entry]]  # by name, each with its dated entries
+    manual_assets: dict[str, Listed]
+
+    @property
+    def unread(self) -> list[Entry]:
+        return [entry for entries in self.accounts.values() for entry in entries if entry.kind == "unread"]
+
+    def history_begins(self, account: str) -> date | None:
+        days = (entry.day for entry in self.accounts[account] if entry.kind not in ("position", "balance", "unread"))
+        return min(filter(None, days), default=None)
 
 
-def statement_of(export: Export, base: str, rates: Rates, today: date) -> Statement:
-    home = export.currency or base
-    accounts, names, excluded = {}, {}, set()
-    seen: Counter[str] = Counter()
-    for account in export.accounts or ():
-        if account.is_excluded or is_set_aside(account.tags):
-            excluded.add(account.id)
-            continue
-        name = account.name or account.id
-        seen[name] += 1
-        names[account.id] = name if seen[name] == 1 else f"{name} ({seen[name]})"
-        accounts[names[account.id]] = _cash(account, home, today)
-    assets = {asset.symbol: asset for asset in export.asset_profiles or ()}
-    counted = [
-        (day, row)
-        for row in export.activities
-        if (day := day_of(row.date, home)) <= today
-        and not (row.is_draft or is_set_aside(row.tags) or (row.account_id and row.account_id in excluded))
-    ]
-    # Stable, so that a position closed and reopened at one instant keeps the file's order.
-    counted.sort(key=lambda dated: (dated[0], dated[1].date.replace(tzinfo=dated[1].date.tzinfo or UTC)))
-    activities = [
-        _activity(row, day, assets.get(row.symbol), names.get(row.account_id, row.account_id), base, rates)
-        for day, row in counted
-    ]
-    own = {symbol: _listed(asset, home, today) for symbol, asset in assets.items()}
-    return Statement(activities, [row.origin for _, row in counted], accounts, own)
+def statement_of(contents: Contents, base: str, rates: Rates, today: date, account: str = "") -> Statement:
+    accounts = defaultdict[str, list[Entry]](list)
+    for entry in contents.entries:
+        name = entry.account or NO_ACCOUNT
+        if account in ("", name) and (entry.day or today) <= today:
+            accounts[name].append(entry if entry.day and entry.account else replace(entry, day=entry.day or today))
+    entries = [entry for entry in contents.entries if account in ("", entry.account or NO_ACCOUNT)]
+    counted = [e for e in entries if e.day and e.day <= today and e.kind not in (*_NOT_ACTIVITIES, "position")]
+    counted += [entry for each in accounts.values() for entry in _latest_positions(each)]
+    # Stable, so that a day keeps its order, and ends with the positions that are stated for it.
+    counted.sort(key=lambda entry: entry.day or today)
+    return Statement([_activity(entry, base, rates) for entry in counted], dict(accounts), contents.manual_assets)
 
 
-def renamed(activities: list[Activity], names: dict[str, str]) -> list[Activity]:
-    return [
-        each if (name := names.get(each.symbol, each.name)) == each.name else replace(each, name=name)
-        for each in activities
-    ]
+def _latest_positions(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """A list of positions is whole, so what was traded earlier and is not on it is no longer held."""
+    if not (day := max((entry.day for entry in entries if entry.kind == "position" and entry.day), default=None)):
+        return
+    listed: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.kind == "position" and entry.day == day:
+            if other := listed.get(entry.symbol):  # as for cash and margin shares, or several lots
+                cost = None if other.amount is None or entry.amount is None else other.amount + entry.amount
+                entry = replace(entry, quantity=other.quantity + entry.quantity, amount=cost)
+            listed[entry.symbol] = entry
+    unread = {entry.symbol for entry in entries if entry.kind == "unread"}
+    for entry in entries:
+        if entry.kind in ("buy", "sell", "transfer", "spin_off") and entry.symbol not in unread and entry.day:
+            none = Entry(day, "position", entry.account, entry.currency, entry.symbol, origin=entry.origin)
+            if entry.day <= day:
+                listed.setdefault(entry.symbol, none)
+    yield from listed.values()
 
 
-def _activity(
-    row: SavedActivity, day: date, asset: ManualAsset | None, account: str, base: str, rates: Rates
-) -> Activity:
-    currency, per_unit = main_unit(row.currency or (asset and asset.currency) or base)
-    price, fee, rate = row.unit_price / per_unit, row.fee / per_unit, rates.factor(currency, base, day)
-    amount = row.quantity * price
-    symbol = values.ticker(row.symbol) if row.origin == "YAHOO" else row.symbol
+def _activity(entry: Entry, base: str, rates: Rates) -> Activity:
+    day, (currency, per_unit) = entry.day, main_unit(entry.currency)
+    assert day is not None
+    fee_currency, fee_per_unit = main_unit(entry.fee_currency or entry.currency)
+    fee, fee_in_base = (
+        entry.fee and entry.fee / fee_per_unit * rates.factor(fee_currency, to, day) for to in (currency, base)
+    )
+    amount = None if entry.amount is None else entry.amount / per_unit
+    if entry.is_net and amount is not None and not fee.is_nan():
+        amount += fee
+    elif entry.is_net:
+        fee = fee_in_base = ZERO
+    in_base = amount and known(amount * rates.factor(currency, base, day))
+    if entry.kind in ("buy", "sell") and entry.cash and entry.cash[0][0] == base != currency:  # at the broker's rate
+        in_base = known(abs(entry.cash[0][1]) + (fee_in_base if entry.kind == "sell" else -fee_in_base))
+    symbol = values.ticker(entry.symbol) if entry.origin == "YAHOO" else entry.symbol
     return Activity(
         day,
-        cast(ActivityKind, "buy" if row.type == "item" else row.type),
+        cast(Any, entry.kind),
         symbol,
-        (asset and asset.name) or symbol,
-        row.quantity,
-        price,
-        fee,
+        (entry.kind != "dividend" and entry.name) or symbol if entry.broker else entry.name or symbol,
+        entry.quantity,
+        None if entry.price is None else entry.price / per_unit,
+        known(fee),
         currency,
-        account,
-        row.comment,
-        amount and known(amount * rate),
-        fee and known(fee * rate),
+        entry.account,
+        entry.comment,
+        in_base,
+        known(fee_in_base),
+        amount,
+        entry.origin,
+        from_broker=bool(entry.broker),
     )
-
-
-def _cash(account: SavedAccount, home: str, today: date) -> Cash:
-    currency, per_unit = main_unit(account.currency or home)
-    balances = {day_of(balance.date, home): balance.value for balance in account.balances or ()}
-    latest = max((day for day in balances if day <= today), default=None)
-    amount = balances[latest] if latest else account.balance
-    return Cash(currency, None if amount is None else amount / per_unit)
-
-
-def _listed(asset: ManualAsset, home: str, today: date) -> Listed:
-    currency, per_unit = main_unit(asset.currency or "")
-    closes = {day_of(price.date, home): price.market_price / per_unit for price in asset.market_data or ()}
-    bars = [Bar(asset.symbol, day, closes[day]) for day in sorted(closes) if day <= today]
-    sector = next((sector.name for sector in asset.sectors or () if sector.weight == 1), "")
-    company = Company(asset.symbol, asset.name or asset.symbol, sector or UNCLASSIFIED)
-    return Listed(bars, (currency,) if currency else (), company)

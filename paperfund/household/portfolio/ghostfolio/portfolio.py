@@ -8,22 +8,21 @@ from urllib.parse import quote as escaped
 from paperfund.fund.currencies import main_unit
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Headline
-from paperfund.household.portfolio.amounts import ZERO, fraction, known, or_unknown
-from paperfund.household.portfolio.base import Activity, Deal, ExchangeRate, Performance, Quote, Snapshot
+from paperfund.household.portfolio.amounts import ZERO, known, or_unknown
+from paperfund.household.portfolio.base import Activity, Deal, ExchangeRate, IndexReturn, Performance, Quote, Snapshot
 from paperfund.household.portfolio.cache import TimedCache
 from paperfund.household.portfolio.exchange_rates import asked_unit
-from paperfund.household.portfolio.fields import day_of
 from paperfund.household.portfolio.ghostfolio import replies
 from paperfund.household.portfolio.ghostfolio.client import Client, NotFound, Reply
 from paperfund.household.portfolio.ghostfolio.validation import HIDDEN, NO_RATE, activities_of, snapshot_of
 from paperfund.household.portfolio.new_activity import NewActivity
-from paperfund.household.portfolio.periods import DAY, local_today, span
+from paperfund.household.portfolio.periods import DAY, local_today, past_day, span
 from paperfund.household.portfolio.prices import Prices, asked_symbol
-from paperfund.household.portfolio.trades import deal_of
+from paperfund.household.portfolio.trades import deal_of, put_in_by, results_since_the_start
 from paperfund.household.portfolio.warnings import listed
 
 _SECONDS_KEPT = 30
-_METHOD = "return on average investment"
+_ONLY_TOTALS = "A Ghostfolio server gives no figures for {}. Ask about its export instead."
 # In UTC: the same day from Hawaii to New Zealand.
 _TIME_OF_AN_ENTRY = "10:30:00.000Z"
 
@@ -39,7 +38,9 @@ class Ghostfolio:
     def currency(self) -> str:
         return self._get(replies.User, "v1/user").settings.base_currency
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, day: date | None = None, account: str = "") -> Snapshot:
+        if account or past_day(day, self._today()) < self._today():
+            raise FundError(_ONLY_TOTALS.format("a past day, or for one account's holdings"))
         return self._recent.get(
             "snapshot",
             lambda: snapshot_of(self._details(), self._accounts(), self.activities(), self.currency, self._today()),
@@ -51,16 +52,21 @@ class Ghostfolio:
             lambda: tuple(activities_of(self._orders()[1], self._accounts(), self.currency, self._today())),
         )
 
+    def unread(self) -> Sequence[str]:
+        return ()
+
     def deals(self) -> Sequence[Deal]:
         """In shares as they were entered, since Ghostfolio does not list splits."""
         own = {order.profile.symbol for order in self._orders()[1] if order.profile.data_source == "MANUAL"}
         trades = (each for each in self.activities() if each.kind in ("buy", "sell") and each.quantity != 0)
         return [deal_of(each, each.quantity, each.symbol in own) for each in trades]
 
-    def performance(self, period: str) -> Performance:
+    def performance(self, period: str, account: str = "") -> Performance:
         start, end = span(period, self._today())
+        if account or not period.isalnum():
+            raise FundError(_ONLY_TOTALS.format("one account, or for a period of your own"))
         reply = self._get(replies.PerformanceReply, "v2/portfolio/performance", range=period)
-        if not reply.began or (began := day_of(reply.began, self.currency)) > end:
+        if not reply.began or (began := next((each.day for each in self.activities()), reply.began.date())) > end:
             raise FundError(f"Nothing was held or traded in the period to {end}. Ask for another period.")
         first = max(start + DAY, began)
         faults = [warning for warning in self.snapshot().warnings if warning.endswith(NO_RATE)]
@@ -68,21 +74,32 @@ class Ghostfolio:
             unpriced = listed(error.symbol for error in reply.errors or ()) or "some holdings"
             faults.append(f"Ghostfolio lacks prices for {unpriced} and counts them as unchanged.")
         if faults:
-            return Performance(first, end, _METHOD, None, None, None, None, (*faults, "So performance is unknown."))
+            return Performance(first, end, warnings=(*faults, "So performance is unknown."))
         settings = self._get(replies.User, "v1/user").settings
         gain = None if settings.is_restricted_view or settings.view_mode == "ZEN" else reply.performance.gain
-        rate = reply.performance.rate
         # From the activities, since the dividends route rescales its amounts in restricted view and does not say so.
-        paid = (each for each in self.activities() if each.kind == "dividend" and start < each.day <= end)
-        dividends = sum((or_unknown(each.amount_in_base) for each in paid), ZERO)
-        total, plain_rate = known(or_unknown(gain) + dividends), None if rate is None else float(rate)
-        total_rate = fraction(total, gain / rate if gain and rate else None) if dividends else plain_rate
+        paid = [each for each in self.activities() if each.kind == "dividend" and start < each.day <= end]
+        withheld = sum((or_unknown(each.fee_in_base) for each in paid), ZERO)  # which Ghostfolio takes off its gain
+        dividends = sum((or_unknown(each.amount_in_base) for each in paid), -withheld)
         unconverted = ("Some dividends have no exchange rate, so their sum is unknown.",) if dividends.is_nan() else ()
-        warnings = (HIDDEN,) if gain is None else unconverted
-        return Performance(first, end, _METHOD, gain, plain_rate, total, total_rate, warnings, None, known(dividends))
+        # What was held at a later start has a value that Ghostfolio does not give.
+        stocks = results_since_the_start(self.activities(), self.snapshot()) if period == "max" else None
+        return Performance(
+            first,
+            end,
+            known(or_unknown(gain) + (ZERO if withheld.is_nan() else withheld)),
+            known(dividends),
+            put_in_by(each for each in self.activities() if each.day <= end) if start < began else None,
+            warnings=(HIDDEN,) if gain is None else unconverted,
+            stocks=stocks,
+            ghostfolio_rate=None if reply.performance.rate is None else float(reply.performance.rate),
+        )
+
+    def index_return(self, index: str, start: date, end: date) -> IndexReturn:
+        raise FundError(_ONLY_TOTALS.format("a comparison with a benchmark"))
 
     def quote(self, symbol: str) -> Quote:
-        wanted, held = symbol.strip().casefold(), (each.asset_profile for each in self._details().holdings.values())
+        wanted, held = symbol.strip().casefold(), (each.asset_profile for each in self._details().holdings)
         profile = next((each for each in held if wanted in (each.symbol.casefold(), each.name.casefold())), None)
         ticker, origin = profile.symbol if profile else asked_symbol(symbol), profile and profile.data_source
         reply = self._price(f"v1/symbol/{escaped(origin or 'YAHOO', safe='')}/{escaped(ticker, safe='')}")

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
 from paperfund.household.portfolio.fields import Currency, Fields, Kind, Moment, Tags, Text, is_set_aside
 
@@ -62,7 +62,8 @@ class SummaryReply(Fields):
 
 
 class Details(Fields):
-    holdings: dict[str, HoldingReply]
+    # A map by symbol up to 3.58, and an array since.
+    holdings: Annotated[list[HoldingReply], BeforeValidator(lambda h: list(h.values()) if isinstance(h, dict) else h)]
     accounts: dict[str, AccountShare] = Field(default_factory=dict)
     summary: SummaryReply | None = None
     has_error: bool | None = None

@@ -10,7 +10,7 @@ from paperfund.fund.currencies import main_unit
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.household.portfolio.amounts import ZERO, fraction, known, or_unknown, sum_of_known
 from paperfund.household.portfolio.base import Account, Activity, ActivityKind, Holding, Snapshot
-from paperfund.household.portfolio.fields import day_of, is_set_aside
+from paperfund.household.portfolio.fields import day_reader, is_set_aside
 from paperfund.household.portfolio.ghostfolio.replies import ActivityReply, Details, HeldAccount, HoldingReply
 from paperfund.household.portfolio.trades import Lot
 from paperfund.household.portfolio.warnings import grouped
@@ -26,8 +26,9 @@ def activities_of(
     orders: Sequence[ActivityReply], accounts: Sequence[HeldAccount], base: str, today: date
 ) -> list[Activity]:
     by_id, found = {account.id: account for account in accounts}, []
+    day_of = day_reader([order.date for order in orders], base)
     for order in sorted(orders, key=lambda order: order.date.replace(tzinfo=order.date.tzinfo or UTC)):
-        day, account = day_of(order.date, base), by_id.get(order.account_id)
+        day, account = day_of(order.date), by_id.get(order.account_id)
         if day > today or order.is_draft or is_set_aside(order.tags) or (account and not account.counts):
             continue
         code = order.currency or order.profile.currency or base
@@ -47,6 +48,8 @@ def activities_of(
                 order.comment,
                 _converted(quantity * price, code, order.value_in_base_currency, base),
                 _converted(fee, code, order.fee_in_base_currency, base),
+                known(quantity * price / per_unit),
+                order.profile.data_source,
             )
         )
     return sorted(found, key=lambda activity: activity.day)
@@ -56,9 +59,7 @@ def snapshot_of(
     details: Details, accounts: Sequence[HeldAccount], activities: Sequence[Activity], base: str, today: date
 ) -> Snapshot:
     positions = [
-        each
-        for each in details.holdings.values()
-        if each.asset_profile.asset_sub_class != "CASH" and each.quantity != 0
+        each for each in details.holdings if each.asset_profile.asset_sub_class != "CASH" and each.quantity != 0
     ]
     holdings, notes = [], []
     for position in positions:
@@ -94,6 +95,7 @@ def _holding(
 ) -> tuple[Holding, list[str]]:
     profile = position.asset_profile
     trades = [each for each in activities if each.symbol == profile.symbol and each.kind in ("buy", "sell")]
+    trades = [each for each in trades if each.origin == profile.data_source] or trades  # a symbol may be held twice
     currency, per_unit = main_unit(profile.currency or (trades[0].currency if trades else base))
     cost, cost_in_base = _costs(position, trades, currency, base)
     # A money market fund is truly priced at 1, and cost that too.
