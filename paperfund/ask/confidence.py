@@ -10,8 +10,8 @@ from paperfund.fund.decisions.meeting import RULES
 from paperfund.gateway.tools import Observation
 
 LOW_CONFIDENCE = 0.7
-_FRESH_DAYS, _STALE_DAYS = 4, 30  # a long weekend, and a month
-_STALE, _GAPS, _UNFINISHED, _REPAIRED = 0.6, 0.85, 0.6, 0.9
+_FRESH_DAYS = 4  # a long weekend
+_GAPS, _UNFINISHED, _REPAIRED = 0.85, 0.6, 0.9
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Confidence:
 
 
 def assess(state: AgentState, today: date) -> Confidence:
-    """Confidence is the product of three shares: of the tools, of freshness, and of the gate."""
+    """Confidence is the product of two shares: of the tools, and of the gate. Old prices are dated, and not wrong."""
     checked, seen = state["checked"], state["seen"]
     results, failures = [each.result for each in seen if each.result], _unmended(seen)
     warnings = [f"The {each.tool} tool failed. {each.error}" for each in failures]
@@ -31,8 +31,7 @@ def assess(state: AgentState, today: date) -> Confidence:
     tools *= _GAPS if any(result.warnings for result in results) else 1
 
     oldest = min((result.as_of for result in results if result.is_current), default=today)
-    staleness = min(max((today - oldest).days - _FRESH_DAYS, 0) / (_STALE_DAYS - _FRESH_DAYS), 1)
-    if staleness:
+    if (today - oldest).days > _FRESH_DAYS:
         warnings.append(f"These figures are from {oldest}.")
 
     gate = _REPAIRED if checked.claims_blocked else 1.0
@@ -46,9 +45,6 @@ def assess(state: AgentState, today: date) -> Confidence:
         gate = _UNFINISHED
         warnings += ["The wording is the tools' own, and may not meet your question."] * bool(checked.passages)
 
-    confidence = round(tools * (1 - (1 - _STALE) * staleness) * gate, 2) if checked.passages else 0
-    if confidence < LOW_CONFIDENCE:
-        warnings.append("Confidence is low: check this before you rely on it.")
     status: Status = "partial" if failures or checked.withheld or is_a_stand_in else "answered"
     if state["turn"].question and checked.passages and not (checked.withheld or is_a_stand_in):
         status = "question"
@@ -56,6 +52,9 @@ def assess(state: AgentState, today: date) -> Confidence:
         status = "unanswered"
         if checked.passages and checked.author != RULES:
             warnings.append("No tool gave anything for this answer, so it does not rest on the figures.")
+    confidence = round(tools * gate, 2) if status in ("answered", "partial") else 0
+    if 0 < confidence < LOW_CONFIDENCE:
+        warnings.append("Confidence is low: check this before you rely on it.")
     return Confidence(status, confidence, list(dict.fromkeys(warnings)))
 
 

@@ -15,7 +15,7 @@ from langsmith import tracing_context
 
 from paperfund.ask.answers import ProgressEvent
 from paperfund.ask.reasoner import Inquiry, Reasoner, gate_for
-from paperfund.ask.router.router import as_stated, own_wording
+from paperfund.ask.router.router import RoutedTurn, as_stated, own_wording
 from paperfund.ask.tools.evidence import Evidence
 from paperfund.desk.review import Review
 from paperfund.fund.decisions.meeting import RULES, UNAUDITED, Passage
@@ -60,10 +60,10 @@ class AgentState(TypedDict, total=False):
     checked: CheckedAnswer
 
 
-def run_agent_loop(inquiry: Inquiry, handles: AgentContext) -> AgentState:
+def run_agent_loop(inquiry: Inquiry, context: AgentContext) -> AgentState:
     with tracing_context(enabled=False):  # LangSmith would upload every state, holdings and all
         start = AgentState(inquiry=inquiry, turns=0, seen=[], trouble="")
-        return cast(AgentState, loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=handles))
+        return cast(AgentState, loop().invoke(start, {"recursion_limit": 3 * MAX_TURNS + 2}, context=context))
 
 
 @cache
@@ -80,25 +80,28 @@ def loop() -> CompiledStateGraph[AgentState, AgentContext, AgentState, AgentStat
 
 
 def reason(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
-    handles, number = runtime.context, state["turns"] + 1
-    handles.on_step(ProgressEvent(step="reason"))
+    context, number = runtime.context, state["turns"] + 1
+    context.on_step(ProgressEvent(step="reason"))
     try:
-        answer = handles.reasoner.turn(state["inquiry"], number, state["seen"], is_last=number == MAX_TURNS)
+        answer = context.reasoner.turn(state["inquiry"], number, state["seen"], is_last=number == MAX_TURNS)
     except ModelError as error:
         return {"turn": Turn(), "author": RULES, "trouble": str(error)}
     if number == MAX_TURNS and answer.value.calls:
         return {"turn": Turn(), "author": RULES, "trouble": f"The model was stopped after {MAX_TURNS} steps."}
-    return {"turns": number, "turn": answer.value, "author": answer.model}
+    update = AgentState(turns=number, turn=answer.value, author=answer.model)
+    if isinstance(answer.value, RoutedTurn):
+        update["reading"], update["suggestions"] = answer.value.reading, answer.value.suggestions
+    return update
 
 
 def act(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
-    handles, acted = runtime.context, list[Observation[Evidence]]()
+    context, acted = runtime.context, list[Observation[Evidence]]()
     for call in state["turn"].calls[:_CALLS_PER_TURN]:
         if not any((each.tool, each.arguments) == (call.tool, call.values) for each in (*state["seen"], *acted)):
-            name = call.tool if call.tool in handles.toolbox.tools else None
-            handles.on_step(ProgressEvent(step="act", tool=name))
-            with handles.tracer.span(f"tool {name}") as span:
-                acted.append(handles.toolbox.call(call.tool, call.values))
+            name = call.tool if call.tool in context.toolbox.tools else None
+            context.on_step(ProgressEvent(step="act", tool=name))
+            with context.tracer.span(f"tool {name}") as span:
+                acted.append(context.toolbox.call(call.tool, call.values))
                 if acted[-1].error:
                     span.fail("The tool failed.")  # its own message may name a holding
     return {"acted": acted}
@@ -112,12 +115,12 @@ def observe(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
 
 def verify(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     """If nothing of a model's is left, or its audit fails, the tools' own sentences stand in."""
-    handles, inquiry, seen, turn = runtime.context, state["inquiry"], state["seen"], state["turn"]
-    handles.on_step(ProgressEvent(step="verify"))
+    context, inquiry, seen, turn = runtime.context, state["inquiry"], state["seen"], state["turn"]
+    context.on_step(ProgressEvent(step="verify"))
     paragraphs, trouble = [text for text in (*turn.answer, turn.question) if text.strip()], state["trouble"]
-    with handles.tracer.span("verify"):
+    with context.tracer.span("verify"):
         try:
-            result = handles.reasoner.review(inquiry, seen, paragraphs[:_MAX_PARAGRAPHS])
+            result = context.reasoner.review(inquiry, seen, paragraphs[:_MAX_PARAGRAPHS])
         except ModelError as error:
             result, trouble = Review({}, {}), f"The answer could not be audited. {error}"
         withheld = [passage for passage in result.passages.values() if passage.withheld]
@@ -126,5 +129,5 @@ def verify(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
             stand_ins = as_stated(inquiry, seen, own_wording(seen)[:_MAX_PARAGRAPHS]).passages.values()
             kept, author = [passage for passage in stand_ins if passage.text], RULES
         blocked = sum(map(len, result.blocked.values()))
-        handles.tracer.score("claims_blocked", blocked)
+        context.tracer.score("claims_blocked", blocked)
     return {"checked": CheckedAnswer(gate_for(inquiry, seen), author, kept, withheld, blocked), "trouble": trouble}

@@ -11,7 +11,8 @@ from paperfund.ask.reasoner import ASK, ModelReasoner, Reasoner
 from paperfund.ask.router.router import Router
 from paperfund.ask.tools.base import tool
 from paperfund.ask.tools.evidence import Evidence
-from paperfund.ask.tools.planning import PropertyTools, calculator_tools
+from paperfund.ask.tools.planning import calculator_tools
+from paperfund.ask.tools.properties import PropertyTools
 from paperfund.ask.topics import PortfolioOptions, Topic, fund_topic, planning_topic, portfolio_topic, today_of
 from paperfund.fund.decisions.meeting import AUDIT, RULES
 from paperfund.fund.errors import BadInput, FundError
@@ -79,7 +80,7 @@ def assemble(
             Gateway(routes, replace(models.policy(), patience=1), models.budget(), private.calls, secrets, tracer)
         ) as gateway,
     ):
-        reasoner: Reasoner = Router(toolbox.tools, topic.names)
+        reasoner: Reasoner = Router(toolbox.tools, topic.names, topic.accounts)
         if route:
             gateway.check()
             reasoner = ModelReasoner(ToolLoop(gateway, toolbox, Evidence.for_a_model), topic.name)

@@ -7,12 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from paperfund.ask.tools.activity import ActivityTools, WriteTools
-from paperfund.ask.tools.base import tool
+from paperfund.ask.tools.activity import ActivityTools
+from paperfund.ask.tools.base import account_names, tool
 from paperfund.ask.tools.evidence import Evidence
 from paperfund.ask.tools.fund import FundTools
 from paperfund.ask.tools.holdings import HoldingTools
 from paperfund.ask.tools.market import MarketTools
+from paperfund.ask.tools.returns import ReturnTools
+from paperfund.ask.tools.risk import RiskTools
+from paperfund.ask.tools.writes import WriteTools
 from paperfund.fund.errors import BadInput
 from paperfund.gateway.tools import Tool
 from paperfund.household.planning.plans import CURRENCY
@@ -44,7 +47,9 @@ class PortfolioOptions:
                 )
             return None
         prices = open_prices(fund, self.prices, no_prices=self.no_prices)
-        return open_portfolio(self.where[0], prices, secrets, currency=self.currency, today=today)
+        return open_portfolio(
+            self.where, prices, secrets, currency=self.currency, today=today, date_order=self.date_order
+        )
 
 
 @dataclass(frozen=True)
@@ -61,9 +66,12 @@ class Topic:
     portfolio: Portfolio | None = None  # the user's own, which the calculators may count
     allow_writes: bool = False
 
+    def accounts(self) -> list[str]:
+        return account_names(self.portfolio) if self.portfolio else []
+
 
 def fund_topic(folder: Path) -> Topic:
-    book, record = FundBook(folder, open_rates(load_secrets(folder))), FundTools(folder)
+    book, record = FundBook(folder, open_rates(load_secrets(folder), _live_prices(folder))), FundTools(folder)
     currency = load_settings(folder).terms.mandate.currency
     own = [tool(run) for run in (record.decision, record.history, record.scorecard, record.memory)]
     tools = [*_portfolio_tools(book, record.today, record.names), *own]
@@ -88,6 +96,11 @@ def portfolio_topic(portfolio: Portfolio, today: Callable[[], date], *, allow_wr
     )
 
 
+def _live_prices(fund: Path) -> Prices:
+    """For exchange rates. The fund's other sources have none."""
+    return open_prices(fund, None, no_prices=load_settings(fund).file.data.source != "yahoo")
+
+
 def planning_topic(today: Callable[[], date]) -> Topic:
     return Topic("your money", [], dict, lambda: CURRENCY, today, {})
 
@@ -100,9 +113,15 @@ def _portfolio_tools(
     portfolio: Portfolio, today: Callable[[], date], names: Callable[[], Mapping[str, str]]
 ) -> list[Tool[Evidence]]:
     given = portfolio, today, names
-    standing, flows, markets = HoldingTools(*given), ActivityTools(*given), MarketTools(*given)
-    runs: list[Callable[[Any], Evidence]] = [standing.summary, standing.holdings, standing.accounts, standing.risk]
-    runs += [flows.performance, flows.activities, flows.dividends, markets.quote, markets.exchange_rate, markets.news]
+    held, returns, activity, market = (
+        HoldingTools(*given),
+        ReturnTools(*given),
+        ActivityTools(*given),
+        MarketTools(*given),
+    )
+    runs: list[Callable[[Any], Evidence]] = [held.summary, held.holdings, held.accounts, RiskTools(*given).risk]
+    runs += [returns.performance, returns.contributions, returns.benchmark, activity.activities, activity.dividends]
+    runs += [market.quote, market.exchange_rate, market.news]
     return list(map(tool, runs))
 
 

@@ -41,6 +41,7 @@ def ask(
     allow_traces: AllowTraces = False,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Go on with an earlier one.")] = None,
     with_sources: Annotated[bool, typer.Option("--sources", help="List the fact behind each figure.")] = False,
+    with_assumptions: Annotated[bool, typer.Option("--assumptions", help="List what a calculator assumed.")] = False,
     fund: Fund = HERE,
     as_json: Json = False,
 ) -> None:
@@ -55,7 +56,7 @@ def ask(
             try:
                 answer = agent.ask(asked, conversation)
                 conversation = answer.conversation
-                _print(answer, as_json, with_sources)
+                _print(answer, as_json, with_sources, with_assumptions)
                 if answer.proposal:
                     _confirm(agent, answer.proposal)
             except FundError as error:
@@ -85,12 +86,14 @@ def _confirm(agent: "Agent", proposal: "Proposal") -> None:
     note(agent.confirm(proposal.id, confirmed=typed == "yes"))
 
 
-def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
+def _print(answer: "Answer", as_json: bool, with_sources: bool, with_assumptions: bool) -> None:
     from paperfund.cli.output.worksheets import print_worksheet
 
     if as_json:
         print_json(answer.model_dump(mode="json"))
         return
+    if answer.reading:
+        say(answer.reading, "dim")
     for each in answer.paragraphs:
         words = text(each.text)
         for span in (span for span in each.spans if span.end - span.start < 30):
@@ -98,9 +101,18 @@ def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
         paragraph(words, indent=0)
     for warning in answer.warnings:
         paragraph(text(warning, "yellow"), indent=0)
-    for sheet in answer.worksheets:
+    if answer.suggestions:
+        say("You could ask:" + "".join(f"\n  {question}" for question in answer.suggestions))
+    for sheet in answer.worksheets if with_assumptions else ():
         print_worksheet(sheet)
+    if answer.worksheets and not with_assumptions:
+        count = sum(len(sheet.assumptions) for sheet in answer.worksheets)
+        say(f"It rests on {plural(count, 'assumption')}, which --assumptions lists.", "dim")
     say()
+    _print_provenance(answer, with_sources)
+
+
+def _print_provenance(answer: "Answer", with_sources: bool) -> None:
     if with_sources and answer.citations:
         table(("Fact", "Value", "Date", "Source"), ((c.id, c.shown[:40], c.as_of, c.source) for c in answer.citations))
     elif answer.citations:
@@ -108,7 +120,7 @@ def _print(answer: "Answer", as_json: bool, with_sources: bool) -> None:
         paragraph(text("From " + "; ".join(f"{source}, {day}" for source, day in dates.items()) + ".", "dim"), indent=0)
     tokens = plural(answer.input_tokens + answer.output_tokens, "token")
     facts = [
-        f"Confidence {answer.confidence:.2f}",
+        *[f"Confidence {answer.confidence:.2f}"] * bool(answer.confidence),
         ", ".join(dict.fromkeys(use.name for use in answer.tools)) or "no tool",
         byline(answer.model),
         *([tokens, f"${answer.cost:.4f}"] if answer.input_tokens or answer.cost else []),

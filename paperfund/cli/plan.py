@@ -122,7 +122,7 @@ def _calculate(
     asked = _validated(calculator, given)
     household = open_household(PortfolioOptions(portfolio or (), prices, no_prices, None, date_order), tables)
     try:
-        result = calculator.run(asked, household)
+        result = calculator.calculate(asked, household)
     except BadInput as error:
         raise BadInput(_with_options(str(error), calculator)) from error
     if as_json:

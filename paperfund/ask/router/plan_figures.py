@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from paperfund.ask.router.keywords import has
+from paperfund.ask.router.words import has
 from paperfund.ask.user_figures import foreign_currency, quantities_in
 from paperfund.household.planning.plans import CURRENCY
 from paperfund.household.planning.tables import load_tables
 
 YEAR = r"(?:(?<=\bin )|(?<=\bfor )|(?<=\byear )|(?=\d+ tax))(20\d\d)\b(?![,.]?\d| ?(?:a|per|/) ?(?:mo|year)| dollars)"
 ANY_AMOUNT = r"\d[\d,.]*\w*|\b(?:hundred|thousand|million|grand|percent)\b"
-ANY_FIGURE = rf"{ANY_AMOUNT}|\b(?:half|two|three|four)\b"
+ANY_FIGURE = rf"{ANY_AMOUNT}|\b(?:half|one|two|three|four|five|ten|twins)\b"
 
 _BREAK = r"[,.?!;:]|\b(?:and|but|with|against|vs|versus|on|at|that|than|instead|or|if)\b"
-_NO_FIGURE = r"(?<=[a-z] )(?<!have )(?:401|403|457)\(?[kb]\b\)?"
+_NOT_AN_AMOUNT = r"(?<=[a-z] )(?<!have )(?:401|403|457)\(?[kb]\b\)?"  # an account, which no calculator knows
 _EACH = r"(?:\b(?:an?|per|each|every) |/ ?)"
 _PERIODS = {
     "other": rf"{_EACH}(?:hour|hr|day|week|wk|quarter|paycheck|other)|hourly|weekly|quarterly",
@@ -46,7 +46,9 @@ def spelt_out(question: str) -> str:
 
 def figures_in(question: str, taken: Sequence[tuple[int, int]]) -> Iterator[TypedFigure]:
     """But for those within `taken`, which are read already."""
-    taken = [*taken, *(match.span() for match in re.finditer(_NO_FIGURE, question, re.I))]
+    accounts = list(re.finditer(_NOT_AN_AMOUNT, question, re.I))
+    taken = [*taken, *(account.span() for account in accounts)]
+    yield from (TypedFigure(account[0], "unreadable") for account in accounts)
     found = list(quantities_in(question))
     spans = [span for span, _ in found]
     for number, ((start, end), quantity) in enumerate(found):

@@ -1,113 +1,168 @@
-"""Keywords in place of a model: common questions go to the same tools, and the tools' own sentences answer them."""
+"""Answers with no model, and only when it has accounted for every word. The tools' own sentences are the answer."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from paperfund.ask.reasoner import Inquiry, Seen, gate_for, own_draft
-from paperfund.ask.router import keywords, plans
-from paperfund.ask.router.keywords import has
-from paperfund.ask.tools.periods import OTHER_PERIOD, periods_in
-from paperfund.ask.tools.symbols import named_in
+from paperfund.ask.router.intents import Call, suggestions
+from paperfund.ask.router.parsing import Known, parse
+from paperfund.ask.router.plans import EXAMPLES, PlanReading, PlanThread, read_plan
+from paperfund.ask.router.readings import Part, Previous, read
+from paperfund.ask.router.words import has
+from paperfund.ask.tools.evidence import ANY_TOPIC, Evidence
 from paperfund.desk.review import Review, review
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.errors import FundError
 from paperfund.gateway.calls import AuthoredReply
 from paperfund.gateway.tool_loop import ToolCall, Turn
 
-NO_ADVICE = "I cannot advise you on what to buy or sell. Here is how things stand."
-_NO_PREDICTION = "I cannot predict that. Here is how things stand."
-_UNROUTED = (
-    "With no model I go by keywords, and I found none that I know. "
-    "Ask about value, holdings, performance, dividends, fees, accounts, risk, a price or news; "
-    "or tax, an offer or a home."
+NO_ADVICE = "I cannot advise you on what to buy or sell."
+_DECLINED = {
+    r"\b(?:should|shall|ought|recommend|advi[cs]e|adviser|good time|worth (?:buying|selling)"
+    r"|(?:what|which|stocks?|shares?|something) to (?:buy|sell))": NO_ADVICE,
+    r"\bpredict\b|\b(?:will|going to)\b.*\b(?:be (?:worth|in|at|by|next)|go (?:up|down)|rise|fall|reach|crash)\b": (
+        "I cannot predict that."
+    ),
+}
+_COMMAND = (
+    r"^\W*(?:please |now |can you |could you |(?:make|have|tell) the fund (?:to )?)*"
+    r"(?:buy|sell|record|log|delete|remove|transfer|place|add|change|update|set)\b|\b(?:record|log) (?:it|this|that)\W*$"
 )
-_NO_PORTFOLIO = "Ask about tax, a home, children or an offer. For more than plans, pass --fund or --portfolio."
-_READ_ONLY = "I cannot do that here: I only read, and I never trade."
-_PROPERTY = r"\b(?:property|house|home|mortgage)\b"
-_HOW_TO_CHANGE = "With no model, change a record with the paperfund property command."
-_DECLINED = {keywords.ADVICE: NO_ADVICE, keywords.PREDICTION: _NO_PREDICTION}
-
 _ENTRY = re.compile(
-    r"\b(?P<kind>buy|sell|dividend)\b(?: of)? (?P<quantity>[\d.]+) (?:shares (?:of )?)?(?P<symbol>[\w.=-]+) "
-    r"at (?P<unit_price>[\d.]*\d) (?P<currency>[A-Za-z]{3}) on (?P<day>\d{4}-\d\d-\d\d)"
-    r"(?:.*\bfee of (?P<fee>[\d.]*\d))?"
+    r"\W*(?:record|log) (?:a )?(?P<kind>buy|sell|dividend)(?: of)? (?P<quantity>[\d.]+) (?:shares (?:of )?)?"
+    r"(?P<symbol>[\w.=-]+) at (?P<unit_price>[\d.]*\d) (?P<currency>[A-Za-z]{3}) on (?P<day>\d{4}-\d\d-\d\d)"
+    r"(?:,? (?:with a )?fee of (?P<fee>[\d.]*\d))?\W*",
+    re.I,
 )
+_READ_ONLY = "I cannot do that here: I only read, and I never trade."
+_HOW_TO_CHANGE = "With no model, change a record with the paperfund property command, or the chat page's form."
 _HOW_TO_RECORD = "What is the exact entry? Write it as: record buy quantity symbol at price currency on year-month-day."
+_ADD_A_MODEL = "For questions in your own words, add a model with --model provider/model."
+_NO_PORTFOLIO = "For more than plans, pass --fund or --portfolio."
+_MOST_QUOTED = 6
+
+
+class RoutedTurn(Turn):
+    reading: str = ""
+    suggestions: list[str] = []  # noqa: RUF012 (pydantic copies it)
+
+
+@dataclass(frozen=True)
+class _Route:
+    calls: Sequence[Call] = ()
+    reading: str = ""
+    refusal: str = ""
+    question: str = ""
+    suggestions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Router:
     tools: Container[str]
     names: Callable[[], Mapping[str, str]]
+    accounts: Callable[[], Sequence[str]] = tuple
 
     def turn(self, inquiry: Inquiry, number: int, seen: Seen, *, is_last: bool) -> AuthoredReply[Turn]:
+        route = self._route(inquiry)
+        turn = RoutedTurn(reading=route.reading, suggestions=list(route.suggestions), question=route.question)
         if not seen:
-            return AuthoredReply(self._route(inquiry), RULES)
-        if any(each.result and each.result.worksheet for each in seen):
-            opening = plans.caveats(inquiry, self.tools)
+            turn.calls = [
+                ToolCall.model_validate({"tool": c.tool, "arguments": dict(c.arguments)}) for c in route.calls
+            ]
+            turn.answer = [route.refusal] * bool(route.refusal)
         else:
-            opening = [words for pattern, words in _DECLINED.items() if has(pattern, inquiry.question)][:1]
-        return AuthoredReply(Turn(answer=opening + own_wording(seen)), RULES)
+            results = {(each.tool, *sorted(each.arguments.items())): each.result for each in seen}
+            found = ((results.get((call.tool, *sorted(call.arguments.items()))), call.focus) for call in route.calls)
+            turn.answer = list(
+                dict.fromkeys(line for result, focus in found if result for line in _lines(result, focus))
+            )
+        return AuthoredReply(turn, RULES)
 
     def review(self, inquiry: Inquiry, seen: Seen, paragraphs: Sequence[str]) -> Review:
         return as_stated(inquiry, seen, paragraphs)
 
-    def _route(self, inquiry: Inquiry) -> Turn:
+    def _route(self, inquiry: Inquiry) -> _Route:
+        known = Known({}, (), inquiry.today, inquiry.stated.currency)
+        with suppress(FundError):  # the tool will meet the same trouble, and say what it is
+            known = Known(self.names(), self.accounts(), inquiry.today, inquiry.stated.currency)
+        # The conversation is read again from its start, so the router keeps no state.
+        previous, thread = None, PlanThread()
+        for exchange in inquiry.earlier:
+            parts, _ = self._read(exchange.question, known, previous, thread)
+            previous = Previous(parts[-1], exchange.answer) if parts else None
         question = inquiry.question
-        if has(keywords.COMMAND, question):
+        if has(_COMMAND, question):
             return self._recording(question)
-        if plan := plans.route(inquiry, self.tools):
-            return plan
-        if has(_PROPERTY, question) and has(r"\b(?:update|set)\b|^\W*(?:please )?change\b", question):
-            return Turn(answer=[_HOW_TO_CHANGE])
-        return Turn(calls=[_call("properties")]) if has(r"\bpropert(?:y|ies)\b", question) else self._reading(inquiry)
-
-    def _reading(self, inquiry: Inquiry) -> Turn:
-        question, earlier = inquiry.question, inquiry.earlier
-        if "summary" not in self.tools:
-            return Turn(answer=[_NO_PORTFOLIO])
-        routes = keywords.routes_in(question, self.tools)
-        if earlier and earlier[-1].status == "question":
-            waiting = keywords.routes_in(earlier[-1].question, self.tools)
-            if set(routes) <= set(waiting):  # it replies to our question, and has not moved on
-                question, routes = f"{question} {earlier[-1].question}", waiting
-        if not routes and has(keywords.FOLLOW_UP, question):
-            routes = next(filter(None, (keywords.routes_in(e.question, self.tools) for e in reversed(earlier))), [])
-        symbols = self._symbols(question, routes)
-        if not symbols and earlier and has(r"\b(?:it|its|that stock|them)\b", question):
-            symbols = self._symbols(earlier[-1].question, routes)
-        if symbols:  # the whole portfolio's figures would pass for the stock's
-            routes = list(
-                dict.fromkeys("holdings" if r in ("summary", "performance") else r for r in routes or ["holdings"])
+        parts, plan = self._read(question, known, previous, thread)
+        if parts:
+            return _Route(
+                [c for part in parts for c in part.calls], "; ".join(p.intent.reading(p.parsed) for p in parts)
             )
-        elif has(keywords.ADVICE, question) and not routes:
-            routes = ["risk"]
-        if doubt := _doubt(question, routes, symbols):
-            return Turn(question=doubt)
-        calls = [_call(route, **given) for route in routes for given in _arguments(route, question, symbols, inquiry)]
-        return Turn(calls=calls) if calls else Turn(answer=[_UNROUTED])
+        if plan and not plan.unplaced:
+            return _Route(plan.calls, plan.reading, plan.refusal, plan.question)
+        return self._refusal(question, known, plan)
 
-    def _symbols(self, question: str, routes: list[str]) -> list[str]:
-        try:
-            known = named_in(question, self.names())
-        except FundError:
-            known = []  # the tool will meet the same trouble, and say what it is
-        if "exchange_rate" in routes or question.isupper():
-            return known
-        # Capitals are a ticker only where something else says that a stock is meant.
-        is_of_a_stock = routes or len(question.split()) < 4 or has(rf"\b(?:my|have|got)\b|{keywords.ADVICE}", question)
-        typed = keywords.tickers_in(question) if is_of_a_stock else []
-        return list(dict.fromkeys([*known, *typed])) or keywords.company_in(question)
+    def _read(
+        self, question: str, known: Known, previous: Previous | None, thread: PlanThread
+    ) -> tuple[list[Part], PlanReading | None]:
+        # "And Nike?" goes on from a plan if that was the last thing asked, but is then no question on its own.
+        parts = read(question, known, _Offered(self.tools, known.currency), previous)
+        if parts and not (thread.is_waiting and parts[-1].parsed.concepts <= {"have"}):
+            thread.calculators, thread.is_waiting = (), False
+            thread.stock = next(iter(parts[-1].parsed.stocks), "")
+            return parts, None
+        plan = read_plan(question, known, self.tools, thread)
+        if not plan or plan.unplaced:
+            thread.calculators, thread.is_waiting = (), False
+        return [], plan
 
-    def _recording(self, question: str) -> Turn:
-        if has(_PROPERTY, question):
-            return Turn(answer=[_HOW_TO_CHANGE])
+    def _refusal(self, question: str, known: Known, plan: PlanReading | None) -> _Route:
+        parsed = parse(question, known)
+        stock = next(iter([*parsed.stocks, *known.stocks]), "")
+        stock = stock if re.fullmatch(r"[A-Z0-9.-]{1,12}", stock) else ""
+        is_of_a_plan = plan is not None and (len(plan.unplaced) <= len(parsed.unplaced) or "summary" not in self.tools)
+        plans = (
+            [EXAMPLES[each.name].format(stock=stock or "AAPL") for each in plan.calculators]
+            if plan and is_of_a_plan
+            else []
+        )
+        nearest = [*plans, *suggestions(parsed, self.tools, stock)] if "summary" in self.tools else plans
+        nearest = (nearest or [EXAMPLES[name] for name in ("tax", "offer", "retirement")])[:3]
+        if declined := next(
+            (words for pattern, words in _DECLINED.items() if has(pattern, question) and not plans), ""
+        ):
+            return _Route(refusal=declined, suggestions=nearest)
+        words = plan.unplaced if plan and is_of_a_plan else parsed.unplaced
+        quoted = ", ".join(f"“{word[:30]}”" for word in words[:_MOST_QUOTED])
+        cause = f"I could not place {quoted}" if words else "I could not tell what that asks for"
+        more = [_NO_PORTFOLIO] * (not plans and "summary" not in self.tools)
+        return _Route(
+            refusal=" ".join([f"With no model {cause}, so I have not answered.", _ADD_A_MODEL, *more]),
+            suggestions=nearest,
+        )
+
+    def _recording(self, question: str) -> _Route:
+        if has(r"\b(?:property|house|home|mortgage)\b", question) and "properties" in self.tools:
+            return _Route(refusal=_HOW_TO_CHANGE)
         if "record_activity" not in self.tools or not has(r"\b(?:record|log)\b", question):
-            return Turn(answer=[_READ_ONLY])
-        if not (entry := _ENTRY.search(question)):
-            return Turn(question=_HOW_TO_RECORD)
-        return Turn(calls=[_call("record_activity", **entry.groupdict())])
+            return _Route(refusal=_READ_ONLY)
+        if not (entry := _ENTRY.fullmatch(question)):
+            return _Route(question=_HOW_TO_RECORD)
+        given = {name: value for name, value in entry.groupdict().items() if value}
+        return _Route([Call("record_activity", given | {"kind": given["kind"].lower()})])
+
+
+@dataclass(frozen=True)
+class _Offered:
+    """Net worth is in dollars, and is known only where the property records are."""
+
+    tools: Container[str]
+    currency: str
+
+    def __contains__(self, tool: object) -> bool:
+        return tool in self.tools and (tool != "net_worth" or (self.currency == "USD" and "properties" in self.tools))
 
 
 def own_wording(seen: Seen) -> list[str]:
@@ -119,35 +174,8 @@ def as_stated(inquiry: Inquiry, seen: Seen, lines: Sequence[str]) -> Review:
     return review({str(number): own_draft(gate, line) for number, line in enumerate(lines)})
 
 
-def _doubt(question: str, routes: list[str], symbols: list[str]) -> str:
-    if not symbols and {"history", "quote", "news"} & set(routes):
-        return "Which stock do you mean?"
-    if "exchange_rate" in routes and len(keywords.currencies_in(question)) < 2:
-        return "Between which currencies? Give their codes, as in EUR to USD."
-    is_of_a_period = {"performance", "dividends", "activities"} & set(routes)
-    if is_of_a_period and OTHER_PERIOD.search(question) and not (periods_in(question) or has("last year", question)):
-        return "I have no such period. Will this week, this month, this year, a calendar year or all time do?"
-    return ""
-
-
-def _arguments(route: str, question: str, symbols: list[str], inquiry: Inquiry) -> Iterator[Mapping[str, str | None]]:
-    day, periods = keywords.day_in(question, inquiry.today), keywords.periods_asked(question, inquiry.today)
-    category = keywords.category_in(question)
-    for symbol in symbols or [""]:
-        if route in ("dividends", "activities"):
-            chosen = {"category": category} if route == "activities" else {}
-            yield from ({"symbol": symbol, "period": period} | chosen for period in periods)
-        elif route in ("holdings", "quote", "news", "history"):
-            yield {"symbol": symbol, "side": category if route == "history" and category in ("buy", "sell") else None}
-    if route == "performance":
-        yield from ({"period": period} for period in periods)
-    elif route == "exchange_rate":
-        yield dict(zip(("sell", "buy"), keywords.currencies_in(question), strict=False)) | {"day": day}
-    elif route == "memory":
-        yield {"query": question[:500]}
-    elif route in ("summary", "accounts", "risk", "scorecard", "decision"):
-        yield {"day": day} if route == "decision" else {}
-
-
-def _call(tool: str, **arguments: str | None) -> ToolCall:
-    return ToolCall.model_validate({"tool": tool, "arguments": arguments})
+def _lines(result: Evidence, focus: str) -> list[str]:
+    """Another figure must not stand in for the one that was asked for."""
+    if not focus:
+        return result.lines
+    return result.by_topic.get(focus) or result.by_topic.get(ANY_TOPIC) or ["That figure is not known."]

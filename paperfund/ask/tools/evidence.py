@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from textwrap import shorten
@@ -15,6 +15,7 @@ from paperfund.fund.money import show_money
 from paperfund.tabular import values
 
 STATEMENT = "statement"  # the metric of a sentence that our own code wrote
+ANY_TOPIC = "any"  # of a line that answers whatever was asked, such as that a stock is not held
 _LONGEST_QUOTE = 600
 
 
@@ -41,10 +42,12 @@ class Evidence:
     source: str
     as_of: date
     currency: str
-    is_current: bool = False  # it claims to be how things stand now, so its age counts against an answer
+    is_current: bool = False  # it claims to be how things stand now, so its age is worth a warning
+    where: str = ""  # what every figure is limited to, as in " in the Roth IRA account on 2024-12-31"
     facts: dict[str, Fact] = field(default_factory=dict)
     metrics: dict[str, Metric] = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)  # with references; the answer, where no model words one
+    by_topic: dict[str, list[str]] = field(default_factory=dict)  # lines for a question that asks for just that
     warnings: list[str] = field(default_factory=list)
     change: PendingWrite | None = None
     worksheet: Worksheet | None = None
@@ -62,12 +65,14 @@ class Evidence:
         if value is None:
             return ""
         metric = METRICS[metric] if isinstance(metric, str) else metric
+        if self.where:  # so that it does not replace the whole portfolio's, or today's
+            metric = replace(metric, name=metric.name + _key(self.where), label=metric.label + self.where)
         return self._add(f"{subject.id}.{metric.name}", subject, metric, round(float(value), 8) + 0.0, day, source)
 
     def words(self, subject: Subject, name: str, text: str, day: date | None = None) -> str:
         """A statement of our own code's, which can be given whole and not reworded."""
         metric = Metric(STATEMENT, "statement", "words", "written by code, from the source")
-        return self._add(f"{subject.id}.{name}", subject, metric, values.text(text), day)
+        return self._add(f"{subject.id}.{_key(name + self.where)}", subject, metric, values.text(text), day)
 
     def quote(self, subject: Subject, name: str, text: str, day: date | None = None, source: str = "") -> str:
         """Somebody else's words."""
@@ -76,10 +81,16 @@ class Evidence:
         metric = Metric("quotation", "quotation", "quote", "as written, and not checked")
         return self._add(f"{subject.id}.{name}", subject, metric, re.sub("[“”]", "'", text), day, source)
 
-    def say(self, sentence: str, *references: str) -> None:
+    def say(self, sentence: str, *references: str, topic: str = "") -> None:
         """`{}` stands for each reference in turn. A sentence with an unknown figure is left unsaid."""
         if all(references):
             self.lines.append(sentence.format(*references))
+            self.offer(topic, sentence, *references)
+
+    def offer(self, topic: str, sentence: str, *references: str) -> None:
+        """Like `say`, but only for a question on that topic."""
+        if topic and all(references):
+            self.by_topic.setdefault(topic, []).append(sentence.format(*references))
 
     def for_a_model(self) -> str:
         rows = [f"Source: {self.source}, as of {self.as_of}.", *(f"Warning: {warning}" for warning in self.warnings)]
@@ -102,6 +113,10 @@ class Evidence:
             fact_id, subject.id, subject.name, metric.name, value, metric.unit, day or self.as_of, source or self.source
         )
         return f"{{{fact_id}}}"
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\W+", "_", text)[:60]
 
 
 def merged(evidence: Sequence[Evidence]) -> tuple[dict[str, Fact], dict[str, Metric]]:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from paperfund.ask.tools.base import Arguments
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, Subject
+from paperfund.ask.tools.periods import Period, period_words
 from paperfund.ask.tools.symbols import Symbol, resolve, subject_for
 from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.metrics import Metric
@@ -18,7 +19,7 @@ from paperfund.fund.decisions.meeting import DEBATERS, byline
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.money import show_money
 from paperfund.fund.runs import DECIDE, Run
-from paperfund.household.portfolio.periods import local_today
+from paperfund.household.portfolio.periods import local_today, span
 from paperfund.stores.fund.journal import Day, read_day
 from paperfund.stores.fund.record import Record, read_record
 
@@ -33,13 +34,14 @@ _WHY = {
 _PRICES = {side: Metric(f"{side}_price", f"last {side} price", "price", "with slippage") for side in ("buy", "sell")}
 
 
-class DayArguments(Arguments):
+class DecisionArguments(Arguments):
     day: Annotated[date | None, Field(description="YYYY-MM-DD; the last decision if left out")] = None
 
 
 class TickerArguments(Arguments):
     symbol: Symbol
     side: Annotated[str | None, Field(pattern="^(buy|sell)$", description="buy or sell, for only those")] = None
+    period: Period = "max"
 
 
 class SearchArguments(Arguments):
@@ -58,7 +60,7 @@ class FundTools:
         with read_record(self.folder) as record:
             return next((valuation.day for valuation in record.books.valuations(last=1)), None) or local_today()
 
-    def decision(self, asked: DayArguments) -> Evidence:
+    def decision(self, asked: DecisionArguments) -> Evidence:
         """What the fund's manager decided on a day and why, and what the bull and the bear argued."""
         with read_record(self.folder) as record:
             last = _last(record)
@@ -75,11 +77,18 @@ class FundTools:
             ticker = resolve(asked.symbol, names, or_any_ticker=True)
             subject, found = subject_for(ticker, names.get(ticker, ticker)), _evidence(last)
             fills = [fill for fill in record.books.fills() if fill.ticker == ticker and asked.side in (None, fill.side)]
+            start, end = span(asked.period, last.day)
+            fills = [fill for fill in fills if start < fill.day <= end]
             for fill in fills[-_TRADES:]:
                 _state_trade(found, subject, fill, record)
         if not fills:
             verb = {"buy": "bought", "sell": "sold", None: "traded"}[asked.side]
-            found.say("{}", found.words(subject, f"never_{verb}", f"The fund has never {verb} {ticker}."))
+            said = (
+                f"never {verb} {ticker}"
+                if asked.period == "max"
+                else f"not {verb} {ticker} {period_words(asked.period)}"
+            )
+            found.say("{}", found.words(subject, f"never_{verb}_{asked.period}", f"The fund has {said}."))
         if len(fills) > _TRADES:
             found.warnings.append(f"Only the last {_TRADES} of {len(fills)} trades are listed.")
         return found
@@ -91,7 +100,7 @@ class FundTools:
         with read_record(self.folder) as record:
             found, card = _evidence(_last(record)), scorecard(record)
         found.is_current, benchmark = True, Subject(card.benchmark_ticker, f"{card.benchmark_ticker} index")
-        found.say("{}", found.words(PORTFOLIO, "verdict", card.luck.sentence))
+        found.say("{}", found.words(PORTFOLIO, "verdict", card.luck.sentence), topic="luck")
         for subject, name, result in (
             (PORTFOLIO, "The fund", card.fund),
             (benchmark, "The benchmark", card.benchmark.performance),
@@ -100,11 +109,19 @@ class FundTools:
             found.say(f"{name} has returned {{}} since inception.", reference)
         worst = Metric("worst_drawdown", "worst drawdown", "change", "the deepest fall from a high")
         sharpe = Metric("sharpe_ratio", "Sharpe ratio", "figure", "yearly, with no risk-free rate")
-        found.say("The fund's worst drawdown is {}.", found.figure(PORTFOLIO, worst, card.fund.max_drawdown))
-        found.say("The fund's Sharpe ratio is {}.", found.figure(PORTFOLIO, sharpe, card.fund.sharpe))
+        found.say(
+            "The fund's worst drawdown is {}.", found.figure(PORTFOLIO, worst, card.fund.max_drawdown), topic="drawdown"
+        )
+        found.say("The fund's Sharpe ratio is {}.", found.figure(PORTFOLIO, sharpe, card.fund.sharpe), topic="sharpe")
         for score in sorted(card.forecasts, key=lambda score: score.resolved)[-1:]:
-            found.say("The fund's hit rate is {}.", found.figure(PORTFOLIO, "hit_rate", score.hit_rate))
-            found.say("The fund's Brier score is {}.", found.figure(PORTFOLIO, "brier_score", score.brier_score))
+            found.say(
+                "The fund's hit rate is {}.", found.figure(PORTFOLIO, "hit_rate", score.hit_rate), topic="forecasts"
+            )
+            found.say(
+                "The fund's Brier score is {}.",
+                found.figure(PORTFOLIO, "brier_score", score.brier_score),
+                topic="forecasts",
+            )
         return found
 
     def memory(self, asked: SearchArguments) -> Evidence:
@@ -160,7 +177,7 @@ def _meeting(day: Day, names: dict[str, str]) -> Evidence:
             found.quote(PORTFOLIO, f"{note.role}_{stamp}_{n}", p.text) for n, p in enumerate(note.passages) if p.text
         ]
         if said:
-            found.say(f"The {note.role}: " + " ".join(["{}"] * len(said[:3])), *said[:3])
+            found.say(f"The {note.role}: " + " ".join(["{}"] * len(said[:3])), *said[:3], topic=note.role)
     return found
 
 

@@ -1,11 +1,10 @@
 """Tools on the market: quotes, exchange rates and news."""
 
-from datetime import date
 from typing import Annotated
 
 from pydantic import Field
 
-from paperfund.ask.tools.base import TINY_PRICE, Arguments, PortfolioTools, price_in_full
+from paperfund.ask.tools.base import TINY_PRICE, Arguments, Day, PortfolioTools, price_in_full
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence
 from paperfund.ask.tools.symbols import Symbol, called, resolve, subject_for
 from paperfund.fund.analysis.metrics import Metric
@@ -22,7 +21,7 @@ class SymbolArguments(Arguments):
 class CurrencyPairArguments(Arguments):
     sell: Currency
     buy: Currency
-    day: Annotated[date | None, Field(description="YYYY-MM-DD; the latest if left out")] = None
+    day: Day = None
 
 
 class MarketTools(PortfolioTools):

@@ -1,26 +1,22 @@
-"""The calculators and the property records, as tools."""
+"""The calculators, as tools."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from hashlib import sha256
 
 from paperfund.ask.answers import Assumption, ProjectionChart, Worksheet
-from paperfund.ask.tools.base import Arguments
-from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, PendingWrite, Subject, tidy_name
+from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, Subject, tidy_name
 from paperfund.fund.analysis.metrics import Display, Metric
 from paperfund.gateway.tools import Tool
 from paperfund.household.inputs import CalculatorInputs, Kind
 from paperfund.household.planning.calculators import CALCULATORS, GIVEN, Calculator, assumptions
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import CURRENCY, Case, Figure, format_value
-from paperfund.household.properties import PropertyChange, apply, describe
-from paperfund.stores.private.properties import Properties
 
 _DISPLAYS: dict[Kind, Display] = {"money": "amount", "percent": "rate", "number": "figure"}
-_RECORDS = "your property records"
 
 
 def calculator_tools(household: Callable[[], Household]) -> list[Tool[Evidence]]:
@@ -43,48 +39,9 @@ def warn_of_guesses(stated: Evidence, results: Sequence[Evidence]) -> None:
         known += [fact.value for fact in result.facts.values() if fact.source != GIVEN]
 
 
-@dataclass(frozen=True)
-class PropertyTools:
-    household: Callable[[], Household]
-    store: Properties
-
-    def properties(self, asked: Arguments) -> Evidence:
-        """The user's recorded properties: value, mortgage, rate and rent."""
-        household = self.household()
-        found = Evidence(_RECORDS, household.today, CURRENCY)
-        for number, each in enumerate(household.properties, 1):
-            subject, day = _subject(each.name), each.changed_at.date() if each.changed_at else None
-            if any(fact.subject == subject.id for fact in found.facts.values()):  # as "Flat #1" is to "Flat 1"
-                subject = Subject(f"{subject.id}_{number}", subject.name)
-            figures: dict[str, tuple[Decimal | None, Display]] = {
-                "property value": (each.value, "amount"),
-                "mortgage balance": (each.mortgage, "amount"),
-                "mortgage rate": (each.rate if each.mortgage else None, "rate"),
-                "monthly rent": (each.monthly_rent or None, "amount"),
-            }
-            for label, (value, display) in figures.items():
-                metric = Metric(label.replace(" ", "_"), label, display, "as you recorded it")
-                found.say(f"{subject.name}: the {label} is {{}}.", found.figure(subject, metric, value, day))
-        if not household.properties:
-            found.say("{}", found.words(PORTFOLIO, "no_properties", "No property is on record."))
-        return found
-
-    def change_property(self, asked: PropertyChange) -> Evidence:
-        """Proposes to add, change or remove one of the user's property records."""
-        household = self.household()
-        found = Evidence("the proposed change", household.today, CURRENCY)
-        entry = asked.model_dump_json(exclude_unset=True)
-        found.change = PendingWrite("change_property", entry, describe(asked, household.properties))
-        found.say("{}", found.words(PORTFOLIO, "waiting", "Nothing is changed until you confirm it."))
-        return found
-
-    def carry_out(self, entry: str) -> str:
-        return apply(PropertyChange.model_validate_json(entry), self.store)
-
-
 def _calculate(calculator: Calculator, household: Callable[[], Household], asked: CalculatorInputs) -> Evidence:
     known = household()
-    plan = calculator.run(asked, known)
+    plan = calculator.calculate(asked, known)
     found = Evidence(f"the {calculator.name.replace('_', ' ')} calculator", known.today, CURRENCY)
     found.warnings += plan.warnings
     # Two calls of one calculator, as for two salaries, must not share their facts.
@@ -113,14 +70,16 @@ def _calculate(calculator: Calculator, household: Callable[[], Household], asked
 
 
 def _state(found: Evidence, figure: Figure, tag: str) -> None:
-    label, subject = figure.name.replace("_", " "), _subject(figure.case.name) if figure.case else PORTFOLIO
+    label, subject = figure.name.replace("_", " "), subject_named(figure.case.name) if figure.case else PORTFOLIO
     metric = Metric(f"{figure.name}_{tag}", label, _DISPLAYS[figure.kind], figure.formula)
     reference = found.figure(subject, metric, figure.value)
+    sentence = f"{subject.name}: the {label} is {{}}." if figure.case else f"The {label} is {{}}."
+    found.offer(figure.name, sentence, reference)
     if figure.is_main:
-        found.say(f"{subject.name}: the {label} is {{}}." if figure.case else f"The {label} is {{}}.", reference)
+        found.say(sentence, reference)
 
 
-def _subject(name: str) -> Subject:
+def subject_named(name: str) -> Subject:
     name = tidy_name(name) or "Unnamed"
     return Subject("of_" + "_".join(re.findall(r"\w+", name.lower())), name[0].upper() + name[1:])
 

@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import cast
 
-from paperfund.ask.tools.activity import WriteTools
 from paperfund.ask.tools.base import tool
+from paperfund.ask.tools.writes import WriteTools
 from paperfund.ask.topics import Topic, fund_topic, open_prices, planning_topic, portfolio_topic
 from paperfund.fund.errors import FundError
 from paperfund.graph.backtest import Backtest
@@ -46,7 +46,7 @@ def _evening(day: date) -> datetime:
 
 def _file() -> FilePortfolio:
     return FilePortfolio(
-        FILES / "portfolio.json", open_prices(None, FILES / "data"), Rates(FILES / "rates.csv"), today=TODAY
+        [FILES / "portfolio.json"], open_prices(None, FILES / "data"), Rates(FILES / "rates.csv"), today=TODAY
     )
 
 
@@ -75,7 +75,7 @@ def _no_portfolio(scratch: Path) -> Topic:
 
 def _saver(scratch: Path) -> Topic:
     prices, rates = open_prices(None, HOUSEHOLD / "prices"), Rates(FILES / "rates.csv")
-    portfolio = FilePortfolio(HOUSEHOLD / "portfolio.json", prices, rates, today=PLANNING_DAY)
+    portfolio = FilePortfolio([HOUSEHOLD / "portfolio.json"], prices, rates, today=PLANNING_DAY)
     return portfolio_topic(portfolio, lambda: PLANNING_DAY)
 
 

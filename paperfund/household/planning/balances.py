@@ -109,16 +109,29 @@ def saleable(portfolio: Portfolio, today: date) -> Saleable:
         if holding.price is None or holding.value is None:
             doubts.append((holding.symbol, "no known price or value, so not counted."))
             continue
-        value += holding.value
         by_lot = lots.sold_at(holding.value, today)
+        if sheltered := sum((sale.proceeds for sale in by_lot if sale.is_sheltered), ZERO):
+            doubts.append(
+                (holding.symbol, "what is in a sheltered account is not counted: taking it out has its own rules.")
+            )
+            if not (by_lot := [sale for sale in by_lot if not sale.is_sheltered]):
+                continue
+        value += holding.value - sheltered
         if holding.value < 0:
             doubts.append((holding.symbol, "a short position, taken off at its value and with no tax."))
         elif lots.adds_up_to(holding.quantity) and not gain_of(by_lot).is_nan():
             sales += by_lot
         elif holding.cost_in_base is not None:
-            sales.append(Sale(today, True, holding.value, holding.cost_in_base))
+            sales.append(
+                Sale(
+                    today,
+                    True,
+                    holding.value - sheltered,
+                    holding.cost_in_base * (1 - sheltered / (holding.value or 1)),
+                )
+            )
             doubts.append((holding.symbol, "the lots are unknown, so the gain is on average cost and taken as long."))
         else:
-            sales.append(Sale(today, True, holding.value, ZERO))
+            sales.append(Sale(today, True, holding.value - sheltered, ZERO))
             doubts.append((holding.symbol, "the cost is unknown, so the whole value is taken as a long gain."))
     return Saleable(value, *short_and_long(sales), grouped(doubts))

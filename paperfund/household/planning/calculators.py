@@ -1,7 +1,7 @@
 """The list of calculators. Each one here becomes a `paperfund plan` command and an agent tool."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from inspect import getdoc
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
@@ -21,6 +21,8 @@ from paperfund.household.planning.life.wealth_percentile import standing
 from paperfund.household.planning.plans import AssumedValue, Plan
 from paperfund.household.planning.tax.gains import gains
 from paperfund.household.planning.tax.income_tax import tax
+from paperfund.household.planning.tax.sale import harvest, sale
+from paperfund.household.planning.tax.taxpayer import old_table_warning
 
 GIVEN, DEFAULT = "as given", "our default"
 
@@ -43,6 +45,10 @@ class Calculator:
     def inputs(self) -> type[CalculatorInputs]:
         inputs: type[CalculatorInputs] = get_type_hints(self.run)["asked"]
         return inputs
+
+    def calculate(self, asked: CalculatorInputs, household: Household) -> Plan:
+        plan = self.run(asked, household)
+        return replace(plan, warnings=[*old_table_warning(asked, plan, household), *plan.warnings])
 
 
 def assumptions(asked: CalculatorInputs, plan: Plan) -> list[AssumedValue]:
@@ -77,6 +83,8 @@ CALCULATORS = (
     Calculator(net_worth),
     Calculator(tax),
     Calculator(gains),
+    Calculator(sale),
+    Calculator(harvest),
     Calculator(offer),
     Calculator(down_payment),
     Calculator(equity),

@@ -37,6 +37,7 @@ class Tables(TableRow):
 
     def tax_year(self, year: int) -> TaxYear:
         years = {table.year: table for table in self.tax}
+        year = min(year, max(years))  # the calculators say so
         if year not in years:
             raise BadInput(
                 f"The tables have no tax figures for {year}. Give year as {' or '.join(map(str, sorted(years)))}, "

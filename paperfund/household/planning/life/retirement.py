@@ -21,6 +21,7 @@ _NOTES = (
     "The income is a fixed share of the savings, with no promise that it lasts.",
     "Left out: tax, property, debts, and Social Security or a pension unless given as other income.",
 )
+_OLDEST = 100
 _REACHED = ("no case reaches", "only the high case reaches", "the middle and high cases reach", "every case reaches")
 
 
@@ -49,12 +50,13 @@ class RetirementInputs(CalculatorInputs):
 
 def retirement(asked: RetirementInputs, household: Household) -> Plan:
     """Project savings to retirement in today's money, as a low, a middle and a high case, with the yearly income that
-    each would support."""
+    each would support. With yearly spending, it also gives the earliest age at which each case covers that."""
     savings, saving = starting_savings(asked.savings, household), cents(asked.yearly_saving)
     ages = range(asked.age, asked.retirement_age + 1)
     figures: list[Figure] = []
     paths: dict[str, list[Decimal]] = {}
-    for case, rate in ((_LOW, asked.low_return), (_MIDDLE, asked.middle_return), (_HIGH, asked.high_return)):
+    rates = {_LOW: asked.low_return, _MIDDLE: asked.middle_return, _HIGH: asked.high_return}
+    for case, rate in rates.items():
         path, growth = compound(savings.amount, rate, [saving] * len(ages[1:]))
         paths[case.name] = path
         figures += _figures(asked, case, path[-1], growth)
@@ -71,12 +73,25 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
         formula = "spending less other income, over the withdrawal rate"
         figures.append(Figure("amount_needed", needed, "money", formula, None))
         verdict += f", and {_REACHED[sum(end >= needed for end in (low, middle, high))]} the {dollars(needed)} needed"
+        earliest = {case: _earliest_age(asked, savings.amount, rate, needed) for case, rate in rates.items()}
+        formula = "the first age at which the savings reach the amount needed"
+        figures += [Figure("earliest_age", Decimal(a), "number", formula, c, True) for c, a in earliest.items() if a]
+        late, likely, soon = (f"at {age}" if age else f"not by {_OLDEST}" for age in earliest.values())
+        when = f"You could retire {likely} in the middle case, {soon} in the high case and {late} in the low case"
+        verdict = f"{verdict}. {when}" if "retirement_age" in asked.model_fields_set else f"{when}. {verdict}"
     warnings = list(savings.warnings)
+    if asked.other_income and asked.yearly_spending is not None:
+        warnings.append("The earliest ages take the other income as paid from then on, which a pension may not be.")
     if "yearly_saving" not in asked.model_fields_set and len(ages) > 1:
         warnings.append("No yearly saving was given, so nothing more is put in.")
     columns = paths | {"Paid in": [savings.amount + saving * years for years in range(len(ages))]}
     projection = Projection("Savings in today's money", "Age", ages, columns, tuple(paths))
     return Plan(f"{verdict}.", figures, savings.given, _NOTES, warnings, projection)
+
+
+def _earliest_age(asked: RetirementInputs, savings: Decimal, rate: Decimal, needed: Decimal) -> int | None:
+    path, _ = compound(savings, rate, [cents(asked.yearly_saving)] * (_OLDEST - asked.age))
+    return next((age for age, saved in enumerate(path, asked.age) if saved >= needed), None)
 
 
 def _income(asked: RetirementInputs, saved: Decimal) -> Decimal:

@@ -13,7 +13,7 @@ from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import AssumedValue, Case, Figure, Plan
 from paperfund.household.planning.tax.federal import Income
 from paperfund.household.planning.tax.income_tax import loss_limit, unused_loss
-from paperfund.household.planning.tax.lots import Sale, gain_of, lots_of, short_and_long
+from paperfund.household.planning.tax.lots import TERM_ASSUMED, Sale, gain_of, lots_of, short_and_long
 from paperfund.household.planning.tax.taxpayer import (
     StateRate,
     Taxpayer,
@@ -27,9 +27,10 @@ from paperfund.household.portfolio.base import Portfolio
 from paperfund.household.portfolio.warnings import grouped
 
 _MOST_LISTED = 10
-_METHOD = (
+METHOD = (
     "Lots are sold first in, first out, with fees in the basis. Long means held more than a year.",
-    "Every account is taken as taxable. Dividends, wash sales and losses from earlier years are left out.",
+    "An account is taxable unless its name has IRA, Roth, 401k, ISA or the like in it.",
+    "Dividends, wash sales and losses from earlier years are left out.",
 )
 
 
@@ -47,7 +48,7 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     year = asked.year or household.today.year
     if year > household.today.year:
         raise BadInput("Nothing has been sold in a year to come. Give year as this one or an earlier one.")
-    sold, warnings = _sales_in(portfolio, year)
+    sold, warnings = sales_in(portfolio, year)
     sales = [sale for each in sold.values() for sale in each]
     short, long = short_and_long(sales)
     figures = [
@@ -61,13 +62,13 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     verdict = (
         f"Sales in {year} realised a net {'loss' if short + long < 0 else 'gain'} of {dollars(abs(short + long))}."
         if sales
-        else f"No sale {'could be counted' if warnings else 'was made'} in {year}."
+        else f"No {'taxable sale could be counted' if warnings else 'sale was made'} in {year}."
     )
     given = [
         AssumedValue("sales counted", f"those of {year}", "text", f"{portfolio.source}, {household.today}", "year")
     ]
     if asked.wages is None:
-        notes = [*_METHOD, "The tax on gains depends on wages, which were not given."]
+        notes = [*METHOD, "The tax on gains depends on wages, which were not given."]
         return Plan(verdict, figures, given, notes, warnings)
 
     rules, pay = rules_for(asked, household, asked.state_rate), Income(asked.wages, asked.spouse_wages)
@@ -83,17 +84,20 @@ def gains(asked: GainsInputs, household: Household) -> Plan:
     if sales:
         verdict += f" That {'lowers' if added < 0 else 'raises'} the year's tax by {dollars(abs(added))}."
     given += [*tax_assumptions(asked, rules), *loss_limit(after, rules)]
-    return Plan(verdict, figures, given, [*_METHOD, *tax_notes(asked.state_rate)], [*warnings, *tax_warnings(after)])
+    return Plan(verdict, figures, given, [*METHOD, *tax_notes(asked.state_rate)], [*warnings, *tax_warnings(after)])
 
 
-def _sales_in(portfolio: Portfolio, year: int) -> tuple[dict[str, list[Sale]], tuple[str, ...]]:
+def sales_in(portfolio: Portfolio, year: int) -> tuple[dict[str, list[Sale]], tuple[str, ...]]:
     """The year's sales that can be counted, by symbol, and warnings about the others."""
     held = {holding.symbol: holding for holding in portfolio.snapshot().holdings}
     names = {activity.symbol: activity.name for activity in portfolio.activities()}
     sold, doubts = {}, []
     for symbol, lots in lots_of(portfolio).items():
-        if not (sales := [sale for sale in lots.sales if sale.day.year == year]):
+        sales = [sale for sale in lots.sales if sale.day.year == year]
+        doubts += [(symbol, "sales in a sheltered account are not taxed.")] * any(sale.is_sheltered for sale in sales)
+        if not (sales := [sale for sale in sales if not sale.is_sheltered]):
             continue
+        doubts += [(symbol, TERM_ASSUMED)] * any(sale.is_term_assumed for sale in sales)
         holding = held.get(symbol)
         if lots.is_own:
             doubts.append((names[symbol], "left out, since an asset of your own, such as a home, has other rules."))
@@ -106,7 +110,7 @@ def _sales_in(portfolio: Portfolio, year: int) -> tuple[dict[str, list[Sale]], t
                 doubts.append((symbol, "sales with no earlier purchase, or with an unknown amount, are left out."))
             if holding and not holding.priced_on:
                 doubts.append((symbol, "there are no prices, so any split is unknown."))
-    return sold, grouped(doubts)
+    return sold, (*portfolio.unread(), *grouped(doubts))
 
 
 def _by_security(sold: Mapping[str, Sequence[Sale]]) -> Iterator[Figure]:

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from paperfund.fund.errors import BadInput
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, or_unknown
-from paperfund.household.portfolio.base import Deal, Portfolio
+from paperfund.household.portfolio.base import Deal, Portfolio, is_sheltered
 from paperfund.household.portfolio.periods import DAY
 
 # Exports hold binary fractions, and a split ratio may have no exact decimal.
@@ -21,6 +21,13 @@ class OpenLot:
     account: str
     shares: Decimal
     basis_each: Decimal  # with its part of the fee. May be unknown
+    is_dated: bool = True  # if not, it was bought at some time before `bought`
+
+    def sale(self, day: date, shares: Decimal, price: Decimal, account: str) -> "Sale":
+        """Shares of unknown age are taken as held long."""
+        long = is_long(self.bought, day)
+        amounts = shares * price, shares * self.basis_each
+        return Sale(day, long or not self.is_dated, *amounts, is_sheltered(account), not (long or self.is_dated))
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Sale:
     is_long: bool
     proceeds: Decimal  # may be unknown, as may the basis
     basis: Decimal
+    is_sheltered: bool = False  # made in an account whose gains are not taxed
+    is_term_assumed: bool = False
 
     @property
     def gain(self) -> Decimal:
@@ -54,24 +63,22 @@ class Lots:
     def sold_at(self, value: Decimal, day: date) -> list[Sale]:
         """As if all that is held were sold for `value`."""
         shares = sum(lot.shares for lot in self.held)
-        return [
-            Sale(day, is_long(lot.bought, day), value * lot.shares / shares, lot.shares * lot.basis_each)
-            for lot in self.held
-        ]
+        return [lot.sale(day, lot.shares, value / shares, lot.account) for lot in self.held]
 
     def add(self, deal: Deal) -> None:
         self.is_own |= deal.is_own
         if deal.shares is None:
             self.sales.append(Sale(deal.day, False, UNKNOWN, UNKNOWN))
         elif deal.shares < 0:
-            self.sales += self._sell(deal, -deal.shares)
+            sales = list(self._sell(deal, -deal.shares))
+            self.sales += [] if deal.is_transfer else sales
         elif deal.shares:
             if covered := min(self._oversold, deal.shares):
                 self._oversold -= covered
                 self.sales.append(Sale(deal.day, False, UNKNOWN, UNKNOWN))
             if deal.shares > covered:
                 each = or_unknown(deal.amount) / deal.shares
-                self.held.append(OpenLot(deal.day, deal.account, deal.shares - covered, each))
+                self.held.append(OpenLot(deal.day, deal.account, deal.shares - covered, each, not deal.is_transfer))
 
     def _sell(self, deal: Deal, shares: Decimal) -> Iterator[Sale]:
         left, tolerance, price = shares, shares * _TOLERANCE, or_unknown(deal.amount) / shares
@@ -80,11 +87,11 @@ class Lots:
             if left > tolerance:
                 taken = min(left, lot.shares)
                 lot.shares, left = lot.shares - taken, left - taken
-                yield Sale(deal.day, is_long(lot.bought, deal.day), taken * price, taken * lot.basis_each)
+                yield lot.sale(deal.day, taken, price, deal.account)
         self.held = [lot for lot in self.held if lot.shares > tolerance]
         if left > tolerance:
             self._oversold += left
-            yield Sale(deal.day, False, left * price, UNKNOWN)
+            yield Sale(deal.day, False, left * price, UNKNOWN, is_sheltered(deal.account))
 
 
 def lots_of(portfolio: Portfolio) -> dict[str, Lots]:
@@ -101,6 +108,9 @@ def is_long(bought: date, sold: date) -> bool:
     """Held more than a year, counted from the day after the purchase."""
     first = bought + DAY
     return (sold.year, sold.month, sold.day) >= (first.year + 1, first.month, first.day)
+
+
+TERM_ASSUMED = "the files do not show when some shares were bought, so they are taken as held over a year."
 
 
 def short_and_long(sales: Sequence[Sale]) -> tuple[Decimal, Decimal]:

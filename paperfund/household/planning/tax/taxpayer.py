@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from paperfund.fund.errors import BadInput
 from paperfund.household.inputs import CalculatorInputs, Money, Rate
 from paperfund.household.planning.household import Household
-from paperfund.household.planning.plans import AssumedValue
+from paperfund.household.planning.plans import AssumedValue, Plan
 from paperfund.household.planning.table_schema import Status, Year
 from paperfund.household.planning.tax.federal import Bill, Rules
 from paperfund.household.portfolio.amounts import ZERO
@@ -17,6 +17,7 @@ LEFT_OUT = (
     "Tax is after the standard deduction. Credits (such as for children or a low income), itemised deductions, "
     "retirement contributions, self-employment and the alternative minimum tax are left out."
 )
+_BRACKETS = "tax brackets and rates"
 # Below this, taxcalc found no alternative minimum tax among 80,000 random households of 2025 and 2026.
 _MINIMUM_TAX_FROM = 500_000
 
@@ -53,13 +54,25 @@ def rules_for(asked: Taxpayer, household: Household, state_rate: Decimal) -> Rul
 
 def tax_assumptions(asked: Taxpayer, rules: Rules) -> list[AssumedValue]:
     table = rules.table
-    year = [] if asked.year else [AssumedValue("tax year", str(table.year), "text", "this year", "year")]
+    year = (
+        []
+        if asked.year
+        else [AssumedValue("tax year", str(table.year), "text", "this year, or the last with a table", "year")]
+    )
     return [
         *year,
         AssumedValue("standard deduction", rules.schedule.standard_deduction, "money", table.cited),
         AssumedValue("Social Security wage cap", table.social_security_cap, "money", table.cited),
-        AssumedValue("tax brackets and rates", f"federal, {asked.status}", "text", table.cited),
+        AssumedValue(_BRACKETS, f"federal, {asked.status}", "text", table.cited),
     ]
+
+
+def old_table_warning(asked: CalculatorInputs, plan: Plan, household: Household) -> list[str]:
+    if not (isinstance(asked, Taxpayer) and any(given.label == _BRACKETS for given in plan.given)):
+        return []
+    year, newest = asked.year or household.today.year, max(table.year for table in household.tables.tax)
+    warning = f"There is no tax table for {year} yet, so that of {newest} is used. docs/tax.md shows how to add one."
+    return [warning] * (year > newest)
 
 
 def tax_notes(*state_rates: Decimal) -> list[str]:

@@ -1,35 +1,37 @@
-"""What the router reads in a question about a plan: the calculators that it points to, and their inputs."""
+"""The calculators that a question points to, and the inputs that its figures give them."""
 
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
-from paperfund.ask.router.keywords import has
 from paperfund.ask.router.plan_figures import YEAR, TypedFigure, figures_in, spelt_out
+from paperfund.ask.router.words import has
 from paperfund.household.planning.calculators import CALCULATORS, Calculator, kind_of
 
 _BY_NAME = {calculator.name: calculator for calculator in CALCULATORS}
 _KINDS = {name: kind_of(each) for c in CALCULATORS for name, each in c.inputs.model_fields.items()}
 _KEYWORDS = {
+    "harvest": r"\bharvest",
+    "sale": r"^(?=.*\btax).*\b(?:if (?:i|we) (?:were to )?(?:sold|sell)|selling|to sell)\b",
     "offer": r"\boffer|new job|\b(?:real|a) raise\b|break[- ]even|\b(?:mov|relocat)(?:e|ing) (?:from|to)\b"
-    r"|\dk? in (?-i:[A-Z]).*\b(?:than|vs|versus|against)\b.*\d.* in (?-i:[A-Z])",
+    r"|\dk? in (?-i:[A-Z]).*\b(?:than|vs|versus|against|compared?)\b.*\d.* in (?-i:[A-Z])",
     "rentals": r"\brentals?\b|buy[- ]to[- ]let",
-    "equity": r"cash[- ](?:it )?out|(?:rent|let) (?:it|my \w+) out|home equity|\brefinanc",
+    "equity": r"cash[- ](?:it )?out|(?:rent|let) (?:it|my \w+) out|\brefinanc",
     "down_payment": r"down payment|how much (?:house|home)"
     r"|\b(?:buy|afford)\b.*\b(?:house|home|condo|flat|(?<!the first )place)\b",
-    "children": r"\bchild|\bkids?\b|\bbab(?:y|ies)\b|daycare|\btwins\b",
+    "children": r"\bchild|\bkids?\b|\bbab(?:y|ies)\b|daycare",
     "retirement": r"\bretir|on track",
     "standing": r"\bmy age\b|\bmedian\b|percentile|where do (?:i|we) stand|\bpeers\b",
     "gains": r"\breali[sz]ed?\b|\btax\w*\b.* on (?:the|my|what)\b\D*\b(?:sold|sales)\b",
     "net_worth": r"net worth",
     "tax": r"\btax(?:es)?\b|take[- ]home",
 }
-_COVERS = {"rentals": ("down_payment",), "standing": ("net_worth",)}
+_COVERS = {"rentals": ("down_payment",), "standing": ("net_worth",), "sale": ("gains",), "harvest": ("sale", "gains")}
 # The words beside a figure, and the inputs that it may then be: a calculator takes the first that it has.
 _CUES = {
     r"offer(?:ed|ing|s)?|new (?:job|salary)": "offer_wages",
     r"(?:spouse|wife|husband|partner|she|he)(?:'s)?(?: (?:earns|makes|salary|income|wages|is on))?": "spouse_wages",
-    r"against|vs|versus|instead of|current(?:ly)?|i'?m on": "current_wages",
+    r"against|vs|versus|instead of|current(?:ly)?|i'?m on|raise (?:on|over|from)|than|compared? (?:to|with)": "current_wages",
     r"earn\w*|mak(?:e|ing)|made|salary|wages|(?<!retirement )income|tax(?:es)? on": "current_wages wages",
     r"short[- ]term(?: capital)?(?: gains?| loss)?": "short_gains",
     r"(?:long[- ]term )?(?:capital )?(?:gains?|loss)|lost": "long_gains",
@@ -41,7 +43,7 @@ _CUES = {
     r"save|saving|put away|contribut\w+|add|invest": "yearly_saving",
     r"saved|savings|cash|in the bank": "savings cash yearly_saving",
     r"cash(?:ing)?[- ]out|take out": "cash_out",
-    r"spend\w*": "spending yearly_spending",
+    r"spend\w*|live on": "spending yearly_spending",
     r"childcare|daycare": "childcare",
     r"debts?|loans?": "other_debts",
     r"down": "down_share",
@@ -51,8 +53,8 @@ _CUES = {
 _MONTHLY = ("spending", "childcare", "rent", "monthly_rent")
 _YEARLY = ("wages", "offer_wages", "current_wages", "spouse_wages", "yearly_saving", "yearly_spending")
 # What holds of the person, and so outlasts a change of subject. A price or a year does not.
-_LASTING = ("wages", "spouse_wages", "status", "state_rate", "age", "savings", "cash", "yearly_saving", "place")
-_CITY = r"((?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?))"
+_LASTING = ("wages", "spouse_wages", "status", "state_rate", "age", "savings", "cash", "yearly_saving")
+PLACE = r"((?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?))"
 _PATTERNS = {
     "age": r"\b(?:i'?m|i am|we're|we are|(?<!at )aged?|^at) (\d\d)\b(?![,.]?\d|%|k)"
     r"|\b(\d\d)[- ]years?[- ]old",
@@ -61,12 +63,21 @@ _PATTERNS = {
     "years": r"\b(?:over|for|in) (\d+) years(?! left| to go| remaining)",
     "years_left": r"\b(\d+) years (?:left|to go|remaining)",
     "children": r"\b(\d) (?:more )?(?:kids|children)",
+    "shares": r"\b(\d+(?:\.\d+)?) (?:of my )?shares",
     "year": YEAR,
-    "place": rf"\bin {_CITY}",
-    "current_place": rf"\b(?:from|live in) {_CITY}",
-    "offer_place": rf"\bto {_CITY}",
+    "place": rf"\bin {PLACE}",
+    "current_place": rf"\b(?:from|live in) {PLACE}",
+    "offer_place": rf"\bto {PLACE}",
 }
-_STATUSES = {"separate": "separately", "head": "head of household", "joint": r"married|\bjoint|spouse|wife|husband"}
+_STATUSES = {
+    "separate": "separately",
+    "head": "head of household",
+    "single": "single",
+    "joint": r"married|\bjoint|spouse|wife|husband",
+}
+# What a bare figure in a follow-up changes, as in "and 150k?".
+_MAIN_INPUT = {"tax": "wages", "offer": "offer_wages"}
+_YEARLY_FROM = 15_000  # below it, saving or spending with no period may be a month's
 
 
 @dataclass
@@ -74,6 +85,7 @@ class ParsedInputs:
     inputs: dict[str, str] = field(default_factory=dict)
     given: list[TypedFigure] = field(default_factory=list)  # in the questions on this calculator
     placed: set[tuple[str, float]] = field(default_factory=set)  # by size, since a reply repeats the figure
+    is_new: bool = False  # whether the last question gave anything
 
 
 def calculators_in(question: str, tools: Container[str]) -> list[Calculator]:
@@ -82,23 +94,34 @@ def calculators_in(question: str, tools: Container[str]) -> list[Calculator]:
     return [_BY_NAME[name] for name in names if name not in needless]
 
 
-def read(questions: Sequence[str], calculator: Calculator, year: int) -> ParsedInputs:
-    """A later question overrules an earlier one. After an offer, "there" and "on that" mean the offer's."""
+def read(questions: Sequence[str], calculator: Calculator, year: int, *, goes_on: bool) -> ParsedInputs:
+    """A later question overrules an earlier one. After an offer, "there" and "on that" mean the offer's.
+
+    Unless the last one `goes_on` from those before it, they give only what holds of the person.
+    """
     reading, subject = ParsedInputs(), list[Calculator]()
-    for question in map(spelt_out, questions):
-        named = calculators_in(question, _KEYWORDS)
+    for number, question in enumerate(map(spelt_out, questions), start=1):
+        named, is_last = calculators_in(question, _KEYWORDS), number == len(questions)
         subject = named or subject
-        if calculator.name in ("tax", "gains"):
-            question = question.replace("last year", f"in {year - 1}").replace("next year", f"in {year + 1}")
-        if calculator in subject:
-            reading.inputs |= _inputs_in(question, calculator, reading, is_a_reply=not named)
+        for words, offset in (("last year", -1), ("this year", 0), ("next year", 1)):
+            question = question.replace(
+                words, f"in {year + offset}" if "year" in calculator.inputs.model_fields else words
+            )
+        if calculator in subject and (goes_on or is_last):
+            found = _inputs_in(question, calculator, reading, is_a_reply=not named)
+            reading.inputs, reading.is_new = reading.inputs | found, bool(found or reading.given)
         else:
-            found = _inputs_in(question, calculator, ParsedInputs(), is_a_reply=False)
+            found = _inputs_in(question, subject[0] if subject else calculator, ParsedInputs(), is_a_reply=False)
+            found |= {"wages": found["current_wages"]} if "current_wages" in found else {}
             reading.inputs |= {name: value for name, value in found.items() if name in _LASTING}
-        if calculator.name != "offer" and _BY_NAME["offer"] in subject:
+        if calculator.name != "offer" and _BY_NAME["offer"] in subject and has(r"\b(?:there|that)\b", questions[-1]):
             offer = _inputs_in(question, _BY_NAME["offer"], ParsedInputs(), is_a_reply=False)
             reading.inputs |= {name: offer[f"offer_{name}"] for name in ("wages", "place") if f"offer_{name}" in offer}
+        if has(r"\b(?:leave|ignore|skip)\b", question):
+            reading.given = []
     reading.inputs = {name: value for name, value in reading.inputs.items() if name in calculator.inputs.model_fields}
+    if reading.inputs.get("status") != "joint":
+        reading.inputs.pop("spouse_wages", None)
     return reading
 
 
@@ -118,12 +141,21 @@ def _inputs_in(question: str, calculator: Calculator, reading: ParsedInputs, *, 
     found = {name: next(filter(None, match.groups())) for name, match in matches.items() if name in fields}
     if status := next((status for status, pattern in _STATUSES.items() if has(pattern, question)), None):
         found["status"] = status
-    reading.placed |= {("count", float(value)) for value in found.values() if value.isdigit()}
+    reading.placed |= {("count", float(value)) for value in found.values() if value.replace(".", "").isdigit()}
     figures = list(figures_in(question, [match.span() for name, match in matches.items() if name in (*fields, "age")]))
     reading.given += figures
     cued = [(figure, _input_named(calculator, figure)) for figure in figures]
     loose = [figure for figure, name in cued if name is None and figure.kind in ("money", "count")]
-    lacking = missing(calculator, {*reading.inputs, *found, *(name for _, name in cued if name)})
+    lacking = missing(calculator, {"symbol", *reading.inputs, *found, *(name for _, name in cued if name)})
+    if (
+        is_a_reply
+        and not lacking
+        and calculator.name in _MAIN_INPUT
+        and not {"long_gains", "short_gains"} & reading.inputs.keys()
+    ):
+        lacking = [_MAIN_INPUT[calculator.name]]
+    elif is_a_reply and not lacking and calculator.name == "retirement" and "yearly_spending" not in reading.inputs:
+        lacking = ["yearly_spending"] * (not has(r"\b(?:and|about|if)\b", question))  # in reply to our asking for it
     # A figure with no cue is placed only where it can mean one thing.
     if len(loose) == 1 and lacking and (is_a_reply or (len(lacking) == 1 and calculator.name in ("tax", "offer"))):
         cued += [(loose[0], lacking[0])] * _fits(loose[0], lacking[0])
@@ -134,7 +166,7 @@ def _inputs_in(question: str, calculator: Calculator, reading: ParsedInputs, *, 
     if calculator.name == "offer":
         places = {*reading.inputs.values(), *found.values()}
         reading.given += [
-            TypedFigure(p, "unreadable") for p in re.findall(rf"\bin {_CITY}", question) if p not in places
+            TypedFigure(p, "unreadable") for p in re.findall(rf"\bin {PLACE}", question) if p not in places
         ]
     return found
 
@@ -157,6 +189,8 @@ def _input_named(calculator: Calculator, figure: TypedFigure) -> str | None:
 
 
 def _fits(figure: TypedFigure, name: str) -> bool:
+    if not figure.period and name in ("yearly_saving", "yearly_spending", "spending"):
+        return figure.kind == "money" and (figure.size >= _YEARLY_FROM) == (name != "spending")
     return (_KINDS[name] or "count") == figure.kind and (not figure.period or name in (*_MONTHLY, *_YEARLY))
 
 
@@ -169,6 +203,6 @@ def _as_inputs(name: str, figure: TypedFigure) -> dict[str, str]:
     elif name.endswith("gains") and has(r"\blos[st]\b", clause):
         size = -abs(size)
     found = {name: f"{size * 100:g}%" if figure.kind == "percent" else f"{size:.2f}".removesuffix(".00")}
-    if name in ("offer_wages", "current_wages") and (places := re.findall(rf"\bin {_CITY}", clause)):
+    if name in ("offer_wages", "current_wages") and (places := re.findall(rf"\bin {PLACE}", clause)):
         found[name.replace("wages", "place")] = places[-1]
     return found

@@ -1,0 +1,160 @@
+"""Reads a question about a portfolio in the light of the one before it."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+
+from paperfund.ask.router.dates import When
+from paperfund.ask.router.intents import Call, Intent, match
+from paperfund.ask.router.parsing import Known, Parsed, parse
+from paperfund.ask.tools.symbols import named_in
+
+# Where one question ends and another begins.
+_BREAK = re.compile(r"(?i)(?<=[?.!;]) +(?=[A-Za-z])|,? and (?=(?:what|how|which|when|why|who|did|is|am)\b)")
+_WEAK = {"how_much", "have", "which", "stocks", "contents"}
+# Each of these is a question by itself, so several can be listed in one.
+_LISTABLE = {"price", "news", "dividends", "fees", "interest", "value", "cash"}
+
+
+@dataclass(frozen=True)
+class Part:
+    intent: Intent
+    parsed: Parsed
+    question: str
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.intent.calls(self.parsed, self.question)
+
+
+@dataclass(frozen=True)
+class Previous:
+    part: Part
+    answer: str = ""
+
+
+def read(question: str, known: Known, tools: Container[str], previous: Previous | None) -> list[Part]:
+    """Empty unless every part of it is understood."""
+    parts: list[Part] = []
+    for text in _BREAK.split(question):
+        parsed = parse(text, known, _year(previous))
+        if parsed == Parsed(hints=parsed.hints) and not parsed.hints & {
+            "object",
+            "same_time",
+            "whole",
+            "all_time",
+            "now",
+        }:
+            continue  # such as "Thanks."
+        if not (found := _one(text, parsed, known, tools, previous) or list(_listed(text, parsed, tools))):
+            return []
+        parts += found
+        previous = Previous(found[-1])
+    return parts
+
+
+def _one(text: str, parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> list[Part]:
+    for candidate in _candidates(parsed, known, tools, previous):
+        if found := match(candidate, tools):
+            intent, taken = found
+            return [Part(intent, _with_open_period(intent, taken, previous), text)]
+    return []
+
+
+def _candidates(parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> Iterator[Parsed]:
+    hints = parsed.hints
+    if not previous:
+        if not hints & {"object", "same_time", "same_account"} and not (
+            "follows" in hints and parsed.concepts <= _WEAK
+        ):
+            yield parsed
+        return
+    before, is_bare = (
+        previous.part.parsed,
+        parsed.concepts <= _WEAK - {"contents"} and not {"how_much", "have"} & parsed.concepts,
+    )
+    stocks = before.stocks or _leading_stock(previous, known)
+    if not parsed.stocks and ("object" in hints or ("subject" in hints and "whole" not in hints and stocks)):
+        # In a fund, "it" is as often the fund itself.
+        if "object" in hints or "history" not in tools or {"price", "news", "why"} & parsed.concepts:
+            if not stocks:
+                return
+            parsed = replace(parsed, stocks=stocks)
+        elif not {"hold", "stocks", "cash", "beat", "luck", "decision", "which"} & parsed.concepts:
+            return
+    if not (whens := _whens(parsed, before)) and "same_time" in hints:
+        return
+    goes_on = is_bare or "follows" in hints
+    accounts = before.accounts if (goes_on and "whole" not in hints) or "same_account" in hints else []
+    parsed = replace(
+        parsed, whens=whens if goes_on or "same_time" in hints else parsed.whens, accounts=parsed.accounts or accounts
+    )
+    if not goes_on:
+        yield parsed
+        return
+    yield from _continuations(parsed, before, is_bare)
+
+
+def _continuations(parsed: Parsed, before: Parsed, is_bare: bool) -> Iterator[Parsed]:
+    """What "and ...?" may mean: a new question on the same stock, or the same question with something changed."""
+    keeps_stock = (
+        not parsed.stocks
+        and not {"whole"} & parsed.hints
+        and not (parsed.accounts and is_bare and parsed.accounts != before.accounts)
+    )
+    kept = replace(parsed, stocks=before.stocks if keeps_stock else parsed.stocks)
+    again = replace(
+        kept, concepts=before.concepts | parsed.concepts, hints=parsed.hints | (before.hints & {"performer", "plural"})
+    )
+    if before.index is not None and parsed.index is None:
+        again = replace(again, index=None if parsed.stocks else before.index)
+    if not is_bare:
+        yield kept
+    if parsed.index is None or before.index is not None:
+        yield replace(again, currencies=parsed.currencies or before.currencies)
+    elif is_bare:
+        yield kept
+
+
+def _whens(parsed: Parsed, before: Parsed) -> list[When]:
+    if not parsed.whens:
+        return [] if {"all_time", "now"} & parsed.hints else before.whens
+    # After "at the end of 2024", "and 2023?" is that year's end.
+    is_of_a_day = any(when.day and not when.period for when in before.whens) and not parsed.concepts - _WEAK
+    return [When(None, when.last) if is_of_a_day and when.last else when for when in parsed.whens]
+
+
+def _with_open_period(intent: Intent, parsed: Parsed, previous: Previous | None) -> Parsed:
+    """With no period of its own, a question may mean the last one's or all time, so both are answered."""
+    whens = previous.part.parsed.whens if previous else []
+    is_open = (
+        not parsed.whens and not {"all_time", "now"} & parsed.hints and intent.tool not in ("activities", "history")
+    )
+    both = replace(parsed, whens=[*whens, When("max")])
+    return both if is_open and len(whens) == 1 and whens[0].period != "max" and intent.fits(both) else parsed
+
+
+def _listed(text: str, parsed: Parsed, tools: Container[str]) -> Iterator[Part]:
+    """As in "the price and news of AAPL"."""
+    listed = sorted(parsed.concepts & _LISTABLE)
+    if len(listed) > 1 and re.search(r"(?i)\band\b", text) and "follows" not in parsed.hints:
+        found = [match(replace(parsed, concepts=parsed.concepts - _LISTABLE | {one}), tools) for one in listed]
+        yield from (Part(*each, text) for each in found if each and all(found))
+
+
+def _leading_stock(previous: Previous, known: Known) -> list[str]:
+    """The stock that an answer such as "NKE did worst" was about."""
+    named = (
+        named_in(previous.answer, known.stocks)
+        if previous.part.intent.focus in ("first", "last", "largest", "smallest")
+        else []
+    )
+    return named if len(named) == 1 else []
+
+
+def _year(previous: Previous | None) -> int | None:
+    for when in previous.part.parsed.whens[-1:] if previous else ():
+        written = str(when.day or when.period)
+        if written[:4].isdigit() and not written.endswith(".."):
+            return int(written[:4])
+    return None
