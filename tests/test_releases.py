@@ -3,7 +3,11 @@
 import json
 
 import pytest
+from sqlalchemy import text
 
+from paperfund.ask.audience import Audience
+from paperfund.ask.history import History
+from paperfund.stores.private.database import open_private
 from tests.support.funds import paperfund
 from tests.support.shared import unpack_release
 
@@ -48,7 +52,7 @@ def test_all_its_runs_replay_and_the_fund_goes_on(release, desk):
     assert of_site["unchained"] == 13
 
     assert paperfund("backup", release / "backup", "--fund", fund).code == 0
-    assert sorted(path.stem for path, text in before.items() if path.read_bytes() != text) == [UNFINISHED, "fund"]
+    assert sorted(path.stem for path, was in before.items() if path.read_bytes() != was) == [UNFINISHED, "fund"]
     assert paperfund("restore", release / "backup", "--fund", release / "copy").code == 0
     assert paperfund("export", "--fund", release / "copy").json == paperfund("export", "--fund", fund).json
     assert paperfund("verify", "--fund", release / "copy").code == 0
@@ -65,3 +69,14 @@ def test_its_private_database_opens(release, monkeypatch):
     monkeypatch.setenv("PAPERFUND_HOME", str(release / "home"))
     said = json.loads((release / "said/properties.json").read_text())
     assert as_far_as(said, paperfund("property", "list", "--json").json) == said
+
+
+def test_its_conversation_shows_as_plain_text_but_not_to_a_funds_visitors(release):
+    target = "b982214eb0253df5"  # of the folder that its fund was in
+    audiences = [Audience(target), *(Audience.of_served_fund(target, with_property=each) for each in (True, False))]
+    with open_private(release / "home/private.db") as private:
+        owner, trusted, visitor = (History(private, each.asker("a key")).read("first") for each in audiences)
+        assert private.database.execute(text("PRAGMA user_version"))[0][0] == 2
+    assert [(each.question, each.answer) for each in owner] == [("What are the holdings?", None)]
+    assert owner[0].text.startswith("NVDA is worth $103,212.24")
+    assert (trusted, visitor) == (owner, [])

@@ -4,27 +4,36 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
 from uuid import uuid4
 
 from paperfund.ask.answers import Answer, CitedSpan, Paragraph, ProgressEvent, Proposal, SourceFact, ToolUse
+from paperfund.ask.audience import Audience
 from paperfund.ask.confidence import assess
+from paperfund.ask.forms.fields import has_form
+from paperfund.ask.forms.filled import FilledForm
 from paperfund.ask.graph import AgentContext, AgentState, CheckedAnswer, run_agent_loop
 from paperfund.ask.reasoner import Inquiry, Reasoner
 from paperfund.ask.tools.evidence import Evidence
 from paperfund.ask.tools.planning import warn_of_guesses
+from paperfund.ask.tools.properties import CHANGE_PROPERTY, PROPERTIES, RecordWrite
 from paperfund.ask.user_figures import stated_figures
 from paperfund.fund.analysis.facts import show_value
-from paperfund.fund.errors import BadInput
+from paperfund.fund.decisions.meeting import RULES
+from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.money import from_micros
 from paperfund.gateway.tools import Toolbox
 from paperfund.gateway.tracing import Tracer
 from paperfund.stores.fund.calls import total
 from paperfund.stores.fund.record import Clock
-from paperfund.stores.private.conversations import Exchange
+from paperfund.stores.private.conversations import Asker, Exchange
 from paperfund.stores.private.database import PrivateStore
 
 MAX_QUESTION = 2000
 REMEMBERED = 6
+
+_NOT_WAITING = "That change is not waiting: it is done, declined, or too old. Ask for it again."
+_WITHDRAWN = "That change is not waiting: a newer proposal on the same record withdrew it."
 
 
 @dataclass(frozen=True)
@@ -42,33 +51,62 @@ class Agent:
     clock: Clock
     writers: Mapping[str, Callable[[str], str]]  # each carries out a confirmed entry, and says what it did
     is_a_backtest: bool  # which has ended, so its figures do not grow old
-    target: str  # identifies where writes go, so that an entry is confirmed only where it was proposed
+    audience: Audience
+
+    @property
+    def offers_property(self) -> bool:
+        return PROPERTIES in self.toolbox.tools
 
     def ask(
         self,
         question: str,
         conversation: str | None = None,
         on_step: Callable[[ProgressEvent], None] = lambda step: None,
+        visitor: str = "",
     ) -> Answer:
         if not question.strip() or len(question) > MAX_QUESTION:
             raise BadInput(f"A question needs from 1 to {MAX_QUESTION:,} characters, and this has {len(question):,}.")
+        return self._answer(question, conversation, self.audience.asker(visitor), on_step)
+
+    def submit(
+        self, tool: str, values: Mapping[str, str], conversation: str | None = None, visitor: str = ""
+    ) -> Answer:
+        """Answers a filled form with no model. One that is refused raises FormError, and is not kept."""
+        if tool == CHANGE_PROPERTY and self.offers_property and tool not in self.writers:
+            raise BadInput("This server only reads. To change a record here, start it with --allow-writes.")
+        if not has_form(tool) or tool not in self.toolbox.tools:
+            raise BadInput("There is no such form here. /forms lists the calculators.")
+        filled = FilledForm.checked(self.toolbox.tools[tool], values)
+        return self._answer(filled.heading, conversation, self.audience.asker(visitor), lambda step: None, filled)
+
+    def _answer(
+        self,
+        question: str,
+        conversation: str | None,
+        asker: Asker,
+        on_step: Callable[[ProgressEvent], None],
+        filled: FilledForm | None = None,
+    ) -> Answer:
         started, now, conversation = time.monotonic(), self.clock(), conversation or uuid4().hex
-        question, scope = question.strip().encode(errors="replace").decode(), f"question {uuid4().hex}"
-        earlier = self.private.conversations.recent(f"{self.target} {conversation}", REMEMBERED)
+        question, scope = question.strip().encode(errors="replace").decode(), self.audience.new_scope()
+        earlier = [] if filled else self._earlier(asker, conversation)
         stated = stated_figures([*(each.question for each in earlier), question], now.date(), self.currency())
         with self.tracer.span("question") as trace:
             inquiry = Inquiry(scope, question, earlier, stated, self.today())
-            state = run_agent_loop(inquiry, AgentContext(self.reasoner, self.toolbox, self.tracer, on_step))
+            state = run_agent_loop(inquiry, AgentContext(filled or self.reasoner, self.toolbox, self.tracer, on_step))
         results = [each.result for each in state["seen"] if each.result]
-        warn_of_guesses(stated, results)
+        if not filled:
+            warn_of_guesses(stated, results)
         checked, assessment, spend = (
             state["checked"],
             assess(state, inquiry.today if self.is_a_backtest else now.date()),
             total(self.private.calls.attempts(scope)),
         )
+        answer_id = trace.trace_id or uuid4().hex
         answer = Answer(
-            trace_id=trace.trace_id or uuid4().hex,
+            trace_id=answer_id,
             conversation=conversation,
+            question=question,
             status=assessment.status,
             text="\n".join(passage.text for passage in checked.passages),
             paragraphs=[
@@ -82,48 +120,65 @@ class Agent:
             reading=state.get("reading", ""),
             suggestions=state.get("suggestions", []),
             confidence=assessment.confidence,
-            warnings=assessment.warnings,
+            warnings=list(map(self.audience.fit_to_show, assessment.warnings)),
             claims_blocked=checked.claims_blocked,
             tools=[
                 ToolUse(name=each.tool, ok=not each.error, seconds=round(each.seconds, 3)) for each in state["seen"]
             ],
             worksheets=[result.worksheet for result in results if result.worksheet],
-            proposal=self._proposal(state),
+            proposal=self._proposal(state, answer_id),
             model=checked.author,
             input_tokens=spend.input_tokens,
             output_tokens=spend.output_tokens,
             cost=from_micros(spend.cost_micros),
             seconds=round(time.monotonic() - started, 3),
         )
-        self._keep(question, answer, traced=trace.trace_id is not None)
+        self._keep(question, answer, asker, filled.form.tool if filled else "", traced=trace.trace_id is not None)
         return answer
 
     def confirm(self, proposal_id: str, *, confirmed: bool) -> str:
         """The user's own step. No tool leads here."""
-        taken = self.private.proposals.take(proposal_id, self.target, confirmed=confirmed)
-        if not taken or taken[0] not in self.writers:
-            raise BadInput("That change is not waiting: it is done, declined, or too old. Ask for it again.")
-        return self.writers[taken[0]](taken[1]) if confirmed else "Nothing was changed."
+        proposals, target = self.private.proposals, self.audience.target
+        found = proposals.find(proposal_id, target)
+        if (
+            not found
+            or found.action not in self.writers
+            or not proposals.take(proposal_id, target, confirmed=confirmed)
+        ):
+            raise BadInput(_WITHDRAWN if found and found.status == "withdrawn" else _NOT_WAITING)
+        try:
+            outcome = self.writers[found.action](found.entry) if confirmed else "Nothing was changed."
+        except Exception as error:
+            proposals.settle(proposal_id, str(error) if isinstance(error, FundError) else "", failed=True)
+            raise
+        proposals.settle(proposal_id, outcome)
+        return outcome
 
     def rate(self, trace_id: str, helpful: bool, comment: str = "") -> None:
         """The comment stays in the private database, since it may name a holding."""
-        if not (exchange := self.private.conversations.rate(trace_id, helpful, comment)):
+        if not (exchange := self.private.conversations.rate(trace_id, helpful, comment, self.audience.counted)):
             raise BadInput("There is no answer with that trace_id.")
         if exchange.traced:
             self.tracer.score_trace(trace_id, "helpful", int(helpful))
 
-    def _proposal(self, state: AgentState) -> Proposal | None:
+    def _earlier(self, asker: Asker, conversation: str) -> list[Exchange]:
+        """A form's heading is no question, so the router is shown neither it nor what it has superseded."""
+        earlier = self.private.conversations.recent(asker, conversation, REMEMBERED)
+        return list(takewhile(lambda each: not each.form, earlier[::-1]))[::-1] if self.model == RULES else earlier
+
+    def _proposal(self, state: AgentState, answer_id: str) -> Proposal | None:
         """One at a time, so that a yes can mean only one thing."""
         for change in [each.result.change for each in state["seen"] if each.result and each.result.change][-1:]:
-            proposal_id = self.private.proposals.add(change.action, self.target, change.entry)
-            return Proposal(id=proposal_id, description=change.description)
+            record = change.record if isinstance(change, RecordWrite) else ""
+            added = self.private.proposals.add(change.action, self.audience.target, change.entry, answer_id, record)
+            return Proposal(id=added, description=change.description, record=record)
         return None
 
-    def _keep(self, question: str, answer: Answer, traced: bool) -> None:
+    def _keep(self, question: str, answer: Answer, asker: Asker, form: str, traced: bool) -> None:
         self.private.conversations.add(
             Exchange(
                 answer.trace_id,
-                f"{self.target} {answer.conversation}",
+                answer.conversation,
                 self.clock(),
                 question,
                 answer.text,
@@ -134,6 +189,10 @@ class Agent:
                 sum(not use.ok for use in answer.tools),
                 answer.claims_blocked,
                 traced,
+                target=asker.target,
+                visitor=asker.visitor,
+                form=form,
+                document=answer.model_dump_json(),
             )
         )
 

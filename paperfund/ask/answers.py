@@ -49,6 +49,11 @@ class Proposal(BaseModel):
 
     id: str
     description: str
+    record: str = Field(
+        default="", description="What it changes, if that exists once. A newer proposal on it withdraws this"
+    )
+    status: Literal["waiting", "confirmed", "declined", "withdrawn", "expired", "failed"] = "waiting"
+    outcome: str = Field(default="", description="What was said when it was settled")
 
 
 class Assumption(BaseModel):
@@ -79,6 +84,7 @@ class Worksheet(BaseModel):
 class Answer(BaseModel):
     trace_id: str = Field(description="Also what feedback names")
     conversation: str
+    question: str = Field(default="", description="As it was asked, or a heading for a filled form")
     status: Status
     text: str
     paragraphs: list[Paragraph]

@@ -7,12 +7,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from paperfund.ask.agent import Agent
+from paperfund.ask.audience import Audience
 from paperfund.ask.reasoner import ASK, ModelReasoner, Reasoner
 from paperfund.ask.router.router import Router
 from paperfund.ask.tools.base import tool
 from paperfund.ask.tools.evidence import Evidence
 from paperfund.ask.tools.planning import calculator_tools
-from paperfund.ask.tools.properties import PropertyTools
+from paperfund.ask.tools.properties import CHANGE_PROPERTY, PropertyTools
 from paperfund.ask.topics import PortfolioOptions, Topic, fund_topic, planning_topic, portfolio_topic, today_of
 from paperfund.fund.decisions.meeting import AUDIT, RULES
 from paperfund.fund.errors import BadInput, FundError
@@ -41,6 +42,8 @@ class Options:
     model: str | None = None
     allow_writes: bool = False
     allow_traces: bool = False
+    is_served: bool = False  # over HTTP or MCP, where it may not be the owner who asks
+    with_property: bool = False  # a served fund offers the owner's records all the same
 
 
 @contextmanager
@@ -51,10 +54,22 @@ def open_agent(options: Options, clock: Clock = utc_now) -> Iterator[Agent]:
     topic = _topic(options, secrets, clock)
     where = "|".join(str(Path(each).resolve()) for each in options.portfolio.where or [str(options.fund or "")])
     target = sha256(f"{where}|{secrets.get('GHOSTFOLIO_TOKEN')}".encode()).hexdigest()[:16]
-    is_traced = options.allow_traces or bool(options.fund and not options.portfolio.where)
+    is_of_a_fund = bool(options.fund and not options.portfolio.where)
+    is_shared = is_of_a_fund and options.is_served
+    audience = Audience.of_served_fund(target, with_property=options.with_property) if is_shared else Audience(target)
     with (
         open_private(private_path(), clock) as private,
-        assemble(topic, models, secrets, private, clock, target, is_traced=is_traced, tables=tables_of()) as agent,
+        assemble(
+            topic,
+            models,
+            secrets,
+            private,
+            clock,
+            audience,
+            is_traced=options.allow_traces or is_of_a_fund,
+            tables=tables_of(),
+            with_property=options.with_property or not is_shared,
+        ) as agent,
     ):
         yield agent
 
@@ -66,12 +81,13 @@ def assemble(
     secrets: Mapping[str, str],
     private: PrivateStore,
     clock: Clock,
-    target: str = "",
+    audience: Audience | str = "",  # the owner needs only a target
     *,
     is_traced: bool = False,
     tables: Tables | None = None,
+    with_property: bool = True,
 ) -> Iterator[Agent]:
-    topic = _with_planning(topic, private, tables or load_tables(), clock)
+    topic = _with_planning(topic, private, tables or load_tables(), clock, with_property)
     toolbox, route = Toolbox(topic.tools, FundError, TOOL_SECONDS), models.route(ASK)
     routes = {ASK: route, AUDIT: models.route_for_auditing_answers()}
     with (
@@ -97,7 +113,7 @@ def assemble(
             clock,
             topic.writers,
             topic.is_a_backtest,
-            target,
+            Audience(audience) if isinstance(audience, str) else audience,
         )
 
 
@@ -109,17 +125,19 @@ def _topic(options: Options, secrets: Mapping[str, str], clock: Clock) -> Topic:
     return replace(topic, allow_writes=options.allow_writes)
 
 
-def _with_planning(topic: Topic, private: PrivateStore, tables: Tables, clock: Clock) -> Topic:
+def _with_planning(topic: Topic, private: PrivateStore, tables: Tables, clock: Clock, with_property: bool) -> Topic:
     def household() -> Household:
         if topic.currency() != CURRENCY:  # an answer has one currency
             raise BadInput(DOLLARS_ONLY)
-        return Household(today_of(clock), tables, topic.portfolio, private.properties.all())
+        return Household(today_of(clock), tables, topic.portfolio, private.properties.all() if with_property else ())
 
     records = PropertyTools(household, private.properties)
-    tools, writers = [*topic.tools, *calculator_tools(household), tool(records.properties)], dict(topic.writers)
-    if topic.allow_writes:
+    tools, writers = [*topic.tools, *calculator_tools(household)], dict(topic.writers)
+    if with_property:
+        tools.append(tool(records.properties))
+    if with_property and topic.allow_writes:
         tools.append(tool(records.change_property, read_only=False))
-        writers["change_property"] = records.carry_out
+        writers[CHANGE_PROPERTY] = records.carry_out
     return replace(topic, tools=tools, writers=writers)
 
 

@@ -12,6 +12,10 @@ from paperfund.cli.output.terminal import say
 from paperfund.cli.portfolio import BaseCurrency, DateOrder, PricesFolder, WithoutPrices
 from paperfund.fund.decisions.meeting import RULES
 
+WithProperty = Annotated[
+    bool, typer.Option("--with-property", help="Offer your property records although a fund is being served.")
+]
+
 
 def serve(
     host: Annotated[str, typer.Option(metavar="H", help="Any but loopback needs PAPERFUND_TOKEN.")] = "127.0.0.1",
@@ -27,6 +31,7 @@ def serve(
     model: Model = None,
     allow_writes: AllowWrites = False,
     allow_traces: AllowTraces = False,
+    with_property: WithProperty = False,
     fund: Fund = HERE,
 ) -> None:
     """Answer questions on a chat page and over HTTP, until Ctrl-C."""
@@ -39,7 +44,9 @@ def serve(
     from paperfund.settings.loader import load_secrets
 
     own = PortfolioOptions(portfolio or (), prices, no_prices, currency, date_order)
-    options = Options(fund_if_any(fund), own, model, allow_writes, allow_traces)
+    options = Options(
+        fund_if_any(fund), own, model, allow_writes, allow_traces, is_served=True, with_property=with_property
+    )
     access = Access(host, load_secrets(fund).get(TOKEN_VARIABLE), tuple(allow_host or ()))
     with listen(host, port) as listener, open_agent(options) as agent, suppress(KeyboardInterrupt):
         server = server_for(create_app(agent, access, RequestLimits()))
@@ -56,6 +63,7 @@ def mcp(
     no_prices: WithoutPrices = False,
     currency: BaseCurrency = None,
     date_order: DateOrder = None,
+    with_property: WithProperty = False,
     fund: Fund = HERE,
 ) -> None:
     """Offer the read-only tools to an MCP client, on standard input and output."""
@@ -64,6 +72,6 @@ def mcp(
     from paperfund.ask.topics import PortfolioOptions
 
     own = PortfolioOptions(portfolio or (), prices, no_prices, currency, date_order)
-    options = Options(fund_if_any(fund), own, model=RULES)
+    options = Options(fund_if_any(fund), own, model=RULES, is_served=True, with_property=with_property)
     with open_agent(options) as agent, suppress(KeyboardInterrupt):
         serve_over_stdio(agent.toolbox, agent.subject)

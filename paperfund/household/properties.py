@@ -1,8 +1,9 @@
 """Validates, describes and applies a change to a person's property records."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from decimal import Decimal
+from hashlib import sha256
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -72,10 +73,19 @@ def describe(change: PropertyChange, existing: Sequence[Property]) -> str:
     return f"{change.action.capitalize()} {_difference(change, *_before_and_after(change, existing))}"
 
 
-def apply(change: PropertyChange, store: Properties) -> str:
-    """Makes the change, and says what was done."""
+def version_of(name: str, existing: Sequence[Property]) -> str:
+    """It covers the time of the last write, so it differs even after a change that was undone."""
+    found = [astuple(record) for record in existing if record.name.casefold() == name.casefold()]
+    return sha256(repr(found).encode()).hexdigest()
+
+
+def apply(change: PropertyChange, store: Properties, version: str | None = None) -> str:
+    """Makes the change, and says what was done. With a version, only if the record is still at it."""
     with store.transaction():
-        before, after = _before_and_after(change, store.all())
+        existing = store.all()
+        if version not in (None, version_of(change.name, existing)):
+            raise BadInput("That record has changed since this was proposed, so nothing was done. Ask for it again.")
+        before, after = _before_and_after(change, existing)
         if change.action == "add":
             store.add(after)
         elif change.action == "change":

@@ -2,10 +2,12 @@ import asyncio
 import os
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from paperfund.ask.mcp import create_server
 from tests.support.fake_ghostfolio import FakeGhostfolio
+from tests.support.funds import paperfund
 from tests.support.serving import writing_to
 
 
@@ -53,3 +55,16 @@ def test_a_tool_that_writes_is_neither_listed_nor_run_and_warnings_are_passed_on
     assert write.content[0].text.startswith("There is no such tool.")
     (warning,) = [warning for warning in held.structured_content["warnings"] if "MSFT" in warning]
     assert f"Warning: {warning}" in held.content[0].text
+
+
+@pytest.mark.parametrize("flags", [(), ("--with-property",)])
+def test_the_command_offers_a_fund_without_the_owners_property_unless_told_to(home, monkeypatch, flags):
+    def serve(toolbox, subject):
+        served.extend(converse(create_server(toolbox, subject), ("net_worth", {"cash": "1000"})))
+
+    served = []
+    monkeypatch.setattr("paperfund.ask.mcp.serve_over_stdio", serve)
+    paperfund("property", "add", "Home", "--value", "450k")
+    assert home("mcp", *flags).code == 0
+    tools, (worth,) = served
+    assert ("properties" in [tool.name for tool in tools]) == ("451,000" in worth.content[0].text) == bool(flags)

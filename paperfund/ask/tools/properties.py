@@ -4,16 +4,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
+from pydantic import BaseModel
+
 from paperfund.ask.tools.base import Arguments
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, PendingWrite, Subject
 from paperfund.ask.tools.planning import subject_named
 from paperfund.fund.analysis.metrics import Display, Metric
 from paperfund.household.planning.household import Household
 from paperfund.household.planning.plans import CURRENCY
-from paperfund.household.properties import PropertyChange, apply, describe
+from paperfund.household.properties import PropertyChange, apply, describe, version_of
 from paperfund.stores.private.properties import Properties
 
+PROPERTIES, CHANGE_PROPERTY = "properties", "change_property"
 _RECORDS = "your property records"
+
+
+@dataclass(frozen=True)
+class RecordWrite(PendingWrite):
+    record: str  # a newer write to it withdraws this one
+
+
+class _Entry(BaseModel):
+    change: PropertyChange
+    version: str  # of the record, as the description showed it
 
 
 @dataclass(frozen=True)
@@ -46,10 +59,16 @@ class PropertyTools:
         """Proposes to add, change or remove one of the user's property records."""
         household = self.household()
         found = Evidence("the proposed change", household.today, CURRENCY)
-        entry = asked.model_dump_json(exclude_unset=True)
-        found.change = PendingWrite("change_property", entry, describe(asked, household.properties))
+        entry = _Entry(change=asked, version=version_of(asked.name, household.properties))
+        found.change = RecordWrite(
+            CHANGE_PROPERTY,
+            entry.model_dump_json(exclude_unset=True),
+            describe(asked, household.properties),
+            f"property {asked.name.casefold()}",
+        )
         found.say("{}", found.words(PORTFOLIO, "waiting", "Nothing is changed until you confirm it."))
         return found
 
     def carry_out(self, entry: str) -> str:
-        return apply(PropertyChange.model_validate_json(entry), self.store)
+        proposed = _Entry.model_validate_json(entry)
+        return apply(proposed.change, self.store, proposed.version)

@@ -15,7 +15,9 @@ from paperfund.ask.agent import Agent
 from paperfund.ask.answers import Answer
 from paperfund.ask.web import monitoring
 from paperfund.ask.web.access import Access
+from paperfund.ask.web.conversations import Visitor, conversation_routes
 from paperfund.ask.web.errors import ErrorBody, respond
+from paperfund.ask.web.forms import form_routes
 from paperfund.ask.web.middleware import Guard, RequestLimits
 from paperfund.ask.web.questions import Questions
 from paperfund.ask.web.schemas import About, Confirmation, CostReport, Health, QuestionBody, Rating, Ratings
@@ -50,7 +52,13 @@ def create_app(agent: Agent, access: Access, limits: RequestLimits) -> FastAPI:
 
     # This only puts the token into the OpenAPI document. The guard checks it.
     token = [Depends(HTTPBearer(auto_error=False))] if access.token else []
-    for routes in (_asking(agent, Questions(agent, limits.questions_at_once)), _reporting(agent)):
+    questions = Questions(agent, limits.questions_at_once)
+    for routes in (
+        _asking(agent, questions),
+        form_routes(agent, questions),
+        conversation_routes(agent),
+        _reporting(agent),
+    ):
         app.include_router(routes, dependencies=token)
     return app
 
@@ -59,14 +67,14 @@ def _asking(agent: Agent, questions: Questions) -> APIRouter:
     routes = APIRouter()
 
     @routes.post("/chat")
-    async def chat(asked: QuestionBody) -> Answer:
+    async def chat(asked: QuestionBody, visitor: Visitor = "") -> Answer:
         """A question's checked answer."""
-        return await questions.answer(asked)
+        return await questions.answer(asked, visitor)
 
     @routes.post("/chat/stream", responses={200: {"content": {"text/event-stream": {}}}}, response_class=Response)
-    async def chat_stream(asked: QuestionBody) -> EventSourceResponse:
+    async def chat_stream(asked: QuestionBody, visitor: Visitor = "") -> EventSourceResponse:
         """Server-sent events: a `step` as each is taken, and then one `answer`, as from /chat, or one `error`."""
-        return EventSourceResponse(questions.stream(asked), headers={"X-Accel-Buffering": "no"})
+        return EventSourceResponse(questions.stream(asked, visitor), headers={"X-Accel-Buffering": "no"})
 
     @routes.post("/proposals/{proposal_id}/confirm")
     def confirm(proposal_id: str) -> Confirmation:
@@ -82,7 +90,7 @@ def _asking(agent: Agent, questions: Questions) -> APIRouter:
     def rate(rating: Rating) -> Ratings:
         """Thumbs up or down for an answer, in place of any earlier. Gives the new summary."""
         agent.rate(rating.trace_id, rating.helpful, rating.comment)
-        return monitoring.ratings(agent.private)
+        return monitoring.ratings(agent)
 
     return routes
 
@@ -98,16 +106,16 @@ def _reporting(agent: Agent) -> APIRouter:
     @routes.get("/feedback")
     def ratings() -> Ratings:
         """The thumbs so far."""
-        return monitoring.ratings(agent.private)
+        return monitoring.ratings(agent)
 
     @routes.get("/costs")
     def costs() -> CostReport:
         """What questions have cost. A fund's own runs are not in it."""
-        return monitoring.spending(agent.private)
+        return monitoring.spending(agent)
 
     @routes.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> PlainTextResponse:
         """In Prometheus's text format."""
-        return PlainTextResponse(monitoring.prometheus_text(agent.private), media_type=_PROMETHEUS)
+        return PlainTextResponse(monitoring.prometheus_text(agent), media_type=_PROMETHEUS)
 
     return routes

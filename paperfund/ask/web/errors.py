@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from paperfund.ask.forms.problems import FormError
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.validation import explain
 from paperfund.gateway.errors import ModelError, ModelSetupError
@@ -25,6 +26,10 @@ _log = logging.getLogger(__name__)
 class ErrorBody(BaseModel):
     error: str = Field(description="A code that does not change")
     message: str = Field(description="The cause and the cure")
+
+
+class FormErrorBody(ErrorBody):
+    fields: dict[str, str] = Field(description="A message for each field at fault, by its name")
 
 
 class Refusal(HTTPException):
@@ -45,6 +50,10 @@ def as_refusal(error: BaseException) -> Refusal:
             return Refusal(error.status_code, code, message, error.headers)
         case RequestValidationError():
             return Refusal(400, "bad_input", _by_field(error))
+        case FormError():
+            refusal = Refusal(400, "bad_input", str(error))
+            refusal.problem = FormErrorBody(error="bad_input", message=str(error), fields=error.fields)
+            return refusal
         case BadInput():
             return Refusal(400, "bad_input", str(error))
         case FundError() | ModelError() | ModelSetupError():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
+from datetime import UTC
 from typing import Any, get_args
 
 from prometheus_client import Metric, generate_latest
@@ -12,8 +13,7 @@ from paperfund.ask.agent import Agent
 from paperfund.ask.answers import DISCLAIMER, Status
 from paperfund.ask.web.schemas import About, CostReport, Ratings
 from paperfund.fund.money import plain_dollars
-from paperfund.stores.fund.calls import Total, total, totals_by
-from paperfund.stores.private.database import PrivateStore
+from paperfund.stores.fund.calls import StoredAttempt, Total, total, totals_by
 
 # By the tool that answers each, with or without a model.
 _EXAMPLES = {
@@ -42,24 +42,26 @@ def describe(agent: Agent) -> About:
         model=agent.model,
         tools=list(tools),
         can_write=bool(agent.writers),
+        is_shared=agent.audience.is_shared,
         examples=[question for tool, question in _EXAMPLES.items() if tool in tools],
         disclaimer=DISCLAIMER,
     )
 
 
-def ratings(private: PrivateStore) -> Ratings:
-    counts = private.conversations.ratings()
+def ratings(agent: Agent) -> Ratings:
+    counts = agent.private.conversations.ratings(agent.audience.counted)
     up, down = counts[True], counts[False]
     return Ratings(helpful=up, unhelpful=down, helpful_share=round(up / (up + down), 4) if up + down else None)
 
 
-def spending(private: PrivateStore) -> CostReport:
-    attempts = private.calls.attempts()
+def spending(agent: Agent) -> CostReport:
+    attempts = _attempts(agent)
     lists = {
         f"by_{by}": [{by: name} | _in_dollars(figures) for name, figures in totals_by(by, attempts).items()]
         for by in ("day", "model")
     }
-    whole, month = total(attempts).cost_micros, private.calls.spend("", this_month=True).period_micros
+    first = agent.clock().astimezone(UTC).date().replace(day=1)
+    whole, month = total(attempts).cost_micros, total(a for a in attempts if a.started_at.date() >= first).cost_micros
     return CostReport.model_validate({"total": plain_dollars(whole), "this_month": plain_dollars(month)} | lists)
 
 
@@ -67,11 +69,11 @@ def spending(private: PrivateStore) -> CostReport:
 class _Collector:
     """Read from the database, so a restart resets nothing. No label holds a user's or a model's words."""
 
-    private: PrivateStore
+    agent: Agent
 
     def collect(self) -> Iterator[Metric]:
-        activity, rated = self.private.conversations.activity(), ratings(self.private)
-        spend = total(self.private.calls.attempts())
+        activity = self.agent.private.conversations.activity(self.agent.audience.counted)
+        rated, spend = ratings(self.agent), total(_attempts(self.agent))
         questions = dict.fromkeys(get_args(Status), 0) | {each.status: each.questions for each in activity}
         yield _labelled(Counter("paperfund_questions", "Questions, by how they ended.", labels=["status"]), questions)
         for field, (name, meaning) in _SUMS.items():
@@ -84,8 +86,12 @@ class _Collector:
         yield _labelled(Gauge("paperfund_rated_answers", "Answers, by their latest rating.", labels=["rating"]), thumbs)
 
 
-def prometheus_text(private: PrivateStore) -> bytes:
-    return generate_latest(_Collector(private))
+def prometheus_text(agent: Agent) -> bytes:
+    return generate_latest(_Collector(agent))
+
+
+def _attempts(agent: Agent) -> list[StoredAttempt]:
+    return agent.private.calls.attempts(prefix=agent.audience.scope_prefix)
 
 
 def _labelled(metric: Counter | Gauge, values: Mapping[str, float]) -> Metric:

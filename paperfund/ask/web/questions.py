@@ -21,25 +21,28 @@ class Questions:
         self._agent, self._at_once = agent, at_once
         self._running: set[asyncio.Task[Answer]] = set()
 
-    async def answer(self, asked: QuestionBody) -> Answer:
-        return await asyncio.shield(self._start(asked, lambda step: None))
+    async def answer(self, asked: QuestionBody, visitor: str) -> Answer:
+        return await self.run(lambda: self._agent.ask(asked.question, asked.conversation, visitor=visitor))
 
-    def stream(self, asked: QuestionBody) -> AsyncIterator[bytes]:
+    async def run(self, work: Callable[[], Answer]) -> Answer:
+        return await asyncio.shield(self._start(work))
+
+    def stream(self, asked: QuestionBody, visitor: str) -> AsyncIterator[bytes]:
         """Starts at once, so that a refusal can still have its own status."""
         loop, steps = asyncio.get_running_loop(), asyncio.Queue[ProgressEvent | None]()
 
         def hand_over(step: ProgressEvent) -> None:
             loop.call_soon_threadsafe(steps.put_nowait, step)
 
-        task = self._start(asked, hand_over)
+        task = self._start(lambda: self._agent.ask(asked.question, asked.conversation, hand_over, visitor))
         task.add_done_callback(lambda _: steps.put_nowait(None))
         return _events(steps, task)
 
-    def _start(self, asked: QuestionBody, on_step: Callable[[ProgressEvent], None]) -> asyncio.Task[Answer]:
+    def _start(self, work: Callable[[], Answer]) -> asyncio.Task[Answer]:
         if len(self._running) >= self._at_once:
             message = f"The server is at its limit of questions at once ({self._at_once}). Try again in a moment."
             raise Refusal(429, "busy", message, {"Retry-After": "2"})
-        task = asyncio.create_task(asyncio.to_thread(self._agent.ask, asked.question, asked.conversation, on_step))
+        task = asyncio.create_task(asyncio.to_thread(work))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
         return task

@@ -1,6 +1,6 @@
 """What the routes take and give, besides an answer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -13,6 +13,11 @@ class _Sent(BaseModel):
 
 class QuestionBody(_Sent):
     question: str = Field(min_length=1, max_length=MAX_QUESTION)
+    conversation: str | None = Field(None, max_length=100, description="From an earlier answer, to go on from it")
+
+
+class FormBody(_Sent):
+    values: dict[str, Annotated[str, Field(max_length=200)]] = Field(description="By field name, as they were typed")
     conversation: str | None = Field(None, max_length=100, description="From an earlier answer, to go on from it")
 
 
@@ -41,6 +46,7 @@ class About(BaseModel):
     model: str = Field(description='"rules" for none')
     tools: list[str]
     can_write: bool
+    is_shared: bool = Field(description="Whether each visitor has their own conversations, as on a served fund")
     examples: list[str]
     disclaimer: str
 

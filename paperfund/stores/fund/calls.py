@@ -61,10 +61,12 @@ class Calls:
         period = [attempts.c.started_at >= datetime(now.year, now.month, 1, tzinfo=UTC)] if this_month else []
         return Spend(self._total(attempts.c.scope == scope), self._total(*period))
 
-    def attempts(self, scope: str | None = None) -> list[StoredAttempt]:
+    def attempts(self, scope: str | None = None, *, prefix: str = "") -> list[StoredAttempt]:
         query = select(*(attempts.c[field.name] for field in fields(StoredAttempt)))
         if scope:
             query = query.where(attempts.c.scope == scope)
+        if prefix:
+            query = query.where(attempts.c.scope.startswith(prefix, autoescape=True))
         rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
         return [from_row(StoredAttempt, row) for row in rows]
 

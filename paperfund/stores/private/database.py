@@ -6,19 +6,21 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
+from sqlalchemy import text
 
 from paperfund.stores.database import Database
 from paperfund.stores.fund.calls import Calls
 from paperfund.stores.fund.record import Clock, utc_now
 from paperfund.stores.private import tables
-from paperfund.stores.private.conversations import Conversations, Proposals
+from paperfund.stores.private.conversations import Conversations
 from paperfund.stores.private.properties import Properties
+from paperfund.stores.private.proposals import Proposals
 from paperfund.stores.schema import MIGRATIONS, Schema
 
 HOME_VARIABLE = "PAPERFUND_HOME"
 PRIVATE_FILE = "private.db"
 SCHEMA = Schema(
-    tables.metadata, MIGRATIONS / "private", ("0001",), f"Move it, or set {HOME_VARIABLE} to another folder."
+    tables.metadata, MIGRATIONS / "private", ("0001", "0002"), f"Move it, or set {HOME_VARIABLE} to another folder."
 )
 
 
@@ -43,5 +45,6 @@ def open_private(path: Path | None, clock: Clock = utc_now) -> Iterator[PrivateS
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
     with closing(Database(path or Path(":memory:"), writable=True)) as database:
+        database.execute(text("PRAGMA secure_delete = ON"))  # or deleted words would stay in the file
         SCHEMA.prepare(database)
         yield PrivateStore(database, clock)

@@ -1,11 +1,14 @@
 """The tables of `private.db`. A change here needs a migration."""
 
-from sqlalchemy import Boolean, Column, Float, Integer, MetaData, Table, Text
+from sqlalchemy import DDL, Boolean, Column, Float, Integer, MetaData, Table, Text, event
 
 from paperfund.stores.columns import ExactDecimal, Moment
 from paperfund.stores.fund.tables import attempts
 
 metadata = MetaData()
+
+# Release 0.1 knows nothing of Alembic's stamp here, and refuses a newer file only by this number.
+event.listen(metadata, "after_create", DDL("PRAGMA user_version = 2"))  # type: ignore[no-untyped-call]
 
 attempts.to_metadata(metadata)  # model calls are logged as in a fund
 
@@ -22,6 +25,8 @@ exchanges = Table(
     Column("traced", Boolean, nullable=False),
     Column("helpful", Boolean),
     Column("comment", Text, nullable=False, server_default=""),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("target", "visitor", "form")),
+    Column("document", Text),
 )
 
 proposals = Table(
@@ -30,6 +35,7 @@ proposals = Table(
     Column("id", Text, primary_key=True),
     *(Column(name, Text, nullable=False) for name in ("action", "target", "entry", "status")),
     Column("proposed_at", Moment, nullable=False),
+    *(Column(name, Text, nullable=False, server_default="") for name in ("exchange", "record", "outcome")),
 )
 
 properties = Table(

@@ -54,7 +54,11 @@ def test_a_conversation_is_answered_with_its_facts_and_counted(mine):
         "/proposals/{proposal_id}/confirm": ["post"],
         "/proposals/{proposal_id}/decline": ["post"],
         "/feedback": ["get", "post"],
-    } | {path: ["get"] for path in ("/about", "/health", "/metrics", "/costs")}
+        "/forms/{tool}": ["post"],
+        "/conversations/{conversation}": ["delete", "get"],
+    } | {
+        path: ["get"] for path in ("/about", "/health", "/metrics", "/costs", "/forms", "/properties", "/conversations")
+    }
 
 
 def test_every_example_is_answered_with_no_model(home):
@@ -173,7 +177,7 @@ def test_foreign_hosts_and_origins_are_refused(mine):
 
 
 def test_beyond_loopback_all_but_the_page_and_health_needs_the_token_and_the_rate_is_limited(mine):
-    with serving(mine(), Access("0.0.0.0", TOKEN, ("fund.test",)), requests_a_minute=12) as client:
+    with serving(mine(), Access("0.0.0.0", TOKEN, ("fund.test",)), requests_a_minute=18) as client:
         paths = client.get("/openapi.json").json()["paths"]
         for path in paths.keys() - {"/health"}:
             assert {problem(client.request(method, path)) for method in paths[path]} == {(401, "token_needed")}
@@ -183,7 +187,7 @@ def test_beyond_loopback_all_but_the_page_and_health_needs_the_token_and_the_rat
         assert [client.get(path).status_code for path in ("/", "/health", "/static/site.css")] == [200] * 3
         hosts = ["fund.test", "192.0.2.1:8000", "other.test"]
         assert [client.get("/about", headers=BEARER | {"Host": host}).status_code for host in hosts] == [200, 200, 403]
-        assert [client.get("/about", headers=BEARER).status_code for _ in range(11)] == [200] * 10 + [429]
+        assert [client.get("/about", headers=BEARER).status_code for _ in range(17)] == [200] * 16 + [429]
 
 
 def test_the_rate_is_of_the_last_minute():

@@ -1,0 +1,1 @@
+"""Forms for the calculators and the property records, which need no model."""
