@@ -95,7 +95,9 @@ class Conversations:
         )
         query = select(exchanges.c.conversation, exchanges.c.question, groups.c.questions, groups.c.last_asked_at)
         query = query.join_from(groups, exchanges, exchanges.c.number == groups.c.first)
-        return [Heading(*row._asdict().values()) for row in self._database.execute(query.order_by(groups.c.last.desc()))]
+        return [
+            Heading(*row._asdict().values()) for row in self._database.execute(query.order_by(groups.c.last.desc()))
+        ]
 
     def delete(self, asker: Asker, conversation: str) -> bool:
         """Erases every word. The rows keep their counts and times, since a metric's counter must not fall."""

@@ -1,13 +1,17 @@
 """The chat page in a real browser, on a real server."""
 
 import shutil
+from dataclasses import replace
 from threading import Event
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from paperfund.ask.agent import Agent
 from paperfund.ask.web.access import Access
+from paperfund.stores.private.conversations import Exchange
+from tests.ask.conftest import NOW
 from tests.support.fake_ghostfolio import FakeGhostfolio
 from tests.support.serving import RECORD, TOKEN, hold_back, serving, writing_to
 
@@ -31,15 +35,26 @@ def page(browser):
     page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("request", lambda request: addresses.append(request.url))
+    page.refusals = [401, 429]
     yield page
     page.close()
-    assert [error for error in errors if "status of 401" not in error and "status of 429" not in error] == []
+    assert [error for error in errors if not any(f"status of {status}" in error for status in page.refusals)] == []
     assert [address for address in addresses if not address.startswith(addresses[0]) or TOKEN in address] == []
 
 
 def ask(page, question):
     page.get_by_label("Your question").fill(question)
     page.keyboard.press("Enter")
+
+
+def press(page, *names):
+    for name in names:
+        page.get_by_role("button", name=name, exact=True).click()
+
+
+def fill(page, **values):
+    for name, value in values.items():
+        page.get_by_label(name.replace("_", " ").capitalize(), exact=True).fill(value)
 
 
 def assert_usable(page):
@@ -120,3 +135,115 @@ def test_the_page_asks_for_the_token_answers_an_example_and_keeps_a_refused_ques
         ask(page, "And the fees?")
         expect(page.locator("article").last).to_contain_text("more than 2 requests in a minute")
         expect(page.get_by_label("Your question")).to_have_value("And the fees?")
+
+
+def test_on_a_phone_a_house_an_offer_and_a_retirement_are_worked_out_and_found_again(page, mine):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.refusals.append(400)
+    answers = page.locator("article")
+    with serving(mine(allow_writes=True)) as client:
+        page.goto(str(client.base_url))
+        press(page, "Properties", "Add a property")
+        fill(page, name=MARKUP, value="450k", mortgage="200k", rate="3.25")
+        press(page, "Review")
+        expect(page.locator("#field-rate + .problem")).to_contain_text("Rate is not allowed")
+        expect(page.get_by_label("Rate", exact=True)).to_be_focused()
+        assert_usable(page)
+        fill(page, rate="3.25%")
+        press(page, "Review", "Confirm")
+        expect(page.locator(".outcome")).to_contain_text(f'Added the property "{MARKUP}"')
+
+        press(page, "Calculators", "Net worth", "Work it out")
+        expect(answers.nth(1)).to_contain_text("$265,000")  # 250,000 of equity, and a portfolio of 15,000
+
+        press(page, "Calculators", "Offer")
+        fill(page, offer_wages="180k", current_wages="140k", offer_place="Seattle", current_place="Austin")
+        expect(page.get_by_label("Year", exact=True)).to_be_hidden()
+        page.get_by_text("More options").click()
+        fill(page, year="2026")
+        press(page, "Work it out")
+        expect(answers.nth(2)).to_contain_text("$106,956")  # Austin's take-home pay
+
+        press(page, "Calculators", "Retirement")
+        fill(page, age="58", retirement_age="60", savings="100k", yearly_spending="4000")
+        press(page, "Work it out")
+        expect(answers.nth(3)).to_contain_text("$108,160")  # two years at 4%
+        expect(answers.nth(3).locator("h2")).to_be_in_viewport(ratio=1)
+        assert page.locator("#menu").bounding_box()["height"] < 50  # one row, or it would cover the heading
+        before = page.locator(".prose, .outcome, .worksheet").all_text_contents()
+
+        page.reload()
+        expect(page.locator(".prose, .outcome, .worksheet")).to_have_text(before)
+        expect(page.get_by_role("button", name="Confirm", exact=True)).to_have_count(0)
+        expect(answers.nth(3).locator("polyline")).to_have_count(3)
+        page.wait_for_function("() => document.querySelector('.projection text').getBoundingClientRect().height >= 12")
+        press(page, "Properties")
+        expect(page.locator(".rows dd")).to_have_text(["$450,000", "$200,000", "3.25%"])
+
+        for value in ("460k", "470k"):
+            press(page, f"Change {MARKUP}")
+            fill(page, value=value)
+            press(page, "Review", "Properties")
+        expect(page.locator(".proposal .kicker")).to_have_text(["Confirmed", "Withdrawn", "For you to confirm"])
+
+        press(page, "Close", "New")
+        expect(answers).to_have_count(0)
+        press(page, "Conversations")
+        page.get_by_role("link", name="Add a property").click()
+        expect(answers).to_have_count(6)
+        press(page, "Conversations", f"Delete: Add a property: {MARKUP}", "Delete for good")
+        expect(page.get_by_role("dialog")).to_contain_text("There are none yet.")
+        expect(answers).to_have_count(0)
+
+
+def test_a_refusal_shows_its_reading_and_suggestions_and_no_confidence(page, mine, monkeypatch):
+    def refusing(*given, **named):
+        changes = {"confidence": 0, "reading": "Dividends · AAA", "suggestions": ["What are the holdings?"]}
+        monkeypatch.setattr(Agent, "ask", usual)
+        return usual(*given, **named).model_copy(update=changes)
+
+    usual = Agent.ask
+    monkeypatch.setattr(Agent, "ask", refusing)
+    with serving(mine()) as client:
+        page.goto(str(client.base_url))
+        ask(page, "Hello")
+        expect(page.locator(".reading")).to_have_text("Dividends · AAA")
+        expect(page.locator("article")).not_to_contain_text("0%")
+        page.locator(".suggestions button").click()
+        expect(page.locator(".prose").last).to_contain_text("$12,000")
+        assert [each.count("Confidence") for each in page.locator(".workings").all_text_contents()] == [0, 1]
+        press(page, "Properties")
+        expect(page.get_by_role("dialog")).to_contain_text("start it with --allow-writes")
+
+
+def test_the_token_prompt_is_on_screen_after_a_long_conversation_and_signing_out_clears_the_page(page, mine):
+    page.set_viewport_size({"width": 360, "height": 500})
+    with serving(mine(), Access("127.0.0.1", TOKEN)) as client:
+        page.goto(str(client.base_url))
+        fill(page, token=TOKEN)
+        press(page, "Unlock", "Calculators", "Retirement")
+        fill(page, age="40")
+        press(page, "Work it out")
+        expect(page.locator(".projection")).to_be_visible()
+        page.evaluate("sessionStorage.clear()")
+        ask(page, "What are the holdings?")
+        expect(page.get_by_label("Token")).to_be_in_viewport(ratio=1)
+        fill(page, token=TOKEN)
+        press(page, "Unlock")
+        expect(page.locator(".projection")).to_be_visible()
+        expect(page.get_by_label("Your question")).to_have_value("What are the holdings?")
+        press(page, "Sign out")
+        expect(page.get_by_label("Token")).to_be_in_viewport(ratio=1)
+        expect(page.locator("article")).to_have_count(0)
+        assert page.evaluate("sessionStorage.length") == 0
+
+
+def test_an_answer_of_which_only_the_text_was_kept_shows_as_text(page, mine):
+    with mine() as agent:
+        old = Exchange("id", "old", NOW, "Holdings?", f"One.\n{MARKUP}", "answered", 1, 0, 0, 0, 0, False)
+        agent.private.conversations.add(replace(old, target=agent.audience.target))
+    with serving(mine()) as client:
+        page.goto(str(client.base_url))
+        press(page, "Conversations")
+        page.get_by_role("link", name="Holdings?").click()
+        expect(page.locator(".prose p")).to_have_text(["One.", MARKUP])

@@ -119,3 +119,15 @@ def test_visitors_of_a_served_fund_have_their_own_conversations(home):
             assert [reply.status_code for reply in tried] == [404, 400, 400]
         assert "X-Visitor" in client.get("/conversations").json()["message"]
         assert len(client.get("/conversations/c", headers=ANN).json()) == 1
+
+
+@pytest.mark.parametrize("flags", [(), ("--with-property",)])
+def test_the_command_shares_a_fund_and_offers_property_only_when_told_to(home, monkeypatch, flags):
+    def create_app(agent, *_):
+        seen.append((agent.audience.is_shared, agent.offers_property))
+        raise KeyboardInterrupt
+
+    seen = []
+    monkeypatch.setattr("paperfund.ask.web.app.create_app", create_app)
+    assert home("serve", "--port", 0, *flags).code == 0
+    assert seen == [(True, bool(flags))]

@@ -1,12 +1,23 @@
 // The server's routes. An error's message is fit to show.
 
 const TOKEN = "paperfund token";
+const VISITOR = "paperfund visitor";
 const UNREACHABLE = "The server did not answer. Check that paperfund serve is running, and try again.";
 
+export const LOCKED = "locked"; // an event, when the server wants the token
+
+export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+export const dropToken = () => sessionStorage.removeItem(TOKEN);
 export const keepToken = (token) => sessionStorage.setItem(TOKEN, token);
 export const about = () => json("about");
 export const rate = (trace_id, helpful) => json("feedback", { trace_id, helpful });
 export const settle = (proposal, choice) => json(`proposals/${proposal.id}/${choice}`, {});
+export const forms = () => json("forms");
+export const submit = (tool, values, conversation) => json(`forms/${tool}`, { values, conversation });
+export const properties = () => json("properties");
+export const conversations = () => json("conversations");
+export const conversation = (id) => json(`conversations/${encodeURIComponent(id)}`);
+export const deleteConversation = (id) => request(`conversations/${encodeURIComponent(id)}`, undefined, "DELETE");
 
 export async function ask(question, conversation, onStep) {
   for await (const { name, data } of events(await request("chat/stream", { question, conversation }))) {
@@ -21,12 +32,20 @@ async function json(path, body) {
   return (await request(path, body)).json();
 }
 
-async function request(path, body) {
+async function request(path, body, method = body ? "POST" : "GET") {
   const token = sessionStorage.getItem(TOKEN);
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) }).catch(lost);
+  const headers = { "Content-Type": "application/json", "X-Visitor": visitor() };
+  if (token) headers.Authorization = `Bearer ${token}`;
+  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(lost);
+  if (response.status === 401) dispatchEvent(new Event(LOCKED));
   if (!response.ok) throw failure(await response.json().catch(lost));
   return response;
+}
+
+// This browser's key to its own conversations. randomUUID would need HTTPS.
+function visitor() {
+  if (!localStorage.getItem(VISITOR)) localStorage.setItem(VISITOR, crypto.getRandomValues(new Uint32Array(5)).join("-"));
+  return localStorage.getItem(VISITOR);
 }
 
 // EventSource can send neither a body nor a token.
@@ -44,7 +63,7 @@ async function* events(response) {
 }
 
 function failure(problem) {
-  return Object.assign(new Error(problem.message ?? UNREACHABLE), { code: problem.error });
+  return Object.assign(new Error(problem.message ?? UNREACHABLE), { code: problem.error, fields: problem.fields });
 }
 
 function lost() {

@@ -1,23 +1,28 @@
-// The conversation: its forms, and each question's way from steps to answer.
-import { answerParts } from "./answer.js";
+// The page: unlocking it, its menu, and the box that a question is typed in.
 import * as api from "./api.js";
-import { author, element, fromTemplate, spaced } from "./dom.js";
+import { showCalculators } from "./calculators.js";
+import { showConversations } from "./conversations.js";
+import { author, element } from "./dom.js";
 import { closeFacts } from "./figures.js";
+import { action, closePanel } from "./panel.js";
+import { showProperties } from "./properties.js";
+import { ask, isBusy, restore } from "./thread.js";
 
 const byId = (id) => document.getElementById(id);
 const field = byId("question");
-const askButton = byId("ask").querySelector("button");
-let conversation = null;
 
 async function start(refusedToken = "") {
   try {
     introduce(await api.about());
-    showTrouble("");
+    await showConversation();
   } catch (error) {
-    const needsToken = error.code === "token_needed";
-    showTrouble(needsToken ? refusedToken : error.message);
-    if (needsToken) showForm("unlock");
+    showTrouble(error.code === "token_needed" ? refusedToken : error.message);
   }
+}
+
+async function showConversation() {
+  showTrouble("");
+  await restore().catch((error) => showTrouble(error.message));
 }
 
 function introduce(about) {
@@ -26,23 +31,32 @@ function introduce(about) {
   byId("desk").textContent = `Answers by ${author(about.model)} · ${about.can_write ? "Records what you confirm" : "Read-only"}`;
   byId("disclaimer").textContent = about.disclaimer;
   byId("examples").replaceChildren(...about.examples.map(example));
-  showForm("ask");
+  byId("menu").replaceChildren(
+    action("New", () => (location.hash ? (location.hash = "") : showConversation())),
+    action("Conversations", () => showConversations(about.is_shared)),
+    action("Calculators", showCalculators),
+    ...(about.tools.includes("properties") ? [action("Properties", showProperties)] : []),
+  );
+  setLocked(false);
 }
 
 function example(question) {
-  const button = element("button", "", question);
-  button.addEventListener("click", () => {
+  const choose = () => {
     if (isBusy()) return;
-    button.parentElement.remove();
     focusWithoutKeyboard(field);
     ask(question);
-  });
-  return element("li", "", button);
+  };
+  return element("li", "", action(question, choose));
 }
 
-function showForm(id) {
-  for (const form of document.forms) form.hidden = form.id !== id;
-  focusWithoutKeyboard(byId(id).elements[0]);
+// Locked, the page is only the prompt, so no length of conversation can push that off the screen.
+function setLocked(locked) {
+  byId("unlock").hidden = !locked;
+  byId("unlocked").hidden = byId("menu").hidden = locked;
+  byId("sign-out").hidden = locked || !api.hasToken();
+  if (locked) closePanel();
+  scrollTo(0, 0);
+  focusWithoutKeyboard(locked ? byId("token") : field);
 }
 
 // On a phone, focus would raise the keyboard over the answer.
@@ -52,44 +66,6 @@ function focusWithoutKeyboard(input) {
 
 function showTrouble(message) {
   Object.assign(byId("trouble"), { textContent: message, hidden: !message });
-}
-
-const isBusy = () => askButton.ariaDisabled === "true";
-
-async function ask(question) {
-  const exchange = fromTemplate("exchange");
-  const steps = exchange.querySelector(".steps");
-  exchange.querySelector("h2").textContent = question;
-  byId("exchanges").append(exchange);
-  exchange.scrollIntoView();
-  setBusy(exchange, true);
-  try {
-    const answer = await api.ask(question, conversation, (step) => showStep(steps, step));
-    conversation = answer.conversation;
-    exchange.append(...answerParts(answer));
-  } catch (error) {
-    exchange.append(element("p", "notice", error.message));
-    field.value ||= question;
-    if (error.code === "token_needed") showForm("unlock");
-  }
-  setBusy(exchange, false);
-  exchange.scrollIntoView();
-}
-
-function setBusy(exchange, busy) {
-  exchange.ariaBusy = askButton.ariaDisabled = String(busy);
-}
-
-function showStep(steps, { step, tool, ok }) {
-  if (step === "observe") {
-    const running = steps.querySelector(".running");
-    running?.classList.replace("running", ok ? "worked" : "failed");
-    if (!ok) running?.append(" (failed)");
-  } else if (step === "act") {
-    steps.append(element("li", "running", `Tool: ${spaced(tool ?? "unknown")}`));
-  } else {
-    steps.append(element("li", "", step === "reason" ? "Reason" : "Check the facts"));
-  }
 }
 
 byId("ask").addEventListener("submit", (event) => {
@@ -107,6 +83,13 @@ byId("unlock").addEventListener("submit", (event) => {
   start("That is not the server's token. Check it, and try again.");
 });
 
+// Loading the page afresh leaves no answer or typed figure in it.
+byId("sign-out").addEventListener("click", () => {
+  api.dropToken();
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+});
+
 field.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
@@ -114,5 +97,7 @@ field.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeFacts());
+addEventListener("hashchange", showConversation);
+addEventListener(api.LOCKED, () => setLocked(true));
 
 start();

@@ -1,7 +1,8 @@
 // What lies behind a calculator's figures: its projection as a chart and a table, and its assumptions.
 import { element, spaced } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [520, 260, 58, 14, 12, 40];
+const [HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [250, 52, 16, 12, 40];
+const LABEL_ROOM = 52;
 const money = (more) => new Intl.NumberFormat("en", { style: "currency", currency: "USD", ...more }).format;
 const [dollars, brief] = [money({ maximumFractionDigits: 0 }), money({ notation: "compact", maximumSignificantDigits: 3 })];
 
@@ -10,7 +11,7 @@ export function worksheets(answer) {
     ...(projection ? [chart(projection), folded("Year by year", yearByYear(projection))] : []),
     folded(
       `Assumptions of ${spaced(tool)}`,
-      table(["Assumption", "Value", "Source"], assumptions.map((each) => [each.label, each.shown, each.source])),
+      table("assumptions", ["Assumption", "Value", "Source"], assumptions.map((each) => [each.label, each.shown, each.source])),
       ...notes.map((note) => element("p", "aside", note)),
     ),
   ]);
@@ -20,17 +21,17 @@ function folded(summary, ...content) {
   return element("details", "worksheet", element("summary", "", summary), ...content);
 }
 
-function table(headings, rows) {
+function table(className, headings, rows) {
   const row = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
   const body = element("tbody", "", ...rows.map((cells) => row("td", cells)));
-  const scroller = element("div", "", element("table", "", element("thead", "", row("th", headings)), body));
+  const scroller = element("div", "", element("table", className, element("thead", "", row("th", headings)), body));
   scroller.tabIndex = 0; // so that a keyboard can scroll it
   return scroller;
 }
 
 function yearByYear({ axis, steps, columns }) {
   const rows = steps.map((step, at) => [String(step), ...Object.values(columns).map((column) => dollars(column[at]))]);
-  return table([axis, ...Object.keys(columns)], rows);
+  return table("years", [axis, ...Object.keys(columns)], rows);
 }
 
 function shape(tag, attributes, ...children) {
@@ -49,16 +50,25 @@ function ticks(values) {
   return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, count) => (first + count) * step);
 }
 
-function chart({ title, axis, steps, columns, charted }) {
+// Drawn at the width that it has, since a scaled drawing would shrink its labels on a phone.
+function chart(projection) {
+  const { title, columns, charted } = projection;
+  const key = charted.map((name, number) => element("span", `series-${number}`, `${name} ${brief(columns[name].at(-1))}`));
+  const made = element("figure", "projection", element("figcaption", "", element("b", "", title), ...key), drawing(projection, 520));
+  new ResizeObserver(() => made.clientWidth && made.lastChild.replaceWith(drawing(projection, made.clientWidth))).observe(made);
+  return made;
+}
+
+function drawing({ title, axis, steps, columns, charted }, width) {
   const marks = ticks(charted.flatMap((name) => columns[name].map(Number)));
-  const x = (at) => LEFT + ((WIDTH - LEFT - RIGHT) * at) / Math.max(steps.length - 1, 1);
+  const x = (at) => LEFT + ((width - LEFT - RIGHT) * at) / Math.max(steps.length - 1, 1);
   const y = (value) => TOP + ((HEIGHT - TOP - BOTTOM) * (marks.at(-1) - value)) / (marks.at(-1) - marks[0]);
   const label = (words, place) => shape("text", { "text-anchor": "middle", ...place }, words);
   const grid = marks.flatMap((mark) => [
-    shape("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(mark), y2: y(mark) }),
+    shape("line", { x1: LEFT, x2: width - RIGHT, y1: y(mark), y2: y(mark) }),
     label(brief(mark), { x: LEFT - 6, y: y(mark) + 4, "text-anchor": "end" }),
   ]);
-  const every = Math.ceil(steps.length / 8);
+  const every = Math.ceil(steps.length / Math.max(Math.floor((width - LEFT - RIGHT) / LABEL_ROOM), 1));
   const along = steps.flatMap((step, at) => (at % every ? [] : label(String(step), { x: x(at), y: HEIGHT - 22 })));
   const lines = charted.map((name, number) =>
     shape(
@@ -70,8 +80,6 @@ function chart({ title, axis, steps, columns, charted }) {
       ),
     ),
   );
-  const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${title}. The table below has its values.` };
-  const drawing = shape("svg", frame, ...grid, ...along, label(axis, { x: x((steps.length - 1) / 2), y: HEIGHT - 4 }), ...lines);
-  const key = charted.map((name, number) => element("span", `series-${number}`, `${name} ${brief(columns[name].at(-1))}`));
-  return element("figure", "projection", element("figcaption", "", element("b", "", title), ...key), drawing);
+  const frame = { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, role: "img", "aria-label": `${title}. The table below has its values.` };
+  return shape("svg", frame, ...grid, ...along, label(axis, { x: x((steps.length - 1) / 2), y: HEIGHT - 4 }), ...lines);
 }
