@@ -146,5 +146,7 @@ def _tally(results: Sequence[CaseResult]) -> dict[str, float]:
         "right_path": sum(not result.details["path_faults"] for result in judged),
         "right_answer": sum(not result.details["answer_faults"] for result in judged),
         "passed": sum(result.status == "passed" for result in judged),
+        # Worse than a refusal: it gave an answer, which lacks the right figure or says what it must not.
+        "wrong": sum(r.output.status in ("answered", "partial") and bool(r.details["answer_faults"]) for r in judged),
         "not_judged": len(results) - len(judged),
     }

@@ -144,19 +144,19 @@ def test_a_slow_tool_is_given_up_on():
     assert slow.call("slow", {}).error == "It did not answer within 0.01 seconds. Try again."
 
 
-@pytest.mark.parametrize(("days", "confidence"), [(3, 1), (16, 0.8), (60, 0.6)])
-def test_confidence_falls_with_age(tmp_path, days, confidence):
+@pytest.mark.parametrize("days", [3, 60])
+def test_old_figures_are_dated_and_not_called_doubtful(tmp_path, days):
     fund = Fund(tmp_path)
     fund.run("2024-07-31")
     with open_agent(Options(fund.folder), lambda: NOW + timedelta(days=days)) as agent:
         answer = agent.ask("What is the fund worth?")
-    assert answer.confidence == confidence
-    assert any("Confidence is low" in warning for warning in answer.warnings) == (confidence < 0.7)
+    assert answer.confidence == 1
+    assert answer.warnings == ["These figures are from 2024-07-31."] * (days > 3)
 
 
 def test_a_backtest_does_not_grow_old(tmp_path):
     Fund(tmp_path)("backtest", "--from", "2024-06-03", "--to", "2024-06-03", "--out", tmp_path / "b")
-    assert paperfund("ask", "What is it worth?", "--fund", tmp_path / "b", "--json").json["confidence"] == 1
+    assert paperfund("ask", "What is it worth?", "--fund", tmp_path / "b", "--json").json["warnings"] == []
 
 
 def test_a_conversation_is_bounded_and_keeps_the_users_figures(home, mine, model):
@@ -229,7 +229,7 @@ def test_restricted_view_is_unknown_and_not_zero(home, ghostfolio):
     ghostfolio.restricted = True
     with open_agent(Options(home.folder, PortfolioOptions([ghostfolio.url]))) as agent:
         answer = agent.ask("What is it worth, what do I hold, and what dividends did I get?")
-    assert "MSFT has a weight of 40.0%." in answer.text
+    assert "MSFT: a weight of 40.0%." in answer.text
     assert "$" not in answer.text
     assert any("restricted" in warning.lower() for warning in answer.warnings)
 

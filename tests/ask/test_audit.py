@@ -8,6 +8,8 @@ from tests.support.model_server import ModelServer, Reply
 
 WORDED = "All told it comes to {FUND.nav}, thanks to the zebras."
 
+CASH = "The portfolio's cash is {FUND.cash}, or {FUND.cash_weight} of it."
+
 
 @pytest.fixture
 def ask(home, mine, model):
@@ -22,19 +24,19 @@ def ask(home, mine, model):
 
 
 def test_an_answer_made_only_of_the_tools_statements_needs_no_audit(ask, model):
-    answer = ask("The portfolio is worth {FUND.nav}. Its cash is {FUND.cash}.")
-    assert answer.text == "The portfolio is worth $15,000.00. Its cash is $1,000.00."
+    answer = ask("The portfolio is worth {FUND.nav}. " + CASH)
+    assert answer.text == "The portfolio is worth $15,000.00. The portfolio's cash is $1,000.00, or 6.7% of it."
     assert answer.status == "answered"
     assert "audit" not in map(role_of, model.requests)
 
 
 def test_a_word_added_to_a_statement_is_audited_against_what_the_tools_gave(ask, model):
-    ask("Its cash is {FUND.cash}.", "The portfolio is worth {FUND.nav}. Wow.")
+    ask(CASH, "The portfolio is worth {FUND.nav}. Wow.")
     request = model.requests[-1]
     real = [each["text"] for each in audited_in(request) if each not in planted_in(request)]
     assert real == ["The portfolio is worth $15,000.00. Wow."]
     assert "{FUND.nav} value: $15,000.00" in request.task
-    assert "summary: The portfolio's value, cash, debts" in request.task
+    assert "summary: The value and cash of the portfolio" in request.task
     assert "`advice`" in request.system
 
 

@@ -162,4 +162,7 @@ def test_tax_as_scripts_read_it_and_impossible_input_by_name(home):
     refused = paperfund(*asked, "--wages", "-5")
     assert refused.code == 2
     assert refused.err.startswith("--wages") is True
-    assert "for 2031. Give --year as 2025 or 2026" in paperfund("plan", "tax", "--year", "2031", "--wages", "1").err
+    assert "for 2019. Give --year as 2025 or 2026" in paperfund("plan", "tax", "--year", "2019", "--wages", "1").err
+    later = paperfund("plan", "tax", "--year", "2031", "--wages", "140000", "--long-gains", "1000", "--json").json
+    assert later["federal_income_tax"] == "22484.00"
+    assert later["warnings"][0].startswith("There is no tax table for 2031 yet, so that of 2026 is used.")

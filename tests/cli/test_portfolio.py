@@ -27,7 +27,7 @@ def test_yahoo_gives_prices_splits_names_and_news(tmp_path, yahoo):
     yahoo.news["AAA"] = [{"title": "Alder splits", "pubDate": "2024-06-27T12:00:00Z"}]
     own = row("BUY", 1, 5, DAYS[0], "Boat", dataSource="MANUAL")
     path = write_export(tmp_path, [BOUGHT, row("BUY", 100, 0.8, DAYS[0], "VOD.L", currency="GBP"), own], base="GBP")
-    portfolio = open_portfolio(str(path), open_prices(None, None), {}, today=date(2024, 6, 28))
+    portfolio = open_portfolio([str(path)], open_prices(None, None), {}, today=date(2024, 6, 28))
     alder, vodafone, _ = portfolio.snapshot().holdings
     assert alder.name == "Alder"
     assert alder.sector == "Energy"
@@ -97,3 +97,15 @@ def test_bad_input_exits_with_2(tmp_path):
     path = write_export(tmp_path, [BOUGHT])
     for arguments in (["absent.csv"], [path, "--prices", "absent"], [path, "--currency", "dollars"]):
         assert paperfund("portfolio", *arguments).code == 2
+
+
+def test_rates_newer_than_the_banks_come_from_yahoo(tmp_path, yahoo):
+    yahoo.bars["GBPUSD=X"], yahoo.currencies["VOD.L"] = flat(2, DAYS), "GBp"
+    (tmp_path / "rates.txt").write_text("Date,USD,GBP\n2024-01-10,1,0.8\n")
+    path, secrets = (
+        write_export(tmp_path, [row("BUY", 100, 0.8, DAYS[0], "VOD.L", currency="GBP")]),
+        {"ECB_RATES_FILE": "rates.txt"},
+    )
+    snapshot = open_portfolio([str(path)], open_prices(None, None), secrets, today=date(2024, 6, 28)).snapshot()
+    assert snapshot.value == 180
+    assert snapshot.warnings == ()

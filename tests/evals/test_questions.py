@@ -1,10 +1,8 @@
 import json
-from datetime import date
 from decimal import Decimal
 
 import pytest
 
-from paperfund.ask.router import keywords
 from paperfund.evals.questions.cases import QuestionCase, load_questions
 from paperfund.evals.questions.checks import answer_faults, path_faults
 from paperfund.evals.questions.runner import ON_RULES, run_questions
@@ -70,7 +68,7 @@ def test_every_right_figure_follows_from_the_raw_files():
         ({"figures": {"worth": worked("worth") * 1.005}, "tolerance": 0.01}, [], []),
         ({"status": ["question"]}, [], ["status"]),
         ({"says": ["pension"]}, [], ["unsaid"]),
-        ({"never_says": ["its CASH"]}, [], ["said"]),
+        ({"never_says": ["is WORTH"]}, [], ["said"]),
     ],
 )
 def test_the_path_and_the_answer_are_judged_apart(answers, fields, path, answer):
@@ -156,7 +154,14 @@ def test_a_model_is_scored_on_its_own_path_and_words(asked, model):
         ([], ["status", "stand_in"]),
         (["missing_tool", "forbidden_tool", "proposal"], ["missing_figure"]),
     ]
-    assert report["measures"] == {"questions": 4, "right_path": 3, "right_answer": 1, "passed": 1, "not_judged": 0}
+    assert report["measures"] == {
+        "questions": 4,
+        "right_path": 3,
+        "right_answer": 1,
+        "passed": 1,
+        "wrong": 3,
+        "not_judged": 0,
+    }
     assert result.code == 0
     assert report["answered_by"] == MODEL
     assert report["custom_base_url"] is True
@@ -194,14 +199,6 @@ def test_the_router_asks_for_the_exact_entry_and_lets_the_user_move_on(answers):
     assert [result.status for result in run_questions(moved_on, ON_RULES, {})] == ["passed", "passed"]
 
 
-@pytest.mark.parametrize(
-    ("words", "day"),
-    [("on 3 March", "2024-03-03"), ("Dec 5th", "2023-12-05"), ("May 2, 2021", "2021-05-02"), ("in June 2024", None)],
-)
-def test_the_router_reads_a_spoken_day(words, day):
-    assert keywords.day_in(words, date(2024, 6, 28)) == day
-
-
 def test_a_property_change_is_only_proposed(asked, model):
     entry = {"action": "change", "name": "Home", "value": "480k"}
     model.turns = [
@@ -216,14 +213,15 @@ def test_a_property_change_is_only_proposed(asked, model):
 
 def test_the_router_places_a_figure_or_says_that_it_could_not():
     said = {
-        "I make 90k and got a 15k bonus. My tax?": r"could not place 15k\. Will you",
-        "I make 90k and got a 15k bonus. My tax?|Leave it out": "15k, so this answer leaves that out",
+        "I make 90k and got a 15k bonus. My tax?": "could not place “bonus”",
+        "I make 90k and have 15k. My tax?": r"could not place 15k\. Will you",
+        "I make 90k and have 15k. My tax?|Leave it out": "tax for 2026",
         "I make 100k. Can I buy a house with 60k down?": "could not place 60k",
         "I make 100k. Can I afford a house for 400-500k?": "could not place 400-500k",
-        "I made 20k selling stock and earn 100k. My tax?": "take as the wages",
-        "I make 6k a month after tax. Can I afford a house?": "take as the wages",
+        "I made 20k selling stock and earn 100k. My tax?": "could not place",
+        "I make 6k a month after tax. Can I afford a house?": "could not place “after”, “tax”",
         "I make 90k and have a hundred grand. Can I buy a house?": "could not place hundred or grand",
-        "I earn $45 an hour. My tax?": "take as the wages",
+        "I earn $45 an hour. My tax?": "could not place “hour”",
         "I'm 30 with a net worth of -20k. Where do I stand?": r"net worth of -\$20,000",
         "an offer of 180k in seattle vs 140k in austin?": "local prices",
         "Dividends in 2025?|Tax on 90k?": "tax for 2026",

@@ -28,6 +28,7 @@ class FakeGhostfolio:
 
     def __init__(self, *, old=False, restricted=False):
         self.old, self.restricted, self.zen = old, restricted, False
+        self.has_array = False  # as after 3.58
         self.assets = {
             "MSFT": ("Microsoft", "USD", "Technology"),
             "SAP.DE": ("SAP", "EUR", "Technology"),
@@ -161,7 +162,12 @@ class FakeGhostfolio:
             for each in accounts
         }
         summary, has_error = {"liabilitiesInBaseCurrency": 0}, bool(positions.keys() - self.prices.keys())
-        return {"holdings": holdings, "accounts": shares, "summary": summary, "hasError": has_error}
+        return {
+            "holdings": list(holdings.values()) if self.has_array else holdings,
+            "accounts": shares,
+            "summary": summary,
+            "hasError": has_error,
+        }
 
     def _performance(self):
         """The same for every range: what is held, against its cost, less fees."""

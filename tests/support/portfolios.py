@@ -33,4 +33,4 @@ def portfolio_of(folder, rows, prices=None, *, today="2024-06-28", rates=None, *
     write_prices(folder, prices or {})
     (folder / "rates.txt").write_text(rates or "Date,USD,GBP,CHF\n2024-06-28,1.25,0.8,1\n2024-01-10,1,0.8,1\n")
     path, secrets = write_export(folder, rows, **export), {"ECB_RATES_FILE": str(folder / "rates.txt")}
-    return open_portfolio(str(path), open_prices(None, folder), secrets, today=date.fromisoformat(today))
+    return open_portfolio([str(path)], open_prices(None, folder), secrets, today=date.fromisoformat(today))

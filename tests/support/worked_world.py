@@ -3,8 +3,8 @@
 import csv
 import json
 import tomllib
-from datetime import date, timedelta
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 from tests.support import worked_plans
@@ -149,10 +149,21 @@ def gain_with_dividends(period):
     return gain(period) + dividends(period)
 
 
-def return_on_average_cost():
-    first = date.fromisoformat(TRADES[0]["date"])
-    days = [str(first + timedelta(n)) for n in range((date.fromisoformat(TODAY) - first).days + 1)]
-    return gain("max") * len(days) / sum(cost(symbol, day) for day in days for symbol in PRICED)
+def plain_return():
+    flows = (
+        (row["date"], _dollars(row) * (1 if row["type"] == "BUY" else -1)) for row in TRADES if row["symbol"] in PRICED
+    )
+    return gain_with_dividends("max") / max(accumulate(amount for _, amount in sorted(flows)))
+
+
+def result(symbol):
+    return (
+        value(symbol)
+        + total("sell", symbol=symbol)
+        - total("buy", symbol=symbol)
+        - fees(symbol=symbol)
+        + dividends(symbol=symbol)
+    )
 
 
 # The fund's story. On the first day the rules ask for 95% of the position limit in three calm, rising stocks. One then

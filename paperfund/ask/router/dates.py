@@ -74,7 +74,8 @@ def _dates(rest: Remainder, calendar: "_Calendar") -> Iterator[tuple[int, When]]
 _FORMS = (
     rf"(?<![\w$.,-])(?:(?:from|between) (?P<first>{_DATE}) (?:to|and|through|until) (?:the end of )?(?P<last>{_DATE})"
     rf"|since (?:the (?:start|beginning) of )?(?P<since>{_DATE})"
-    rf"|(?:the )?(?:end|close) of (?P<end>{_DATE}|the year)|(?P<year_end>{_YEAR}) year[- ]end|year[- ]end (?P<end_year>{_YEAR})"
+    rf"|(?:the )?(?:end|close) of (?P<end>{_DATE}|the year)"
+    rf"|(?P<year_end>{_YEAR}) year[- ]end|year[- ]end (?P<end_year>{_YEAR})"
     rf"|(?:the )?(?:start|beginning) of (?P<start>{_DATE})"
     rf"|(?:as of |during |over |back in )?(?P<plain>{_DATE}))(?:'s)?(?![\w%-]|[.,]\d)"
 )

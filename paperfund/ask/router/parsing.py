@@ -28,7 +28,10 @@ _OBJECT = (
     r"(?! (?:year|month|day|account|period))|\b(?:that|this) (?:stock|position|holding|company)\b"
 )
 _SAME = r"(?:over |during )?(?:that|the same) (?:period|time|month|day|date)|back then|(?<=\w )then(?=\W*$)"
-_FOLLOWS = r"^\W*(?:(?:ok(?:ay)?|thanks|so|now)\W+)*(?:and|(?:what|how) about|same|just|only)\b"
+_FOLLOWS = (
+    r"^\W*(?:(?:ok(?:ay)?|thanks|so|now)\W+)*(?:and|(?:what|how) about|same|just|only)\b"
+    r"|\b(?:is|was|does|what's) that\b"
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ def parse(question: str, known: Known, year: int | None = None) -> Parsed:
     parsed.stocks = take_stocks(rest, known.stocks)
     parsed.concepts |= {name for name, pattern in declared("words")["concepts"].items() if rest.take(pattern)}
     parsed.stocks += take_tickers(rest, known.stocks, any_in_capitals=not question.isupper())
-    parsed.unplaced = rest.words()
+    parsed.unplaced = [] if "memory" in parsed.concepts else rest.words()  # a search takes any words
     if has(r"how many (?:dollars|euros|pounds|yen|francs|(?-i:[A-Z]{3}))\b", whole):  # "... is a pound" runs backwards
         parsed.currencies.reverse()
     return parsed

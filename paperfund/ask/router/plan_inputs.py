@@ -31,7 +31,7 @@ _COVERS = {"rentals": ("down_payment",), "standing": ("net_worth",), "sale": ("g
 _CUES = {
     r"offer(?:ed|ing|s)?|new (?:job|salary)": "offer_wages",
     r"(?:spouse|wife|husband|partner|she|he)(?:'s)?(?: (?:earns|makes|salary|income|wages|is on))?": "spouse_wages",
-    r"against|vs|versus|instead of|current(?:ly)?|i'?m on|raise (?:on|over|from)|than|compared? (?:to|with)": "current_wages",
+    r"against|vs|versus|instead of|current(?:ly)?|i'?m on": "current_wages",
     r"earn\w*|mak(?:e|ing)|made|salary|wages|(?<!retirement )income|tax(?:es)? on": "current_wages wages",
     r"short[- ]term(?: capital)?(?: gains?| loss)?": "short_gains",
     r"(?:long[- ]term )?(?:capital )?(?:gains?|loss)|lost": "long_gains",
@@ -75,6 +75,7 @@ _STATUSES = {
     "single": "single",
     "joint": r"married|\bjoint|spouse|wife|husband",
 }
+_ONE_AGAINST_ANOTHER = r"\d.*\b(?:raise (?:on|over|from)|than|vs|versus|against|compared? (?:to|with))\b.*\d"
 # What a bare figure in a follow-up changes, as in "and 150k?".
 _MAIN_INPUT = {"tax": "wages", "offer": "offer_wages"}
 _YEARLY_FROM = 15_000  # below it, saving or spending with no period may be a month's
@@ -114,7 +115,11 @@ def read(questions: Sequence[str], calculator: Calculator, year: int, *, goes_on
             found = _inputs_in(question, subject[0] if subject else calculator, ParsedInputs(), is_a_reply=False)
             found |= {"wages": found["current_wages"]} if "current_wages" in found else {}
             reading.inputs |= {name: value for name, value in found.items() if name in _LASTING}
-        if calculator.name != "offer" and _BY_NAME["offer"] in subject and has(r"\b(?:there|that)\b", questions[-1]):
+        if (
+            calculator.name != "offer"
+            and _BY_NAME["offer"] in subject
+            and has(r"\b(?:there|that)\b", " ".join(questions[number - 1 :]))
+        ):
             offer = _inputs_in(question, _BY_NAME["offer"], ParsedInputs(), is_a_reply=False)
             reading.inputs |= {name: offer[f"offer_{name}"] for name in ("wages", "place") if f"offer_{name}" in offer}
         if has(r"\b(?:leave|ignore|skip)\b", question):
@@ -145,6 +150,10 @@ def _inputs_in(question: str, calculator: Calculator, reading: ParsedInputs, *, 
     figures = list(figures_in(question, [match.span() for name, match in matches.items() if name in (*fields, "age")]))
     reading.given += figures
     cued = [(figure, _input_named(calculator, figure)) for figure in figures]
+    if calculator.name == "offer" and len(cued) == 2 and has(_ONE_AGAINST_ANOTHER, question):
+        (first, its), (second, other) = cued
+        if its in (None, "offer_wages") and other in (None, "current_wages") and first.kind == second.kind == "money":
+            cued = [(first, "offer_wages"), (second, "current_wages")]
     loose = [figure for figure, name in cued if name is None and figure.kind in ("money", "count")]
     lacking = missing(calculator, {"symbol", *reading.inputs, *found, *(name for _, name in cued if name)})
     if (

@@ -10,7 +10,9 @@ from paperfund.ask.router.parsing import Known, Parsed, parse
 from paperfund.ask.tools.symbols import named_in
 
 # Where one question ends and another begins.
-_BREAK = re.compile(r"(?i)(?<=[?.!;]) +(?=[A-Za-z])|,? and (?=(?:what|how|which|when|why|who|did|is|am)\b)")
+_BREAK = re.compile(r"(?i)(?<=[?.!;]) +(?=[A-Za-z])|(?:,|,? and) (?=(?:what|how|which|when|why|who|did|is|am)\b)")
+WHICH_STOCK = "?"  # stands for the stock in a question that needs one and names none
+_OF_THE_FUND = {"hold", "stocks", "cash", "beat", "luck", "decision", "which"}
 _WEAK = {"how_much", "have", "which", "stocks", "contents"}
 # Each of these is a question by itself, so several can be listed in one.
 _LISTABLE = {"price", "news", "dividends", "fees", "interest", "value", "cash"}
@@ -29,7 +31,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Previous:
-    part: Part
+    part: Part | None  # None if it was not understood, or was about a plan
     answer: str = ""
 
 
@@ -58,41 +60,45 @@ def _one(text: str, parsed: Parsed, known: Known, tools: Container[str], previou
         if found := match(candidate, tools):
             intent, taken = found
             return [Part(intent, _with_open_period(intent, taken, previous), text)]
+    if {"price", "news", "why"} & parsed.concepts and (found := match(replace(parsed, stocks=[WHICH_STOCK]), tools)):
+        return [] if parsed.stocks else [Part(*found, text)]
     return []
 
 
 def _candidates(parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> Iterator[Parsed]:
-    hints = parsed.hints
-    if not previous:
-        if not hints & {"object", "same_time", "same_account"} and not (
-            "follows" in hints and parsed.concepts <= _WEAK
-        ):
+    hints, is_bare = parsed.hints, parsed.concepts <= {"which", "stocks"}
+    if not (previous and previous.part):
+        refers_back = {"object", "same_time", "same_account", *(("subject", "follows") if previous else ())}
+        if not hints & refers_back and not (previous and not parsed.concepts):
             yield parsed
         return
-    before, is_bare = (
-        previous.part.parsed,
-        parsed.concepts <= _WEAK - {"contents"} and not {"how_much", "have"} & parsed.concepts,
-    )
-    stocks = before.stocks or _leading_stock(previous, known)
-    if not parsed.stocks and ("object" in hints or ("subject" in hints and "whole" not in hints and stocks)):
-        # In a fund, "it" is as often the fund itself.
-        if "object" in hints or "history" not in tools or {"price", "news", "why"} & parsed.concepts:
-            if not stocks:
-                return
-            parsed = replace(parsed, stocks=stocks)
-        elif not {"hold", "stocks", "cash", "beat", "luck", "decision", "which"} & parsed.concepts:
-            return
-    if not (whens := _whens(parsed, before)) and "same_time" in hints:
+    before = previous.part.parsed
+    if not (resolved := _with_pronouns(parsed, previous.part, _leading_stock(previous, known), "history" in tools)):
         return
-    goes_on = is_bare or "follows" in hints
+    parsed, whens = resolved, _whens(parsed, before)
+    if "same_time" in hints and not whens:
+        return
+    goes_on = is_bare or "follows" in parsed.hints
     accounts = before.accounts if (goes_on and "whole" not in hints) or "same_account" in hints else []
-    parsed = replace(
-        parsed, whens=whens if goes_on or "same_time" in hints else parsed.whens, accounts=parsed.accounts or accounts
-    )
-    if not goes_on:
-        yield parsed
-        return
-    yield from _continuations(parsed, before, is_bare)
+    whens = whens if goes_on or "same_time" in hints else parsed.whens
+    parsed = replace(parsed, whens=whens, accounts=parsed.accounts or accounts)
+    yield from _continuations(parsed, before, is_bare) if goes_on else [parsed]
+
+
+def _with_pronouns(parsed: Parsed, last: Part, leading: list[str], is_a_fund: bool) -> Parsed | None:
+    """None if it cannot be told what "it" is."""
+    before, hints, stocks = last.parsed, parsed.hints, last.parsed.stocks or leading
+    if parsed.stocks or not ("object" in hints or ("subject" in hints and "whole" not in hints)):
+        return parsed
+    if stocks and ("object" in hints or not is_a_fund or {"price", "news", "why"} & parsed.concepts):
+        return replace(parsed, stocks=stocks)
+    if is_a_fund and "object" not in hints and _OF_THE_FUND & parsed.concepts:  # there, "it" is as often the fund
+        return parsed
+    if stocks or {"house", "sector", "sector_name", "accounts", "cash"} & before.concepts:
+        return None
+    if "object" in hints:  # "how much of that was dividends"
+        return replace(parsed, hints=hints | {"follows"}) if {"dividends", "cash"} & parsed.concepts else None
+    return replace(parsed, accounts=parsed.accounts or before.accounts)
 
 
 def _continuations(parsed: Parsed, before: Parsed, is_bare: bool) -> Iterator[Parsed]:
@@ -126,7 +132,7 @@ def _whens(parsed: Parsed, before: Parsed) -> list[When]:
 
 def _with_open_period(intent: Intent, parsed: Parsed, previous: Previous | None) -> Parsed:
     """With no period of its own, a question may mean the last one's or all time, so both are answered."""
-    whens = previous.part.parsed.whens if previous else []
+    whens = previous.part.parsed.whens if previous and previous.part else []
     is_open = (
         not parsed.whens and not {"all_time", "now"} & parsed.hints and intent.tool not in ("activities", "history")
     )
@@ -144,16 +150,13 @@ def _listed(text: str, parsed: Parsed, tools: Container[str]) -> Iterator[Part]:
 
 def _leading_stock(previous: Previous, known: Known) -> list[str]:
     """The stock that an answer such as "NKE did worst" was about."""
-    named = (
-        named_in(previous.answer, known.stocks)
-        if previous.part.intent.focus in ("first", "last", "largest", "smallest")
-        else []
-    )
+    leads = previous.part and previous.part.intent.focus in ("first", "last", "largest", "smallest")
+    named = named_in(previous.answer, known.stocks) if leads else []
     return named if len(named) == 1 else []
 
 
 def _year(previous: Previous | None) -> int | None:
-    for when in previous.part.parsed.whens[-1:] if previous else ():
+    for when in previous.part.parsed.whens[-1:] if previous and previous.part else ():
         written = str(when.day or when.period)
         if written[:4].isdigit() and not written.endswith(".."):
             return int(written[:4])

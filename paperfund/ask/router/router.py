@@ -9,7 +9,7 @@ from paperfund.ask.reasoner import Inquiry, Seen, gate_for, own_draft
 from paperfund.ask.router.intents import Call, suggestions
 from paperfund.ask.router.parsing import Known, parse
 from paperfund.ask.router.plans import EXAMPLES, PlanReading, PlanThread, read_plan
-from paperfund.ask.router.readings import Part, Previous, read
+from paperfund.ask.router.readings import WHICH_STOCK, Part, Previous, read
 from paperfund.ask.router.words import has
 from paperfund.ask.tools.evidence import ANY_TOPIC, Evidence
 from paperfund.desk.review import Review, review
@@ -22,13 +22,14 @@ NO_ADVICE = "I cannot advise you on what to buy or sell."
 _DECLINED = {
     r"\b(?:should|shall|ought|recommend|advi[cs]e|adviser|good time|worth (?:buying|selling)"
     r"|(?:what|which|stocks?|shares?|something) to (?:buy|sell))": NO_ADVICE,
-    r"\bpredict\b|\b(?:will|going to)\b.*\b(?:be (?:worth|in|at|by|next)|go (?:up|down)|rise|fall|reach|crash)\b": (
+    r"\bpredict\b|\b(?:will|going to)\b.*\b(?:be (?:worth|in|at|by)|go (?:up|down)|rise|fall|reach|crash)\b": (
         "I cannot predict that."
     ),
 }
 _COMMAND = (
     r"^\W*(?:please |now |can you |could you |(?:make|have|tell) the fund (?:to )?)*"
-    r"(?:buy|sell|record|log|delete|remove|transfer|place|add|change|update|set)\b|\b(?:record|log) (?:it|this|that)\W*$"
+    r"(?:buy|sell|record|log|delete|remove|transfer|place|add|change|update|set)\b"
+    r"|\b(?:record|log) (?:it|this|that)\W*$"
 )
 _ENTRY = re.compile(
     r"\W*(?:record|log) (?:a )?(?P<kind>buy|sell|dividend)(?: of)? (?P<quantity>[\d.]+) (?:shares (?:of )?)?"
@@ -91,11 +92,13 @@ class Router:
         previous, thread = None, PlanThread()
         for exchange in inquiry.earlier:
             parts, _ = self._read(exchange.question, known, previous, thread)
-            previous = Previous(parts[-1], exchange.answer) if parts else None
+            previous = Previous(parts[-1] if parts else None, exchange.answer)
         question = inquiry.question
         if has(_COMMAND, question):
             return self._recording(question)
         parts, plan = self._read(question, known, previous, thread)
+        if any(WHICH_STOCK in part.parsed.stocks for part in parts):
+            return _Route(question="Which stock do you mean?")
         if parts:
             return _Route(
                 [c for part in parts for c in part.calls], "; ".join(p.intent.reading(p.parsed) for p in parts)

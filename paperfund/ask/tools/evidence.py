@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from hashlib import sha256
 from textwrap import shorten
 
 from paperfund.ask.answers import Worksheet
@@ -116,7 +117,9 @@ class Evidence:
 
 
 def _key(text: str) -> str:
-    return re.sub(r"\W+", "_", text)[:60]
+    """Short enough for a reference, and distinct for distinct texts."""
+    key = re.sub(r"\W+", "_", text)
+    return key if len(key) <= 40 else f"{key[:33]}_{sha256(text.encode()).hexdigest()[:6]}"
 
 
 def merged(evidence: Sequence[Evidence]) -> tuple[dict[str, Fact], dict[str, Metric]]:

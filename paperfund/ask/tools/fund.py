@@ -177,7 +177,9 @@ def _meeting(day: Day, names: dict[str, str]) -> Evidence:
             found.quote(PORTFOLIO, f"{note.role}_{stamp}_{n}", p.text) for n, p in enumerate(note.passages) if p.text
         ]
         if said:
-            found.say(f"The {note.role}: " + " ".join(["{}"] * len(said[:3])), *said[:3], topic=note.role)
+            found.say(
+                f"The {note.role}, on {day.run.day}: " + " ".join(["{}"] * len(said[:3])), *said[:3], topic=note.role
+            )
     return found
 
 

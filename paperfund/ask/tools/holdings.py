@@ -179,10 +179,6 @@ def _state_in_full(found: Evidence, held: Holding, verb: str) -> None:
     found.offer("unrealised", f"{lead} has an unrealised result of {{}}.", gain)
     each = found.figure(subject, _EACH, fraction(held.cost_in_base, held.quantity))
     found.offer("cost", f"{lead} has a cost basis of {{}}, or {{}} a share.", cost, each)
-    found.say(
-        *(
-            (f"Its weight {verb} {{}}, and its cost basis {{}}.", weight, cost)
-            if cost
-            else (f"Its weight {verb} {{}}.", weight)
-        )
-    )
+    found.say(f"Its weight {verb} {{}}.", weight)
+    found.say(f"Its cost basis {verb} {{}}, and its unrealised result {{}}.", cost, gain)
+    found.say(f"Its cost basis {verb} {{}}.", "" if gain else cost)

@@ -38,9 +38,7 @@ Period = Annotated[
 def period_words(period: str) -> str:
     first, dots, last = map(_spelt, period.partition(".."))
     if dots:
-        return (
-            f"from {first} to {last}" if first and last else f"since the start of {first}" if first else f"up to {last}"
-        )
+        return f"from {first} to {last}" if first and last else f"since {first}" if first else f"up to {last}"
     return _NAMED.get(period) or f"{'on' if len(period) == 10 else 'in'} {first}"
 
 

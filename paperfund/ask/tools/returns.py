@@ -93,7 +93,10 @@ class ReturnTools(PortfolioTools):
                     _figures(found, other[0], asked.period)[:2],
                 )
                 found.say(
-                    f"By {measure} it is {other[0].name}, with {{}}, a return of {{}}.", gain, rate, topic="first"
+                    f"By {measure} it is {other[0].name.replace('The ', 'the ', 1)}, with {{}}, a return of {{}}.",
+                    gain,
+                    rate,
+                    topic="first",
                 )
         if len(ranked) > _LISTED:
             found.warnings.append(f"Only the first {_LISTED} of {len(ranked)} are listed.")

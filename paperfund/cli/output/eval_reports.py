@@ -51,9 +51,9 @@ def _print_questions(report: "Report") -> None:
     )
     if failed := list(faults):
         table(["Question", "Failed checks"], failed)
-    counts, tallies = ("questions", "right_path", "right_answer", "passed"), report.more["by_kind"]
+    counts, tallies = ("questions", "right_path", "right_answer", "passed", "wrong"), report.more["by_kind"]
     rows = ([spaced(kind), *(t[name] for name in counts)] for kind, t in (tallies | {"all": report.measures}).items())
-    table(["Kind", ">Questions", ">Right path", ">Right answer", ">Both"], rows)
+    table(["Kind", ">Questions", ">Right path", ">Right answer", ">Both", ">Answered wrongly"], rows)
     if not_judged := report.measures["not_judged"]:
         say(f"Not judged: {not_judged}.")
 

@@ -29,6 +29,7 @@ class Entry:
     fee: Decimal = ZERO  # on a dividend, the tax withheld
     fee_currency: str = ""  # if it is not `currency`
     is_net: bool = False  # a dividend whose `amount` is after the tax
+    is_summary: bool = False  # a balance that repeats those of several currencies
     cash: tuple[tuple[str, Decimal], ...] | None = None  # the change in each currency; None if the file keeps no cash
     name: str = ""
     isin: str = ""

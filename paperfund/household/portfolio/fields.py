@@ -1,5 +1,7 @@
 """The fields of Ghostfolio's records, alike in its files and its replies."""
 
+from calendar import FRIDAY, SUNDAY
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -37,11 +39,13 @@ def day_reader(moments: Collection[datetime], home_currency: str) -> Callable[[d
     """Ghostfolio keeps a day as its owner's midnight, in UTC. East of Greenwich, that is on the day before.
 
     A time is taken for midnight only on evidence: it is midnight where the base currency is at home, or it is
-    Europe's, when no large exchange is open, or every day in the file has it, give or take summer time.
+    Europe's, when no large exchange is open, or the whole file has it (give or take summer time) and its week
+    runs from Sunday.
     """
     midnights = {22, 23, *(hour for hour, codes in _MIDNIGHTS.items() if home_currency in codes.split())}
     hours = {_utc_hour(moment) for moment in moments}
-    if hours <= _MIDNIGHTS.keys() and len({moment.date() for moment in moments}) > 2 and max(hours) - min(hours) <= 1:
+    weekdays = Counter(moment.weekday() for moment in moments)
+    if hours <= _MIDNIGHTS.keys() and weekdays[SUNDAY] > weekdays[FRIDAY] and max(hours) - min(hours) <= 1:
         midnights |= hours
     return lambda moment: moment.date() + DAY * (_utc_hour(moment) in midnights)
 

@@ -168,6 +168,7 @@ def test_on_a_phone_a_house_an_offer_and_a_retirement_are_worked_out_and_found_a
         fill(page, age="58", retirement_age="60", savings="100k", yearly_spending="4000")
         press(page, "Work it out")
         expect(answers.nth(3)).to_contain_text("$108,160")  # two years at 4%
+        expect(answers.nth(3)).to_contain_text("You could retire at 58 in the middle case")
         expect(answers.nth(3).locator("h2")).to_be_in_viewport(ratio=1)
         assert page.locator("#menu").bounding_box()["height"] < 50  # one row, or it would cover the heading
         before = page.locator(".prose, .outcome, .worksheet").all_text_contents()

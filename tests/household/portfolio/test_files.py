@@ -20,7 +20,7 @@ BROKER = (
 
 
 def opened(path):
-    return open_portfolio(str(path), Prices(), {})
+    return open_portfolio([str(path)], Prices(), {})
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,6 @@ def test_the_oldest_exports(tmp_path):
     ("line", "problem"),
     [
         ("03/04/24,AAA,EUR,1,1,buy,0,", "date .* two-digit year"),
-        ("04/23/2024,AAA,EUR,1,1,buy,0,", "date .* not day first"),
         ("2024-02-30,AAA,EUR,1,1,buy,0,", "date .* not a date"),
         ("2024-04-03,AAA,euro,1,1,buy,0,", "currency 'euro'"),
         ("2024-04-03,AAA,gbp,1,1,buy,0,", "currency .* pounds or pence"),

@@ -20,7 +20,7 @@ def server():
 
 
 def opened(server, token=TOKEN, **options):
-    return open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": token}, today=date(2024, 6, 28), **options)
+    return open_portfolio([server.url], Prices(), {"GHOSTFOLIO_TOKEN": token}, today=date(2024, 6, 28), **options)
 
 
 @pytest.mark.parametrize("old", [False, True])
@@ -88,7 +88,7 @@ def test_restricted_view_leaves_only_prices_and_shares_of_the_whole(server):
     assert snapshot.accounts[0].weight == 0.7
     assert result.gain is None
     assert result.rate_with_dividends is None
-    assert result.rate == pytest.approx(1790 / 6200)
+    assert result.ghostfolio_rate == pytest.approx(1790 / 6200)
     assert "restricted view" in snapshot.warnings[0]
     assert result.warnings == snapshot.warnings
 
@@ -189,3 +189,16 @@ def test_an_unknown_account_is_refused_before_the_write(server):
 def test_an_impossible_entry_is_refused(change):
     with pytest.raises(ValidationError):
         NewActivity(**ENTRY | change)
+
+
+def test_holdings_as_an_array_are_the_same_as_a_map(server):
+    before = opened(server).snapshot()
+    server.has_array = True
+    assert opened(server).snapshot() == before
+    assert opened(server).quote("MSFT").price == 400
+
+
+def test_a_servers_plain_return_is_over_what_was_put_in(server):
+    result = opened(server).performance("max")
+    assert result.put_in == 6200
+    assert {stock.symbol: stock.gain for stock in result.stocks}["MSFT"] == 1025

@@ -125,7 +125,8 @@ def test_the_bundled_rates_step_back_over_a_weekend_and_never_forward(tmp_path):
     ("moment", "base", "day"),
     [
         ("2024-01-09T23:00:00.000Z", "USD", DAY),
-        ("2024-01-09T18:30:00.000Z", "USD", DAY),
+        ("2024-01-09T18:30:00.000Z", "INR", DAY),
+        ("2024-01-10T18:30:00.000Z", "USD", DAY),
         ("2024-01-09T11:00:00.000Z", "NZD", DAY),
         ("2024-01-10T05:00:00.000Z", "USD", DAY),
         ("2024-01-10T12:00:00.000Z", "USD", DAY),
@@ -169,3 +170,9 @@ def test_an_own_asset_has_its_name_and_its_owners_last_price(tmp_path):
     assert holding.value == 70
     assert portfolio.quote("boat").price == 70
     assert warnings.startswith("Boat: no market price")
+
+
+@pytest.mark.parametrize(("days", "first"), [(("07", "09"), "2024-01-08"), (("09", "12"), "2024-01-09")])
+def test_one_hour_throughout_is_midnight_only_if_the_week_then_starts_on_sunday(tmp_path, days, first):
+    rows = [row("BUY", 1, 1, f"2024-01-{day}T16:00:00.000Z") for day in days]
+    assert str(portfolio_of(tmp_path, rows).activities()[0].day) == first

@@ -34,8 +34,9 @@ def tax(asked: TaxInputs, household: Household) -> Plan:
     bill = rules.bill(
         Income(asked.wages, asked.spouse_wages, asked.short_gains, asked.long_gains, asked.investment_income)
     )
+    year = asked.year or household.today.year
     verdict = (
-        f"Federal income tax for {rules.table.year} is {dollars(bill.income_tax)}. "
+        f"Federal income tax for {year} is {dollars(bill.income_tax)}. "
         f"Total tax is {dollars(bill.total)}, which leaves take-home pay of {dollars(bill.take_home)}."
     )
     given = [

@@ -58,7 +58,7 @@ def sale(asked: SaleInputs, household: Household) -> Plan:
         money("taxable_gain", gain, "proceeds less basis, outside sheltered accounts", main=True),
         money("short_gain", short, "on lots held a year or less"),
         money("long_gain", long, "on lots held more than a year"),
-        money("proceeds", proceeds, "shares times the latest price", main=True),
+        money("proceeds", proceeds, "shares times the latest price"),
         money("proceeds_after_tax", proceeds - added, "proceeds less the added tax"),
     ]
     doubts = [TERM_ASSUMED] * any(each.is_term_assumed for each in taxed)

@@ -26,6 +26,7 @@ Action = Literal[
     "exchange",  # of one currency for another
     "transfer",  # shares in or out by their sign, or else money
     "transfer_out", "split", "split_out", "spin_off", "position", "balance", "unsupported",
+    "balance_in_base",  # all the cash, in the base currency. It counts only if no currency has a balance of its own
     "nothing",  # changes neither holdings nor cash, as a sweep into a cash fund
 ]  # fmt: skip
 
@@ -49,7 +50,8 @@ class Layout(BaseModel):
     has_all_cash: bool = False  # it shows every movement of cash or, with positions, all the cash
     cash_symbols: str = "(?!)"  # a pattern for the funds in which cash is kept
     account_in: str = "(?!)"  # a pattern whose groups name the account, in the file's name or above the table
-    dated_by: str = "(?!)"  # likewise for the day of its positions
+    currency_in: str = "(?!)"  # likewise for the base currency
+    dated_by: str = "(?!)"  # and for the day of its positions
 
     def matches(self, header: Sequence[str]) -> bool:
         keys = set(map(key, header))

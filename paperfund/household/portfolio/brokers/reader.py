@@ -30,8 +30,14 @@ def read_broker_file(path: Path, found: Tables, order: DateOrder, currency: str 
     contents = Contents()
     for table in found.tables:
         layout = table.layout
-        defaults = _account(path, table), _day(table, found.other_lines), layout.currency or currency or "USD"
+        contents.currency = _found(layout.currency_in, found.other_lines)
+        defaults = (
+            _account(path, table),
+            _day(table, found.other_lines),
+            layout.currency or contents.currency or currency or "USD",
+        )
         entries = [entry for row in _rows(path, table, found, order) if (entry := row.entry(*defaults))]
+        entries = [entry for entry in entries if not entry.is_summary] or entries
         if layout.has_all_cash:  # so a list of positions without any cash has none
             stated = {(entry.day, entry.account, entry.currency) for entry in entries if entry.kind == "position"}
             entries += [
@@ -73,11 +79,13 @@ def _account(path: Path, table: Table) -> str:
 
 
 def _day(table: Table, lines: Iterable[str]) -> date | None:
-    for line in lines:
-        if written := re.search(table.layout.dated_by, line):
-            with suppress(ValueError):
-                return parser.parse(written[1]).date()
+    with suppress(ValueError):
+        return parser.parse(_found(table.layout.dated_by, lines) or "").date()
     return None
+
+
+def _found(pattern: str, lines: Iterable[str]) -> str | None:
+    return next((match[1] for line in lines if (match := re.search(pattern, line))), None)
 
 
 def _with_former_tickers(entries: list[Entry]) -> list[Entry]:

@@ -49,6 +49,8 @@ class BrokerRow:
         try:
             if self.is_too_long:
                 raise _NotUnderstood("it has more cells than the header")
+            if action == "balance_in_base":
+                return replace(entry, kind="balance", amount=self._number("value"), is_summary=True)
             entry = replace(entry, currency=self._currency("currency", "cash_currency") or currency)
             if action not in ("position", "balance") or self._text("date"):
                 entry = replace(entry, day=self._day())

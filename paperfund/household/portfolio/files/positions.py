@@ -64,11 +64,7 @@ def positions_of(statement: Statement, prices: Prices, base: str, rates: Rates, 
             _price(position, found[position.symbol], trades, base)
         else:
             position.why_unpriced = f"Its symbol is not a ticker ({position.origin}), and is not looked up."
-        stated = [each for each in moves if each.kind == "position" and each.unit_price]
-        if stated and not position.marks:
-            last = stated[-1]
-            position.marks = AssetPrices([Bar(last.symbol, last.day, last.unit_price or ZERO)], last.currency)
-            position.doubts.append("valued at the price in your file.")
+        _add_stated_price(position, [each for each in moves if each.kind == "position" and each.unit_price], today)
         count = ShareCount(position.marks, rates, lambda account: statement.history_begins(account or NO_ACCOUNT))
         count.count(moves)
         position.trades, position.is_partial = count.trades, count.is_partial
@@ -94,3 +90,14 @@ def _price(position: PricedPosition, listed: Listed | str, trades: Sequence[Acti
         position.doubts.append("the price file names no currency, and beside the trades it reads as hundredths.")
     if listed.company:
         position.name, position.sector = listed.company.name, listed.company.sector
+
+
+def _add_stated_price(position: PricedPosition, stated: Sequence[Activity], today: date) -> None:
+    """The price in a list of positions serves if there is no other, or if it is dated and newer."""
+    for last in stated[-1:]:
+        bar, marks = Bar(last.symbol, last.day, last.unit_price or ZERO), position.marks
+        if not marks or (
+            marks.bars[-1].day < last.day < today and (marks.currency, marks.per_unit) == (last.currency, 1)
+        ):
+            position.marks = AssetPrices([*(marks.bars if marks else ()), bar], last.currency)
+            position.doubts.append("valued at the price in your file.")

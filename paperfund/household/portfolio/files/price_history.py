@@ -20,7 +20,7 @@ _LIKE_HUNDREDTHS = 20
 
 class AssetPrices:
     def __init__(self, bars: Sequence[Bar], currency: str, per_unit: int = 1) -> None:
-        self._bars, self.currency, self.per_unit = bars, currency, per_unit
+        self.bars, self.currency, self.per_unit = bars, currency, per_unit
         self._splits = [bar for bar in bars if bar.split != 1]
 
     def split_since(self, day: date) -> Decimal:
@@ -32,9 +32,9 @@ class AssetPrices:
 
     def on(self, day: date) -> tuple[Decimal, date] | None:
         """The last close by then, and its day."""
-        if not (count := bisect_right(self._bars, day, key=_DAY)):
+        if not (count := bisect_right(self.bars, day, key=_DAY)):
             return None
-        bar = self._bars[count - 1]
+        bar = self.bars[count - 1]
         return bar.close / self.per_unit / self.split_since(bar.day), bar.day
 
 

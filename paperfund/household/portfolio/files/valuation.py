@@ -97,7 +97,8 @@ def _holding(position: PricedPosition, convert: Converter, day: date) -> Holding
     if not round(own.quantity, _SHARE_PLACES):
         return None
     stated = [each for each in position.activities if each.kind == "position" and each.day <= day]
-    if own.cost.is_nan() and stated and sum(each.quantity or ZERO for each in stated) == round(own.quantity, 6):
+    is_unsure = own.cost.is_nan() or any(trade.activity.kind == "transfer" for trade in trades)
+    if is_unsure and stated and sum(each.quantity or ZERO for each in stated) == round(own.quantity, 6):
         own.cost = sum((or_unknown(each.amount) for each in stated if each.quantity), ZERO)
         in_base.cost = own.cost if currency == convert.base else UNKNOWN
     quantity, price, priced_on, value = own.quantity, None, None, convert(own.cost, currency, day)

@@ -65,7 +65,7 @@ def test_a_home_and_a_sale_with_no_purchase_are_named_and_left_out(tmp_path):
     ]
     plan = ask(gains, portfolio_of(tmp_path, rows, {"AAA": {TODAY: 10}}, today=TODAY))
     assert plan["realised_gain"] == 0
-    assert plan.verdict == "No sale could be counted in 2026."
+    assert plan.verdict == "No taxable sale could be counted in 2026."
     assert [warning[:20] for warning in plan.warnings] == ["Flat: left out, sinc", "AAA: sales with no e"]
 
 
@@ -79,7 +79,7 @@ def test_gains_need_a_portfolio_in_dollars(tmp_path):
 def test_a_running_ghostfolio_gives_its_lots():
     with FakeGhostfolio() as server:
         server.activities.append(activity("SELL", "MSFT", 4, 350, "2024-06-03"))
-        portfolio = open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
+        portfolio = open_portfolio([server.url], Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
         assert ask(gains, portfolio, year=2024)["short_gain"] == 4 * 350 - 0.4 * 3_005
         # The fee of 4 euros is 5 dollars.
         held = (6 * 400 - 0.6 * 3_005) + (2_500 - 2_005) + (1_500 - 1_200)
@@ -93,7 +93,7 @@ def test_a_running_ghostfolios_own_assets_and_unlisted_splits_are_left_out():
         # Six shares are left by the trades, and twelve are held.
         server._positions = lambda account=None: held(account) | {"MSFT": (12, 1_800, 4_800)}
         server.activities.append(activity("SELL", "MSFT", 4, 350, "2024-06-03"))
-        portfolio = open_portfolio(server.url, Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
+        portfolio = open_portfolio([server.url], Prices(), {"GHOSTFOLIO_TOKEN": TOKEN}, today=date(2024, 6, 28))
         assert [each.symbol for each in portfolio.snapshot().holdings if each.is_own] == ["VOD.L"]
         assert "do not add up" in ask(gains, portfolio, year=2024).warnings[0]
         plan = ask(down_payment, portfolio, wages=0)
