@@ -54,6 +54,8 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with_token = f" with your {TOKEN_VARIABLE}," if access.token else ""
         say(f"Ask about {agent.subject} at {address_of(listener)}{with_token} until Ctrl-C.")
+        if agent.offers_property:
+            say("Whoever can ask it can also read your property records.")
         server.run([listener])
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from dateutil.parser import parserinfo
@@ -12,7 +12,7 @@ from paperfund.ask.router.words import Remainder
 from paperfund.household.portfolio.periods import DAY
 
 _MONTH = (
-    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?"
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! (?:i|we)\b)|june?|july?"
     r"|aug(?:ust)?|sep(?:t|tember)?|(?:oct|nov|dec)(?:[oe]m?ber)?"
 )
 _YEAR, _NTH = r"(?:19[7-9]|20\d)\d", r"\d\d?(?:st|nd|rd|th)?"
@@ -27,8 +27,8 @@ _NAMED = {
     r"(?:(?:this )?year[ -]to[ -]date|ytd)|since the (?:start|beginning) of (?:the|this) year": "ytd",
     r"month[ -]to[ -]date|mtd": "mtd",
     r"all[ -]time|since (?:the (?:start|beginning)(?! of)|inception|launch|day one)"
-    r"|since (?:i|we|it|the fund) (?:started|began)(?: investing)?|since (?:i|we) (?:first )?bought(?: it| them)?"
-    r"|to date|lifetime": "max",
+    r"|since (?:i|we|it|the fund) (?:started|began)(?: investing)?"
+    r"|since (?:i|we) (?:first )?bought(?: it| them|(?=\W*$))|to date|lifetime": "max",
 }
 _UNCLEAR_BEFORE = re.compile(r"(?i)\b(?:to|from|by|with|about) +$")
 _FOLLOWS_UP = re.compile(r"(?i)\b(?:what|how) about +$|\bcompared? (?:to|with) +$")
@@ -56,12 +56,17 @@ def _dates(rest: Remainder, calendar: "_Calendar") -> Iterator[tuple[int, When]]
     counts = rf"\d{{1,3}}|{'|'.join(_NUMBERS)}"
     recent = rf"(?:over |during )?(?:(?:the )?past|the last|last(?= (?:{counts}) ))"
     for match in rest.take(rf"{recent}(?: ({counts}))? (day|week|month|year)s?"):
-        count = _NUMBERS.get((match[1] or "one").lower()) or int(match[1])
-        start = today - relativedelta(**{f"{match[2].lower()}s": count})  # type: ignore[arg-type]
+        start = today - _length(match[1] or "one", match[2])
         yield match.start(), When("1y" if start == today - relativedelta(years=1) else f"{start + DAY}..")
     yield from ((match.start(), When("1d", is_now=True)) for match in rest.take("(?:as of )?today"))
+    for match in rest.take(rf"(?<!from )(?<!to )(?<!by )(a|{counts}) (day|week|month|year)s? ago"):
+        yield match.start(), When(None, today - _length(match[1].lower().replace("a", "one"), match[2]))
     for match in list(re.finditer(_FORMS, rest.text, re.I)):
-        before = rest.text[: match.start()]
+        before, later = rest.text[: match.start()], re.search(_YEAR, rest.text[match.end() :])
+        # "May and June 2025" are of one year, but "this month last year" is not two periods.
+        calendar = replace(calendar, year=int(later[0])) if later else calendar
+        if re.match(rf"(?i) (?:in |of )?(?:{_RELATIVE}|{_YEAR})", rest.text[match.end() :]):
+            return
         if match["plain"] and _UNCLEAR_BEFORE.search(before) and not _FOLLOWS_UP.search(before):
             continue
         try:
@@ -74,25 +79,31 @@ def _dates(rest: Remainder, calendar: "_Calendar") -> Iterator[tuple[int, When]]
 _FORMS = (
     rf"(?<![\w$.,-])(?:(?:from|between) (?P<first>{_DATE}) (?:to|and|through|until) (?:the end of )?(?P<last>{_DATE})"
     rf"|since (?:the (?:start|beginning) of )?(?P<since>{_DATE})"
-    rf"|(?:the )?(?:end|close) of (?P<end>{_DATE}|the year)"
+    rf"|(?:as of|(?:as of )?(?:the )?(?:end|close) of) (?P<end>{_DATE}|the year)"
     rf"|(?P<year_end>{_YEAR}) year[- ]end|year[- ]end (?P<end_year>{_YEAR})"
-    rf"|(?:the )?(?:start|beginning) of (?P<start>{_DATE})"
-    rf"|(?:as of |during |over |back in )?(?P<plain>{_DATE}))(?:'s)?(?![\w%-]|[.,]\d)"
+    rf"|(?:the )?(?:start|beginning) of (?P<start>{_DATE}|the year)"
+    rf"|(?:during |over |back in )?(?P<plain>{_DATE}))(?:'s)?(?![\w%-]|[.,]\d)"
 )
+
+
+def _length(count: str, unit: str) -> relativedelta:
+    one = {"day": relativedelta(days=1), "week": relativedelta(weeks=1), "month": relativedelta(months=1)}
+    return one.get(unit.lower(), relativedelta(years=1)) * (_NUMBERS.get(count.lower()) or int(count))
 
 
 def _read(match: re.Match[str], calendar: "_Calendar") -> When:
     today = calendar.today
     if match["first"]:
         last = calendar.bounds(match["last"])[1]
-        return When(f"{_Calendar(today, last.year).bounds(match['first'])[0]}..{last}")
+        first = _Calendar(today, last.year).bounds(match["first"])[0]
+        return When(f"{first - relativedelta(years=first > last and not re.search(_YEAR, match['first']))}..{last}")
     if match["since"]:
         return When(f"{calendar.bounds(match['since'])[0]}..")
     if written := match["end"] or match["year_end"] or match["end_year"]:
         day = calendar.bounds(written.replace("the year", "that year"))[1]
         return When(None, is_now=True) if today <= day <= today + 4 * DAY else When(None, day)
     if match["start"]:
-        return When(None, calendar.bounds(match["start"])[0] - DAY)
+        return When(None, calendar.bounds(match["start"].replace("the year", "this year"))[0] - DAY)
     first, last = calendar.bounds(match["plain"])
     if first == last:
         return When(str(first), first)

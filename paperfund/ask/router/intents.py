@@ -9,6 +9,7 @@ from paperfund.ask.router.dates import When
 from paperfund.ask.router.parsing import Parsed
 from paperfund.ask.router.words import declared
 from paperfund.ask.tools.periods import period_words
+from paperfund.ask.tools.symbols import sector_key
 
 _MOST_CALLS = 6
 _SUGGESTED = 3
@@ -52,6 +53,8 @@ class Intent:
             and present <= accepts
             and all(self._argument(when) is not None for when in parsed.whens)
             and (compared or "compare" not in present)
+            and not (compared and "sum" in parsed.hints)
+            and len(parsed.sectors) < 2
             and not is_barred
         )
 
@@ -71,9 +74,9 @@ class Intent:
             [{"account": account} for account in parsed.accounts],
             [self._argument(when) or {} for when in parsed.whens],
         )
+        focus = f"sector:{sector_key(parsed.sectors[0])}" if parsed.sectors else self.focus
         return [
-            Call(self.tool, arguments | a | b | c, self.focus)
-            for a, b, c in product(*(each or [{}] for each in choices))
+            Call(self.tool, arguments | a | b | c, focus) for a, b, c in product(*(each or [{}] for each in choices))
         ]
 
     def reading(self, parsed: Parsed) -> str:
@@ -85,7 +88,7 @@ class Intent:
             for each in chosen
         ]
         parts: list[Sequence[str | None]]
-        parts = [[self.name], parsed.stocks, [parsed.index], parsed.currencies, parsed.accounts, days]
+        parts = [[self.name], parsed.stocks, [parsed.index], parsed.currencies, parsed.sectors, parsed.accounts, days]
         return " · ".join(text for part in parts if (text := " and ".join(filter(None, part))))
 
     def _argument(self, when: When) -> dict[str, str] | None:

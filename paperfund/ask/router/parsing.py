@@ -50,6 +50,7 @@ class Parsed:
     hints: set[str] = field(default_factory=set)  # such as "plural": they choose between intents, and need no place
     stocks: list[str] = field(default_factory=list)
     whens: list[When] = field(default_factory=list)
+    sectors: list[str] = field(default_factory=list)
     accounts: list[str] = field(default_factory=list)
     index: str | None = None  # empty for the usual one
     currencies: list[str] = field(default_factory=list)
@@ -70,6 +71,11 @@ def parse(question: str, known: Known, year: int | None = None) -> Parsed:
         "performer": r"\bperformers?\b",
         "whole": r"\b(?:portfolio|fund|overall|everything|in total|altogether)\b",
         "all_time": r"\b(?:overall|in total|altogether|ever|so far)\b",
+        "action": r"\b(?:do|does|did|done)\b",
+        "spending": r"\b(?:spen[dt]|pa(?:y|id)|cost)\b",
+        "sum": r"\b(?:combined|together)\b",
+        "they": r"\b(?:they|them|those|these)\b",
+        "personal": r"\b(?:i|me|my|we|us|our|fund|position|holding)\b",
         "now": r"\b(?:now|currently|current|still)\b",
     }
     parsed.hints = {name for name, pattern in hints.items() if has(pattern, whole)}
@@ -86,9 +92,13 @@ def parse(question: str, known: Known, year: int | None = None) -> Parsed:
     parsed.accounts = [match[1] for pattern in (*named, _ACCOUNT) for match in rest.take(pattern)]
     parsed.currencies = _currencies(rest, known.currency)
     parsed.stocks = take_stocks(rest, known.stocks)
+    parsed.sectors = [
+        match[0] for match in re.finditer(rf"\b(?:{declared('words')['concepts']['sector_name']})\b", rest.text, re.I)
+    ]
     parsed.concepts |= {name for name, pattern in declared("words")["concepts"].items() if rest.take(pattern)}
     parsed.stocks += take_tickers(rest, known.stocks, any_in_capitals=not question.isupper())
     parsed.unplaced = [] if "memory" in parsed.concepts else rest.words()  # a search takes any words
+    parsed.hints -= {"object"} if parsed.stocks else set()
     if has(r"how many (?:dollars|euros|pounds|yen|francs|(?-i:[A-Z]{3}))\b", whole):  # "... is a pound" runs backwards
         parsed.currencies.reverse()
     return parsed

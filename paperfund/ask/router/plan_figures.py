@@ -11,7 +11,10 @@ from paperfund.ask.user_figures import foreign_currency, quantities_in
 from paperfund.household.planning.plans import CURRENCY
 from paperfund.household.planning.tables import load_tables
 
-YEAR = r"(?:(?<=\bin )|(?<=\bfor )|(?<=\byear )|(?=\d+ tax))(20\d\d)\b(?![,.]?\d| ?(?:a|per|/) ?(?:mo|year)| dollars)"
+YEAR = (
+    r"(?:(?<=\bin )|(?<=\bfor )|(?<=\byear )|(?=\d+ tax)|(?=\d+\W*$))"
+    r"(20\d\d)\b(?![,.]?\d| ?(?:a|per|/) ?(?:mo|year)| dollars)"
+)
 ANY_AMOUNT = r"\d[\d,.]*\w*|\b(?:hundred|thousand|million|grand|percent)\b"
 ANY_FIGURE = rf"{ANY_AMOUNT}|\b(?:half|one|two|three|four|five|ten|twins)\b"
 
@@ -23,6 +26,9 @@ _PERIODS = {
     "month": rf"{_EACH}mo(?:nth)?\b|monthly",
     "year": rf"{_EACH}(?:year|yr)\b|yearly|annual",
 }
+_ITS_NOUN = r"(?: (?:salary|spending|rent|savings?|income))?(?: (?:of|is))?"
+PER_MONTH = rf"\d\w* ?(?:dollars )?(?:{_PERIODS['month']})|monthly{_ITS_NOUN} \$?\d[\w,.]*"
+_A_CHANGE = r"^(?: (?:a|per) (?:year|month))? (?:more|less|extra|higher|lower|raise|(?:pay )?cut)\b"  # and not a level
 _SMALLEST_AMOUNT = 130  # below it, a bare number is an age or a count
 
 
@@ -59,14 +65,14 @@ def figures_in(question: str, taken: Sequence[tuple[int, int]]) -> Iterator[Type
             before = before[own.start() :]
         before = re.split(r"[.?!;] ", before)[-1]
         after = re.split(_BREAK, question[end : spans[number + 1][0] if spans[number + 1 :] else None])[0]
-        period = next((name for name, words in _PERIODS.items() if has(words, f"{before} {after}")), "")
+        period = _period(before, question[end:])
         written, size = question[start:end], quantity.size * (-1 if has(r"(?:minus|negative) $", before) else 1)
         if foreign_currency(question, (start, end), CURRENCY):
             yield TypedFigure(written, "foreign")
         elif top := re.match(r"[-\u2013]\$?\d[\w,.]*\b", question[end:]):
             taken.append((end, end + top.end()))
             yield TypedFigure(written + top[0], "unreadable")
-        elif quantity.up_to is not None or period == "other":
+        elif quantity.up_to is not None or period == "other" or (quantity.unit != "percent" and has(_A_CHANGE, after)):
             yield TypedFigure(written, "unreadable")
         elif quantity.unit == "percent":
             yield TypedFigure(written, "percent", size, "", before, after)
@@ -76,6 +82,14 @@ def figures_in(question: str, taken: Sequence[tuple[int, int]]) -> Iterator[Type
     for match in re.finditer(ANY_FIGURE, question, re.I):
         if not _is_within(match.start(), [*taken, *spans]):
             yield TypedFigure(match[0].rstrip(",."), "unreadable")
+
+
+def _period(before: str, after: str) -> str:
+    """Only one that stands beside the figure: "my monthly pay on 90k" is a year's wages."""
+    for name, words in _PERIODS.items():
+        if has(rf"^ ?(?:dollars )?(?:{words})", after) or has(rf"(?:{words}){_ITS_NOUN} $", before):
+            return name
+    return ""
 
 
 @cache

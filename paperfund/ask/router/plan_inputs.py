@@ -12,7 +12,7 @@ _BY_NAME = {calculator.name: calculator for calculator in CALCULATORS}
 _KINDS = {name: kind_of(each) for c in CALCULATORS for name, each in c.inputs.model_fields.items()}
 _KEYWORDS = {
     "harvest": r"\bharvest",
-    "sale": r"^(?=.*\btax).*\b(?:if (?:i|we) (?:were to )?(?:sold|sell)|selling|to sell)\b",
+    "sale": r"^(?=.*\btax)(?!.*\bdid\b).*\b(?:if (?:i|we) (?:were to )?(?:sold|sell)|selling|to sell)\b",
     "offer": r"\boffer|new job|\b(?:real|a) raise\b|break[- ]even|\b(?:mov|relocat)(?:e|ing) (?:from|to)\b"
     r"|\dk? in (?-i:[A-Z]).*\b(?:than|vs|versus|against|compared?)\b.*\d.* in (?-i:[A-Z])",
     "rentals": r"\brentals?\b|buy[- ]to[- ]let",
@@ -41,9 +41,9 @@ _CUES = {
     r"mortgage|interest|rates?|at": "mortgage_rate rate",
     r"rents?|renting|lets?": "monthly_rent rent",
     r"save|saving|put away|contribut\w+|add|invest": "yearly_saving",
-    r"saved|savings|cash|in the bank": "savings cash yearly_saving",
+    r"saved|savings|cash|invested|in the bank": "savings cash yearly_saving",
     r"cash(?:ing)?[- ]out|take out": "cash_out",
-    r"spend\w*|live on": "spending yearly_spending",
+    r"spend\w*|live on|retire on": "spending yearly_spending",
     r"childcare|daycare": "childcare",
     r"debts?|loans?": "other_debts",
     r"down": "down_share",
@@ -54,6 +54,8 @@ _MONTHLY = ("spending", "childcare", "rent", "monthly_rent")
 _YEARLY = ("wages", "offer_wages", "current_wages", "spouse_wages", "yearly_saving", "yearly_spending")
 # What holds of the person, and so outlasts a change of subject. A price or a year does not.
 _LASTING = ("wages", "spouse_wages", "status", "state_rate", "age", "savings", "cash", "yearly_saving")
+STOCK = "stock"  # stands where a stock was named
+LEAVE_OUT = r"^\W*(?:just )?(?:leave (?:it|that|them) out|(?:ignore|skip) (?:it|that|them))\W*$"
 PLACE = r"((?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?))"
 _PATTERNS = {
     "age": r"\b(?:i'?m|i am|we're|we are|(?<!at )aged?|^at) (\d\d)\b(?![,.]?\d|%|k)"
@@ -73,11 +75,12 @@ _STATUSES = {
     "separate": "separately",
     "head": "head of household",
     "single": "single",
-    "joint": r"married|\bjoint|spouse|wife|husband",
+    "joint": r"married|\bjoint|couple|spouse|wife|husband",
 }
 _ONE_AGAINST_ANOTHER = r"\d.*\b(?:raise (?:on|over|from)|than|vs|versus|against|compared? (?:to|with))\b.*\d"
+_NET_AFTER = r"^(?: (?:a|per) \w+)? (?:after[- ]tax|take[- ]home)"
 # What a bare figure in a follow-up changes, as in "and 150k?".
-_MAIN_INPUT = {"tax": "wages", "offer": "offer_wages"}
+_MAIN_INPUT = {"tax": "wages", "offer": "offer_wages", "down_payment": "price"}
 _YEARLY_FROM = 15_000  # below it, saving or spending with no period may be a month's
 
 
@@ -110,6 +113,10 @@ def read(questions: Sequence[str], calculator: Calculator, year: int, *, goes_on
             )
         if calculator in subject and (goes_on or is_last):
             found = _inputs_in(question, calculator, reading, is_a_reply=not named)
+            if found.get("status", "joint") != "joint":
+                reading.inputs.pop("spouse_wages", None)
+            if has(rf"\b(?:all|everything)\b|{STOCK}", question):
+                reading.inputs.pop("shares", None)
             reading.inputs, reading.is_new = reading.inputs | found, bool(found or reading.given)
         else:
             found = _inputs_in(question, subject[0] if subject else calculator, ParsedInputs(), is_a_reply=False)
@@ -122,11 +129,9 @@ def read(questions: Sequence[str], calculator: Calculator, year: int, *, goes_on
         ):
             offer = _inputs_in(question, _BY_NAME["offer"], ParsedInputs(), is_a_reply=False)
             reading.inputs |= {name: offer[f"offer_{name}"] for name in ("wages", "place") if f"offer_{name}" in offer}
-        if has(r"\b(?:leave|ignore|skip)\b", question):
+        if has(LEAVE_OUT, question):
             reading.given = []
     reading.inputs = {name: value for name, value in reading.inputs.items() if name in calculator.inputs.model_fields}
-    if reading.inputs.get("status") != "joint":
-        reading.inputs.pop("spouse_wages", None)
     return reading
 
 
@@ -163,8 +168,8 @@ def _inputs_in(question: str, calculator: Calculator, reading: ParsedInputs, *, 
         and not {"long_gains", "short_gains"} & reading.inputs.keys()
     ):
         lacking = [_MAIN_INPUT[calculator.name]]
-    elif is_a_reply and not lacking and calculator.name == "retirement" and "yearly_spending" not in reading.inputs:
-        lacking = ["yearly_spending"] * (not has(r"\b(?:and|about|if)\b", question))  # in reply to our asking for it
+    elif is_a_reply and not lacking and "retirement_age" in reading.inputs:
+        lacking = ["retirement_age"]
     # A figure with no cue is placed only where it can mean one thing.
     if len(loose) == 1 and lacking and (is_a_reply or (len(lacking) == 1 and calculator.name in ("tax", "offer"))):
         cued += [(loose[0], lacking[0])] * _fits(loose[0], lacking[0])
@@ -182,7 +187,11 @@ def _inputs_in(question: str, calculator: Calculator, reading: ParsedInputs, *, 
 
 def _input_named(calculator: Calculator, figure: TypedFigure) -> str | None:
     """By the nearest cue. None if there is no cue, and empty if it is of another calculator's input."""
-    is_net = calculator.name != "tax" and has(r"after[- ]tax|take[- ]home", f"{figure.before} {figure.after}")
+    is_net = has(r"(?:take[- ]home|after[- ]tax)(?: pay)?(?: of| is)? $", figure.before) or has(
+        _NET_AFTER, figure.after
+    )
+    if calculator.name == "equity" and figure.kind == "percent" and not has("mortgage", figure.before + figure.after):
+        return ""  # it may be the new loan's rate
     if figure.kind == "money" and (is_net or has(r"^ down\b", figure.after)):  # no input takes either
         return ""
     distances = []

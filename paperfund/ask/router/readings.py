@@ -12,6 +12,8 @@ from paperfund.ask.tools.symbols import named_in
 # Where one question ends and another begins.
 _BREAK = re.compile(r"(?i)(?<=[?.!;]) +(?=[A-Za-z])|(?:,|,? and) (?=(?:what|how|which|when|why|who|did|is|am)\b)")
 WHICH_STOCK = "?"  # stands for the stock in a question that needs one and names none
+_ENDS = {"most", "least"}
+_REFERRING = {"object", "same_time", "whole", "all_time", "now"}
 _OF_THE_FUND = {"hold", "stocks", "cash", "beat", "luck", "decision", "which"}
 _WEAK = {"how_much", "have", "which", "stocks", "contents"}
 # Each of these is a question by itself, so several can be listed in one.
@@ -34,19 +36,21 @@ class Previous:
     part: Part | None  # None if it was not understood, or was about a plan
     answer: str = ""
 
+    def stocks(self, known: Known) -> list[str]:
+        """Those that it asked about, or the one that an answer such as "NKE did worst" led with."""
+        if not self.part or self.part.parsed.stocks:
+            return self.part.parsed.stocks if self.part else []
+        leads = self.part.intent.focus in ("first", "last", "largest", "smallest") and len(self.part.calls) == 1
+        named = named_in(self.answer.partition("\n")[0], known.stocks) if leads else []
+        return named if len(named) == 1 else []
+
 
 def read(question: str, known: Known, tools: Container[str], previous: Previous | None) -> list[Part]:
     """Empty unless every part of it is understood."""
     parts: list[Part] = []
     for text in _BREAK.split(question):
         parsed = parse(text, known, _year(previous))
-        if parsed == Parsed(hints=parsed.hints) and not parsed.hints & {
-            "object",
-            "same_time",
-            "whole",
-            "all_time",
-            "now",
-        }:
+        if parsed == Parsed(hints=parsed.hints) and not parsed.hints & _REFERRING:
             continue  # such as "Thanks."
         if not (found := _one(text, parsed, known, tools, previous) or list(_listed(text, parsed, tools))):
             return []
@@ -57,23 +61,23 @@ def read(question: str, known: Known, tools: Container[str], previous: Previous 
 
 def _one(text: str, parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> list[Part]:
     for candidate in _candidates(parsed, known, tools, previous):
-        if found := match(candidate, tools):
-            intent, taken = found
-            return [Part(intent, _with_open_period(intent, taken, previous), text)]
+        meanings = [found for each in _with_open_subject(candidate, previous) if (found := match(each, tools))]
+        if meanings:
+            return [Part(intent, _with_open_period(intent, taken, previous), text) for intent, taken in meanings]
     if {"price", "news", "why"} & parsed.concepts and (found := match(replace(parsed, stocks=[WHICH_STOCK]), tools)):
         return [] if parsed.stocks else [Part(*found, text)]
     return []
 
 
 def _candidates(parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> Iterator[Parsed]:
-    hints, is_bare = parsed.hints, parsed.concepts <= {"which", "stocks"}
+    hints, is_bare = parsed.hints, parsed.concepts <= {"which", "stocks", "percent", *_ENDS}
     if not (previous and previous.part):
         refers_back = {"object", "same_time", "same_account", *(("subject", "follows") if previous else ())}
         if not hints & refers_back and not (previous and not parsed.concepts):
             yield parsed
         return
     before = previous.part.parsed
-    if not (resolved := _with_pronouns(parsed, previous.part, _leading_stock(previous, known), "history" in tools)):
+    if not (resolved := _with_pronouns(parsed, previous.part, previous.stocks(known), "history" in tools)):
         return
     parsed, whens = resolved, _whens(parsed, before)
     if "same_time" in hints and not whens:
@@ -85,16 +89,16 @@ def _candidates(parsed: Parsed, known: Known, tools: Container[str], previous: P
     yield from _continuations(parsed, before, is_bare) if goes_on else [parsed]
 
 
-def _with_pronouns(parsed: Parsed, last: Part, leading: list[str], is_a_fund: bool) -> Parsed | None:
+def _with_pronouns(parsed: Parsed, last: Part, stocks: list[str], is_a_fund: bool) -> Parsed | None:
     """None if it cannot be told what "it" is."""
-    before, hints, stocks = last.parsed, parsed.hints, last.parsed.stocks or leading
+    before, hints = last.parsed, parsed.hints
     if parsed.stocks or not ("object" in hints or ("subject" in hints and "whole" not in hints)):
         return parsed
     if stocks and ("object" in hints or not is_a_fund or {"price", "news", "why"} & parsed.concepts):
         return replace(parsed, stocks=stocks)
     if is_a_fund and "object" not in hints and _OF_THE_FUND & parsed.concepts:  # there, "it" is as often the fund
         return parsed
-    if stocks or {"house", "sector", "sector_name", "accounts", "cash"} & before.concepts:
+    if stocks or "they" in hints or {"house", "sector", "sector_name", "accounts", "cash"} & before.concepts:
         return None
     if "object" in hints:  # "how much of that was dividends"
         return replace(parsed, hints=hints | {"follows"}) if {"dividends", "cash"} & parsed.concepts else None
@@ -108,9 +112,13 @@ def _continuations(parsed: Parsed, before: Parsed, is_bare: bool) -> Iterator[Pa
         and not {"whole"} & parsed.hints
         and not (parsed.accounts and is_bare and parsed.accounts != before.accounts)
     )
-    kept = replace(parsed, stocks=before.stocks if keeps_stock else parsed.stocks)
+    is_against = bool({"compare", "beat"} & parsed.concepts)  # "vs Microsoft?" keeps the stock that it is set against
+    kept = replace(parsed, stocks=[*before.stocks * (keeps_stock or is_against), *parsed.stocks])
+    kept.stocks = list(dict.fromkeys(kept.stocks))
     again = replace(
-        kept, concepts=before.concepts | parsed.concepts, hints=parsed.hints | (before.hints & {"performer", "plural"})
+        kept,
+        concepts=before.concepts - (_ENDS if _ENDS & parsed.concepts else set()) | parsed.concepts,
+        hints=parsed.hints | (before.hints & {"performer", "plural"}),
     )
     if before.index is not None and parsed.index is None:
         again = replace(again, index=None if parsed.stocks else before.index)
@@ -130,6 +138,18 @@ def _whens(parsed: Parsed, before: Parsed) -> list[When]:
     return [When(None, when.last) if is_of_a_day and when.last else when for when in parsed.whens]
 
 
+def _with_open_subject(parsed: Parsed, previous: Previous | None) -> list[Parsed]:
+    """With no subject of its own, a question may be on the last one's stock or account, or on everything."""
+    before = previous.part.parsed if previous and previous.part else Parsed()
+    if parsed.stocks or parsed.accounts or parsed.index is not None or {"whole", "follows"} & parsed.hints:
+        return [parsed]
+    if {"buy", "sell"} & before.concepts and {"make", "gain", "loss"} & parsed.concepts and not before.stocks:
+        return []  # it may be on the trades that were listed
+    is_a_list = bool({"stocks", "which", "sector", "cash", "hold"} & parsed.concepts)
+    narrowed = replace(parsed, stocks=[] if is_a_list else before.stocks, accounts=before.accounts)
+    return [narrowed, parsed] if narrowed != parsed and parsed.concepts - _WEAK else [parsed]
+
+
 def _with_open_period(intent: Intent, parsed: Parsed, previous: Previous | None) -> Parsed:
     """With no period of its own, a question may mean the last one's or all time, so both are answered."""
     whens = previous.part.parsed.whens if previous and previous.part else []
@@ -146,13 +166,6 @@ def _listed(text: str, parsed: Parsed, tools: Container[str]) -> Iterator[Part]:
     if len(listed) > 1 and re.search(r"(?i)\band\b", text) and "follows" not in parsed.hints:
         found = [match(replace(parsed, concepts=parsed.concepts - _LISTABLE | {one}), tools) for one in listed]
         yield from (Part(*each, text) for each in found if each and all(found))
-
-
-def _leading_stock(previous: Previous, known: Known) -> list[str]:
-    """The stock that an answer such as "NKE did worst" was about."""
-    leads = previous.part and previous.part.intent.focus in ("first", "last", "largest", "smallest")
-    named = named_in(previous.answer, known.stocks) if leads else []
-    return named if len(named) == 1 else []
 
 
 def _year(previous: Previous | None) -> int | None:

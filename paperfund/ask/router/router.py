@@ -92,7 +92,11 @@ class Router:
         previous, thread = None, PlanThread()
         for exchange in inquiry.earlier:
             parts, _ = self._read(exchange.question, known, previous, thread)
-            previous = Previous(parts[-1] if parts else None, exchange.answer)
+            previous = Previous(
+                parts[0] if len({part.question for part in parts}) == 1 else next(reversed(parts), None),
+                exchange.answer,
+            )
+            thread.stock = next(iter(previous.stocks(known)), "") if parts else thread.stock
         question = inquiry.question
         if has(_COMMAND, question):
             return self._recording(question)
@@ -114,7 +118,6 @@ class Router:
         parts = read(question, known, _Offered(self.tools, known.currency), previous)
         if parts and not (thread.is_waiting and parts[-1].parsed.concepts <= {"have"}):
             thread.calculators, thread.is_waiting = (), False
-            thread.stock = next(iter(parts[-1].parsed.stocks), "")
             return parts, None
         plan = read_plan(question, known, self.tools, thread)
         if not plan or plan.unplaced:
@@ -181,4 +184,5 @@ def _lines(result: Evidence, focus: str) -> list[str]:
     """Another figure must not stand in for the one that was asked for."""
     if not focus:
         return result.lines
-    return result.by_topic.get(focus) or result.by_topic.get(ANY_TOPIC) or ["That figure is not known."]
+    unknown = "Nothing is known to be in that sector." if focus.startswith("sector:") else "That figure is not known."
+    return result.by_topic.get(focus) or result.by_topic.get(ANY_TOPIC) or [unknown]

@@ -57,6 +57,7 @@ class ActivityTools(PortfolioTools):
         for number, each in enumerate(listed, start=1):
             if number == 1 or number > len(listed) - _LISTED:
                 _state_entry(found, subject, f"{what}_{asked.period}_{number}", each, number, len(listed))
+        found.by_topic["recent"] = found.by_topic["entries"][::-1]
         if len(listed) > _LISTED:
             found.by_topic["entries"].insert(0, f"Of {count} entries, these are the latest:")
         for latest in {(each.symbol, each.kind): each for each in listed[-_LISTED:] if each.kind in _TRADED}.values():

@@ -9,6 +9,7 @@ from paperfund.ask.tools.symbols import Symbol, called, resolve, subject_for
 from paperfund.fund.analysis.metrics import Metric
 from paperfund.household.portfolio.amounts import ZERO, fraction, known, or_unknown
 from paperfund.household.portfolio.base import Account, Holding
+from paperfund.household.portfolio.periods import STALE_AFTER
 
 LISTED = 25
 
@@ -39,7 +40,10 @@ class HoldingTools(PortfolioTools):
         snapshot, found = self._snapshot(asked.day, where=where)
         part = next((each for each in snapshot.accounts if each.name == account), None)
         value, cash = (part.value, part.cash) if part else (ZERO, None) if account else (snapshot.value, snapshot.cash)
-        found.say(f"{whose} {_is(asked)} worth {{}}{on}.", found.figure(PORTFOLIO, _VALUE, value), topic="value")
+        old = f", at prices of {snapshot.as_of}" * bool(asked.day and asked.day - snapshot.as_of > STALE_AFTER)
+        share = found.figure(PORTFOLIO, "weight", part.weight if part else None)
+        found.offer("weight", f"{whose} {_is(asked)} {{}} of the portfolio{on}.", share)
+        found.say(f"{whose} {_is(asked)} worth {{}}{on}{old}.", found.figure(PORTFOLIO, _VALUE, value), topic="value")
         if cash is None:
             found.offer("cash", "{}", found.words(PORTFOLIO, "no_cash", f"The cash{found.where} is not on record."))
         elif share := found.figure(PORTFOLIO, "cash_weight", fraction(cash, value)):
@@ -139,9 +143,11 @@ def _figures(found: Evidence, held: Holding) -> tuple[str, str, str, str, str]:
 def _state_list(found: Evidence, held: Sequence[Holding], verb: str) -> None:
     cost = sum((or_unknown(each.cost_in_base) for each in held), ZERO)
     gain = sum((or_unknown(each.price and each.value) for each in held), -cost)
-    found.offer("cost", f"The cost basis{found.where} {verb} {{}}.", found.figure(PORTFOLIO, _COST, known(cost)))
+    found.offer(
+        "cost", f"The cost basis of all holdings{found.where} {verb} {{}}.", found.figure(PORTFOLIO, _COST, known(cost))
+    )
     total = found.figure(PORTFOLIO, "unrealized_pnl", known(gain))
-    found.offer("unrealised", f"The unrealised result{found.where} {verb} {{}}.", total)
+    found.offer("unrealised", f"The unrealised result of all holdings{found.where} {verb} {{}}.", total)
     for place, each in enumerate(held):
         if place >= LISTED and each is not held[-1]:
             continue

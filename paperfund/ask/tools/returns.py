@@ -11,7 +11,7 @@ from pydantic import Field
 from paperfund.ask.tools.base import AccountName, Arguments, PortfolioTools
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, Subject, tidy_name
 from paperfund.ask.tools.periods import Period, over, period_words
-from paperfund.ask.tools.symbols import Symbol, called, resolve, subject_for
+from paperfund.ask.tools.symbols import Symbol, called, resolve, sector_key, subject_for
 from paperfund.fund.errors import FundError
 from paperfund.household.portfolio.amounts import ZERO, fraction
 from paperfund.household.portfolio.base import Performance, StockResult
@@ -87,6 +87,9 @@ class ReturnTools(PortfolioTools):
             figures = "{}, a return of {}" if rate else "{}"
             topic = "" if place else "first"
             found.say(f"{lead} {_verb(each.gain)} {figures}.", *filter(None, (gain, rate)), topic=topic)
+            if asked.by == "sector":
+                sentence = f"{each.name} {_verb(each.gain)} {figures} {when}."
+                found.offer(f"sector:{sector_key(each.subject.name)}", sentence, *filter(None, (gain, rate)))
             if how and not place:
                 measure, (gain, rate) = (
                     "amount" if ranked is by_rate else "percent",
@@ -186,6 +189,7 @@ def _state(found: Evidence, result: _Result, period: str) -> None:
     gain, rate, put_in, dividends, *without = _figures(found, result, period)
     lead = f"{result.name} {_verb(result.gain)} {{}} {period_words(period)}"
     found.say(*((f"{lead}: a return of {{}} on the {{}} put in.", gain, rate, put_in) if rate else (f"{lead}.", gain)))
+    found.offer("put_in", f"The most that was put in{found.where}, less what sales gave back, is {{}}.", put_in)
     if dividends:
         found.say("That counts {} of dividends.", dividends)
         figures = "{}, a return of {}" if all(without) else "{}"

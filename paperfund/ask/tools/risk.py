@@ -7,7 +7,7 @@ from decimal import Decimal
 from paperfund.ask.tools.base import Arguments, PortfolioTools
 from paperfund.ask.tools.evidence import PORTFOLIO, Evidence, Subject, tidy_name
 from paperfund.ask.tools.holdings import LISTED, account_subject, one_to_a_name
-from paperfund.ask.tools.symbols import called, subject_for
+from paperfund.ask.tools.symbols import called, sector_key, subject_for
 from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.household.portfolio.base import Holding, Snapshot
@@ -72,7 +72,8 @@ def _sectors(found: Evidence, weighed: list[tuple[Holding, float]]) -> float:
     for place, (sector, weight) in enumerate(totals.items()):
         name = tidy_name(sector).title()
         reference = found.figure(Subject(name, name), "weight", weight)
-        found.offer("sectors", f"The {name} sector has a weight of {{}}.", reference)
+        for topic in ("sectors", f"sector:{sector_key(sector)}"):
+            found.offer(topic, f"The {name} sector has a weight of {{}}.", reference)
         if not place:
             found.say(f"The {name} sector has a weight of {{}}.", reference)
     return max(totals.values(), default=0)

@@ -61,3 +61,9 @@ def resolve(given: str, names: Mapping[str, str], *, or_any_ticker: bool = False
     if not found and not or_any_ticker:
         raise BadInput(f"Nothing is on record for {ticker}. Check the ticker.")
     return found[0] if found else ticker
+
+
+def sector_key(name: str) -> str:
+    """One for "tech", "Technology" and "Information Technology"."""
+    name = name.lower()
+    return next((word for word in ("tech", "health", "communication") if word in name), (name.split() or [""])[-1][:6])

@@ -29,7 +29,7 @@ def index_return(prices: Prices, rates: Rates, base: str, index: str, start: dat
     ticker = tickers_for(index)[0]
     listed = prices.look_up({ticker: start - STALE_AFTER}, end)[ticker]
     if isinstance(listed, str):
-        raise FundError(f"There is no price for {ticker}. {listed}")
+        raise FundError(f"There is no price for {ticker} from {start} on. {listed}")
     bars = [*[bar for bar in listed.bars if bar.day <= start][-1:], *(bar for bar in listed.bars if bar.day > start)]
     if len(bars) < 2 or not start - STALE_AFTER <= bars[0].day <= start:
         raise FundError(f"The prices of {ticker} do not cover {start} to {end}. Ask for another period.")

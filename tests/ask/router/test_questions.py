@@ -34,6 +34,11 @@ def last_answer(options, conversation):
     ("conversation", "words"),
     [
         ("Is 180k in Seattle a raise on 140k in Austin?", "$9,038"),
+        ("I make 100k, what is my monthly take home pay?", "The monthly take home pay is $6,598.33."),
+        ("Tax on 100k | And 2025?", "Federal income tax for 2025 is $13,449."),
+        ("What's the tax on 100k for a couple?", "Federal income tax for 2026 is $7,640."),
+        ("We make 200k, what is our tax?", "the filing status?"),
+        ("How much tax on a 20k gain? I earn 90k", "The tax on gains is $3,000.00."),
         (
             "I'm 40, have 150k of savings, save 18k a year and spend 60k a year. When can I retire?",
             "You could retire at 71 in the middle case, at 64 in the high case and at 82 in the low case.",
@@ -56,6 +61,10 @@ def test_plans(conversation, words):
         ("Which of my stocks has lost me the most money? | When did I buy it?", "2023-06-15: buy 60 NKE"),
         ("What was my portfolio worth at the end of 2024?", "$66,578.40 on 2024-12-31"),
         ("Dividends since 2024?", "Dividends since 2024-01-01: $50.40"),
+        ("Dividends in May and June 2025", "Dividends in May 2025: $13.00"),
+        ("What percent of my portfolio is in my Roth?", "35.0% of the portfolio"),
+        ("What are my bottom 3 stocks?", "NKE did worst"),
+        ("I make 100k. Tax if I sell 10 shares of NVDA? | And Microsoft?", "Selling 30 MSFT"),
         ("Dividends since 2024? | In March 2025?", "Dividends in March 2025: $0.00"),
     ],
 )
@@ -118,6 +127,13 @@ def test_a_house_is_answered_from_its_record(home):
         ("How is Tesla doing? | What is it worth?", None),
         ("What is my house worth? | How has it done?", None),
         ("What was my best month?", "month"),
+        ("We each make 90k. What's our tax?", "each"),
+        ("How much do I need to earn to take home 100k?", "need"),
+        ("I make 100k in Denver and got an offer for 20k more in Seattle", "more"),
+        ("How much did I contribute in 2024?", "contribute"),
+        ("May I see my dividends?", "May"),
+        ("What did the fund do today?", None),
+        ("How much has it spent?", None),
     ],
 )
 def test_what_is_not_placed_is_not_answered(home, conversation, word):

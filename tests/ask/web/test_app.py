@@ -241,6 +241,6 @@ def test_the_command_serves_until_it_is_stopped_and_never_prints_the_token(home)
             assert "$15,000" in httpx.post(f"{address}chat", json=WORTH, headers=BEARER, timeout=60).json()["text"]
         finally:
             server.send_signal(signal.SIGTERM)
-        assert server.stdout.read() == ""
+        assert server.stdout.read() == "Whoever can ask it can also read your property records.\n"
         assert server.wait() == 0
     assert TOKEN not in greeting

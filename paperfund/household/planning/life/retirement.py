@@ -76,7 +76,7 @@ def retirement(asked: RetirementInputs, household: Household) -> Plan:
         earliest = {case: _earliest_age(asked, savings.amount, rate, needed) for case, rate in rates.items()}
         formula = "the first age at which the savings reach the amount needed"
         figures += [Figure("earliest_age", Decimal(a), "number", formula, c, True) for c, a in earliest.items() if a]
-        late, likely, soon = (f"at {age}" if age else f"not by {_OLDEST}" for age in earliest.values())
+        late, likely, soon = (f"at {age}" if age else f"at no age up to {_OLDEST}" for age in earliest.values())
         when = f"You could retire {likely} in the middle case, {soon} in the high case and {late} in the low case"
         verdict = f"{verdict}. {when}" if "retirement_age" in asked.model_fields_set else f"{when}. {verdict}"
     warnings = list(savings.warnings)

@@ -44,12 +44,25 @@ def tax(asked: TaxInputs, household: Household) -> Plan:
         AssumedValue("surtax threshold", rules.schedule.surtax_threshold, "money", rules.table.cited),
         *loss_limit(bill, rules),
     ]
+    without = rules.bill(replace(bill.income, short_gains=ZERO, long_gains=ZERO))
+    on_gains = [money("tax_on_gains", bill.total - without.total, "total tax with the gains, less without")]
     notes = tax_notes(asked.state_rate)
     if asked.investment_income:
         notes.append("Investment income is taxed as ordinary income. Qualified dividends are taxed like long gains.")
     if asked.status == "joint" and not asked.spouse_wages and asked.wages > rules.table.social_security_cap:
         notes.append("The wages are taken as one person's. Each earner has a Social Security cap of their own.")
-    return Plan(verdict, [*_amounts(bill), *_rates(bill, rules), *unused_loss(bill)], given, notes, tax_warnings(bill))
+    return Plan(
+        verdict,
+        [
+            *_amounts(bill),
+            *on_gains * bool(asked.short_gains or asked.long_gains),
+            *_rates(bill, rules),
+            *unused_loss(bill),
+        ],
+        given,
+        notes,
+        tax_warnings(bill),
+    )
 
 
 def loss_limit(bill: Bill, rules: Rules) -> list[AssumedValue]:

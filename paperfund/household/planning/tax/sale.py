@@ -48,8 +48,9 @@ def sale(asked: SaleInputs, household: Household) -> Plan:
     (short, long), proceeds = short_and_long(taxed), sum((each.proceeds for each in sales), ZERO)
     plan = _with_tax(asked, household, taxed)
     added, gain = plan["added_tax"], short + long
+    moves = "lower" if added < 0 else "raise" if added else "change"
     verdict = (
-        f"Selling {shares.normalize():,f} {holding.symbol} would {'lower' if added < 0 else 'raise'} the year's tax by "
+        f"Selling {shares.normalize():,f} {holding.symbol} would {moves} the year's tax by "
         f"{dollars(abs(added))}, on a taxable {'loss' if gain < 0 else 'gain'} of {dollars(abs(gain))}."
         if taxed
         else f"Selling {holding.symbol} would add no tax, since it is held in a sheltered account."

@@ -116,7 +116,9 @@ def performance_of(positions: Sequence[PricedPosition], start: date, end: date, 
         if not (outcome := period.outcome(position)):
             continue
         if period.lacks_history(position) or (outcome.gain + outcome.dividends + outcome.withheld).is_nan():
-            notes.append((position.label, _NO_HISTORY if period.lacks_history(position) else _NO_PRICE))
+            notes.append(
+                (position.label, _NO_HISTORY if period.lacks_history(position) else _why_unpriced(position, start))
+            )
         else:
             counted.append(outcome)
             notes += [(position.label, said) for said in outcome.notes]
@@ -143,6 +145,11 @@ def performance_of(positions: Sequence[PricedPosition], start: date, end: date, 
         fraction(gain - withheld, _average_cost(costs, end + DAY)) if is_dated else None,
         partial(_weighted, counted, period) if is_dated else WeightedReturns,
     )
+
+
+def _why_unpriced(position: PricedPosition, start: date) -> str:
+    last = position.marks.bars[-1].day if position.marks and position.marks.bars else date.max
+    return f"left out of performance, since the prices end on {last}." if last <= start else _NO_PRICE
 
 
 def _weighted(outcomes: Sequence[_Outcome], period: _Period) -> WeightedReturns:
