@@ -52,11 +52,23 @@ def read(question: str, known: Known, tools: Container[str], previous: Previous 
         parsed = parse(text, known, _year(previous))
         if parsed == Parsed(hints=parsed.hints) and not parsed.hints & _REFERRING:
             continue  # such as "Thanks."
+        if previous and not previous.part and _is_fragment(text, parsed):
+            return []
         if not (found := _one(text, parsed, known, tools, previous) or list(_listed(text, parsed, tools))):
             return []
         parts += found
         previous = Previous(found[-1])
     return parts
+
+
+def _is_fragment(text: str, parsed: Parsed) -> bool:
+    """Such as "worst?" or "dividends?", which take their subject from the question before."""
+    ranks = {"best", "worst", "first", "last", *_ENDS}
+    if parsed.stocks or "performer" in parsed.hints:
+        return False
+    if parsed.concepts & ranks and parsed.concepts <= ranks | {"which"}:
+        return True
+    return len(text.split()) < 3 and not {"personal", "whole"} & parsed.hints
 
 
 def _one(text: str, parsed: Parsed, known: Known, tools: Container[str], previous: Previous | None) -> list[Part]:

@@ -28,6 +28,11 @@ def is_sheltered(account: str) -> bool:
     return bool(_SHELTERED.search(account))
 
 
+def shelter_in(text: str) -> str:
+    """The words that say so, as "Roth IRA" in a file's name."""
+    return " ".join(_SHELTERED.findall(text))
+
+
 @dataclass(frozen=True, slots=True)
 class Activity:
     day: date

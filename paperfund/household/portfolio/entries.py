@@ -1,7 +1,7 @@
 """What any portfolio file is read into: one entry for each row, whoever wrote the file."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -29,13 +29,14 @@ class Entry:
     fee: Decimal = ZERO  # on a dividend, the tax withheld
     fee_currency: str = ""  # if it is not `currency`
     is_net: bool = False  # a dividend whose `amount` is after the tax
-    is_summary: bool = False  # a balance that repeats those of several currencies
+    is_summary: bool = False  # it repeats other rows, if the table has them
     cash: tuple[tuple[str, Decimal], ...] | None = None  # the change in each currency; None if the file keeps no cash
-    name: str = ""
+    name: str = field(default="", compare=False)  # brokers word it differently from one export to the next
     isin: str = ""
     origin: str = "YAHOO"  # whose symbol it is, by Ghostfolio's names for data sources
     comment: str = ""
     broker: str = ""
+    id: str = ""  # the broker's, for the row
     line: str = field(default="", compare=False)  # where it stands, as in "line 12"
 
 
@@ -68,51 +69,5 @@ def without_reversals(entries: Sequence[Entry]) -> list[Entry]:
     return kept
 
 
-def combined(files: Sequence[Contents]) -> Contents:
-    """Downloads often overlap, so a row that an earlier file has is not counted again."""
-    whole, repeats = Contents(), 0
-    for file in sorted(files, key=lambda file: max((e.day for e in file.entries if e.day), default=date.min)):
-        restated = {_statement(entry) for entry in file.entries} - {None}
-        whole.entries = [entry for entry in whole.entries if _statement(entry) not in restated]
-        new = Counter(file.entries) - Counter(whole.entries)
-        for entry in file.entries:
-            new[entry] -= 1
-            whole.entries += [entry] * (new[entry] >= 0)
-            repeats += new[entry] < 0
-        whole.notes += file.notes
-        whole.manual_assets |= file.manual_assets
-    whole.currency = next((file.currency for file in files if file.currency), None)
-    whole.notes += [f"Rows that are in more than one file were counted once: {repeats}."] * bool(repeats)
-    whole.entries = list(_with_tickers(_with_accounts(whole.entries, whole.notes)))
-    return whole
-
-
 def _is_reversal(entry: Entry) -> bool:
     return entry.kind in ("buy", "sell") and entry.quantity < 0
-
-
-def _statement(entry: Entry) -> tuple[str, str, date | None] | None:
-    """Two files that list one account's positions, or its cash, on one day must not be added up."""
-    return (entry.kind, entry.account, entry.day) if entry.kind in ("position", "balance") else None
-
-
-def _with_accounts(entries: list[Entry], notes: list[str]) -> list[Entry]:
-    """A history that names no account belongs to its broker's one account that has only a list of positions."""
-    with_history = {entry.account for entry in entries if not _statement(entry)}
-    for broker in {entry.broker for entry in entries if entry.broker and entry.account == entry.broker}:
-        named = {entry.account for entry in entries if entry.broker == broker} - {broker}
-        if len(named) == 1 and (account := named.pop()) not in with_history:
-            notes.append(f"The {broker} file that names no account is taken to be of {account}.")
-            entries = [replace(entry, account=account) if entry.account == broker else entry for entry in entries]
-    return entries
-
-
-def _with_tickers(entries: list[Entry]) -> Iterator[Entry]:
-    """One file may give only the ISIN, and another both."""
-    tickers = {entry.isin: entry.symbol for entry in entries if entry.isin and entry.symbol}
-    for entry in entries:
-        if entry.isin and not entry.symbol:
-            symbol = tickers.get(entry.isin)
-            yield replace(entry, symbol=symbol) if symbol else replace(entry, symbol=entry.isin, origin="ISIN")
-        else:
-            yield entry

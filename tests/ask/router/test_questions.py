@@ -133,6 +133,9 @@ def test_a_house_is_answered_from_its_record(home):
         ("How much did I contribute in 2024?", "contribute"),
         ("May I see my dividends?", "May"),
         ("What did the fund do today?", None),
+        ("What was my best month? | worst?", None),
+        ("What was my best month? | Which was the worst?", None),
+        ("How is Tesla doing? | dividends?", None),
         ("How much has it spent?", None),
     ],
 )

@@ -98,7 +98,8 @@ def harvest(asked: GainsInputs, household: Household) -> Plan:
     given = [AssumedValue("prices", "the latest", "text", f"{portfolio.source}, {portfolio.snapshot().as_of}")]
     if not sales or asked.wages is None:
         verdict = verdict if sales else "No lot in a taxable account is known to be below its cost."
-        return Plan(verdict, figures, given, [*METHOD[1:], _WASH, "The tax saved depends on wages."], grouped(doubts))
+        notes = [*METHOD[1:], _WASH, "The tax saved depends on wages."]
+        return Plan(verdict, figures, given, notes, [*portfolio.unread(), *grouped(doubts)])
     plan = _with_tax(asked, household, sales)
     verdict += f" Selling those lots would lower the year's tax by {dollars(-plan['added_tax'])}."
     return Plan(

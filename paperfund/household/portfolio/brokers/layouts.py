@@ -13,7 +13,7 @@ from paperfund.tabular.headings import key
 from paperfund.tabular.sheet import Column
 
 Field = Literal[
-    "date", "action", "symbol", "isin", "name", "asset_class", "account", "comment",
+    "date", "action", "symbol", "isin", "name", "asset_class", "account", "comment", "id",
     "currency", "fee_currency", "tax_currency", "cash_currency",
     "quantity", "price", "fee", "tax",
     "gross",  # quantity times price
@@ -40,10 +40,11 @@ class Layout(BaseModel):
 
     broker: str
     recognised_by: list[str]  # the headings that tell it from other tables; "a|b" is met by either
-    unless: list[str] = []  # headings that it never has
+    unless: str = "(?!)"  # a pattern for headings that it never has
     section: str = ""  # a pattern, where every row begins with its table's name
     columns: dict[Field, list[str]]  # fees are added up, and actions and accounts joined; otherwise the first counts
     actions: dict[str, Action]  # by the first pattern that is found in the row's action
+    summaries: str = "(?!)"  # a pattern for the actions of rows that count only if there are no others
     date_order: Literal["dmy", "mdy"] | None = None
     currency: str = ""  # of rows that name none
     newest_first: bool = False
@@ -57,7 +58,7 @@ class Layout(BaseModel):
         keys = set(map(key, header))
         return (
             all(not keys.isdisjoint(map(key, choice.split("|"))) for choice in self.recognised_by)
-            and keys.isdisjoint(map(key, self.unless))
+            and not any(re.search(self.unless, heading.strip(), re.I) for heading in header)
             and (not self.section or bool(re.fullmatch(self.section, header[0].strip(), re.I)))
         )
 
@@ -66,7 +67,9 @@ class Layout(BaseModel):
 
     @cached_property
     def sheet_columns(self) -> dict[str, Column]:
-        notations: dict[str, Literal["date", "number"]] = {"date": "date", **dict.fromkeys(NUMBERS, "number")}
+        notations: dict[str, Literal["date", "number", "count"]] = {"date": "date", **dict.fromkeys(NUMBERS, "number")}
+        if self.section:  # a statement groups thousands, so its "1,500" shares are not one and a half
+            notations["quantity"] = "count"
         return {
             key(heading): Column(str, notations.get(field, "text"), minor=True)
             for field, headings in self.columns.items()

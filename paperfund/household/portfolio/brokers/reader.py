@@ -11,7 +11,7 @@ from pathlib import Path
 from dateutil import parser
 
 from paperfund.household.portfolio.amounts import ZERO
-from paperfund.household.portfolio.base import is_sheltered
+from paperfund.household.portfolio.base import shelter_in
 from paperfund.household.portfolio.brokers.rows import BrokerRow
 from paperfund.household.portfolio.brokers.tables import Table, Tables
 from paperfund.household.portfolio.entries import Contents, Entry, oldest_first, without_reversals
@@ -46,7 +46,7 @@ def read_broker_file(path: Path, found: Tables, order: DateOrder, currency: str 
         contents.entries += oldest_first(entries, usually_newest_first=layout.newest_first)
     unknown = "its table is not one that is known"
     contents.entries += [Entry(None, "unread", "", "", comment=unknown, line=f"line {line}") for line in found.strays]
-    contents.entries = _with_former_tickers(without_reversals(contents.entries))
+    contents.entries = _with_shelter(path, _with_former_tickers(without_reversals(contents.entries)))
     return contents
 
 
@@ -71,11 +71,18 @@ def _account(path: Path, table: Table) -> str:
     layout = table.layout
     matches = [match for line in (path.name, *table.above) if (match := re.search(layout.account_in, line))]
     words = (word for match in (matches if layout.section else matches[-1:]) for word in match.groups() if word)
-    if name := values.text(" ".join(words).replace("_", " "))[:100]:
-        return name
-    # Without a name, only the file's own can say that the account is not taxed.
-    stem = values.text(re.sub(r"[\W_]+", " ", path.stem))[:60]
-    return stem if is_sheltered(stem) else layout.broker
+    return values.text(" ".join(words).replace("_", " "))[:100] or layout.broker
+
+
+def _with_shelter(path: Path, entries: list[Entry]) -> list[Entry]:
+    """Where a file's one account has no name but a number, only the file's own can say that it is not taxed."""
+    accounts = {entry.account for entry in entries if entry.kind != "unread"}
+    shelter = shelter_in(re.sub(r"[\W_]+", " ", path.stem))
+    if not shelter or len(accounts) != 1:
+        return entries
+    if (account := accounts.pop()) != entries[0].broker and not re.fullmatch(r"[A-Z]?\d+", account):
+        return entries
+    return [replace(e, account=f"{account} {shelter}".strip()) if e.account == account else e for e in entries]
 
 
 def _day(table: Table, lines: Iterable[str]) -> date | None:

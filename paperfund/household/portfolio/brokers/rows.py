@@ -18,6 +18,7 @@ from paperfund.tabular.headings import key
 _SHARES = re.compile(r"(?i)|stk|fund|stocks?|equity|etfs?\b.*|.*funds?|cash\b.*")
 _TICKER_AND_ISIN = re.compile(r"([\w. ]+?) ?\(([A-Z]{2}\w{10}|\d+)\) ")  # how Interactive Brokers describes a payment
 _SHARE_CLASS = re.compile(r"([A-Z]+)[ ./]([ABC])")
+_JOINED_CLASS = re.compile(r"(BRK|BF)([AB])")  # as Fidelity writes them
 _ISIN = re.compile(r"[A-Z]{2}\w{9}\d")
 _LONGEST_TEXT = 200
 # Quantity times price may differ from the amount by rounding, but not by a contract's multiplier or a bond's 100.
@@ -46,6 +47,7 @@ class BrokerRow:
         written = " ".join(filter(None, [self.section, *self._all("action")]))
         if (action := self.layout.action_of(written)) == "nothing":
             return None
+        entry = replace(entry, id=self._text("id"), is_summary=bool(re.search(self.layout.summaries, written, re.I)))
         try:
             if self.is_too_long:
                 raise _NotUnderstood("it has more cells than the header")
@@ -142,7 +144,7 @@ class BrokerRow:
             symbol = values.ticker(described[1])
         if self._text("currency") in ("GBX", "GBP") and self.layout.broker and symbol and "." not in symbol:
             symbol += ".L"
-        share_class = _SHARE_CLASS.fullmatch(symbol)
+        share_class = _SHARE_CLASS.fullmatch(symbol) or _JOINED_CLASS.fullmatch(symbol)
         return "-".join(share_class.groups()) if share_class else symbol, isin if _ISIN.fullmatch(isin) else ""
 
     def _day(self) -> date:

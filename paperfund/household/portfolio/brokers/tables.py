@@ -10,6 +10,8 @@ from paperfund.tabular.delimited import DELIMITERS, split_rows
 from paperfund.tabular.sheet import Row
 
 _MAX_TITLE_LINES = 3000  # an Interactive Brokers statement has many tables of summaries before its trades
+_NOTICE = re.compile(r"[#*©].*|.*:.*|(\S+ ){4}.*")
+_NAME_AND_NUMBER = re.compile(r',"([^",\n]+)" (\w+),')  # until 2024 Fidelity closed the quote before the number
 _TOTAL = re.compile(r"(?i)(\w+ )?(sub)?totals?\b.*")
 
 
@@ -35,7 +37,7 @@ def find_tables(path: Path, text: str) -> Tables | None:
     for delimiter in sorted(DELIMITERS, key="".join(start).count, reverse=True):
         if any(_layout_of(line[:20_000].replace('"', "").split(delimiter)) for line in start if delimiter in line):
             found = Tables(decimal_point=delimiter == ",")
-            found.tables = list(_tables(split_rows(path, text, delimiter), found))
+            found.tables = list(_tables(split_rows(path, _NAME_AND_NUMBER.sub(r',"\1 \2",', text), delimiter), found))
             return found
     return None
 
@@ -44,6 +46,17 @@ def _layout_of(cells: list[str]) -> Layout | None:
     if any(cell.strip()[:1].isdigit() for cell in cells):  # a row of data, as most are
         return None
     return next((layout for layout in layouts() if layout.matches(cells)), None)
+
+
+def _is_total(cells: list[str], table: Table) -> bool:
+    """A fund may be called Total something, but its row is a full one."""
+    is_sparse = sum(map(bool, cells)) <= len(table.header[1]) / 2 + 1
+    return bool(_TOTAL.fullmatch(cells[0])) and (is_sparse or cells[0].lower() in ("total", "totals"))
+
+
+def _is_notice(text: str, layout: Layout) -> bool:
+    """In a typed list, a few words alone on a line are more likely a holding."""
+    return " " in text if layout.broker else bool(_NOTICE.fullmatch(text))
 
 
 def _tables(rows: list[Row], found: Tables) -> Iterator[Table]:
@@ -61,12 +74,12 @@ def _tables(rows: list[Row], found: Tables) -> Iterator[Table]:
                 found.other_lines.append(",".join(filled))
             elif cells[1:2] == ["Data"] and not _TOTAL.fullmatch("".join(cells[2:3])):
                 table.rows.append((line, cells))
-        elif len(filled) == 1 and (" " in filled[0] or not table):
+        elif len(filled) == 1 and (not table or _is_notice(filled[0], table.layout)):
             found.other_lines.append(filled[0])
         elif table and is_after_a_gap and not re.search(r"\d", "".join(filled)):  # the header of an unknown table
             table = None
             found.strays.append(line)
-        elif table and not (cells[0] and _TOTAL.fullmatch(cells[0]) and len(filled) <= len(table.header[1]) / 2 + 1):
+        elif table and not _is_total(cells, table):
             table.rows.append((line, cells))
         elif not table and found.strays:
             found.strays.append(line)

@@ -18,7 +18,7 @@ from paperfund.tabular.sheet import Column, Sheet
 from paperfund.tabular.text import BadLine
 
 _COLUMNS = {
-    "date": Column(str, "date", "tradedate", required=True),
+    "date": Column(str, "date", "tradedate transactiondate", required=True),
     "type": Column(str, aliases="action buysell", required=True),
     "symbol": Column(str, aliases="code ticker", required=True),
     "currency": Column(str, aliases="ccy currencyprimary", required=True),

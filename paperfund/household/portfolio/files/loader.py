@@ -6,9 +6,10 @@ from pathlib import Path
 
 from paperfund.household.portfolio.brokers.reader import read_broker_file
 from paperfund.household.portfolio.brokers.tables import find_tables
-from paperfund.household.portfolio.entries import Contents, combined
+from paperfund.household.portfolio.entries import Contents
 from paperfund.household.portfolio.files.activities_csv import read_activities
 from paperfund.household.portfolio.files.export import read_export
+from paperfund.household.portfolio.files.merging import combined
 from paperfund.tabular import values
 from paperfund.tabular.dates import DateOrder
 from paperfund.tabular.json_rows import is_json

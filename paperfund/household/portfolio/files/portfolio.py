@@ -10,7 +10,16 @@ from paperfund.fund.currencies import main_unit
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Headline
 from paperfund.household.portfolio.amounts import known
-from paperfund.household.portfolio.base import Activity, Deal, ExchangeRate, IndexReturn, Performance, Quote, Snapshot
+from paperfund.household.portfolio.base import (
+    Activity,
+    Deal,
+    ExchangeRate,
+    IndexReturn,
+    Performance,
+    Quote,
+    Snapshot,
+    is_sheltered,
+)
 from paperfund.household.portfolio.benchmarks import index_return
 from paperfund.household.portfolio.cache import TimedCache
 from paperfund.household.portfolio.exchange_rates import Rates
@@ -76,7 +85,7 @@ class FilePortfolio:
         return unread_warnings(self._valued().statement.unread)
 
     def deals(self) -> Sequence[Deal]:
-        found = (_deal(t, each.is_own) for each in self._valued().positions for t in each.trades if not t.is_internal)
+        found = (_deal(t, each.is_own) for each in self._valued().positions for t in _for_tax(each.trades))
         return sorted(found, key=lambda deal: deal.day)
 
     def performance(self, period: str, account: str = "") -> Performance:
@@ -126,6 +135,18 @@ class FilePortfolio:
             return Quote(ticker, name, bar.close, listed.currencies[0], bar.day, source)
         assumed = "USD" if COIN.fullmatch(ticker) else self.currency
         return Quote(ticker, name, bar.close, assumed, bar.day, f"{source}, taken to be in {assumed}")
+
+
+def _for_tax(trades: Sequence[SignedTrade]) -> list[SignedTrade]:
+    """A move between accounts keeps its lots, unless it goes into or out of a shelter."""
+    moves = [trade for trade in trades if trade.is_internal]
+    crossing = [
+        trade
+        for pair in zip(moves[::2], moves[1::2], strict=True)
+        if len({is_sheltered(trade.activity.account) for trade in pair}) > 1
+        for trade in pair
+    ]
+    return [trade for trade in trades if not trade.is_internal or trade in crossing]
 
 
 def _deal(trade: SignedTrade, is_own: bool) -> Deal:

@@ -2,18 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
+from decimal import Decimal
 
 from paperfund.fund.market_data import UNCLASSIFIED, Bar
 from paperfund.household.portfolio.amounts import ZERO
 from paperfund.household.portfolio.base import NO_ACCOUNT, Activity
 from paperfund.household.portfolio.exchange_rates import Rates
 from paperfund.household.portfolio.fields import TICKER_SOURCES
-from paperfund.household.portfolio.files.price_history import AssetPrices, asset_prices, manual_asset_prices
+from paperfund.household.portfolio.files.price_history import (
+    AssetPrices,
+    asset_prices,
+    is_spin_off,
+    manual_asset_prices,
+)
 from paperfund.household.portfolio.files.shares import ShareCount, SignedTrade
 from paperfund.household.portfolio.files.statement import Statement
 from paperfund.household.portfolio.periods import STALE_AFTER
 from paperfund.household.portfolio.prices import Listed, Prices
+
+_OLDEST_PRICE = timedelta(days=5 * 365)
 
 
 @dataclass
@@ -47,7 +55,9 @@ def positions_of(statement: Statement, prices: Prices, base: str, rates: Rates, 
             if key not in positions:
                 positions[key] = PricedPosition(*key, name=activity.name)
             positions[key].activities.append(activity)
-    since = {each.symbol: each.activities[0].day - STALE_AFTER for each in positions.values() if each.origin == "YAHOO"}
+    since = {
+        each.symbol: _first_day_needed(each.activities[0]) for each in positions.values() if each.origin == "YAHOO"
+    }
     found = prices.look_up(since, today)
     for position in positions.values():
         moves = [
@@ -72,6 +82,11 @@ def positions_of(statement: Statement, prices: Prices, base: str, rates: Rates, 
     return list(positions.values())
 
 
+def _first_day_needed(first: Activity) -> date:
+    """A list of positions has no trade to say how far back its last price may lie."""
+    return first.day - (_OLDEST_PRICE if first.kind == "position" else STALE_AFTER)
+
+
 def _price_own(position: PricedPosition, listed: Listed | None, trades: Sequence[Activity]) -> None:
     position.marks = manual_asset_prices(listed, trades) if trades else None
     position.sector = listed.company.sector if listed and listed.company else UNCLASSIFIED
@@ -85,6 +100,13 @@ def _price(position: PricedPosition, listed: Listed | str, trades: Sequence[Acti
     if trades and trades[0].from_broker and listed.currencies and trades[0].currency not in listed.currencies:
         position.why_unpriced = f"The listing found is in {listed.currencies[0]}, and not {trades[0].currency}."
         return
+    entered = [each.day for each in position.activities if each.kind == "split"]
+    spin_offs = {
+        bar.day for bar in listed.bars if is_spin_off(bar) and all(abs(bar.day - d) > STALE_AFTER for d in entered)
+    }
+    listed = replace(listed, bars=[replace(b, split=Decimal(1)) if b.day in spin_offs else b for b in listed.bars])
+    if any(day > position.activities[0].day for day in spin_offs):
+        position.doubts.append("its prices show a spin-off. The new company counts only if your files list its shares.")
     position.marks = asset_prices(position.symbol, listed, trades, base)
     if position.marks.per_unit != 1:
         position.doubts.append("the price file names no currency, and beside the trades it reads as hundredths.")

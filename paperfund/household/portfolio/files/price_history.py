@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from fractions import Fraction
 from math import prod
 from operator import attrgetter
 
@@ -36,6 +37,13 @@ class AssetPrices:
             return None
         bar = self.bars[count - 1]
         return bar.close / self.per_unit / self.split_since(bar.day), bar.day
+
+
+def is_spin_off(bar: Bar) -> bool:
+    """Yahoo gives one as a split of some odd ratio, such as 1.281, though no holder's shares change."""
+    if not 1 < bar.split < 2 or not bar.split * 100 % 1:  # a dividend in shares is of whole percents
+        return False
+    return abs(Fraction(bar.split).limit_denominator(10) - Fraction(bar.split)) > Fraction(1, 2000)
 
 
 def asset_prices(symbol: str, listed: Listed, trades: Sequence[Activity], base: str) -> AssetPrices:

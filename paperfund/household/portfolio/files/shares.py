@@ -40,8 +40,10 @@ class ShareCount:
     doubts: list[str] = field(default_factory=list)
     _far: int = 0
     _is_reconciled: bool = False
+    _listed: set[str] = field(default_factory=set)  # the accounts that have a list of positions
 
     def count(self, activities: Sequence[Activity]) -> None:
+        self._listed = {each.account for each in activities if each.kind == "position"}
         for (kind, *_), group in groupby(self._with_splits(activities), lambda a: (a.kind, a.day, a.account)):
             if kind == "split":
                 self._split(list(group))
@@ -89,7 +91,12 @@ class ShareCount:
         after = self._later_splits(max(first.day, known.day) if known else first.day)
         held = self._held(first.account)
         change = sum((row.quantity or ZERO for row in rows), ZERO)
-        if held > 0:
+        implied = change * known.split / (known.split - 1) * after if known and first.from_broker else ZERO
+        if implied - held > after:  # by more than rounding: the history begins after some were bought
+            if first.account not in self._listed:
+                self._open(replace(first, kind="transfer"), implied - held, UNKNOWN)
+                self.doubts.append("its split shows shares that were bought before the history begins.")
+        elif held > 0:
             scale = (held / (known.split if known else 1) + change * after) / held
             self.trades = [
                 replace(trade, shares=trade.shares * scale) if trade.activity.account == first.account else trade
@@ -106,13 +113,17 @@ class ShareCount:
         if missing > _ROUNDING or (missing and not own):
             # The stated cost is of what is left, so it gives the first shares' cost only if none has gone.
             paid = sum((t.amount + (t.activity.fee or ZERO) if t.shares > 0 else UNKNOWN for t in own), ZERO)
-            begins = self.history_begins(stated.account)
-            opening = replace(stated, day=min(begins - DAY, stated.day) if begins else stated.day)
-            self.trades.append(SignedTrade(opening, missing, or_unknown(stated.amount) - paid))
-            self.trades.sort(key=lambda trade: trade.activity.day)
+            self._open(stated, missing, or_unknown(stated.amount) - paid)
         elif missing < -_ROUNDING:
             self.trades.append(SignedTrade(replace(stated, kind="transfer"), missing, UNKNOWN))
             self.doubts.append("the list of positions has fewer shares than the trades add up to, and is believed.")
+
+    def _open(self, evidence: Activity, shares: Decimal, cost: Decimal) -> None:
+        """Adds shares that were held before the history begins."""
+        begins = self.history_begins(evidence.account)
+        opening = replace(evidence, day=min(begins - DAY, evidence.day) if begins else evidence.day)
+        self.trades.append(SignedTrade(opening, shares, cost))
+        self.trades.sort(key=lambda trade: trade.activity.day)
 
     def _pair_transfers(self) -> None:
         transfers = [at for at, trade in enumerate(self.trades) if trade.activity.kind == "transfer"]
