@@ -39,7 +39,7 @@ def serve(
     from paperfund.ask.topics import PortfolioOptions
     from paperfund.ask.web.access import TOKEN_VARIABLE, Access
     from paperfund.ask.web.app import create_app
-    from paperfund.ask.web.middleware import RequestLimits
+    from paperfund.ask.web.request_limits import RequestLimits
     from paperfund.ask.web.server import address_of, listen, server_for
     from paperfund.settings.loader import load_secrets
 

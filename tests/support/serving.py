@@ -9,7 +9,7 @@ from paperfund.ask.setup import Options, open_agent
 from paperfund.ask.topics import PortfolioOptions
 from paperfund.ask.web.access import Access
 from paperfund.ask.web.app import create_app
-from paperfund.ask.web.middleware import RequestLimits
+from paperfund.ask.web.request_limits import RequestLimits
 from paperfund.ask.web.server import address_of, listen, server_for
 from tests.support import fake_ghostfolio
 

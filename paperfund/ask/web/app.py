@@ -18,8 +18,8 @@ from paperfund.ask.web.access import Access
 from paperfund.ask.web.conversations import Visitor, conversation_routes
 from paperfund.ask.web.errors import ErrorBody, respond
 from paperfund.ask.web.forms import form_routes
-from paperfund.ask.web.middleware import Guard, RequestLimits
 from paperfund.ask.web.questions import Questions
+from paperfund.ask.web.request_limits import Guard, RequestLimits
 from paperfund.ask.web.schemas import About, Confirmation, CostReport, Health, QuestionBody, Rating, Ratings
 
 _PAGE = Path(__file__).with_name("static") / "chat.html"

@@ -14,7 +14,7 @@ import pytest
 from paperfund.ask.setup import Options, open_agent
 from paperfund.ask.web.access import Access
 from paperfund.ask.web.errors import Refusal
-from paperfund.ask.web.middleware import RateLimiter
+from paperfund.ask.web.request_limits import RateLimiter
 from paperfund.fund.errors import BadInput
 from tests.support.collector import Collector
 from tests.support.fake_ghostfolio import FakeGhostfolio
