@@ -20,13 +20,12 @@ from paperfund.ask.tools.evidence import Evidence
 from paperfund.desk.review import Review
 from paperfund.fund.decisions.meeting import RULES, UNAUDITED, Passage
 from paperfund.gateway.errors import ModelError
-from paperfund.gateway.tool_loop import Turn
+from paperfund.gateway.tool_loop import CALLS_PER_TURN, Turn
 from paperfund.gateway.tools import Observation, Toolbox
 from paperfund.gateway.tracing import Tracer
 from paperfund.guardrails.grounding.gate import Gate
 
 MAX_TURNS = 6
-_CALLS_PER_TURN = 6
 _MAX_PARAGRAPHS = 60
 
 
@@ -96,7 +95,7 @@ def reason(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
 
 def act(state: AgentState, runtime: Runtime[AgentContext]) -> AgentState:
     context, acted = runtime.context, list[Observation[Evidence]]()
-    for call in state["turn"].calls[:_CALLS_PER_TURN]:
+    for call in state["turn"].calls[:CALLS_PER_TURN]:
         if not any((each.tool, each.arguments) == (call.tool, call.values) for each in (*state["seen"], *acted)):
             name = call.tool if call.tool in context.toolbox.tools else None
             context.on_step(ProgressEvent(step="act", tool=name))

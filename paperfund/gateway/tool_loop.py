@@ -15,6 +15,8 @@ from paperfund.gateway.calls import Asker, AuthoredReply, CallKey, Prompt
 from paperfund.gateway.output_schema import OutputSchema
 from paperfund.gateway.tools import Observation, T, Toolbox
 
+CALLS_PER_TURN = 12  # enough for each month of a year
+
 
 class ToolArgument(BaseModel):
     name: str
@@ -38,7 +40,9 @@ class ToolCall(BaseModel):
 
 
 class Turn(BaseModel):
-    calls: list[ToolCall] = Field(default=[], description="Tools to run now. Empty once you can answer")
+    calls: list[ToolCall] = Field(
+        default=[], description=f"Up to {CALLS_PER_TURN} tools to run now. Empty once you can answer"
+    )
     answer: list[str] = Field(default=[], description="Short paragraphs. Empty while you call tools")
     question: str = Field(default="", description="In place of an answer: what you must know from the user")
 

@@ -188,7 +188,8 @@ def _figures(found: Evidence, result: _Result, period: str) -> list[str]:
 def _state(found: Evidence, result: _Result, period: str) -> None:
     gain, rate, put_in, dividends, *without = _figures(found, result, period)
     lead = f"{result.name} {_verb(result.gain)} {{}} {period_words(period)}"
-    found.say(*((f"{lead}: a return of {{}} on the {{}} put in.", gain, rate, put_in) if rate else (f"{lead}.", gain)))
+    base = "put in" if period == "max" else "held at its start or put in"
+    found.say(*((f"{lead}: a return of {{}} on the {{}} {base}.", gain, rate, put_in) if rate else (f"{lead}.", gain)))
     found.offer("put_in", f"The most that was put in{found.where}, less what sales gave back, is {{}}.", put_in)
     if dividends:
         found.say("That counts {} of dividends.", dividends)
