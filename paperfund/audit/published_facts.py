@@ -46,8 +46,12 @@ def check_facts(run: Run, inputs: ReplayInputs, market: KnownMarket, fund: FundD
 
 def check_same_facts(stored: Iterable[Fact], expected: Mapping[str, float | str]) -> None:
     for fact in stored:
-        if fact.id in expected and not isclose(float(fact.value), float(expected[fact.id]), abs_tol=TOLERANCE):
+        if fact.id in expected and not _is_same(fact.value, expected[fact.id]):
             raise Mismatch(f"its fact {fact.id!r} does not follow from the prices and the book")
+
+
+def _is_same(one: float | str, other: float | str) -> bool:
+    return one == other if isinstance(one, str) or isinstance(other, str) else isclose(one, other, abs_tol=TOLERANCE)
 
 
 def check_passages(passages: Sequence[Passage], gate: Gate) -> None:

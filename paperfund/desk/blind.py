@@ -10,9 +10,10 @@ from dataclasses import replace
 from datetime import date
 from hashlib import sha256
 
-from paperfund.fund.analysis.briefing import Briefing
+from paperfund.fund.analysis.briefing import Briefing, LastDecision, Thesis
 from paperfund.fund.analysis.facts import FUND, Fact
-from paperfund.fund.decisions.meeting import Decision, Note, Passage, is_custom_author
+from paperfund.fund.decisions.meeting import Decision, Note, Passage, Target, is_custom_author
+from paperfund.fund.decisions.theses import with_subjects, with_tickers
 from paperfund.fund.errors import FundError
 from paperfund.fund.market_data import Company
 from paperfund.guardrails.grounding.vocabulary import aliases, vocabulary
@@ -75,7 +76,7 @@ class Mask:
             events=(),
         )
         companies = (Company(alias[c.ticker], alias[c.ticker], c.sector) for c in real.shortlist)
-        facts = (fact._replace(as_of=MASKED_DAY - (real.day - fact.as_of)) for fact in self._masked_facts())
+        facts = (fact._replace(as_of=self._masked_day(fact.as_of)) for fact in self._masked_facts())
         waiting = (
             replace(o, run_id="", ticker=alias[o.ticker], shares=round(o.shares / self._scale(o.ticker)))
             for o in real.waiting
@@ -88,7 +89,26 @@ class Mask:
             tuple(sorted((replace(order, fill_on=MASKED_DAY) for order in waiting), key=lambda order: order.ticker)),
             dict(sorted((alias[ticker], rule) for ticker, rule in real.barred.items())),
             tuple(replace(m, label=self.prose(m.label), formula=self.prose(m.formula)) for m in real.signals),
+            tuple(sorted(map(self._masked_thesis, real.theses), key=lambda thesis: thesis.ticker)),
+            real.last_decision and self._masked_decision(real.last_decision),
         )
+
+    def _masked_thesis(self, thesis: Thesis) -> Thesis:
+        text, broken_on = self._masked_words(thesis.text, thesis.author), thesis.broken_on
+        masked = replace(thesis, text=text, made_on=self._masked_day(thesis.made_on))
+        return with_tickers(replace(masked, broken_on=broken_on and self._masked_day(broken_on)), self._aliases)
+
+    def _masked_decision(self, last: LastDecision) -> LastDecision:
+        weights = sorted((self._aliases[t], weight) for t, weight in last.weights.items() if t in self._aliases)
+        view = self._masked_words(last.view, last.author)
+        return LastDecision(self._masked_day(last.day), last.author, view, dict(weights))
+
+    def _masked_words(self, text: str, author: str) -> str:
+        """As in `hide`, a model's own words are left alone."""
+        return self.without_names_or_dates(text) if is_custom_author(author) else text
+
+    def _masked_day(self, day: date) -> date:
+        return MASKED_DAY - (self._real.day - day)
 
     def key(self) -> list[Fact]:
         """The masked facts for readers, each named by its alias and its real ticker."""
@@ -114,10 +134,16 @@ class Mask:
 
     def reveal_decision(self, decision: Decision) -> Decision:
         real = self._tickers
+
+        def revealed(target: Target) -> Target:
+            wrong_if = tuple(with_subjects(claim, real) for claim in target.wrong_if)
+            return replace(target, ticker=real[target.ticker], wrong_if=wrong_if)
+
         return replace(
             decision,
             forecasts=tuple(replace(forecast, ticker=real[forecast.ticker]) for forecast in decision.forecasts),
-            targets=tuple(replace(target, ticker=real[target.ticker]) for target in decision.targets),
+            targets=tuple(map(revealed, decision.targets)),
+            renewed=tuple(map(revealed, decision.renewed)),
             rejected=tuple(replace(each, ticker=real.get(each.ticker, "?")) for each in decision.rejected),
             unforecast=tuple(sorted(real[ticker] for ticker in decision.unforecast)),
         )

@@ -105,6 +105,7 @@ class DecisionDraft:
     decision: Decision  # with every possible target, and none of its texts
     texts: dict[str, Draft]
     writer: Writer
+    dropped: tuple[Fault, ...] = ()  # conditions of `wrong_if` that cannot stand. Their trades do
 
 
 def draft_note(desk: RolePlayer, seat: Seat) -> NoteDraft:
@@ -135,21 +136,26 @@ def draft_decision(desk: RolePlayer, seat: Seat) -> DecisionDraft:
     reply, tickers = authored.value, seat.briefing.tickers
     written = {"summary": reply.summary} | ({"lesson": reply.lesson} if isinstance(reply, WeeklyReply) else {})
     mentions = Counter(target.ticker for target in reply.targets)
-    targets, rejected = [], []
+    targets, rejected, dropped = [], [], []
+    gate, benchmark = Gate.of(seat.briefing), seat.briefing.mandate.benchmark
     for asked in reply.targets:
         if fault := _rejection_reason(asked, tickers, mentions[asked.ticker]):
             # Anything but a ticker here would be unchecked words in front of a reader.
             is_a_ticker = asked.ticker in seat.briefing.mandate.universe or re.fullmatch("[A-Z]{1,5}", asked.ticker)
             rejected.append(Rejection(asked.ticker if is_a_ticker else "?", fault))
         else:
-            targets.append(Target(asked.ticker, abs(Decimal(str(asked.weight))), Passage(), Passage()))
+            wrong_if, faults = gate.conditions(asked.wrong_if if asked.weight else (), asked.ticker, benchmark)
+            dropped += faults
+            weight = abs(Decimal(str(asked.weight)))
+            targets.append(Target(asked.ticker, weight, Passage(), Passage(), wrong_if=wrong_if))
             written |= {f"{asked.ticker}.thesis": asked.thesis, f"{asked.ticker}.answer": asked.answer}
 
     forecasts = _forecasts(reply, tickers)
     unforecast = tuple(sorted(set(tickers) - {forecast.ticker for forecast in forecasts}))
     writer = Writer(seat, authored.model, tuple(f"{target.weight:%}" for target in targets))
     decision = Decision(authored.model, Passage(), forecasts, tuple(targets), tuple(rejected), unforecast)
-    return DecisionDraft(decision, {name: writer.draft(name, text) for name, text in written.items()}, writer)
+    drafts = {name: writer.draft(name, text) for name, text in written.items()}
+    return DecisionDraft(decision, drafts, writer, tuple(dropped))
 
 
 def _rejection_reason(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:

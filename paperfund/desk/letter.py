@@ -61,9 +61,8 @@ def _performance(week: Briefing) -> Argument:
 
 
 def _trades(week: Briefing) -> Argument:
-    trades = [
-        f"{t}.{metric}" for metric in ("bought_shares", "sold_shares") for t in week.tickers if week.number(t, metric)
-    ]
+    metrics = ("bought_shares", "sold_shares", "trade_reason", "exit_rule")
+    trades = [id_ for t in week.tickers for metric in metrics if (id_ := f"{t}.{metric}") in week.facts_by_id]
     return Argument(evidence=[*trades, f"{FUND}.cash_weight"], view="" if trades else "No order was filled.")
 
 

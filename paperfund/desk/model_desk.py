@@ -13,6 +13,7 @@ from paperfund.fund.decisions.meeting import AUDIT
 from paperfund.fund.runs import turns_of
 from paperfund.gateway.calls import Asker, AuthoredReply, CallKey, Prompt
 from paperfund.gateway.output_schema import OutputSchema
+from paperfund.guardrails.grounding.claims.conditions import MOST_CONDITIONS
 from paperfund.guardrails.grounding.gate import RejectedText
 
 _TYPICAL_TEXT = (
@@ -54,6 +55,7 @@ def reply_schema(seat: Seat) -> OutputSchema[Any]:
     decision = WeeklyReply if seat.briefing.asks_for_a_lesson else ManagerReply
     tickers = seat.briefing.tickers
     longest = dict.fromkeys(("points", "forecasts", "targets"), len(tickers)) | {"evidence": MOST_CLAIMS}
+    longest |= {"wrong_if": MOST_CONDITIONS} if seat.role == "manager" else {}
     return OutputSchema(decision if seat.role == "manager" else NoteReply, {"ticker": tickers}, longest)
 
 

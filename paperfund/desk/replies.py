@@ -86,6 +86,7 @@ class TargetReply(BaseModel):
     weight: Number = Field(nan, description="Fraction of NAV to hold: 0.05 is 5%, 0 sells all")
     thesis: OptionalText = ""
     answer: OptionalText = Field("", description="Your answer to the other side")
+    wrong_if: Claims = []
 
 
 class ManagerReply(BaseModel):

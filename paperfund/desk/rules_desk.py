@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from paperfund.desk.replies import ForecastReply, ManagerReply, NoteReply, PointReply, TargetReply, WeeklyReply
 from paperfund.desk.role import Seat
-from paperfund.desk.rules_strategy import Trend, probability, purchases, sales, trends
+from paperfund.desk.rules_strategy import BAND, Trend, probability, purchases, sales, trends
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.arguments import Argument
@@ -42,6 +42,7 @@ class RulesDesk:
                 weight=weight,
                 thesis=_argument("The rule is to own a rising trend.", ticker, "vs_sma_200", "return_60d"),
                 answer=_argument("The rule sizes the position to its risk.", ticker, "volatility_20d"),
+                wrong_if=[f"{ticker}.vs_sma_200 < -{BAND:.0%}"],
             )
             for ticker, weight in purchases(briefing, ranked).items()
         ]

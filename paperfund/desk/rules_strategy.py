@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND
 
-_BAND = 0.02  # either side of the average, so that a price hovering there is not traded back and forth
+BAND = 0.02  # either side of the average, so that a price hovering there is not traded back and forth
 _RISK_PER_STOCK = 0.02  # weight x annual volatility
 _MIN_VOLATILITY = 0.05
 _PURCHASES_PER_DAY = 3
@@ -28,11 +28,11 @@ class Trend:
 
     @property
     def rising(self) -> bool:
-        return self.distance > _BAND and self.momentum > 0
+        return self.distance > BAND and self.momentum > 0
 
     @property
     def broken(self) -> bool:
-        return self.distance < -_BAND
+        return self.distance < -BAND
 
     @property
     def strength(self) -> float:

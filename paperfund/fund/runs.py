@@ -16,6 +16,7 @@ from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.decisions.forecasts import Resolution
 from paperfund.fund.decisions.meeting import ANALYSTS, DEBATERS, Audit, Decision, Note, Role
 from paperfund.fund.decisions.memories import Recollection
+from paperfund.fund.decisions.theses import Theses
 from paperfund.fund.events import Event
 from paperfund.fund.mandate import Limits, Mandate
 from paperfund.fund.market_data import Bar, Flag
@@ -164,6 +165,7 @@ FETCH = Step("fetch", Fetched)
 SETTLE = Step("settle", Settlement)
 RESOLVE = Step("resolve", Resolution)
 PROTECT = Step("protect", Protection)
+THESES = Step("current theses", Theses)
 SIGNALS = Step("signals", Signals)
 OBSERVE = Step("observe", Briefing)
 RECALL = Step("recall", Recollection)
@@ -173,7 +175,7 @@ LIMIT = Step("limit", Sizing)
 EXECUTE = Step("execute", Execution)
 REPLAY_INPUTS = Step("replay inputs", ReplayInputs)
 _FIXED = (FETCH, SETTLE, RESOLVE, PROTECT, SIGNALS, OBSERVE, RECALL, DECIDE, AUDITED, LIMIT, EXECUTE, REPLAY_INPUTS)
-NOT_NOTES = frozenset(step.name for step in _FIXED)
+NOT_NOTES = frozenset(step.name for step in (*_FIXED, THESES))
 
 
 def note_step(role: Role, round_: int = 1) -> Step[Note]:

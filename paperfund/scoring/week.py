@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from math import nan
 
 from paperfund.fund.accounting.book import Book
+from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.briefing import Briefing
-from paperfund.fund.analysis.facts import FUND, number_facts
+from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.price_history import PriceHistory
+from paperfund.fund.decisions.meeting import Decision
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar, Company
 from paperfund.fund.money import Cents
-from paperfund.fund.runs import FETCH, SETTLE, Settlement
+from paperfund.fund.runs import DECIDE, FETCH, SETTLE, Settlement
 from paperfund.stores.fund.record import Record
 
 _RETURN_DAYS = 5
+_EXIT_RULES = {"stop_loss": "the stop-loss", "take_profit": "the take-profit", "trim": "the limit on its size"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Week:
     bars: Sequence[Bar]  # of the same weeks
     companies: Mapping[str, Company]
     source: str
+    decisions: Mapping[str, Decision] = field(default_factory=dict)  # behind the week's fills, by run
 
 
 def week_start(day: date) -> date:
@@ -63,7 +67,21 @@ def brief_week(week: Week) -> Briefing:
         holding["gain_this_week"] = sum(gains[name] for name in week.mandate.names_of(ticker)) / 100
         facts += number_facts(ticker, companies[ticker].name, holding, day, "book")
         facts += number_facts(ticker, companies[ticker].name, traded, day, "the week's fills")
+        facts += _reasons(week, companies[ticker], [fill for fill in fills if fill.ticker == ticker])
     return Briefing(day, week.mandate, tuple(companies[ticker] for ticker in stocks), tuple(facts), (), {})
+
+
+def _reasons(week: Week, company: Company, fills: Sequence[Fill]) -> list[Fact]:
+    """Of the stock's last trade by decision, and of its last by a limit."""
+    facts = {}
+    for fill in fills:
+        decision, names = week.decisions.get(fill.run_id), week.mandate.names_of(fill.ticker)
+        views = (target.thesis.prose for target in (decision.targets if decision else ()) if target.ticker in names)
+        metric = "exit_rule" if fill.reason in _EXIT_RULES else "trade_reason"
+        if words := _EXIT_RULES.get(fill.reason) or (fill.reason == "decision" and next(views, "")):
+            ticker, day = company.ticker, date.fromisoformat(fill.run_id)
+            facts[metric] = Fact(f"{ticker}.{metric}", ticker, company.name, metric, words, "text", day, "the record")
+    return list(facts.values())
 
 
 def _gains(week: Week) -> Counter[str]:
@@ -96,4 +114,7 @@ def week_briefing(record: Record, day: date) -> Briefing:
     source = record.steps.require(run.run_id, FETCH).source
     previous_day = max((d for d in navs if d < week_start(day)), default=None)
     opening = record.steps.require(str(previous_day), SETTLE).book if previous_day else Book()
-    return brief_week(Week(day, mandate, opening, settlements, navs, bars, record.inputs.companies(), source))
+    ordered_by = {fill.run_id for settlement in settlements for fill in settlement.fills}
+    decisions = {run_id: decision for run_id in ordered_by if (decision := record.steps.get(run_id, DECIDE))}
+    companies = record.inputs.companies()
+    return brief_week(Week(day, mandate, opening, settlements, navs, bars, companies, source, decisions))

@@ -14,7 +14,7 @@ from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
 from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RECALL, RESOLVE, SETTLE, note_step, turns_of
 from paperfund.stores.fund.history import raw_facts, results
-from paperfund.stores.fund.journal import read_status
+from paperfund.stores.fund.journal import read_status, read_theses
 from paperfund.stores.fund.record import Record
 
 VERSION = 1
@@ -53,12 +53,16 @@ def _calls(record: Record) -> Rows:
 
 def _targets(record: Record) -> Rows:
     for day, decision in results(record, DECIDE):
-        for t in decision.targets:
-            claims = [proof.claim for proof in t.thesis.evidence]
-            yield str(day), t.ticker, decision.author, f"{t.weight:f}", t.thesis.text, t.answer.text, None, claims
+        for t in decision.argued:
+            reasons = t.thesis.text, t.answer.text, None, [proof.claim for proof in t.thesis.evidence], list(t.wrong_if)
+            yield str(day), t.ticker, decision.author, f"{t.weight:f}", *reasons
         for r in decision.rejected:
             weight = None if r.weight is None else f"{r.weight:f}"
-            yield str(day), r.ticker, decision.author, weight, None, None, r.reason, []
+            yield str(day), r.ticker, decision.author, weight, None, None, r.reason, [], []
+
+
+def _theses(record: Record) -> Rows:
+    return ((str(t.made_on), t.ticker, status, t.broken_on and str(t.broken_on)) for t, status in read_theses(record))
 
 
 def _cuts(record: Record) -> Rows:
@@ -114,7 +118,8 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),
     "blocks": ("run_id role model kind blocked withheld", lambda record: record.steps.block_counts()),
-    "targets": ("run_id ticker model weight thesis answer rejected evidence", _targets),
+    "targets": ("run_id ticker model weight thesis answer rejected evidence wrong_if", _targets),
+    "theses": ("run_id ticker status broken_on", _theses),
     "cuts": ("run_id stage ticker side rule before after", _cuts),
     "forecasts": ("run_id ticker model probability resolved_on stock_return benchmark_return beat", _forecasts),
     "facts": ("run_id id subject name metric value unit as_of source cited", _facts),

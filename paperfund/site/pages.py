@@ -14,6 +14,7 @@ from paperfund.audit.public_record import public_record
 from paperfund.audit.timestamps import stamps
 from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import byline, exchanges, role_title
+from paperfund.fund.decisions.theses import in_words
 from paperfund.fund.money import from_cents, show_money
 from paperfund.scoring.scorecard import scorecard
 from paperfund.scoring.training_cutoff import caveats
@@ -123,6 +124,7 @@ def template_environment() -> Environment:
         "number": lambda value, places=0: (
             "\N{EN DASH}" if value is None else f"{value:,.{places}f}".replace("-", "\N{MINUS SIGN}")
         ),
+        "condition": lambda claim: in_words(claim).replace(" -", " \N{MINUS SIGN}"),
         "cause": _public_cause,
         "words": lambda name: name.replace("_", " "),
         "author": byline,

@@ -8,29 +8,37 @@ from itertools import accumulate
 from operator import mul
 
 from paperfund.fund.accounting.orders_and_fills import Fill
+from paperfund.fund.analysis.briefing import Thesis
 from paperfund.fund.decisions.forecasts import ForecastOutcome
-from paperfund.fund.decisions.meeting import Target
+from paperfund.fund.decisions.meeting import Note, Point, Target
+from paperfund.fund.decisions.theses import ThesisStatus
 from paperfund.fund.market_data import Company
 from paperfund.fund.money import show_money
-from paperfund.fund.runs import DECIDE, RESOLVE, Run
+from paperfund.fund.runs import DECIDE, RESOLVE, Run, note_step, turns_of
 from paperfund.site.charts import Chart, Line, Marker, time_chart
 from paperfund.stores.fund.history import daily_quotes, results
+from paperfund.stores.fund.journal import read_theses
 from paperfund.stores.fund.record import Record
 
 
 @dataclass(frozen=True)
-class Thesis:
+class Chapter:
+    """One decision on a stock: what was argued, and what followed."""
+
     day: date
     author: str
     target: Target
     outcome: ForecastOutcome | None
+    heard: list[tuple[Note, Point]]  # what the analysts and debaters said of the stock that day
+    thesis: Thesis | None  # if it became the holding's
+    status: ThesisStatus | None
 
 
 @dataclass
 class StockPage:
     company: Company
     fills: list[Fill] = field(default_factory=list)
-    theses: list[Thesis] = field(default_factory=list)
+    chapters: list[Chapter] = field(default_factory=list)
     quotes: list[tuple[date, float, float]] = field(default_factory=list)  # day, close and split
 
     def chart(self, currency: str) -> Chart | None:
@@ -60,10 +68,16 @@ def stocks(record: Record, runs: Sequence[Run]) -> dict[str, StockPage]:
     for fill in fills:
         found[fill.ticker].fills.append(fill)
     outcomes = {(o.forecast_day, o.ticker): o for _, resolved in results(record, RESOLVE) for o in resolved.outcomes}
+    mandates, last = {run.day: run.terms.mandate for run in runs}, runs[-1].terms.mandate
+    held = {(t.made_on, name): (t, status) for t, status in read_theses(record) for name in last.names_of(t.ticker)}
     for day, decision in results(record, DECIDE):
-        for target in decision.targets:
-            outcome = outcomes.get((day, target.ticker))
-            found[target.ticker].theses.append(Thesis(day, decision.author, target, outcome))
+        steps = (note_step(*turn) for turn in turns_of(mandates[day]) if decision.argued)
+        notes = [note for step in steps if (note := record.steps.get(str(day), step))]
+        for target in decision.argued:
+            key = day, target.ticker
+            heard = [(note, point) for note in notes for point in note.points if point.ticker == target.ticker]
+            chapter = Chapter(day, decision.author, target, outcomes.get(key), heard, *held.get(key, (None, None)))
+            found[target.ticker].chapters.append(chapter)
     for day, quotes in daily_quotes(record, (run.day for run in runs)):
         for ticker, _, close, _, split in quotes:
             if ticker in found:

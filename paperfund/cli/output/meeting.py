@@ -11,6 +11,7 @@ from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.accounting.orders_and_fills import Cut
 from paperfund.fund.decisions.meeting import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.decisions.memories import Recollection
+from paperfund.fund.decisions.theses import in_words
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.runs import Fetched, Run, Settlement
 from paperfund.site.export import fill_as_json
@@ -38,6 +39,9 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
         _print_data_notes(day.fetched, run.terms.mandate.currency)
     if run.agenda in _NO_MEETING and day.protection:
         say(_NO_MEETING[run.agenda])
+    for thesis in day.broken:
+        broke = f"The thesis for {thesis.ticker} broke on {thesis.broken_on}: {in_words(thesis.broken_by)}."
+        paragraph(text(f"{broke} {day.answer_to(thesis)}", "yellow"), indent=0)
     if day.decision:
         _print_decision(day.decision)
     _print_orders(day)
@@ -143,8 +147,11 @@ def _print_note(note: Note, with_points: bool = True) -> None:
 def _print_decision(decision: Decision) -> None:
     _heading("Manager", decision.author)
     print_passage(decision.summary)
-    for target in decision.targets:
-        print_passage(target.thesis, f"{target.ticker} to {target.weight:.1%}: ", "bold")
+    for target in decision.argued:
+        asked = "kept, on a new thesis" if target in decision.renewed else f"to {target.weight:.1%}"
+        print_passage(target.thesis, f"{target.ticker} {asked}: ", "bold")
+        if target.wrong_if:
+            paragraph(text(f"Wrong if {', or '.join(map(in_words, target.wrong_if))}."), indent=4)
         if target.unopposed:
             paragraph(text("Nobody opposed this trade: the debate has no case against it.", "dim"), indent=4)
         lead = "The manager's own objection: " if target.unopposed else "To the other side: "
@@ -213,6 +220,7 @@ def _as_json(day: Day) -> dict[str, Any]:
         "memory_notice": day.recollection.notice if day.recollection else "",
         "notes": [asdict(note) for note in day.notes],
         "decision": day.decision and asdict(day.decision),
+        "broken_theses": [asdict(thesis) for thesis in day.broken],
         "cuts": [asdict(cut) for cut in _cuts(day)],
         "orders": [asdict(order) for order in day.orders],
         "later_fills": [fill_as_json(fill) for fill in day.later_fills],

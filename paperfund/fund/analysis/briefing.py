@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 
 from paperfund.fund.accounting.orders_and_fills import Order, Rule
@@ -10,6 +11,27 @@ from paperfund.fund.analysis.facts import FUND, Fact
 from paperfund.fund.analysis.metrics import METRICS, Metric
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Company
+
+
+@dataclass(frozen=True, slots=True)
+class Thesis:
+    """The argument for a holding, and the comparisons that would show it to be wrong."""
+
+    ticker: str
+    made_on: date
+    author: str
+    text: str
+    wrong_if: tuple[str, ...] = ()
+    broken_on: date | None = None
+    broken_by: str = ""  # the first of `wrong_if` that came true
+
+
+@dataclass(frozen=True, slots=True)
+class LastDecision:
+    day: date
+    author: str
+    view: str
+    weights: dict[str, Decimal]  # that it asked for
 
 
 @dataclass(frozen=True)
@@ -21,6 +43,8 @@ class Briefing:
     waiting: tuple[Order, ...]  # orders that stand whatever the manager decides
     barred: dict[str, Rule]  # shortlisted stocks that cannot be bought today, and why
     signals: tuple[Metric, ...] = ()  # custom metrics
+    theses: tuple[Thesis, ...] = ()
+    last_decision: LastDecision | None = None
 
     @property
     def tickers(self) -> tuple[str, ...]:

@@ -131,6 +131,8 @@ _WEEK = (
 _LETTER = (
     Metric("return_since_fund_began", "return since the fund began", "change", "from the fund's first possible fill"),
     Metric("gain_this_week", "gain this week", "amount", "realised or not, with dividends and after costs"),
+    Metric("trade_reason", "reason for the trade", "quote", "the manager's view on the day of the order, as audited"),
+    Metric("exit_rule", "rule behind the sale", "words", "the limit that made the order, with no decision"),
 )
 _MEMORY = Metric("memory", "memory", "quote", "something recalled, with the day on which it became known")
 _NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven days, as published"),)
@@ -139,6 +141,8 @@ METRICS = {m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS, *_
 RECORD_METRICS = tuple(metric.name for metric in (*_RECORD, *_WEEK))
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
 FILING_METRICS = tuple(metric.name for metric in _FILINGS)
+# Those that are worked out for a holding at every close, whether or not the desk meets.
+DAILY_METRICS = frozenset({*(metric.name for metric in (*_PRICES, *_FILINGS)), "vs_cost"})
 
 
 def metric_for(name: str, unit: Unit) -> Metric:

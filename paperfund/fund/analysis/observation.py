@@ -81,6 +81,14 @@ def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Seq
     return _facts(mandate, market, fund, shortlist, _market_metrics(market, mandate.benchmark))
 
 
+def stock_facts(market: MarketDay, benchmark: str) -> list[Fact]:
+    """The prices and filings of every stock in `market`, as facts."""
+    metrics = _market_metrics(market, benchmark)
+    return [
+        f for c in market.companies.values() for f in (*_price_facts(c, market, metrics), *_filing_facts(c, market))
+    ]
+
+
 def _facts(
     mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str], metrics: _Metrics
 ) -> list[Fact]:
@@ -93,7 +101,7 @@ def _facts(
         facts += _filing_facts(company, market)
         facts += _headline_facts(company, market)
     for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
-        facts += _holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
+        facts += holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
     return facts + _sector_facts(shortlist, mandate, market, metrics, fund.book)
 
 
@@ -147,7 +155,7 @@ def _headline_facts(company: Company, market: MarketDay) -> list[Fact]:
     ]
 
 
-def _holding_facts(company: Company, day: date, fund: FundDay) -> list[Fact]:
+def holding_facts(company: Company, day: date, fund: FundDay) -> list[Fact]:
     values: dict[str, float] = {"shares_held": 0, "weight": 0}
     if held := fund.book.positions.get(company.ticker):
         values = {

@@ -202,6 +202,7 @@ class Target:
     thesis: Passage
     answer: Passage
     unopposed: bool = False  # the other side's case in the debate has nothing against it
+    wrong_if: tuple[str, ...] = ()  # comparisons that are false on the day, and are tested at every later close
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,10 +221,15 @@ class Decision:
     rejected: tuple[Rejection, ...]
     unforecast: tuple[str, ...] = ()  # shortlisted, but with a missing, repeated or impossible forecast
     lesson: Passage | None = None  # weekly, from the forecasts that were resolved
+    renewed: tuple[Target, ...] = ()  # holdings that get a new thesis and keep their shares
+
+    @property
+    def argued(self) -> tuple[Target, ...]:
+        return *self.targets, *self.renewed
 
     @property
     def passages(self) -> tuple[Passage, ...]:
-        reasoning = (passage for target in self.targets for passage in (target.thesis, target.answer))
+        reasoning = (passage for target in self.argued for passage in (target.thesis, target.answer))
         return self.summary, *([self.lesson] if self.lesson else []), *reasoning
 
 

@@ -70,7 +70,7 @@ def memory_facts(recalled: Sequence[Memory]) -> list[Fact]:
 
 def decision_memories(day: date, decision: Decision, names: Mapping[str, str]) -> list[Memory]:
     memories = []
-    for target in decision.targets:
+    for target in decision.argued:
         text = f"The manager asked for {_request(target, names)}. {_without_memories(target.thesis)}"
         memories.append(Memory("decision", day, text, target.ticker, decision.author))
     if decision.lesson and decision.lesson.text and not decision.lesson.withheld:

@@ -14,6 +14,7 @@ from paperfund.fund.runs import (
 from paperfund.graph.context import Context
 from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
 from paperfund.graph.nodes.forecasts import resolve_forecasts
+from paperfund.graph.nodes.theses import check_theses
 from paperfund.graph.steps import CycleState, Effects, once
 from paperfund.guardrails.risk import protection, settlement
 from paperfund.guardrails.risk.targets_to_trades import orders_for, size_targets
@@ -59,7 +60,9 @@ def protect(state: CycleState, context: Context) -> CycleState:
         )
         return result, (lambda: context.record.books.add_orders(result.orders)) if result.orders else None
 
-    return {"protection": once(context, run, PROTECT, work)}
+    protected = once(context, run, PROTECT, work)
+    check_theses(context, run, state["settlement"], protected)
+    return {"protection": protected}
 
 
 def limit(state: CycleState, context: Context) -> CycleState:

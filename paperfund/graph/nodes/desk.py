@@ -19,6 +19,7 @@ from paperfund.fund.errors import FundError
 from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
 from paperfund.graph.context import Context
 from paperfund.graph.nodes.forecasts import track_record
+from paperfund.graph.nodes.theses import with_theses
 from paperfund.graph.steps import CycleState, Effects, once, watched
 
 
@@ -36,11 +37,13 @@ def observe(state: CycleState, context: Context) -> CycleState:
         briefing = observation.observe(mandate, market, fund, size, Signals())
         if (signals := _signals(context, run, market, briefing)).metrics:
             briefing = observation.observe(mandate, market, fund, size, signals)
-        briefing = briefing.with_facts(record)
+        briefing = with_theses(briefing.with_facts(record), context)
         shortest = len(settlement.book.positions) + MIN_NEWCOMERS
         while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
             size = min(size, len(briefing.shortlist)) - 1
-            briefing = observation.observe(mandate, market, fund, size, signals).with_facts(record)
+            briefing = with_theses(
+                observation.observe(mandate, market, fund, size, signals).with_facts(record), context
+            )
         return briefing.with_facts(Mask(briefing, view.names()).key()) if mandate.blind else briefing, None
 
     briefing = once(context, run, OBSERVE, work)

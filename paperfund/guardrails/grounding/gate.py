@@ -11,6 +11,7 @@ from paperfund.fund.analysis.metrics import Metric
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import Citation, Passage, argued_passage
 from paperfund.fund.market_data import Company
+from paperfund.guardrails.grounding.claims.conditions import MOST_CONDITIONS, condition
 from paperfund.guardrails.grounding.claims.language import BadClaim
 from paperfund.guardrails.grounding.claims.prover import Prover
 from paperfund.guardrails.grounding.claims.sentences import Printer
@@ -69,6 +70,18 @@ class Gate:
 
     def is_true(self, claim: str) -> bool:
         return not self._evidence(Argument(evidence=[claim]))[1]
+
+    def conditions(self, claims: Iterable[str], ticker: str, benchmark: str) -> tuple[tuple[str, ...], list[Fault]]:
+        """Those of a thesis's `wrong_if` that can stand, and the faults of the others."""
+        kept, faults = [], []
+        for claim in filter(None, map(printable, claims)):
+            try:
+                if self.is_true(spelt := condition(claim, self.facts, self.currency, ticker, benchmark)):
+                    raise BadClaim("already_true", "it is true today")
+                kept.append(spelt)
+            except BadClaim as error:
+                faults.append(Fault(error.kind, claim, str(error)))
+        return tuple(dict.fromkeys(kept))[:MOST_CONDITIONS], faults
 
     def facts_behind(self, passages: Iterable[Passage]) -> set[str]:
         """The ids of the facts that are needed to test the passages again."""

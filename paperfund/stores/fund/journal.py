@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.doubts import Doubt
 from paperfund.fund.accounting.orders_and_fills import Fill, Order
+from paperfund.fund.analysis.briefing import Thesis
 from paperfund.fund.decisions.meeting import AuditTest, Decision, Note
 from paperfund.fund.decisions.memories import Recollection
+from paperfund.fund.decisions.theses import Theses, ThesisStatus, carried, history
 from paperfund.fund.runs import (
     AUDITED,
     DECIDE,
@@ -16,6 +18,7 @@ from paperfund.fund.runs import (
     PROTECT,
     RECALL,
     SETTLE,
+    THESES,
     Fetched,
     Protection,
     Run,
@@ -25,6 +28,7 @@ from paperfund.fund.runs import (
     turns_of,
 )
 from paperfund.stores.fund.calls import StoredAttempt
+from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.runs import BlockCount
 
@@ -46,6 +50,18 @@ class Day:
     attempts: tuple[StoredAttempt, ...]
     blocks: tuple[BlockCount, ...]
     audit: tuple[AuditTest, ...]
+    broken: tuple[Thesis, ...]  # the theses that stood broken at its close
+
+    def answer_to(self, thesis: Thesis) -> str:
+        """What the manager did about a broken thesis, as a sentence."""
+        target = next((t for t in self.decision.argued if t.ticker == thesis.ticker), None) if self.decision else None
+        if target:
+            return "The manager gave a new thesis." if target.weight else "The manager asked to sell."
+        if any(
+            order.ticker == thesis.ticker and order.reason != "trim" and order.side == "sell" for order in self.orders
+        ):
+            return "A stop is selling it."
+        return "The manager neither sold nor gave a new thesis." if self.decision else "No decision was made."
 
 
 @dataclass(frozen=True)
@@ -77,7 +93,18 @@ def read_day(record: Record, run: Run) -> Day:
         tuple(record.calls.attempts(run_id)),
         tuple(record.steps.block_counts(run_id)),
         audit.tests if (audit := get(run_id, AUDITED)) else (),
+        tuple(thesis for thesis in (record.steps.latest(THESES, run_id) or Theses()).current if thesis.broken_on),
     )
+
+
+def read_theses(record: Record) -> list[tuple[Thesis, ThesisStatus]]:
+    """Every thesis that the fund has held, or has an order for, oldest first."""
+    if not (status := read_status(record)):
+        return []
+    states, mandate = [state for _, state in results(record, THESES)], status.run.terms.mandate
+    held = {*status.book.positions, *(order.ticker for order in status.waiting)}
+    last = carried(states[-1] if states else Theses(), record.steps.recent(DECIDE, 1), held, mandate)
+    return history([*states, last], mandate)
 
 
 def read_status(record: Record) -> FundStatus | None:

@@ -22,7 +22,12 @@ T = TypeVar("T")
 
 _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
 
-_LATEST = select(steps.c.result).where(steps.c.name == bindparam("name")).order_by(steps.c.run_id.desc()).limit(1)
+_LATEST = (
+    select(steps.c.result)
+    .where(steps.c.name == bindparam("name"), steps.c.run_id <= bindparam("through"))
+    .order_by(steps.c.run_id.desc())
+    .limit(1)
+)
 _NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
 _ALL = select(steps).where(steps.c.run_id == bindparam("run_id"))
 _ADD = insert(steps).on_conflict_do_nothing()
@@ -169,8 +174,9 @@ class Steps:
         stored = self._stored(run_id, step.name)
         return None if stored is None else from_json(step.result, stored)
 
-    def latest(self, step: Step[T]) -> T | None:
-        rows = self._database.execute(_LATEST, {"name": step.name})
+    def latest(self, step: Step[T], through: str = str(date.max)) -> T | None:
+        """Of the last run up to `through` that stored one."""
+        rows = self._database.execute(_LATEST, {"name": step.name, "through": through})
         return from_json(step.result, rows[0][0]) if rows else None
 
     def recent(self, step: Step[T], count: int) -> list[tuple[date, T]]:

@@ -102,6 +102,8 @@ _WORDINGS = {
     "missed_forecast": Wording("a forecast that missed gave {name} a {value} chance of beating the benchmark"),
     "missed_excess": _excess("after a forecast that missed"),
     "headline": Wording("a headline of {day} on {name} reads {value}"),
+    "trade_reason": Wording("On {day} the manager wrote of {name}: {value}"),
+    "exit_rule": Wording("the sale of {name} was made by {value}"),
     "memory": Wording("{name} remembers {value}"),
 }
 
