@@ -97,8 +97,11 @@ class _DatabaseVerifier:
             or any((each.bar.ticker, each.bar.day) not in corrected for each in full.corrections)
         ):
             raise Mismatch("it books a split or a dividend that its prices do not have")
-        self._headlines |= {(item.ticker, item.text) for item in batch.headlines}
-        if any((fact.subject, fact.value) not in self._headlines for fact in full.facts if fact.metric == "headline"):
+        self._headlines |= {(item.ticker, text) for item in batch.headlines for text in (item.text, item.summary)}
+        if any(fact.as_of >= run.day for fact in full.facts if fact.metric == "passage"):
+            raise Mismatch("it holds data from after its cut-off")
+        news = (fact for fact in full.facts if fact.metric in ("headline", "news_summary"))
+        if any((fact.subject, fact.value) not in self._headlines for fact in news):
             raise Mismatch("its desk was shown a headline that is not stored")
 
     def _check_published(self, run: Run, public: ReplayInputs | None, full: ReplayInputs) -> None:

@@ -22,7 +22,7 @@ MASKED_DAY = date(2100, 1, 4)
 
 MASKED = "masked for a blind run"
 _BENCHMARK = "BENCH"
-_SIZES = ("amount", "scaled", "count")  # a company's volume or revenue would give it away
+_SIZES = ("amount", "scaled", "count", "days")  # a company's volume, revenue or dates would give it away
 _SHARES = ("shares_held", "bought_shares", "sold_shares")
 _HOLDING_METRICS = (*_SHARES, "market_value", "unrealized_pnl")
 _MONTH = (

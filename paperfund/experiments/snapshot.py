@@ -95,8 +95,9 @@ def take_snapshot(plan: ExperimentPlan, setup: RunSetup, days: Sequence[date], f
         keys = ("ticker", "published", "headline", "summary", "source")
         lines = (json.dumps(dict(zip(keys, astuple(item), strict=True)), default=str) + "\n" for item in headlines)
         (folder / "news.jsonl").write_text("".join(lines), encoding="utf-8")
-    if plan.base.data_folder.is_dir() and (signals := FolderListing(plan.base.data_folder).find(SIGNALS_FILE)):
-        shutil.copyfile(signals, folder / SIGNALS_FILE)
+    for name in (SIGNALS_FILE, "earnings.csv", "filings") if plan.base.data_folder.is_dir() else ():
+        if own := FolderListing(plan.base.data_folder).find(name):
+            shutil.copytree(own, folder / name) if own.is_dir() else shutil.copyfile(own, folder / name)
     for copy, notes in {notes_folder(v): v.settings.file.memory.notes for v in plan.variants}.items():
         _copy_notes(plan.base.folder / notes, folder / copy)
 

@@ -59,6 +59,16 @@ class Filing:
 
 
 @dataclass(frozen=True, slots=True)
+class Document:
+    """The text of an annual or quarterly report, or of an earnings release. It is known from the day after `filed`."""
+
+    ticker: str
+    filed: date
+    form: Literal["10-K", "10-Q", "8-K"]
+    address: str  # where its source finds it
+
+
+@dataclass(frozen=True, slots=True)
 class Company:
     ticker: str
     name: str

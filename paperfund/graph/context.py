@@ -15,6 +15,7 @@ from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.runs import Run, Terms
 from paperfund.gateway.calls import Asker
 from paperfund.gateway.tracing import Tracer
+from paperfund.graph.data.filing_library import FilingLibrary
 from paperfund.graph.data.intake import Intake
 from paperfund.graph.data.market_view import MarketView
 from paperfund.market.calendar import Calendar
@@ -31,6 +32,7 @@ class Context:
     clock: Clock
     tracer: Tracer = field(default_factory=Tracer)
     recall: Callable[[Briefing], Recollection] = lambda briefing: Recollection()
+    library: Callable[[], FilingLibrary] | None = None  # None where no role could read a filing
     signals: Callable[[MarketDay, Sequence[date], Sequence[str]], Signals] | None = None
     auditor: Asker | None = None  # needed where a model fills a role
     model_problem: str = ""  # why the models cannot be called. Settlement and stops still run

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from paperfund.desk.custom import CustomDesk, RecordedDesk
@@ -22,10 +22,11 @@ from paperfund.gateway.gateway import Gateway, open_tracer
 from paperfund.gateway.models import Model
 from paperfund.gateway.tracing import Tracer
 from paperfund.graph.context import Context
+from paperfund.graph.data.filing_library import FilingLibrary
 from paperfund.graph.data.intake import WARM_UP, Intake
 from paperfund.graph.data.sources import open_fallback, open_source
 from paperfund.graph.extensions import Extensions, load_extensions
-from paperfund.graph.nodes.recall import open_recaller
+from paperfund.graph.nodes.recall import open_index, open_recaller
 from paperfund.graph.nodes.signals import SignalReader
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.market.calendar import Calendar
@@ -138,6 +139,11 @@ class RunSetup:
         routes = self.routes | ({role: models.route(role) for role in (LETTER, AUDIT)} if with_letter else {})
         return Gateway(routes, models.policy(), models.budget(total_budget), log, self.secrets, tracer)
 
+    def library(self, record: Record, folder: Path) -> FilingLibrary:
+        return FilingLibrary(
+            self.source, record.memories.passages, partial(open_index, self.settings, self.secrets, folder)
+        )
+
     @contextmanager
     def open(self) -> Iterator[Context]:
         with write_record(self.settings.folder, self.clock) as record, self.context(record) as context:
@@ -178,6 +184,9 @@ class RunSetup:
                 self.clock,
                 tracer,
                 recall,
+                library=partial(self.library, record, folder or self.settings.folder)
+                if self.routes or self._custom_desks
+                else None,
                 signals=self.signal_reader,
                 auditor=gateway if self.routes else None,
                 model_problem=self.model_problem,

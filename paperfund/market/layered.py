@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Document, Filing, Flag, Headline
 from paperfund.market.source import Source
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -30,6 +30,9 @@ class LayeredSource(Source):
             self._supplied.companies(tickers)
             self._supplied.filings(tickers, day)
             self._supplied.headlines(tickers, _NEVER, _NEVER)
+            self._supplied.earnings_dates(tickers, day)
+            for ticker in tickers:
+                self._supplied.documents(ticker, day)
         self._live.check(tickers, day, known)
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:
@@ -49,6 +52,19 @@ class LayeredSource(Source):
         covered = {filing.ticker for filing in supplied}
         live = self._live.filings([ticker for ticker in tickers if ticker not in covered], before)
         return sorted([*supplied, *live], key=lambda filing: (filing.ticker, filing.filed))
+
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        return (self._supplied.documents(ticker, before) if self._supplied else []) or self._live.documents(
+            ticker, before
+        )
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        if self._supplied and document in self._supplied.documents(document.ticker, date.max):
+            return self._supplied.paragraphs(document)
+        return self._live.paragraphs(document)
+
+    def earnings_dates(self, tickers: Sequence[str], day: date) -> dict[str, date]:
+        return self._supplied.earnings_dates(tickers, day) if self._supplied else {}
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         companies = {company.ticker: company for company in self._live.companies(tickers)}
@@ -97,6 +113,15 @@ class FallbackSource(Source):
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         return self._first.filings(tickers, before)
+
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        return self._first.documents(ticker, before)
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        return self._first.paragraphs(document)
+
+    def earnings_dates(self, tickers: Sequence[str], day: date) -> dict[str, date]:
+        return self._first.earnings_dates(tickers, day)
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         return self._first.companies(tickers)

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Protocol
 
-from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Document, Filing, Flag, Headline
 
 
 class Source(Protocol):
@@ -40,6 +40,18 @@ class Source(Protocol):
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         """Reports with `filed < before`: one filed that day may have come after the close."""
         return []
+
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        """Those with `filed < before`. Nothing is downloaded but the list."""
+        return []
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        """The document's prose, each paragraph after its section's name. Raises FundError if it cannot be had."""
+        return []
+
+    def earnings_dates(self, tickers: Sequence[str], day: date) -> dict[str, date]:
+        """The next day on which each is to report, from `day` on, as announced before `day`."""
+        return {}
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         """Names and sectors, of only those tickers that the source knows."""

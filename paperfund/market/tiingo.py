@@ -11,7 +11,7 @@ import httpx
 from pydantic import BaseModel, Field, TypeAdapter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.market_data import Bar, Filing
+from paperfund.fund.market_data import Bar, Document, Filing
 from paperfund.market.edgar.client import Edgar
 from paperfund.market.source import Source
 
@@ -77,6 +77,12 @@ class TiingoSource(Source):
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
         return self._edgar.filings(tickers, before) if self._edgar else []
+
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        return self._edgar.documents(ticker, before) if self._edgar else []
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        return self._edgar.paragraphs(document) if self._edgar else []
 
     def _history(self, ticker: str, since: date, through: date) -> _Fetched:
         if (fetched := self._fetched.get(ticker)) is None or (since < fetched.since and not fetched.problem):

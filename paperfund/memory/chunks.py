@@ -50,6 +50,10 @@ def chunks_of(document: str, markdown: bool) -> Iterator[Chunk]:
                 yield Chunk(headings, text)
 
 
+def pieces_of(paragraph: str) -> list[str]:
+    return list(_packed([one_line(paragraph)]))
+
+
 def one_line(text: str) -> str:
     """The text on one line, without control characters or the invisible ones that can hide or reorder words."""
     if not text.isprintable():

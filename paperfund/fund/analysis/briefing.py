@@ -45,6 +45,8 @@ class Briefing:
     signals: tuple[Metric, ...] = ()  # custom metrics
     theses: tuple[Thesis, ...] = ()
     last_decision: LastDecision | None = None
+    new_headlines: tuple[str, ...] = ()  # the ids of the stories that broke since then, best first
+    notice: str = ""  # why passages of filings are missing
 
     @property
     def tickers(self) -> tuple[str, ...]:

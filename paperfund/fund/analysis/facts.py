@@ -52,11 +52,11 @@ def show_value(value: float | str, metric: Metric, currency: str, more: int = 0)
         case "scaled":
             size, word = next((scale for scale in SCALES if abs(value) >= scale[0]), (1, ""))
             return show_money(value / size, currency, 2 + more) + word
-        case "score":
-            return f"{value:.{3 + more}f}"
+        case "score" | "multiple":
+            return f"{value:.{more + (3 if metric.display == 'score' else 2)}f}"
         case "figure":
             return f"{value:,.{more}f}" if abs(value) >= 1000 else f"{Decimal(f'{value:.{4 + more}g}'):f}"
-        case "count":
+        case "count" | "days":
             return f"{value:,.{8 + more}f}".rstrip("0").removesuffix(".")
         case _:
             return f"{value:,.{1 + more}f}"

@@ -9,8 +9,10 @@ Floats = NDArray[np.float64]
 
 YEAR = 252
 WINDOW = YEAR + 1  # a year's return needs the close before it
+_FLAT = 1e-12  # a smaller variance is only rounding
 _RSI_DAYS = 14
 _VOLATILITY_DAYS = 20
+_RISK_DAYS = 60
 
 # By metric, the number of closes that it is worked out from.
 CLOSES_NEEDED = {
@@ -21,6 +23,9 @@ CLOSES_NEEDED = {
     "volatility_20d": _VOLATILITY_DAYS + 1,
     **dict.fromkeys(("high_52w", "low_52w", "drawdown"), YEAR),
     "rsi_14": WINDOW,
+    "beta": WINDOW,
+    **dict.fromkeys(("book_volatility", "book_correlation"), _RISK_DAYS + 1),
+    "breadth": max(AVERAGE_DAYS),
 }
 
 
@@ -59,6 +64,31 @@ def excess_returns(metrics: dict[str, Floats], benchmark: dict[str, float]) -> d
         f"excess_return_{days}d": metrics[f"return_{days}d"] - benchmark[f"return_{days}d"]
         for days in EXCESS_RETURN_DAYS
     }
+
+
+def betas(series: Floats, benchmark: Floats) -> Floats:
+    """The slope of each column's daily returns on the benchmark's, over a year."""
+    own, market = _deviations(series, YEAR), _deviations(benchmark[:, None], YEAR)[:, 0]
+    variance = float(market @ market)
+    return market @ own / variance if variance > _FLAT else np.full(series.shape[1], np.nan)
+
+
+def book_risk(series: Floats, weights: Floats) -> tuple[float, Floats]:
+    """The annual volatility that these weights would have had, and each column's correlation with them."""
+    own = _deviations(series, _RISK_DAYS)
+    book = own[:, weights > 0] @ weights[weights > 0]
+    if not (variance := float(book @ book)) > _FLAT:
+        return np.nan, np.full(series.shape[1], np.nan)
+    sizes = np.sqrt((own**2).sum(axis=0) * variance)
+    return (variance / (_RISK_DAYS - 1) * YEAR) ** 0.5, book @ own / np.where(sizes > _FLAT, sizes, np.nan)
+
+
+def _deviations(series: Floats, days: int) -> Floats:
+    """The last daily returns less their mean. NaN where the history is too short."""
+    if len(series) <= days:
+        return np.full((days, series.shape[1]), np.nan)
+    daily = series[-days:] / series[-days - 1 : -1] - 1
+    return np.asarray(daily - daily.mean(axis=0))
 
 
 def _rsi(changes: Floats) -> Floats:

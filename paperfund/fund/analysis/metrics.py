@@ -5,8 +5,9 @@ from typing import Literal
 
 Unit = Literal["ratio", "money", "shares", "number", "text"]
 Display = Literal[
-    "percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "rate", "quote", "words"
-]
+    "percent", "change", "price", "amount", "scaled", "count", "decimal", "score", "figure", "rate", "quote", "words",
+    "multiple", "days",
+]  # fmt: skip
 
 _UNITS: dict[Display, Unit] = {
     "percent": "ratio",
@@ -18,6 +19,8 @@ _UNITS: dict[Display, Unit] = {
     "count": "shares",
     "decimal": "number",
     "score": "number",
+    "multiple": "number",
+    "days": "shares",
     "figure": "number",
     "quote": "text",
     "words": "text",  # written by our own code, so set without quotation marks
@@ -63,6 +66,12 @@ _PRICES = (
     Metric("high_52w", "52-week high", "price", "highest of 252 adjusted closes"),
     Metric("low_52w", "52-week low", "price", "lowest of 252 adjusted closes"),
     Metric("drawdown", "drawdown", "change", "close / high_52w - 1; for the fund, NAV against its high"),
+    Metric("beta", "beta", "multiple", "the slope of 252 daily returns on the benchmark's", ("beta",)),
+)
+_CONTEXT = (
+    Metric("book_correlation", "correlation with the book", "multiple", "of 60 daily returns, at today's weights"),
+    Metric("book_volatility", "volatility at today's weights", "percent", "of 60 daily returns, annualised"),
+    Metric("breadth", "breadth", "percent", "the share of the universe that is above its 200-day average"),
 )
 _BOOK = (
     Metric("shares_held", "shares held", "count", "shares in the book after the day's fills"),
@@ -98,6 +107,18 @@ _FILINGS = (
     Metric("operating_margin", "operating margin", "percent", "operating income / revenue, latest period"),
     Metric("net_margin", "net margin", "percent", "net income / revenue, latest period"),
     Metric("liabilities_to_assets", "liabilities to assets", "percent", "liabilities / assets, latest report"),
+    Metric(
+        "previous_revenue_growth", "previous quarter's revenue growth", "change", "revenue_growth a quarter earlier"
+    ),
+    Metric(
+        "earlier_revenue_growth", "revenue growth two quarters back", "change", "revenue_growth two quarters earlier"
+    ),
+    Metric("last_year_net_margin", "net margin a year before", "percent", "net_margin of the period a year before"),
+)
+_DATES = (
+    Metric("report_period", "latest reported period", "words", "the period of the growth and the margins"),
+    Metric("report_age", "age of the latest report", "days", "calendar days since it was filed"),
+    Metric("days_to_earnings", "wait for earnings", "days", "calendar days to the date that had been announced"),
 )
 _RECORD = (
     Metric("forecasts_resolved", "forecasts resolved", "count", "forecasts whose 20 days have passed", ("forecasts",)),
@@ -135,12 +156,18 @@ _LETTER = (
     Metric("exit_rule", "rule behind the sale", "words", "the limit that made the order, with no decision"),
 )
 _MEMORY = Metric("memory", "memory", "quote", "something recalled, with the day on which it became known")
-_NEWS = (Metric("headline", "headline", "quote", "a headline of the last seven days, as published"),)
+_QUOTES = (
+    Metric("headline", "headline", "quote", "a recent headline, as published"),
+    Metric("news_summary", "summary of a headline", "quote", "as published"),
+    Metric("passage", "passage of a filing", "quote", "as filed"),
+)
 
-METRICS = {m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_NEWS, *_RECORD, *_WEEK, *_LETTER, _MEMORY)}
+METRICS = {m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_QUOTES, *_RECORD, *_WEEK, *_LETTER, _MEMORY)}
+METRICS |= {metric.name: metric for metric in (*_CONTEXT, *_DATES)}
 RECORD_METRICS = tuple(metric.name for metric in (*_RECORD, *_WEEK))
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
 FILING_METRICS = tuple(metric.name for metric in _FILINGS)
+DATE_METRICS = tuple(metric.name for metric in _DATES)
 # Those that are worked out for a holding at every close, whether or not the desk meets.
 DAILY_METRICS = frozenset({*(metric.name for metric in (*_PRICES, *_FILINGS)), "vs_cost"})
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
 from itertools import chain, zip_longest
 from math import isnan, nan
 from statistics import fmean
@@ -16,8 +16,9 @@ from paperfund.fund.accounting.orders_and_fills import Fill, Order, Rule
 from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.fundamentals import filing_metrics
-from paperfund.fund.analysis.indicators import YEAR, Floats, excess_returns, price_metrics
+from paperfund.fund.analysis.indicators import YEAR, Floats, betas, book_risk, excess_returns, price_metrics
 from paperfund.fund.analysis.metrics import LIMIT_METRICS, RETURN_DAYS
+from paperfund.fund.analysis.news import stories, story_facts, tickers_per_headline
 from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import Bar, Company, Filing, Headline
@@ -30,8 +31,8 @@ BOOK_METRICS = frozenset(
     | {"unrealized_pnl", "vs_cost", "bought_shares", "sold_shares", "fill_price", *LIMIT_METRICS}
 )
 _HEADLINES_PER_STOCK = 3
-_HEADLINE_LENGTH = 200
 _BOOK = "book"
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 _Metrics = dict[str, dict[str, float]]  # by metric, then by ticker
 MIN_NEWCOMERS = 5
@@ -49,6 +50,8 @@ class MarketDay:
     headlines: Sequence[Headline]  # oldest first
     filings: Mapping[str, Sequence[Filing]]
     splits: Sequence[Bar]
+    news_since: datetime = _NEVER  # the last decision's cut-off
+    earnings: Mapping[str, date] = field(default_factory=dict)  # the next report's day, where it has been announced
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,16 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signa
     headline_counts = Counter(headline.ticker for headline in market.headlines)
     shortlist = pick_shortlist(held, candidates, size, metrics, headline_counts, market.day)
 
-    facts = _facts(mandate, market, fund, shortlist, metrics)
+    news, new = _news(market, shortlist, held)
+    facts = [*_facts(mandate, market, fund, shortlist, metrics), *news]
     if signals.metrics:
         facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
 
     companies = tuple(market.companies[ticker] for ticker in shortlist)
     barred = {ticker: fund.barred[ticker] for ticker in shortlist if ticker in fund.barred}
-    return Briefing(market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics)
+    return Briefing(
+        market.day, mandate, companies, tuple(facts), fund.waiting, barred, signals.metrics, new_headlines=new
+    )
 
 
 def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Sequence[str]) -> list[Fact]:
@@ -99,10 +105,25 @@ def _facts(
         company = market.companies[ticker]
         facts += _price_facts(company, market, metrics)
         facts += _filing_facts(company, market)
-        facts += _headline_facts(company, market)
     for ticker in sorted({*shortlist, *(fill.ticker for fill in fund.fills)}):
         facts += holding_facts(market.companies.get(ticker) or Company(ticker, ticker), market.day, fund)
+    facts += _context_facts(mandate, market, fund.book, shortlist, metrics)
     return facts + _sector_facts(shortlist, mandate, market, metrics, fund.book)
+
+
+def _news(market: MarketDay, shortlist: Sequence[str], held: Sequence[str]) -> tuple[list[Fact], tuple[str, ...]]:
+    """Each stock's best stories as facts, and the ids of the new ones, best first."""
+    by_ticker, spread = dict[str, list[Headline]](), tickers_per_headline(market.headlines)
+    for item in market.headlines:
+        by_ticker.setdefault(item.ticker, []).append(item)
+    facts, new = list[Fact](), dict[str, float]()
+    for company in (market.companies[ticker] for ticker in shortlist):
+        best = stories(company, by_ticker.get(company.ticker, []), spread, market.news_since)[:_HEADLINES_PER_STOCK]
+        for number, story in enumerate(best, start=1):
+            told = story_facts(company, story, number, market.source, with_summary=number == 1)
+            facts += told
+            new |= {told[0].id: story.score + (company.ticker in held)} if story.is_new else {}
+    return facts, tuple(sorted(new, key=lambda id_: -new[id_]))
 
 
 def _market_metrics(market: MarketDay, benchmark: str) -> _Metrics:
@@ -112,6 +133,7 @@ def _market_metrics(market: MarketDay, benchmark: str) -> _Metrics:
     arrays = {name: values * traded for name, values in price_metrics(market.adjusted_closes).items()}
     column = tickers.index(benchmark)
     excess = excess_returns(arrays, {name: values[column] for name, values in arrays.items()})
+    excess["beta"] = betas(market.adjusted_closes, market.adjusted_closes[:, column]) * traded
     for values in excess.values():
         values[column] = nan
     return {name: dict(zip(tickers, values.tolist(), strict=True)) for name, values in (arrays | excess).items()}
@@ -126,33 +148,17 @@ def _price_facts(company: Company, market: MarketDay, metrics: _Metrics) -> list
 
 
 def _filing_facts(company: Company, market: MarketDay) -> list[Fact]:
-    if not (filings := market.filings.get(company.ticker)):
-        return []
-    bar = market.bars.get(company.ticker)
-    splits = [split for split in market.splits if split.ticker == company.ticker]
-    values = filing_metrics(filings, splits, market.day, float(bar.close) if bar else nan)
-    return number_facts(company.ticker, company.name, values, market.day, f"filings to {filings[-1].filed}")
-
-
-def _headline_facts(company: Company, market: MarketDay) -> list[Fact]:
-    newest_first = (item for item in reversed(market.headlines) if item.ticker == company.ticker)
-    distinct: dict[str, Headline] = {}
-    for item in newest_first:
-        if len(item.text) <= _HEADLINE_LENGTH:  # cutting a longer one could change what it says
-            distinct.setdefault(item.text, item)
-    return [
-        Fact(
-            id=f"{company.ticker}.headline" + (f"_{number}" if number > 1 else ""),
-            subject=company.ticker,
-            name=company.name,
-            metric="headline",
-            value=item.text,
-            unit="text",
-            as_of=item.published.date(),
-            source=item.publisher or market.source,
-        )
-        for number, item in enumerate(list(distinct.values())[:_HEADLINES_PER_STOCK], start=1)
-    ]
+    ticker, day = company.ticker, market.day
+    due = {"days_to_earnings": (market.earnings[ticker] - day).days} if ticker in market.earnings else {}
+    facts = number_facts(ticker, company.name, due, day, "the date that was announced")
+    filings, bar = market.filings.get(ticker, ()), market.bars.get(ticker)
+    splits = [split for split in market.splits if split.ticker == ticker] if filings else []
+    if not (values := filing_metrics(filings, splits, day, float(bar.close) if bar else nan)):
+        return facts
+    newest, source = max(filings, key=lambda filing: filing.period_end), f"filings to {filings[-1].filed}"
+    ending = f"the {'quarter' if 'revenue' in values else 'year'} to {newest.period_end}"
+    facts += number_facts(ticker, company.name, values | {"report_age": (day - newest.filed).days}, day, source)
+    return [*facts, Fact(f"{ticker}.report_period", ticker, company.name, "report_period", ending, "text", day, source)]
 
 
 def holding_facts(company: Company, day: date, fund: FundDay) -> list[Fact]:
@@ -186,6 +192,21 @@ def _fund_facts(mandate: Mandate, day: date, fund: FundDay) -> list[Fact]:
     values |= {m: float(series[m][0]) for m in ("volatility_20d", *(f"return_{n}d" for n in RETURN_DAYS))}
     limits = {m: float(limit) for m in LIMIT_METRICS if (limit := getattr(mandate.limits, m)) is not None}
     return number_facts(FUND, "the fund", values, day, _BOOK) + number_facts(FUND, "the fund", limits, day, "mandate")
+
+
+def _context_facts(
+    mandate: Mandate, market: MarketDay, book: Book, shortlist: Sequence[str], metrics: _Metrics
+) -> list[Fact]:
+    weights = np.array([book.positions[t].value / book.nav if t in book.positions else 0 for t in market.companies])
+    volatility, correlations = book_risk(market.adjusted_closes, weights)
+    trends = [value > 0 for ticker in mandate.universe if not isnan(value := metrics["vs_sma_200"][ticker])]
+    values = {"book_volatility": volatility, "breadth": fmean(trends or [nan])}
+    facts = number_facts(FUND, "the fund", values, market.day, market.source)
+    for company, correlation in zip(market.companies.values(), correlations.tolist(), strict=True):
+        if company.ticker in shortlist and company.ticker in market.bars:
+            values = {"book_correlation": correlation}
+            facts += number_facts(company.ticker, company.name, values, market.day, market.source)
+    return facts
 
 
 def _sector_facts(

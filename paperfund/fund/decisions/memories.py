@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Literal
 
-MemoryKind = Literal["decision", "outcome", "lesson", "note"]
+MemoryKind = Literal["decision", "outcome", "lesson", "note", "filing"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Memory:
     known: date  # no run for an earlier day may recall it
     text: str
     ticker: str = ""
-    source: str = ""  # a note's file and headings, or who wrote it
+    source: str = ""  # a note's file and headings, a filing's form and section, or who wrote it
 
     @cached_property
     def key(self) -> str:

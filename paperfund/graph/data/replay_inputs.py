@@ -149,11 +149,15 @@ def _closes_needed(
         needed.update({ticker: max(days, needed.get(ticker, 0)) for ticker in tickers})
 
     for fact in facts:
+        if fact.metric == "breadth":
+            need((ticker for ticker in mandate.universe if ticker in today), CLOSES_NEEDED[fact.metric])
+        if fact.metric.startswith("book_") and (settlement := steps.get(SETTLE)):
+            need(settlement.book.positions, CLOSES_NEEDED.get(fact.metric, 0))
         if fact.subject != FUND and (days := CLOSES_NEEDED.get(fact.metric)):
             subject = aliases.get(fact.subject, fact.subject)
             sector = (t for t in mandate.universe if market.sectors.get(t, UNCLASSIFIED) == subject)
             need((ticker for ticker in (subject, *sector) if ticker in today), days)
-            need([mandate.benchmark] if fact.metric.startswith("excess_") else [], days)
+            need([mandate.benchmark] if fact.metric.startswith(("excess_", "beta")) else [], days)
     if resolution := steps.get(RESOLVE):
         forecast = (outcome.ticker for outcome in resolution.outcomes)
         need(_with_new_names(run, (mandate.benchmark, *forecast)), FORECAST_DAYS + 1)

@@ -1,5 +1,7 @@
 """The desk's nodes: the briefing, recall, the analysts' and debaters' notes, the decision and the audit."""
 
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from paperfund.desk.blind import Mask
@@ -19,6 +21,7 @@ from paperfund.fund.errors import FundError
 from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
 from paperfund.graph.context import Context
 from paperfund.graph.nodes.forecasts import track_record
+from paperfund.graph.nodes.passages import with_passages
 from paperfund.graph.nodes.theses import with_theses
 from paperfund.graph.steps import CycleState, Effects, once, watched
 
@@ -30,27 +33,43 @@ def observe(state: CycleState, context: Context) -> CycleState:
         raise FundError(f"The desk could not sit, since its models are not set up. {context.model_problem}")
 
     def work() -> tuple[Briefing, Effects]:
-        market = view.market_day(state["fetched"].source, watched(state), run.day, run.cutoff)
+        market = _market_day(state, context)
         navs = context.record.books.recent_navs(WINDOW)
         fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
         size, record = mandate.shortlist, track_record(context, run)
+        library = context.library() if context.library and not mandate.blind else None
+
+        def completed(briefing: Briefing) -> Briefing:
+            return with_theses(briefing.with_facts(record), context)
+
         briefing = observation.observe(mandate, market, fund, size, Signals())
         if (signals := _signals(context, run, market, briefing)).metrics:
             briefing = observation.observe(mandate, market, fund, size, signals)
-        briefing = with_theses(briefing.with_facts(record), context)
-        shortest = len(settlement.book.positions) + MIN_NEWCOMERS
+        briefing, shortest = completed(briefing), len(settlement.book.positions) + MIN_NEWCOMERS
         while min(size, len(briefing.shortlist)) > shortest and not _fits(context, run, briefing):
             size = min(size, len(briefing.shortlist)) - 1
-            briefing = with_theses(
-                observation.observe(mandate, market, fund, size, signals).with_facts(record), context
-            )
-        return briefing.with_facts(Mask(briefing, view.names()).key()) if mandate.blind else briefing, None
+            briefing = completed(observation.observe(mandate, market, fund, size, signals))
+        if mandate.blind:
+            return briefing.with_facts(Mask(briefing, view.names()).key()), None
+        if not library:
+            return briefing, None
+        fuller = with_passages(briefing, library)
+        briefing = fuller if fuller.facts == briefing.facts or _fits(context, run, fuller) else briefing
+        return briefing, partial(context.record.memories.add, run.run_id, library.new) if library.new else None
 
     briefing = once(context, run, OBSERVE, work)
     if not mandate.blind:
         return {"briefing": briefing}
     mask = Mask(briefing, view.names())
     return {"briefing": mask.briefing(), "mask": mask}
+
+
+def _market_day(state: CycleState, context: Context) -> MarketDay:
+    run, tickers, last = state["run"], watched(state), context.record.steps.last_run_with(DECIDE)
+    market = context.market(run).market_day(state["fetched"].source, tickers, run.day, run.cutoff)
+    decided = context.record.runs.get(last) if last else None
+    since = decided.cutoff if decided else run.cutoff - timedelta(days=1)
+    return replace(market, news_since=since, earnings=context.intake.source.earnings_dates(tickers, run.day))
 
 
 def _signals(context: Context, run: Run, market: MarketDay, briefing: Briefing) -> Signals:
@@ -66,6 +85,7 @@ def recall(state: CycleState, context: Context) -> CycleState:
 
     def work() -> tuple[Recollection, Effects]:
         result = context.recall(briefing) if briefing.mandate.memory else Recollection()
+        result = replace(result, notice=f"{briefing.notice} {result.notice}".strip())
         return result, partial(context.record.memories.add, run.run_id, result.new_notes) if result.new_notes else None
 
     return {"briefing": briefing.with_facts(memory_facts(once(context, run, RECALL, work).recalled))}

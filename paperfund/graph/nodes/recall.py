@@ -63,13 +63,20 @@ class Recaller:
         return tuple(memory for memory in interleaved if memory)[: self._items]
 
 
+def open_index(settings: Settings, secrets: Mapping[str, str], folder: Path, ticker: str = "") -> MemoryIndex:
+    """The fund's own memories or, with `ticker`, that stock's filings."""
+    section, part = settings.file.memory, f"filings-{ticker.encode().hex()}" if ticker else ""
+    fund = sha256(str(folder.resolve()).encode()).hexdigest()[:12] if section.url else ""
+    collection = "-".join(filter(None, ("paperfund", fund, part)))
+    location = section.url or folder / INDEX_FOLDER / part
+    return MemoryIndex(location, section.embedder, collection, secrets.get("QDRANT_API_KEY"))
+
+
 @contextmanager
 def open_recaller(
     settings: Settings, secrets: Mapping[str, str], record: Record, folder: Path, *, searchable: bool
 ) -> Iterator[Recaller]:
     """`folder` is where the record lives, which for a backtest is not where its notes do."""
     section = settings.file.memory
-    collection = "paperfund-" + sha256(str(folder.resolve()).encode()).hexdigest()[:12] if section.url else "paperfund"
-    location = section.url or folder / INDEX_FOLDER
-    with closing(MemoryIndex(location, section.embedder, collection, secrets.get("QDRANT_API_KEY"))) as index:
+    with closing(open_index(settings, secrets, folder)) as index:
         yield Recaller(record, index, settings.folder / section.notes, section.items if searchable else 0)

@@ -1,13 +1,17 @@
 """Asks EDGAR once for each company, within the SEC's rules for programs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from paperfund.fund.market_data import Filing
+from paperfund.fund.errors import FundError
+from paperfund.fund.market_data import Document, Filing
+from paperfund.market.documents import html_paragraphs
 from paperfund.market.edgar.reports import first_filed
+from paperfund.market.edgar.submissions import listed_documents, press_release
 from paperfund.market.source import without_restatements
 
 if TYPE_CHECKING:
@@ -30,8 +34,10 @@ class Edgar:
         self.problem = ""
         # A header is one line of ASCII.
         self._user_agent = " ".join(["paperfund", *contact.encode("ascii", "ignore").decode().split()])
-        self._index_url = f"{(base_url or 'https://www.sec.gov').rstrip('/')}/files/company_tickers.json"
-        self._facts_url = f"{(base_url or 'https://data.sec.gov').rstrip('/')}/api/xbrl/companyfacts"
+        self._site_url = (base_url or "https://www.sec.gov").rstrip("/")
+        self._data_url = (base_url or "https://data.sec.gov").rstrip("/")
+        self._index_url = f"{self._site_url}/files/company_tickers.json"
+        self._documents: dict[str, list[Document]] = {}
         self._ciks: dict[str, int] | None = None
         self._filings: dict[str, list[Filing]] = {}
         self._failed_in_a_row = 0
@@ -44,28 +50,57 @@ class Edgar:
             self._fetch(new)
         return [filing for ticker in domestic for filing in self._filings[ticker] if filing.filed < before]
 
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        """Among the company's last thousand filings or so. Raises FundError if the list could not be had."""
+        if "." not in ticker and ticker not in self._documents:
+            with self._client() as client:
+                ciks = self._ciks_of(client, ticker)
+                urls = {cik: f"{self._data_url}/submissions/CIK{cik:010d}.json" for cik in ciks}
+                lists = [self._get(client, url, partial(listed_documents, ticker, cik)) for cik, url in urls.items()]
+            if self.problem and (not ciks or None in lists):
+                raise FundError(self.problem)
+            self._documents[ticker] = sorted((d for each in lists for d in each or ()), key=lambda each: each.filed)
+        return [document for document in self._documents.get(ticker, ()) if document.filed < before]
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        with self._client() as client:
+            text = self._get(client, f"{self._site_url}/Archives/edgar/data/{document.address}", str, is_json=False)
+        if text is None:
+            raise FundError(self.problem or _FAILED)
+        return html_paragraphs(press_release(text) if document.form == "8-K" else text, document.form)
+
     def _fetch(self, tickers: list[str]) -> None:
+        self._filings |= {ticker: [] for ticker in tickers}
+        with suppress(FundError), self._client() as client:
+            for ticker in tickers:
+                urls = (
+                    f"{self._data_url}/api/xbrl/companyfacts/CIK{cik:010d}.json"
+                    for cik in self._ciks_of(client, ticker)
+                )
+                found = (
+                    filing for url in urls for filing in self._get(client, url, partial(first_filed, ticker)) or ()
+                )
+                self._filings[ticker] = without_restatements(found)
+
+    def _client(self) -> "httpx.Client":
         import httpx  # which funds without filings should not wait for
 
-        self._filings |= {ticker: [] for ticker in tickers}
-        headers = {"User-Agent": self._user_agent}
         try:
-            client = httpx.Client(headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True)
+            return httpx.Client(
+                headers={"User-Agent": self._user_agent}, timeout=_TIMEOUT_SECONDS, follow_redirects=True
+            )
         except (ImportError, OSError, ValueError):  # a proxy or certificate setting that httpx cannot use
             self.problem = _FAILED
-            return
-        with client:
-            if self._ciks is None:
-                self._ciks = self._get(client, self._index_url, _ciks_by_ticker) or {}
-            for ticker in tickers:
-                if cik := self._ciks.get(ticker):
-                    urls = (f"{self._facts_url}/CIK{each:010d}.json" for each in (*_FORMER_CIKS.get(cik, ()), cik))
-                    found = (
-                        filing for url in urls for filing in self._get(client, url, partial(first_filed, ticker)) or ()
-                    )
-                    self._filings[ticker] = without_restatements(found)
+            raise FundError(_FAILED) from None
 
-    def _get(self, client: "httpx.Client", url: str, parse: Callable[[Any], Parsed]) -> Parsed | None:
+    def _ciks_of(self, client: "httpx.Client", ticker: str) -> tuple[int, ...]:
+        if self._ciks is None:
+            self._ciks = self._get(client, self._index_url, _ciks_by_ticker) or {}
+        return (*_FORMER_CIKS.get(cik, ()), cik) if (cik := self._ciks.get(ticker)) else ()
+
+    def _get(
+        self, client: "httpx.Client", url: str, parse: Callable[[Any], Parsed], is_json: bool = True
+    ) -> Parsed | None:
         if self._failed_in_a_row >= _DOWN_AFTER or self.problem == _REFUSED:
             return None  # to go on asking would prolong a block
         sleep(_SECONDS_BETWEEN_REQUESTS)
@@ -75,7 +110,11 @@ class Edgar:
                 self.problem = _REFUSED
                 return None
             has_no_facts = url != self._index_url and (reply.status_code == 404 or reply.text.strip() == "{}")
-            parsed = None if has_no_facts else parse(reply.raise_for_status().json())
+            parsed = (
+                None
+                if has_no_facts
+                else parse(reply.raise_for_status().json() if is_json else reply.raise_for_status().text)
+            )
         except Exception:  # the transport's errors, and whatever a misshapen reply causes
             self.problem = _FAILED
             self._failed_in_a_row += 1

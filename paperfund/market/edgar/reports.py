@@ -1,8 +1,8 @@
 """Reports as first filed, from a company's facts, which repeat and restate each period in later reports."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
@@ -32,6 +32,9 @@ _FIGURES = {
 _FORMS = ("10-K", "10-Q", "10-K/A", "10-Q/A")
 _QUARTER_DAYS = range(77, 126)  # some retailers' quarters are 12, 16 or 17 weeks
 _YEAR_DAYS = range(350, 380)
+_YEAR_TO_DATE_DAYS = range(160, 300)
+_FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted")
+_DAY = timedelta(days=1)
 
 
 class _Period(NamedTuple):
@@ -55,7 +58,31 @@ def first_filed(ticker: str, company_facts: dict[str, Any]) -> list[Filing]:
             filed, start, end = map(date.fromisoformat, (period.filed, period.start, period.end))
             reported = figures.get(period._replace(start=""), {}) | figures[period]
             filings.setdefault((period.end, timeframe), Filing(ticker, filed, start, end, timeframe, **reported))
+    for period in (period for period in sorted(figures) if _days(period) in _YEAR_TO_DATE_DAYS):
+        if missing := _missing_quarter(ticker, period, figures[period], filings.values()):
+            filings.setdefault((str(missing.period_end), "quarterly"), missing)
     return sorted(filings.values(), key=lambda filing: (filing.filed, filing.period_end, filing.timeframe))
+
+
+def _missing_quarter(
+    ticker: str, period: _Period, totals: dict[str, Decimal], known: Iterable[Filing]
+) -> Filing | None:
+    """A year to date less its other quarters, if just one is lacking."""
+    filed, start, end = map(date.fromisoformat, (period.filed, period.start, period.end))
+    within = (f for f in known if f.timeframe == "quarterly" and start <= f.period_start < end and f.filed <= filed)
+    quarters = sorted(within, key=lambda filing: filing.period_start)
+    firsts = [start, *(quarter.period_end + _DAY for quarter in quarters)]
+    lasts = [*(quarter.period_start - _DAY for quarter in quarters), end]
+    gaps = [(first, last) for first, last in zip(firsts, lasts, strict=True) if last - first > 7 * _DAY]
+    if len(gaps) != 1 or (gaps[0][1] - gaps[0][0]).days not in _QUARTER_DAYS:
+        return None
+    parts = {flow: [getattr(quarter, flow) for quarter in quarters] for flow in _FLOWS if flow in totals}
+    rest = {flow: totals[flow] - sum(each) for flow, each in parts.items() if None not in each}
+    return Filing(ticker, filed, gaps[0][0], gaps[0][1], "quarterly", **rest) if rest else None
+
+
+def _days(period: _Period) -> int:
+    return (date.fromisoformat(period.end) - date.fromisoformat(period.start or period.end)).days
 
 
 def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_Period, str, Decimal]]:
@@ -70,7 +97,7 @@ def _facts(concepts: dict[str, Any]) -> Iterator[tuple[_Period, str, Decimal]]:
 
 def _timeframe(period: _Period) -> Literal["quarterly", "annual"] | None:
     """None for a balance, a year to date, or the trailing twelve months that some quarterly reports give."""
-    days = (date.fromisoformat(period.end) - date.fromisoformat(period.start or period.end)).days
+    days = _days(period)
     if days in _QUARTER_DAYS:
         return "quarterly"
     return "annual" if days in _YEAR_DAYS and period.form.startswith("10-K") else None

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from paperfund.fund.errors import BadInput
-from paperfund.fund.market_data import Bar, Company, Filing, Headline
+from paperfund.fund.market_data import Bar, Company, Document, Filing, Headline
+from paperfund.market.files.documents import list_documents, read_document
+from paperfund.market.files.earnings import Announcement, next_report, read_earnings
 from paperfund.market.files.folder import FolderListing, PriceFolder
 from paperfund.market.files.fundamentals import read_fundamentals
 from paperfund.market.files.news import read_news
@@ -27,7 +29,7 @@ _FILED = attrgetter("filed")
 
 
 class FileSource(Source):
-    """Price files, and optionally sectors.csv, news.jsonl and fundamentals.csv."""
+    """Price files, and optionally sectors.csv, news.jsonl, fundamentals.csv, earnings.csv and filings/."""
 
     name = "files"
 
@@ -40,7 +42,9 @@ class FileSource(Source):
         self._prices.require(tickers)
         histories = [bars for ticker in tickers if (bars := self._history(ticker))]
         # Read now, so that a fault in one of them cannot stop a run half way.
-        _ = self._companies, self._headlines, self._filings
+        _ = self._companies, self._headlines, self._filings, self._earnings
+        for ticker in tickers:
+            self.documents(ticker, day)
         where = f"The price files in {self._prices.path}"
         if not histories:
             raise BadInput(f"{where} have no rows for these tickers. Add bars, one row for each trading day.")
@@ -72,6 +76,17 @@ class FileSource(Source):
                 found += [_renamed(ticker, filing) for filing in filings[: bisect_left(filings, before, key=_FILED)]]
         return found
 
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        folder = self._documents.find(ticker) if self._documents else None
+        return [document for document in list_documents(ticker, folder) if document.filed < before] if folder else []
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        return read_document(document)
+
+    def earnings_dates(self, tickers: Sequence[str], day: date) -> dict[str, date]:
+        listed = ((ticker, self._earnings.get(values.ticker(ticker))) for ticker in tickers if self._earnings)
+        return {ticker: due for ticker, each in listed if each and (due := next_report(each, day))}
+
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         return [
             _renamed(ticker, company)
@@ -102,6 +117,16 @@ class FileSource(Source):
     def _headlines(self) -> dict[str, list[Headline]]:
         path = self._listing.find("news.jsonl") or self._listing.find_data("news")
         return read_news(path) if path else {}
+
+    @cached_property
+    def _documents(self) -> FolderListing | None:
+        folder = self._listing.find("filings")
+        return FolderListing(folder) if folder and folder.is_dir() else None
+
+    @cached_property
+    def _earnings(self) -> dict[str, list[Announcement]]:
+        path = self._listing.find("earnings.csv")
+        return read_earnings(path) if path else {}
 
     @cached_property
     def _filings(self) -> dict[str, list[Filing]]:

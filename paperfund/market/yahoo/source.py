@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from operator import attrgetter
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.market_data import Bar, Company, Filing, Flag, Headline
+from paperfund.fund.market_data import Bar, Company, Document, Filing, Flag, Headline
 from paperfund.market.calendar import Calendar
 from paperfund.market.edgar.client import Edgar
 from paperfund.market.source import Source
@@ -111,6 +111,12 @@ class YahooSource(Source):
         self._fetch({ticker: before for ticker in tickers if ticker not in self._fetched}, before)
         stocks = [ticker for ticker in tickers if (chart := self._usable(ticker)) and chart.is_stock]
         return self._edgar.filings(stocks, before)
+
+    def documents(self, ticker: str, before: date) -> list[Document]:
+        return self._edgar.documents(ticker, before) if self._edgar and self._currency == "USD" else []
+
+    def paragraphs(self, document: Document) -> list[tuple[str, str]]:
+        return self._edgar.paragraphs(document) if self._edgar else []
 
     def companies(self, tickers: Sequence[str]) -> list[Company]:
         self._companies |= self._name_requests.ask(fetch_company, self._to_request(tickers, self._companies))

@@ -10,6 +10,8 @@ from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import memories
 
+_OWN = ("decision", "outcome", "lesson", "note")
+
 
 class Memories:
     def __init__(self, database: Database) -> None:
@@ -20,10 +22,16 @@ class Memories:
         self._database.insert(memories, rows, keep_first=True)
 
     def all(self, kind: str | None = None) -> list[Memory]:
-        """Oldest first."""
+        """Oldest first. Passages of filings are far more, and are read by stock."""
         query = select(memories).order_by(memories.c.known, memories.c.key)
-        rows = self._database.execute(query.where(memories.c.kind == kind) if kind else query)
+        rows = self._database.execute(
+            query.where(memories.c.kind == kind) if kind else query.where(memories.c.kind.in_(_OWN))
+        )
         return [from_row(Memory, row) for row in rows]
+
+    def passages(self, ticker: str, since: date) -> list[Memory]:
+        wanted = memories.c.kind == "filing", memories.c.known >= since, memories.c.ticker == ticker
+        return [from_row(Memory, row) for row in self._database.execute(select(memories).where(*wanted))]
 
     def last_lesson_day(self) -> date | None:
         query = select(func.max(memories.c.known)).where(memories.c.kind == "lesson")

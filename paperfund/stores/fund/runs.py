@@ -23,7 +23,7 @@ T = TypeVar("T")
 _RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
 
 _LATEST = (
-    select(steps.c.result)
+    select(steps.c.result, steps.c.run_id)
     .where(steps.c.name == bindparam("name"), steps.c.run_id <= bindparam("through"))
     .order_by(steps.c.run_id.desc())
     .limit(1)
@@ -178,6 +178,10 @@ class Steps:
         """Of the last run up to `through` that stored one."""
         rows = self._database.execute(_LATEST, {"name": step.name, "through": through})
         return from_json(step.result, rows[0][0]) if rows else None
+
+    def last_run_with(self, step: Step[Any]) -> str | None:
+        rows = self._database.execute(_LATEST, {"name": step.name, "through": str(date.max)})
+        return rows[0].run_id if rows else None
 
     def recent(self, step: Step[T], count: int) -> list[tuple[date, T]]:
         """Oldest first."""

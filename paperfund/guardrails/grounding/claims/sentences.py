@@ -66,11 +66,14 @@ class Printer:
     def _clause(self, fact: Fact, more: int = 0, *, pronoun: bool = False) -> list[Piece]:
         template = self._template(fact)
         name = "it" if pronoun and template.startswith("{name") else self._name(fact)
-        words = {"name": name, "names": "its" if name == "it" else _possessive(name)}
+        words = {"name": name, "names": "its" if name == "it" else _possessive(name), "source": fact.source}
         pieces: list[Piece] = []
         for literal, field, _, _ in Formatter().parse(template):
             if pieces and pieces[-1][0] == "1":
                 literal = literal.replace(" shares", " share", 1).replace(" forecasts", " forecast", 1)
+                literal = (
+                    literal.replace(" days", " day", 1) if self.metrics[fact.metric].display == "days" else literal
+                )
             pieces.append((literal, ""))
             if field in ("value", "size"):
                 pieces.append((self._figure(fact, more, signed=field == "value"), fact.id))

@@ -104,6 +104,14 @@ _WORDINGS = {
     "headline": Wording("a headline of {day} on {name} reads {value}"),
     "trade_reason": Wording("On {day} the manager wrote of {name}: {value}"),
     "exit_rule": Wording("the sale of {name} was made by {value}"),
+    "news_summary": Wording("a news summary of {day} on {name} reads {value}"),
+    "passage": Wording("{names} {source} says {value}"),
+    "breadth": Wording("{value} of the fund's universe is above its 200-day average"),
+    "previous_revenue_growth": Wording("{names} revenue growth a quarter earlier was {value}"),
+    "earlier_revenue_growth": Wording("{names} revenue growth two quarters earlier was {value}"),
+    "last_year_net_margin": Wording("{names} net margin a year before was {value}"),
+    "report_age": Wording("{name} filed its latest report {value} days ago"),
+    "days_to_earnings": Wording("{name} is due to report in {value} days", zero="{name} is due to report today"),
     "memory": Wording("{name} remembers {value}"),
 }
 
