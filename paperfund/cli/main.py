@@ -33,6 +33,7 @@ from paperfund.cli.prices import prices
 from paperfund.cli.property import properties
 from paperfund.cli.pull import pull, push
 from paperfund.cli.recall import recall
+from paperfund.cli.research import research
 from paperfund.cli.run import resume, run
 from paperfund.cli.schedule import schedule
 from paperfund.cli.score import score
@@ -53,7 +54,7 @@ for panel, commands in {
     "Run": (run, resume, backtest, schedule, halt, unhalt, pull, push),
     "Read": (status, show, recall, costs, score, export, prices),
     "Ask": (ask, serve, mcp, portfolio),
-    "Research": (experiment,),
+    "Research": (research, experiment),
     "Publish": (site, letter),
     "Audit": (verify, check, evaluate, backup, restore),
 }.items():

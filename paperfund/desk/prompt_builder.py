@@ -86,7 +86,12 @@ def page_material(mandate: Mandate, page: Page, prompts: Mapping[str, str]) -> t
 
 
 def house_rules(mandate: Mandate) -> str:
-    return Template(prompt_file("house")).substitute(mandate=_mandate(mandate), example=mandate.benchmark)
+    arguments = argument_rules(mandate.benchmark, "one to three", "one or two short sentences")
+    return Template(prompt_file("house")).substitute(mandate=_mandate(mandate), arguments=arguments)
+
+
+def argument_rules(example: str, claims: str, sentences: str) -> str:
+    return Template(prompt_file("arguments")).substitute(example=example, claims=claims, sentences=sentences)
 
 
 def _mandate(mandate: Mandate) -> str:

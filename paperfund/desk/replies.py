@@ -19,6 +19,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from paperfund.fund.decisions.arguments import Argument, Claims
 from paperfund.fund.decisions.meeting import Stance
+from paperfund.fund.decisions.report import Topic
 from paperfund.guardrails.grounding.gate import printable
 
 # Readers see the kind, so it is a fixed list and not the auditor's free text.
@@ -116,6 +117,36 @@ def _not_blank(paragraphs: list[WrittenText]) -> list[WrittenText]:
 
 class LetterReply(BaseModel):
     paragraphs: Annotated[list[WrittenText], AfterValidator(_not_blank)]
+
+
+LookUpKind = Literal["filings", "news", "prices", "peers", "memory"]
+
+
+class LookUpReply(BaseModel):
+    kind: Annotated[LookUpKind, _LOWER, _fallback("filings")] = "filings"
+    query: Words = ""
+
+
+class FindingReply(BaseModel):
+    topic: Annotated[Topic, _LOWER, _fallback("business")] = "business"
+    evidence: Claims = []
+    view: Words = ""
+
+
+class ResearchReply(BaseModel):
+    look_ups: list[LookUpReply] = []
+    findings: list[FindingReply] = []
+
+
+class CaseReply(BaseModel):
+    points: list[WrittenText]
+
+
+class ConclusionReply(BaseModel):
+    conclusion: WrittenText
+    objection: OptionalText = ""
+    probability: Number = Field(nan, description="From 0 to 1")
+    wrong_if: Claims = []
 
 
 class RepairedText(BaseModel):

@@ -18,6 +18,7 @@ class Budget:
     per_scope_micros: int
     per_period_micros: int
     monthly: bool = True
+    scope_setting: str = "budget_per_run under [models]"  # as the user would raise it
 
     def objection(self, spend: Spend, cost_micros: int) -> str | None:
         """Why a request that may cost this much must not be sent, or None if it may be."""
@@ -29,7 +30,7 @@ class Budget:
             setting = "budget_per_month under [models]" if self.monthly else _BUDGET_OPTION
         elif spend.scope_micros + cost_micros > self.per_scope_micros:
             spent, cap = spend.scope_micros, self.per_scope_micros
-            whose, setting = "this run's", "budget_per_run under [models]"
+            whose, setting = "this run's", self.scope_setting
         else:
             return None
         return (
