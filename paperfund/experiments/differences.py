@@ -13,6 +13,7 @@ from paperfund.fund.analysis.indicators import YEAR, Floats
 from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.scoring.luck import DAYS_FOR_A_VERDICT, SIGNIFICANCE, excess_interval
+from paperfund.scoring.overlap import overlapping_interval
 from paperfund.scoring.rounding import figure
 from paperfund.scoring.scorecard import Scorecard
 
@@ -93,27 +94,6 @@ def mean_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]
     margin = float(np.log1p(excess_interval(level, np.ones(len(level))).high)) * spread
     margin *= _critical_value(comparisons) / _critical_value(1)
     return mean, mean - margin, mean + margin
-
-
-def overlapping_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
-    """As `mean_interval`, for values that each span a forecast's days. Newey-West's is far too narrow for those.
-
-    It is a t interval from the slowest cosines, one for each span that the record holds. Under full overlap a cosine
-    varies less than the mean does, so each is scaled up by that ratio.
-    """
-    days, terms = len(daily), len(daily) // FORECAST_DAYS
-    cosines = np.cos(np.pi * np.outer(np.arange(terms + 1), np.arange(days) + 0.5) / days)  # the first is constant
-    spreads = np.array([np.linalg.norm(np.convolve(cosine, np.ones(FORECAST_DAYS))) for cosine in cosines])
-    error = np.sqrt(np.mean((cosines[1:] @ daily * spreads[0] / spreads[1:]) ** 2)) / days
-    mean, margin = float(daily.mean()), float(error) * _t_critical_value(terms, SIGNIFICANCE / comparisons)
-    return mean, mean - margin, mean + margin
-
-
-def _t_critical_value(degrees: int, tails: float) -> float:
-    """Student's two-sided critical value, integrated over arctan(t), whose density is a power of the cosine."""
-    angles = np.linspace(np.pi / 2, 0, 20_001)
-    beyond = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (degrees - 1))
-    return float(np.sqrt(degrees) * np.tan(np.interp(tails, beyond / beyond[-1], angles[1:])))
 
 
 def _critical_value(comparisons: int) -> float:

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from paperfund.experiments.differences import brier_difference, mean_interval, overlapping_interval
+from paperfund.experiments.differences import brier_difference, mean_interval
 from paperfund.scoring.luck import excess_interval
+from paperfund.scoring.overlap import overlapping_interval
 from tests.experiments.lab import Lab, variants_of, with_manager
 from tests.support.desk_server import day_of, shortlist_of, target
 from tests.support.funds import flat, trading_days
