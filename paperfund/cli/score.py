@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from paperfund.cli.options import HERE, Fund, Json
 from paperfund.cli.output.terminal import command, paragraph, plural, print_json, say, spaced, table, text
-from paperfund.fund.decisions.meeting import byline
+from paperfund.fund.decisions.meeting import byline, role_title
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.money import show_money
 
@@ -28,7 +28,8 @@ def score(fund: Fund = HERE, as_json: Json = False) -> None:
     elif not card.days:
         say(f"There is nothing to score yet. Start the fund with: {command('run', fund)}")
     else:
-        for section in (_heading, _verdict, _performance, _stocks, _forecasts, _guardrails, _caveats):
+        results = (_heading, _verdict, _performance, _stocks, _sectors)
+        for section in (*results, _forecasts, _stances, _signals, _guardrails, _caveats):
             section(card)
 
 
@@ -91,6 +92,14 @@ def _stocks(card: "Scorecard") -> None:
             say(f"{title}: {', '.join(shown)}.")
 
 
+def _sectors(card: "Scorecard") -> None:
+    if card.sectors:
+        say("\nReturn by sector", "bold")
+        rows = [(s.sector, show_money(s.gain, card.currency), f"{s.of_capital:+.2%}") for s in card.sectors]
+        whole = "Total", show_money(card.nav - card.capital, card.currency), f"{card.fund.total_return:+.2%}"
+        table(("Sector", ">Gain", ">Of capital"), [*rows, whole])
+
+
 def _forecasts(card: "Scorecard") -> None:
     if not card.forecasts:
         return
@@ -111,6 +120,50 @@ def _forecasts(card: "Scorecard") -> None:
     for scored in card.forecasts:
         if points := [f"{b.forecast:.0%}→{b.observed:.0%} ({b.count:,})" for b in scored.calibration]:
             paragraph(text(f"{scored.model}, forecast→came true: {', '.join(points)}", "dim"))
+
+
+def _stances(card: "Scorecard") -> None:
+    from paperfund.scoring.findings import ONE_SIDED, STANCE_WORDS, interval_notes
+
+    if not card.stances:
+        return
+    say(f"\nWho was right: stances, and the stock's next {FORECAST_DAYS} days against {card.benchmark_ticker}", "bold")
+    rows = (
+        (
+            f"{role_title(s.role)}\n{byline(s.model)}",
+            f"{s.resolved:,} of {s.made:,}",
+            _shown(s.hit_rate, ".1%"),
+            _with_interval(s.edge, s.low, s.high, "+.1%"),
+            STANCE_WORDS[s.verdict],
+        )
+        for s in card.stances
+    )
+    table(("Role", ">Resolved", ">Right", ">Edge", "Finding"), rows)
+    edge = f"Edge is how far a stock went the way that the role said, beside {card.benchmark_ticker}, on average."
+    paragraph(text(f"{edge} {ONE_SIDED} {interval_notes(s.verdict for s in card.stances)}", "dim"))
+
+
+def _signals(card: "Scorecard") -> None:
+    from paperfund.scoring.findings import SIGNAL_WORDS, UNRANKED, interval_notes
+
+    if not card.signals:
+        return
+    say(f"\nSignals, and how the shortlist ranked over the next {FORECAST_DAYS} days", "bold")
+    rows = (
+        (
+            s.name,
+            f"{s.days:,}",
+            _with_interval(s.correlation, s.low, s.high, "+.2f"),
+            SIGNAL_WORDS[s.verdict] if s.readings else UNRANKED,
+        )
+        for s in card.signals
+    )
+    table(("Signal", ">Days", ">Rank correlation", "Finding"), rows)
+    paragraph(text(interval_notes(s.verdict for s in card.signals), "dim"))
+
+
+def _with_interval(mean: float | None, low: float | None, high: float | None, form: str) -> str:
+    return _shown(mean, form) + ("" if low is None else f"\n{low:{form}} to {_shown(high, form)}")
 
 
 def _guardrails(card: "Scorecard") -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paperfund.fund.analysis.indicators import Floats
-from paperfund.fund.mandate import Mandate
+from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 from paperfund.fund.runs import Run
 from paperfund.stores.fund.history import bar_days, daily_quotes
 from paperfund.stores.fund.record import Record
@@ -78,7 +78,7 @@ def read_returns(record: Record, timeline: Timeline) -> Returns:
             first, last, dividend, split = np.array([quote[1:] for quote in wanted]).T
             close[at], since_open[at] = last, last / first - 1
             actions[at] *= split * (1 + dividend / last)
-    for column, (row, price) in _cash_outs(timeline).items():
+    for column, (row, price) in cash_outs(timeline).items():
         after = slice(start + row, None), column
         close[after], actions[after], since_open[after] = price, 1, 0
 
@@ -106,7 +106,7 @@ def styles(daily: Floats, benchmark: int) -> dict[str, Floats]:
     }
 
 
-def _cash_outs(timeline: Timeline) -> dict[int, tuple[int, float]]:
+def cash_outs(timeline: Timeline) -> dict[int, tuple[int, float]]:
     """By column, the row and price of a delisting or takeover. Like the book, it counts from when it was declared."""
     found: dict[int, tuple[int, float]] = {}
     for row, mandate in enumerate(timeline.mandates):
@@ -114,6 +114,20 @@ def _cash_outs(timeline: Timeline) -> dict[int, tuple[int, float]]:
             if event.price is not None and event.ticker in timeline.columns:
                 found.setdefault(timeline.columns[event.ticker], (row, float(event.price)))
     return found
+
+
+def excess_ahead(returns: Returns, benchmark: int) -> Floats:
+    """Each stock's total return less the benchmark's, from each close over a forecast's days, rounded as a forecast's.
+
+    It is NaN if that is still to come, or if either has no price at the start or the end.
+    """
+    excess, due = np.full(returns.daily.shape, np.nan), max(len(returns.daily) - FORECAST_DAYS, 0)
+    growth = np.ones_like(excess[:due])
+    for later in range(1, FORECAST_DAYS + 1):
+        growth *= 1 + returns.daily[later : later + due]
+    total = np.where(returns.known[:due] & returns.known[FORECAST_DAYS:], growth - 1, np.nan).round(6)
+    excess[:due] = (total - total[:, [benchmark]]).round(6)
+    return excess
 
 
 def equal_weights(returns: Returns) -> Floats:

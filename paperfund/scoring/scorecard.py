@@ -24,8 +24,11 @@ from paperfund.scoring.interventions import (
 from paperfund.scoring.luck import Luck, judge, too_early
 from paperfund.scoring.performance import BenchmarkComparison, ReturnAndRisk, compare, drawdowns, performance
 from paperfund.scoring.random_funds import random_funds, read_weights
-from paperfund.scoring.returns import Timeline, equal_weights, read_returns
+from paperfund.scoring.returns import Timeline, equal_weights, excess_ahead, read_returns
 from paperfund.scoring.rounding import figure, figures
+from paperfund.scoring.sectors import SectorContribution, sector_contributions
+from paperfund.scoring.signals import SignalScore, signal_scores
+from paperfund.scoring.stances import StanceScore, stance_scores
 from paperfund.scoring.trading import Trading, trading
 from paperfund.scoring.training_cutoff import Hindsight, hindsight
 from paperfund.stores.fund.history import results
@@ -71,7 +74,10 @@ class Scorecard:
     equal_weights: BenchmarkComparison = field(default_factory=BenchmarkComparison)
     trading: Trading = field(default_factory=Trading)
     contributions: tuple[Contribution, ...] = ()
+    sectors: tuple[SectorContribution, ...] = ()
     forecasts: tuple[ForecastScore, ...] = ()
+    stances: tuple[StanceScore, ...] = ()
+    signals: tuple[SignalScore, ...] = ()
     guardrails: tuple[RuleScore, ...] = ()
     blocked_claims: tuple[BlockedClaims, ...] = ()
     auditors: tuple[AuditorScore, ...] = ()
@@ -99,6 +105,7 @@ def scorecard(record: Record) -> Scorecard:
     peers = random_funds(fund, weights, returns)
     band = np.percentile(np.hstack(list(peers.levels.values())), (5, 50, 95), axis=1)
     decisions, forecasts, rejections = _read_decisions(record)
+    by_stock, followed = contributions(record, timeline), excess_ahead(returns, timeline.benchmark)
 
     return replace(
         empty,
@@ -120,8 +127,11 @@ def scorecard(record: Record) -> Scorecard:
         benchmark=compare(fund, benchmark),
         equal_weights=compare(fund, equal),
         trading=trading(timeline, weights, fills),
-        contributions=contributions(record, timeline),
+        contributions=by_stock,
+        sectors=sector_contributions(by_stock, record.inputs.companies(), mandate),
         forecasts=forecast_scores(forecasts, (o for _, found in results(record, RESOLVE) for o in found.outcomes)),
+        stances=stance_scores(record, timeline, followed),
+        signals=signal_scores(record, timeline, followed),
         guardrails=rule_scores(record, timeline, returns, weights, fills, rejections),
         blocked_claims=blocked_claims(record),
         auditors=auditor_scores(record),

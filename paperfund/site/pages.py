@@ -16,6 +16,7 @@ from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import byline, exchanges, role_title
 from paperfund.fund.decisions.theses import in_words
 from paperfund.fund.money import from_cents, show_money
+from paperfund.scoring import findings
 from paperfund.scoring.scorecard import scorecard
 from paperfund.scoring.training_cutoff import caveats
 from paperfund.settings.release import this_pin, this_release
@@ -67,7 +68,7 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     yield page("index.html", "front.html", latest=latest, charts=charts, sectors=sectors, price_only=price_only)
     yield page("stocks.html", "stocks.html", gains=gains)
     yield page("journal.html", "journal.html", journal=journal[::-1])
-    yield page("scorecard.html", "scorecard.html")
+    yield page("scorecard.html", "scorecard.html", findings=findings)
 
     attempts, letters = record.calls.attempts(), record.letters.all()[::-1]
     yield page(

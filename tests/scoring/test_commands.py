@@ -50,6 +50,16 @@ def test_a_backtest_by_rules_says_so_and_adds_up(by_rules):
     assert sum(Decimal(stock["gain"]) for stock in card["contributions"]) == change != 0
 
 
+def test_its_sectors_add_up_to_the_cent(by_rules):
+    change = Decimal(by_rules("status", "--json").json["nav"]) - 1_000_000
+    assert sum(Decimal(sector["gain"]) for sector in by_rules("score", "--json").json["sectors"]) == change
+
+
+def test_its_stances_are_named_as_rules_and_are_too_few_to_tell(by_rules):
+    stances = by_rules("score").out.partition("Who was right")[2]
+    assert stances.count("rules, no model") == stances.count("Too little to tell") == 3
+
+
 def test_exported_forecasts_gain_their_outcomes_after_twenty_days(by_rules):
     export, (scored,) = by_rules("export").json, by_rules("score", "--json").json["forecasts"]
     days = [run["run_id"] for run in export["runs"]]

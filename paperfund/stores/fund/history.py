@@ -1,14 +1,14 @@
 """Queries over a fund's whole history. They stream or aggregate, so memory use does not grow with its age."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Float, Select, Table, bindparam, cast, func, select
 
 from paperfund.fund.money import Cents
-from paperfund.fund.runs import OBSERVE, Step
+from paperfund.fund.runs import OBSERVE, SIGNALS, Step
 from paperfund.stores.columns import from_json
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.tables import bars, corrections, postings, steps
@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 # A ticker, its first price, close, dividend and split.
 Quote = tuple[str, float, float, float, float]
+
+BAR_FIGURES = ("open", "high", "low", "close", "volume", "dividend", "split")
 
 _PAGE = 50
 
@@ -37,6 +39,13 @@ def raw_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
     return ((day, json.loads(stored)["facts"]) for day, stored in _stored(record, OBSERVE.name))
 
 
+def raw_signals(record: Record) -> Iterator[tuple[date, list[str], list[list[Any]]]]:
+    """Each day's signals by name, and their readings as lists of JSON values, in `SignalValue`'s field order."""
+    for day, stored in _stored(record, SIGNALS.name):
+        signals = json.loads(stored)
+        yield day, [metric["name"] for metric in signals["metrics"]], signals["readings"]
+
+
 def bar_days(record: Record, first: date, last: date) -> list[date]:
     query = select(bars.c.day).where(bars.c.day.between(first, last)).distinct().order_by(bars.c.day)
     return [row.day for row in record.database.execute(query)]
@@ -44,14 +53,13 @@ def bar_days(record: Record, first: date, last: date) -> list[date]:
 
 def daily_quotes(record: Record, days: Iterable[date]) -> Iterator[tuple[date, list[Quote]]]:
     """Each day's bars, with the splits and dividends that were reported late."""
-    execute = record.database.execute
-    corrected: dict[date, dict[str, Quote]] = {}
-    for row in execute(_quotes(corrections).add_columns(corrections.c.day).order_by(corrections.c.run_id)):
-        corrected.setdefault(row.day, {})[row.ticker] = tuple(row)[:-1]
-    of_day = _quotes(bars).where(bars.c.day == bindparam("day"))
-    for day in days:
-        late = corrected.get(day, {})
-        yield day, [late.get(row[0]) or tuple(row) for row in execute(of_day, {"day": day})]
+    return _corrected(record, days, _quotes)
+
+
+def all_bars(record: Record) -> Iterator[tuple[object, ...]]:
+    """The day, ticker and `BAR_FIGURES` of every bar, oldest first, with the corrections that `daily_quotes` makes."""
+    for day, found in _corrected(record, bar_days(record, date.min, date.max), _figures):
+        yield from ((day, *bar) for bar in sorted(found))
 
 
 def pays_dividends(record: Record, ticker: str) -> bool:
@@ -64,6 +72,24 @@ def cash_flows(record: Record) -> list[CashFlow]:
     keys = (postings.c.ticker, postings.c.kind)
     query = select(*keys, func.sum(postings.c.cents)).where(postings.c.account == "cash", postings.c.kind != "capital")
     return [CashFlow._make(row) for row in record.database.execute(query.group_by(*keys))]
+
+
+def _corrected(
+    record: Record, days: Iterable[date], columns: Callable[[Table], Select[*tuple[Any, ...]]]
+) -> Iterator[tuple[date, list[Any]]]:
+    """`columns` selects from a table of bars, and begins with the ticker."""
+    execute = record.database.execute
+    corrected: dict[date, dict[str, tuple[object, ...]]] = {}
+    for row in execute(columns(corrections).add_columns(corrections.c.day).order_by(corrections.c.run_id)):
+        corrected.setdefault(row.day, {})[row.ticker] = tuple(row)[:-1]
+    of_day = columns(bars).where(bars.c.day == bindparam("day"))
+    for day in days:
+        late = corrected.get(day, {})
+        yield day, [late.get(row[0]) or tuple(row) for row in execute(of_day, {"day": day})]
+
+
+def _figures(table: Table) -> Select[*tuple[Any, ...]]:
+    return select(table.c.ticker, *(cast(table.c[name], Float) for name in BAR_FIGURES))
 
 
 def _quotes(table: Table) -> Select[str, float, float, float, float]:
