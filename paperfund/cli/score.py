@@ -133,7 +133,7 @@ def _stances(card: "Scorecard") -> None:
             f"{role_title(s.role)}\n{byline(s.model)}",
             f"{s.resolved:,} of {s.made:,}",
             _shown(s.hit_rate, ".1%"),
-            _with_interval(s.edge, s.low, s.high, "+.1%"),
+            _with_interval(s.edge, s.low, s.high, "+z.1%"),
             STANCE_WORDS[s.verdict],
         )
         for s in card.stances
@@ -153,7 +153,7 @@ def _signals(card: "Scorecard") -> None:
         (
             s.name,
             f"{s.days:,}",
-            _with_interval(s.correlation, s.low, s.high, "+.2f"),
+            _with_interval(s.correlation, s.low, s.high, "+z.2f"),
             SIGNAL_WORDS[s.verdict] if s.readings else UNRANKED,
         )
         for s in card.signals

@@ -123,7 +123,7 @@ def template_environment() -> Environment:
         "change": overview.change,
         "percent": lambda ratio, places=1: "\N{EN DASH}" if ratio is None else f"{ratio:.{places}%}",
         "number": lambda value, places=0: (
-            "\N{EN DASH}" if value is None else f"{value:,.{places}f}".replace("-", "\N{MINUS SIGN}")
+            "\N{EN DASH}" if value is None else f"{value:z,.{places}f}".replace("-", "\N{MINUS SIGN}")
         ),
         "condition": lambda claim: in_words(claim).replace(" -", " \N{MINUS SIGN}"),
         "cause": _public_cause,
