@@ -1,6 +1,7 @@
 """The manifest that lets an experiment resume: its period, hashes of its settings, and spending caps."""
 
 import json
+from dataclasses import astuple
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -57,6 +58,7 @@ def fingerprint(settings: Settings) -> dict[str, str]:
     tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # so that keys match
     # Defaults hash as in releases that lacked these keys, so that their experiments still resume.
     tables["fund"]["holidays"] = tables["fund"]["holidays"] or None
+    tables["fund"]["universe"] = list(map(astuple, settings.terms.mandate.members)) or tables["fund"]["universe"]
     tables["events"] = [{k: v for k, v in each.items() if (k, v) != ("amount", None)} for each in tables["events"]]
     values = {
         key: value

@@ -33,7 +33,8 @@ _BAR_COLUMNS = ("date", "open", "high", "low", "close", "volume", "dividend", "s
 def tickers_of(plan: ExperimentPlan) -> list[str]:
     mandates = [variant.settings.terms.mandate for variant in plan.variants]
     renamed = {event.to for mandate in mandates for event in mandate.events if event.to}
-    return sorted({ticker for mandate in mandates for ticker in (*mandate.universe, mandate.benchmark)} | renamed)
+    members = {ticker for mandate in mandates for ticker in mandate.universe_during(plan.first, plan.last)}
+    return sorted(members | renamed | {mandate.benchmark for mandate in mandates})
 
 
 def notes_folder(variant: Variant) -> str:
@@ -58,6 +59,11 @@ def checked_source(plan: ExperimentPlan) -> tuple[RunSetup, list[date]]:
         raise BadInput(f"{plan.path}: to = {plan.last} has not closed yet. End by {setup.latest_day()}.")
     if not (days := setup.calendar.days(plan.first, plan.last)):
         raise BadInput(f"{plan.path}: from = {plan.first} and to = {plan.last} hold no trading day. Widen them.")
+    for variant in plan.variants:
+        try:
+            setup.check_members(variant.settings.terms.mandate, days)
+        except BadInput as error:
+            raise BadInput(f"{plan.path}: [variants.{variant.name}]: {error}") from None
     for key, day in (("from", days[0]), ("to", days[-1])):
         for variant in plan.variants:
             mandate = variant.settings.terms.mandate

@@ -1,7 +1,7 @@
 """The mandate: the fund's universe, limits and costs. A run keeps the mandate that it began with."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 
@@ -32,9 +32,18 @@ class Costs:
     commission_per_share: Decimal = Decimal("0.005")
 
 
+@dataclass(frozen=True, order=True)
+class Membership:
+    """A stock's time in the universe."""
+
+    ticker: str
+    start: date = date.min
+    end: date = date.max  # its first day out
+
+
 @dataclass(frozen=True)
 class Mandate:
-    universe: tuple[str, ...]
+    universe: tuple[str, ...]  # with `members`, every stock that is ever among them
     name: str = "My fund"
     capital: Decimal = Decimal(1_000_000)
     benchmark: str = "SPY"
@@ -50,14 +59,24 @@ class Mandate:
     limits: Limits = Limits()
     costs: Costs = Costs()
     events: tuple[Event, ...] = ()  # oldest first
+    # A day's mandate has none and stores none, so that nothing in a run can tell who joins or leaves later.
+    members: tuple[Membership, ...] = field(default=(), metadata={"exclude": True})
 
     def on(self, day: date) -> "Mandate":
-        """The mandate on that day: the events up to then, and the universe after them."""
+        """The mandate on that day: the events up to then, and that day's members after them."""
         events = tuple(event for event in self.events if event.day <= day)
-        universe: Iterable[str] = self.universe
+        universe: Iterable[str] = self.universe_during(day, day)
         for event in (event for event in events if event.ends_ticker):
             universe = [t for t in (event.to if t == event.ticker else t for t in universe) if t]
-        return replace(self, universe=tuple(dict.fromkeys(universe)), events=events) if self.events else self
+        if not (self.events or self.members):
+            return self
+        return replace(self, universe=tuple(dict.fromkeys(universe)), events=events, members=())
+
+    def universe_during(self, first: date, last: date) -> tuple[str, ...]:
+        """The stocks that are members on any of those days, whatever the events."""
+        if not self.members:
+            return self.universe
+        return tuple(sorted({each.ticker for each in self.members if each.start <= last and first < each.end}))
 
     def names_of(self, ticker: str) -> set[str]:
         """The ticker, and those that the stock had before it was renamed."""

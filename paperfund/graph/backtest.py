@@ -19,6 +19,7 @@ from paperfund.graph.extensions import Extensions
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
+from paperfund.settings.members import MEMBERS_FILE, write_members
 from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
 
@@ -42,6 +43,7 @@ class Backtest:
         self.days = self.setup.calendar.days(first, last)
         if not self.days:
             raise BadInput(f"There is no trading day from {first} to {last}. Choose a longer period.")
+        self.setup.check_members(settings.terms.mandate, self.days)
         for end in (self.days[0], self.days[-1]):
             self.setup.check(end)
             if gap := self.setup.intake.gap(settings.terms.mandate, end):
@@ -90,10 +92,12 @@ class Backtest:
             if not last:
                 return
             self.budget = Decimal(record.flag("backtest"))  # a resume keeps its cap unless given another
+            terms = settings.terms
+            begun = record.runs.all() if terms.mandate.members else [last]
             same = (
                 record.runs.first_day() == self.days[0]
                 and last.day <= self.days[-1]
-                and last.terms.on(last.day, settings.terms.mandate.events) == settings.terms.on(last.day)
+                and all(run.terms.on(run.day, terms.mandate.events) == terms.on(run.day) for run in begun)
             )
             # After a failure the user may change the model or the data. A finished result must not pass for a new one.
             if not same or (last.digest and _providers(load_settings(self.folder)) != _providers(settings)):
@@ -119,6 +123,9 @@ def _copy_settings(settings: Settings, folder: Path) -> None:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
 
     document = tomlkit.parse(settings.text)
+    if members := settings.terms.mandate.members:
+        write_members(folder / MEMBERS_FILE, members)
+        document["fund"]["universe"] = MEMBERS_FILE
     if not Path(settings.file.data.path).is_absolute():
         document.setdefault("data", tomlkit.table())["path"] = relative(settings.data_folder)
     if (notes := settings.folder / settings.file.memory.notes).is_dir():

@@ -1,6 +1,6 @@
 """Builds a run's context from a fund's settings: the market source, the desks, the gateway and memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date
@@ -16,6 +16,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.decisions.meeting import AUDIT, LETTER, ROLES, Role, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.errors import BadInput
+from paperfund.fund.mandate import Mandate
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.errors import ModelSetupError
 from paperfund.gateway.gateway import Gateway, open_tracer
@@ -98,6 +99,8 @@ class RunSetup:
         if day > self.latest_day():
             raise BadInput(f"{mandate.calendar} has not closed on {day}. The latest closed day is {self.latest_day()}.")
         self.calendar.require_trading_day(day)
+        if not self._needs_settling:
+            require_members(self.settings.terms.mandate, day)
         self._check_events(day)
         _ = self.signal_reader  # reads signals.csv
         with read_record(self.settings.folder) as record:
@@ -111,6 +114,15 @@ class RunSetup:
             if allow_model_errors and (last := record.runs.last()):
                 check_fixed_settings(last, self.settings.terms)
         self.source.check([*mandate.universe, mandate.benchmark], day, self._known_tickers)
+
+    def check_members(self, mandate: Mandate, days: Sequence[date]) -> None:
+        """A past member that the source lacks would drop out unnoticed, and leave only the survivors."""
+        if mandate.members:
+            for day in days:
+                require_members(mandate, day)
+            ended = {event.ticker for event in mandate.events if event.ends_ticker and event.day <= days[0]}
+            members = (ticker for ticker in mandate.universe_during(days[0], days[-1]) if ticker not in ended)
+            self.source.check([*members, mandate.benchmark], days[-1])
 
     def _check_events(self, day: date) -> None:
         mandate = self.settings.terms.mandate
@@ -194,6 +206,11 @@ class RunSetup:
                 # A letter names real stocks and days, so in a blind fund rules write it.
                 letter_gateway=gateway if self.settings.file.models.route(LETTER) and not terms.mandate.blind else None,
             )
+
+
+def require_members(mandate: Mandate, day: date) -> None:
+    if not mandate.universe_during(day, day):
+        raise BadInput(f"The universe has no members on {day}. Correct the dates in its file, or choose another day.")
 
 
 def _custom_desks(custom: Extensions) -> dict[Role, CustomDesk]:

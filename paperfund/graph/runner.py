@@ -94,14 +94,17 @@ def drive(
 
 
 def _catch_up(context: Context, run: Run, missed: list[date], gaps_are_real: bool) -> Run:
-    """Missed days use the last run's terms, since newer ones would be hindsight. Newly declared events do apply."""
+    """Missed days use the last run's terms, since newer ones would be hindsight. Dated events and members do apply."""
     if not run.digest:
         sealing = not _has_decided(context.record, run)
         run = drive(context, _resumed(context, run), sealing=sealing, gaps_are_real=gaps_are_real, catching_up=True)
     for day in missed:
         if not run.digest:
             break
-        terms = run.terms.on(day, context.terms.mandate.events)
+        declared = context.terms.mandate
+        terms = replace(run.terms, mandate=replace(run.terms.mandate, members=declared.members)).on(
+            day, declared.events
+        )
         run = _versioned(context.record, Run(day, run.mode, "missed", context.calendar.close_of(day), terms))
         run = drive(context, run, new=True, gaps_are_real=gaps_are_real, catching_up=True)
     return run

@@ -18,9 +18,10 @@ from paperfund.gateway.output_schema import OutputSchema
 from paperfund.gateway.providers.endpoint import resolve
 from paperfund.graph.data.intake import WARM_UP
 from paperfund.graph.data.sources import CONTACT_VARIABLE
-from paperfund.graph.run_setup import RunSetup
+from paperfund.graph.run_setup import RunSetup, require_members
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.ops.health import warnings
+from paperfund.ops.workflow import WORKFLOW_FILE, require_members_in_repository
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, write_record
 
@@ -43,7 +44,7 @@ def run_checks(folder: Path, probe: bool) -> Iterator[Finding]:
     except FundError as error:
         yield _problem("fund", error)
         return
-    yield Finding("settings", "ok", f"{len(setup.settings.terms.mandate.universe)} stocks")
+    yield from _guarded("settings", _settings(setup))
     yield from _guarded("data", _data(setup))
     if not setup.routes:
         yield Finding("model", "ok", "none: rules fill every role")
@@ -65,6 +66,15 @@ def _problem(subject: str, error: Exception) -> Finding:
     return Finding(subject, "problem", str(error), isinstance(error, BadInput | ModelSetupError))
 
 
+def _settings(setup: RunSetup) -> Iterator[Finding]:
+    settings, day = setup.settings, setup.latest_day()
+    mandate = settings.terms.mandate
+    dated = f" in {settings.file.fund.universe}, {len(mandate.on(day).universe)} of them members on {day}"
+    yield Finding("settings", "ok", f"{len(mandate.universe)} stocks{dated if mandate.members else ''}")
+    if (settings.folder / WORKFLOW_FILE).exists():
+        require_members_in_repository(settings.folder, settings.file)
+
+
 def _data(setup: RunSetup) -> Iterator[Finding]:
     mandate, latest, source = setup.settings.terms.mandate, setup.latest_day(), setup.source
     is_live = setup.settings.file.data.source in ("yahoo", "tiingo")
@@ -79,6 +89,7 @@ def _data(setup: RunSetup) -> Iterator[Finding]:
         {mandate.benchmark: date.min if setup.settings.file.data.source == "files" else latest - WARM_UP}, latest
     )
     last = bars[-1].day if bars else latest
+    require_members(mandate, last)
     mandate = mandate.on(last)
     source.check([*mandate.universe, mandate.benchmark], last)
     if setup.signal_reader:

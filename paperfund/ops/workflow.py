@@ -1,16 +1,17 @@
 """Writes the GitHub Actions workflow that runs a fund."""
 
+from contextlib import suppress
 from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from paperfund.fund.decisions.meeting import AUDIT, LETTER, ROLES
-from paperfund.fund.errors import BadInput
+from paperfund.fund.errors import BadInput, FundError
 from paperfund.gateway.models import Model, is_local, key_variable
 from paperfund.market.calendar import Calendar
 from paperfund.ops.schedule_times import cron_times
-from paperfund.settings.release import Pin, parse_pin, this_pin
+from paperfund.settings.release import Pin, git, parse_pin, this_pin
 from paperfund.settings.sections import FundFile
 
 WORKFLOW_FILE = Path(".github", "workflows", "fund.yml")
@@ -28,7 +29,22 @@ def require_no_workflow(folder: Path) -> None:
         raise BadInput(f"{path} already exists. Edit it, or delete it to have it written afresh.")
 
 
+def require_members_in_repository(folder: Path, file: FundFile) -> None:
+    """The runner has only what is committed."""
+    if not isinstance(name := file.fund.universe, str):
+        return
+    cause = f"The workflow could not read {name}, the file of the universe,"
+    if Path(name).is_absolute() or name.startswith("~") or folder.resolve() not in (folder / name).resolve().parents:
+        raise BadInput(f'{cause} by that path. Put it beside fund.toml, and set universe = "{Path(name).name}".')
+    ignored = ""
+    with suppress(FundError):  # it is not a repository yet
+        ignored = git(folder, "ls-files", "--others", "--ignored", "--exclude-standard", "--", name)
+    if ignored:
+        raise BadInput(f"{cause} since git ignores it. Run `git add --force {name}`, and commit it.")
+
+
 def write_workflow(folder: Path, file: FundFile, pin: Pin, today: date) -> None:
+    require_members_in_repository(folder, file)
     text, path = render_workflow(file, pin, today), folder / WORKFLOW_FILE
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")

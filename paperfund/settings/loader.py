@@ -15,8 +15,10 @@ from pydantic import ValidationError
 
 from paperfund.fund.decisions.meeting import LETTER, ROLES, RULES
 from paperfund.fund.errors import BadInput
+from paperfund.fund.mandate import Mandate
 from paperfund.fund.runs import Terms
 from paperfund.fund.validation import Location, explain
+from paperfund.settings.members import read_members
 from paperfund.settings.sections import FundFile, ModelsSection
 from paperfund.tabular.text import read_text
 
@@ -41,7 +43,7 @@ class Settings:
         _merge(document, overrides, where)
         text = tomlkit.dumps(document)
         file = parse_settings(text, where, _NO_MODELS if self.model_problem else None)
-        return replace(self, file=file, terms=replace(self.terms, mandate=file.mandate()), text=text)
+        return replace(self, file=file, terms=replace(self.terms, mandate=_mandate(self.folder, file)), text=text)
 
     @property
     def data_folder(self) -> Path:
@@ -60,7 +62,7 @@ def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings
         if not allow_model_errors:
             raise
         file, problem = parse_settings(text, str(path), _NO_MODELS), str(error)
-    return Settings(folder, file, Terms(file.mandate(), _prompts(folder / "prompts")), text, problem)
+    return Settings(folder, file, Terms(_mandate(folder, file), _prompts(folder / "prompts")), text, problem)
 
 
 def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = None) -> FundFile:
@@ -93,6 +95,13 @@ def load_secrets(folder: Path) -> Mapping[str, str]:
         else {}
     )
     return {name: value for name, value in (*stored.items(), *os.environ.items()) if value}
+
+
+def _mandate(folder: Path, file: FundFile) -> Mandate:
+    universe = file.fund.universe
+    if not isinstance(universe, str):
+        return file.mandate()
+    return file.mandate(read_members(folder / os.path.expanduser(universe)))  # noqa: PTH111 (as in Settings)
 
 
 def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:

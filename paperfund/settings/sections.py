@@ -12,7 +12,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     StrictBool,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
@@ -21,7 +23,7 @@ from paperfund.fund.analysis.facts import FUND
 from paperfund.fund.decisions.meeting import ANALYSTS, AUDIT, DEBATERS, RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.events import Event, EventKind
-from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate
+from paperfund.fund.mandate import TICKER_PATTERN, Costs, Limits, Mandate, Membership
 from paperfund.gateway.budget import Budget
 from paperfund.gateway.models import Model, Policy, Price, is_local
 from paperfund.gateway.providers.catalog import look_up
@@ -30,7 +32,7 @@ DEFAULT_MODEL = "anthropic/claude-sonnet-5-5"
 MAX_UNIVERSE = 1000
 
 
-def _ticker(text: str) -> str:
+def checked_ticker(text: str) -> str:
     ticker = text.strip().upper()
     if ticker == FUND:
         raise ValueError(f"{FUND} is what facts call the fund itself, so it cannot be a ticker")
@@ -69,13 +71,21 @@ def _not_a_number(value: object) -> object:
     return value
 
 
-Ticker = Annotated[str, AfterValidator(_ticker)]
+Ticker = Annotated[str, AfterValidator(checked_ticker)]
 Number = Annotated[Decimal, BeforeValidator(_number), Field(ge=0, le=10**12)]
 Count = Annotated[int, Field(strict=True, ge=0)]
 Share = Annotated[Number, Field(gt=0, le=1)]
 Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
 Day = Annotated[datetime.date, BeforeValidator(_not_a_number)]
 _FalseIsOff = BeforeValidator(lambda value: None if value is False else value)
+_TICKERS = TypeAdapter[list[str]](
+    Annotated[list[Ticker], Field(min_length=1, max_length=MAX_UNIVERSE), AfterValidator(_distinct)]
+)
+
+
+def _list_or_file(value: object) -> list[str] | str:
+    """A union would report each fault in a list twice, once as not being text."""
+    return value if isinstance(value, str) else _TICKERS.validate_python(value)
 
 
 class _Section(BaseModel):
@@ -83,7 +93,7 @@ class _Section(BaseModel):
 
 
 class FundSection(_Section):
-    universe: Annotated[list[Ticker], Field(min_length=1, max_length=MAX_UNIVERSE), AfterValidator(_distinct)]
+    universe: Annotated[list[str] | str, PlainValidator(_list_or_file)]  # tickers, or a file of members
     name: Annotated[str, Field(min_length=1, max_length=100)] = Mandate.name
     capital: Annotated[Number, Field(ge=1, decimal_places=2)] = Mandate.capital
     benchmark: Ticker = Mandate.benchmark
@@ -303,9 +313,12 @@ class FundFile(_Section):
     publish: PublishSection = PublishSection()
     events: list[EventSection] = []
 
-    def mandate(self) -> Mandate:
+    def mandate(self, members: tuple[Membership, ...] = ()) -> Mandate:
+        """`members` are those in the universe's file, if it is one."""
+        listed = self.fund.universe
         return Mandate(
-            tuple(self.fund.universe),
+            tuple(sorted({member.ticker for member in members}) if isinstance(listed, str) else listed),
+            members=members,
             **self.fund.model_dump(exclude={"universe", "holidays"}),
             **self.desk.model_dump(exclude={"memory"}),
             memory=self.desk.memory and not self.desk.blind,  # a memory has names and dates in it

@@ -18,6 +18,8 @@ def describe_github_steps(settings: Settings, pin: Pin) -> None:
         say("GitHub cannot reach a model on your machine. Choose a hosted one, or use `paperfund schedule`.", "yellow")
     if file.data.source == "files":
         say("The workflow reads only price files that are in the repository: keep them current there.", "yellow")
+    if isinstance(members := file.fund.universe, str):
+        say(f"The workflow reads {members} from the repository: commit and push each change to it.", "yellow")
     say("\nNext", "bold")
     for number, step in enumerate(_steps(settings, pin), start=1):
         say(f"  {number}. {step}")

@@ -69,7 +69,10 @@ class Intake:
         declared = {(event.ticker, event.day) for event in events if event.amount is not None}
         source_flags = (f for f in source.flags if day - RECHECK <= f.day <= day and (f.ticker, f.day) not in declared)
         problems = [Flag(name, day, problem, "") for name, problem in sorted(source.problems.items())]
-        return replace(batch, filings=filings), [*found.flags, *source_flags, *filing_flags, *problems]
+        # A backtest has also asked the source about stocks that join later.
+        watched = {*tickers, "news", "filings"}
+        remarks = [flag for flag in (*source_flags, *filing_flags, *problems) if flag.ticker in watched]
+        return replace(batch, filings=filings), [*found.flags, *remarks]
 
     def _priced(self, mandate: Mandate, day: date) -> set[str]:
         # The first request covers the range that the run will need, so that a live source is asked only once.

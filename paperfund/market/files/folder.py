@@ -9,6 +9,7 @@ from paperfund.fund.errors import BadInput
 from paperfund.market.files.prices import PriceFile, symbol
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl")
+_MOST_NAMED = 30
 
 
 class FolderListing:
@@ -65,8 +66,10 @@ class PriceFolder:
         if missing:
             # It may well be in the file that could not be read.
             hint = f" One file there could not be searched: {self._unreadable[0]}" if self._unreadable else ""
+            named = ", ".join(map(self._with_suggestion, missing[:_MOST_NAMED]))
+            more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
             raise BadInput(
-                f"{self.path} has no price file for {', '.join(map(self._with_suggestion, missing))}. "
+                f"{self.path} has no price file for {named}{more}. "
                 f"Add prices/<TICKER>.csv, or correct universe or benchmark in fund.toml.{hint}"
             )
 
