@@ -25,7 +25,7 @@ _ABOUT_DATES = re.compile(r"(?i)date|start|(?<![a-z])end|begin|since|until|add|r
 
 def _ticker(cell: str) -> str:
     try:
-        return checked_ticker(values.text(cell))
+        return checked_ticker(values.ticker(cell))
     except ValueError:
         raise BadValue("cannot be a ticker. Write one on each line, such as AAPL or BRK-B.") from None
 

@@ -18,7 +18,7 @@ def read(folder, text):
     "text",
     [
         "ticker,start_date,end_date\nBBB,2020-12-21,2024-06-05\nAAA,,\nAAA,,\n",
-        "\ufeffSymbol;Date added;Date removed\r\naaa;;N/A\r\nbbb;21.12.2020;05.06.2024\r\n",
+        "\ufeffSymbol;Date added;Date removed\r\naaa.;;N/A\r\nbbb;21.12.2020;05.06.2024\r\n",
         "Ticker,Name,From,To\nAAA,Alder,,9999-12-31\nBBB,Birchwood,12/21/2020,6/5/2024\n",
     ],
 )
