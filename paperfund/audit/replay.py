@@ -26,6 +26,7 @@ from paperfund.fund.runs import (
     RESOLVE,
     SETTLE,
     Execution,
+    Protection,
     Run,
     Sizing,
     Step,
@@ -33,6 +34,7 @@ from paperfund.fund.runs import (
 )
 from paperfund.guardrails.risk.protection import protect
 from paperfund.guardrails.risk.settlement import settle
+from paperfund.guardrails.risk.start import with_start
 from paperfund.guardrails.risk.targets_to_trades import orders_for, size_targets
 from paperfund.stores.fund.runs import StoredSteps
 
@@ -69,9 +71,9 @@ class Replay:
         if not steps.get(PROTECT):
             return
         priced = {*bars, *(set(mandate.universe) - set(inputs.unpriced))}
-        protection = _require_same(
-            steps, PROTECT, protect(run, opening, settlement, priced, inputs.next_day, inputs.next_unseen_open)
-        )
+        stops = protect(run, opening, settlement, priced, inputs.next_day, inputs.next_unseen_open)
+        protection = _require_same(steps, PROTECT, with_start(stops, run, opening, bars, inputs.next_unseen_open))
+        _check_start(run, protection)
         if decision := steps.get(DECIDE):
             self._decisions[run.day] = decision
         if decision and steps.get(LIMIT):
@@ -112,7 +114,7 @@ def require_steps(run: Run, steps: StoredSteps) -> None:
         step.name for step in _STEP_ORDER[: max(needed, bool(steps.get(RESOLVE)))] if step.name not in reached
     ]:
         raise Unchecked(f"its {missing[0]} step is missing")
-    if steps.get(DECIDE) and run.agenda in ("missed", "rest", "closed"):
+    if steps.get(DECIDE) and run.agenda in ("missed", "rest", "closed", "start"):
         raise Mismatch("it has a decision, on a day when the desk did not meet")
 
 
@@ -121,6 +123,15 @@ def _require_same(steps: StoredSteps, step: Step[T], replayed: T) -> T:
     if differing := [f.name for f in fields(stored) if getattr(stored, f.name) != getattr(replayed, f.name)]:
         raise Mismatch(f"its replay differs in the {step.name} step's {' and '.join(differing)}")
     return replayed
+
+
+def _check_start(run: Run, protection: Protection) -> None:
+    if not (start := [order for order in protection.waiting if order.reason == "start"]):
+        return
+    if run.agenda == "decide":
+        raise Mismatch("its desk met before the owner's start was bought")
+    if run.mode == "live" and start[0].run_id == run.run_id and opening_bell(run, start[0].fill_on) <= run.cutoff:
+        raise Mismatch("its orders would fill before they were decided")
 
 
 def _check_execution(run: Run, execution: Execution, sizing: Sizing, inputs: ReplayInputs) -> None:

@@ -74,6 +74,7 @@ class Mask:
             benchmark=_BENCHMARK,
             strategy=self.prose(real.mandate.strategy),
             events=(),
+            start_with=(),
         )
         companies = (Company(alias[c.ticker], alias[c.ticker], c.sector) for c in real.shortlist)
         facts = (fact._replace(as_of=self._masked_day(fact.as_of)) for fact in self._masked_facts())

@@ -21,6 +21,7 @@ from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import Company, Filing
 from paperfund.graph.data.intake import WARM_UP
 from paperfund.graph.run_setup import RunSetup
+from paperfund.graph.start import check_start
 from paperfund.market.files.folder import FolderListing
 from paperfund.market.files.signals import SIGNALS_FILE
 from paperfund.memory.notes import note_names
@@ -71,6 +72,8 @@ def checked_source(plan: ExperimentPlan) -> tuple[RunSetup, list[date]]:
                 setup.source.check([*mandate.on(day).universe, mandate.benchmark], day)
                 if gap := setup.intake.gap(mandate, day):
                     raise BadInput(f"{gap} Begin and end on days that have prices.")
+                if key == "from":
+                    check_start(mandate, setup.source, day)
             except BadInput as error:
                 raise BadInput(f"{plan.path}: [variants.{variant.name}], with {key} = {day}: {error}") from None
     return setup, days

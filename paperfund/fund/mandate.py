@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from operator import not_
 
 from paperfund.fund.events import Event
 
@@ -59,6 +60,8 @@ class Mandate:
     limits: Limits = Limits()
     costs: Costs = Costs()
     events: tuple[Event, ...] = ()  # oldest first
+    # Weights by ticker. Stored only if there are any, so that other funds' digests stay as they were.
+    start_with: tuple[tuple[str, Decimal], ...] = field(default=(), metadata={"exclude_if": not_})
     # A day's mandate has none and stores none, so that nothing in a run can tell who joins or leaves later.
     members: tuple[Membership, ...] = field(default=(), metadata={"exclude": True})
 

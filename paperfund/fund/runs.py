@@ -30,7 +30,7 @@ DIGEST_FORMAT = 2
 Status = Literal["running", "completed", "failed", "missed"]
 Mode = Literal["live", "simulated"]
 # Every run settles the book and applies stops. This says whether the desk also meets, or why not.
-Agenda = Literal["decide", "rest", "halted", "missed", "closed"]
+Agenda = Literal["decide", "rest", "halted", "missed", "closed", "start"]
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from paperfund.graph.context import Context
 from paperfund.graph.extensions import Extensions
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
+from paperfund.graph.start import check_start
 from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
 from paperfund.settings.members import MEMBERS_FILE, write_members
 from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
@@ -48,6 +49,7 @@ class Backtest:
             self.setup.check(end)
             if gap := self.setup.intake.gap(settings.terms.mandate, end):
                 raise BadInput(f"{gap} Begin and end the backtest on days that have prices.")
+        check_start(settings.terms.mandate, self.setup.source, self.days[0])
         self._check_folder()
         self.budget = self.budget if budget is None else budget
 

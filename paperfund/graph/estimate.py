@@ -1,5 +1,6 @@
 """Estimates a day's model cost without calling a model."""
 
+from dataclasses import replace
 from datetime import date
 
 from paperfund.desk.model_desk import reply_schema, typical_prompt
@@ -22,6 +23,7 @@ _DECISION_TOKENS = 3000
 def day_cost_micros(setup: RunSetup, day: date) -> int:
     """Runs a new fund's day in memory with the rules desk, and prices the prompts that models would get."""
     terms = setup.settings.terms
+    terms = replace(terms, mandate=replace(terms.mandate, start_with=()))  # on the day of a start no desk meets
     with scratch_record(clock=setup.clock) as record:
         desks = dict.fromkeys(setup.roles, RulesDesk())
         context = Context(record, terms, setup.calendar, Intake(setup.source), desks, setup.clock)

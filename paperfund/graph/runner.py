@@ -26,6 +26,7 @@ from paperfund.fund.runs import (
 )
 from paperfund.graph.context import Context
 from paperfund.graph.cycle import cycle
+from paperfund.graph.start import check_start
 from paperfund.graph.steps import CycleState
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import Record
@@ -57,6 +58,10 @@ def run_day(context: Context, day: date) -> Run:
     elif gap := context.intake.gap(context.terms.mandate, day):
         # Recording this would fix the fund's first day and benchmark before it has begun.
         raise FundError(f"{gap} Mend the data or the settings, or choose another day.")
+    else:
+        check_start(context.terms.mandate, context.intake.source, day)
+        if context.terms.mandate.start_with and record.flag("halted"):
+            raise BadInput("The fund is halted, and its first run would buy start_with. Run `paperfund unhalt` first.")
     cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
     agenda: Agenda = "closed" if last and _was_closed(context, day) else _agenda(context, day)
     run = _versioned(record, Run(day, mode, agenda, cutoff, context.terms.on(day)))
@@ -157,6 +162,10 @@ def check_fixed_settings(last: Run, terms: Terms) -> None:
     for name in FIXED_BY_FIRST_RUN:
         if (was := getattr(last.terms.mandate, name)) != getattr(terms.mandate, name):
             raise BadInput(f"[fund] {name} was fixed at {was} by the first run. Put it back, or start a new fund.")
+    if (start := last.terms.mandate.start_with) != terms.mandate.start_with:
+        weights = ", ".join(f'"{ticker}" = {weight}' for ticker, weight in start)
+        cure = f"Put back start_with = {{ {weights} }}" if start else "Remove it"
+        raise BadInput(f"[fund] start_with was fixed by the first run. {cure}, or start a new fund.")
 
 
 def _check_version(last: Run) -> None:
@@ -175,9 +184,18 @@ def _check_can_follow(last: Run, mode: Mode, day: date) -> None:
 def _agenda(context: Context, day: date) -> Agenda:
     if context.record.flag("halted"):
         return "halted"
+    if context.terms.mandate.start_with and _start_is_to_come(context.record, day):
+        return "start"
     interval = context.terms.mandate.decide_every
     decided = context.record.runs.last_decision_day() if interval > 1 else None
     return "rest" if decided and decided in context.calendar.days_ending(day, interval) else "decide"
+
+
+def _start_is_to_come(record: Record, day: date) -> bool:
+    """The desk first meets once the start is bought, so that it sees the real book and cannot crowd the start out."""
+    if not (first := record.runs.first_day()):
+        return True
+    return any(order.fill_on > day for order in record.steps.require(str(first), PROTECT).orders)
 
 
 def load_opening(record: Record, run: Run) -> Opening:

@@ -20,6 +20,7 @@ from paperfund.graph.data.intake import WARM_UP
 from paperfund.graph.data.sources import CONTACT_VARIABLE
 from paperfund.graph.run_setup import RunSetup, require_members
 from paperfund.graph.runner import check_fixed_settings
+from paperfund.graph.start import check_start
 from paperfund.ops.health import warnings
 from paperfund.ops.workflow import WORKFLOW_FILE, require_members_in_repository
 from paperfund.settings.loader import load_settings
@@ -104,6 +105,10 @@ def _data(setup: RunSetup) -> Iterator[Finding]:
     known = {company.ticker for company in source.companies(mandate.universe) if company.sector != UNCLASSIFIED}
     if unknown := len(mandate.universe) - len(known):
         yield Finding("data", "warning", f"{unknown} stock(s) have no known sector. Name theirs in sectors.csv.")
+    with read_record(setup.settings.folder) as record:
+        has_begun = record.runs.last() is not None
+    if not has_begun:
+        check_start(mandate, source, last)
 
 
 def _model(setup: RunSetup, model: Model, probe: bool) -> Iterator[Finding]:

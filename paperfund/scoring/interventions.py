@@ -60,7 +60,7 @@ def rule_scores(
     forced = (
         _Intervention(fill.reason, "forced_sale", timeline.rows[fill.day], fill.ticker)
         for fill in fills
-        if fill.reason not in ("decision", "event")
+        if fill.reason not in ("decision", "event", "start")
     )
     groups = defaultdict[tuple[str, Action], list[_Intervention]](list)
     for case in (*forced, *_cuts(record, timeline), *_rejected(rejections, timeline, weights)):

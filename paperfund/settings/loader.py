@@ -108,7 +108,8 @@ def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where:
     for key, value in overrides.items():
         # A model entry with a `name` replaces the old entry whole, so that it does not inherit its base_url.
         is_a_model = key in ModelsSection.model_fields and isinstance(value, Mapping) and "name" in value
-        if isinstance(value, Mapping) and isinstance(table.get(key), MutableMapping) and not is_a_model:
+        is_whole = is_a_model or key == "start_with"  # merged weights could never drop a stock
+        if isinstance(value, Mapping) and isinstance(table.get(key), MutableMapping) and not is_whole:
             _merge(table[key], value, where)
             continue
         try:

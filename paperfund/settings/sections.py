@@ -88,6 +88,20 @@ def _list_or_file(value: object) -> list[str] | str:
     return value if isinstance(value, str) else _TICKERS.validate_python(value)
 
 
+def _flat(weights: object) -> object:
+    if isinstance(weights, dict):
+        if any(isinstance(weight, dict) for weight in weights.values()):
+            raise ValueError('put a ticker that has a dot in quotes, as in { "BRK.B" = 0.05 }')
+        _distinct([checked_ticker(str(ticker)) for ticker in weights])
+    return weights
+
+
+def _within_capital(weights: dict[str, Decimal]) -> dict[str, Decimal]:
+    if (total := sum(weights.values())) > 1:
+        raise ValueError(f"the weights add up to {total}; write fractions of the capital that add up to 1 or less")
+    return weights
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -101,6 +115,7 @@ class FundSection(_Section):
     currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] = Mandate.currency
     strategy: Annotated[str, Field(max_length=10_000)] = ""
     holidays: list[Day] = []
+    start_with: Annotated[dict[Ticker, Share], BeforeValidator(_flat), AfterValidator(_within_capital)] = {}
 
 
 class DeskSection(_Section):
@@ -319,7 +334,8 @@ class FundFile(_Section):
         return Mandate(
             tuple(sorted({member.ticker for member in members}) if isinstance(listed, str) else listed),
             members=members,
-            **self.fund.model_dump(exclude={"universe", "holidays"}),
+            start_with=tuple(sorted(self.fund.start_with.items())),
+            **self.fund.model_dump(exclude={"universe", "holidays", "start_with"}),
             **self.desk.model_dump(exclude={"memory"}),
             memory=self.desk.memory and not self.desk.blind,  # a memory has names and dates in it
             limits=Limits(**dict(self.limits)),

@@ -30,6 +30,7 @@ _WHY = {
     "take_profit": "The take-profit rule ordered it: the close had risen far enough above cost.",
     "trim": "It was a trim: the holding had drifted past the position limit.",
     "event": "A declared takeover or delisting ended the holding.",
+    "start": "The owner chose it, as part of the fund's start. The desk had no say.",
 }
 _PRICES = {side: Metric(f"{side}_price", f"last {side} price", "price", "with slippage") for side in ("buy", "sell")}
 

@@ -21,6 +21,7 @@ from paperfund.stores.fund.record import Record
 _NO_MEETING = {
     "missed": "The fund did not run on this day. Its book was settled and protected afterwards.",
     "rest": "No decision was due (decide_every). The book was settled and protected.",
+    "start": "The owner's start (start_with) is bought at the open. The desk first meets after that.",
     "closed": "Nothing traded, so this was taken for a holiday.",
     "halted": "The fund is halted. The book was settled and protected.",
 }

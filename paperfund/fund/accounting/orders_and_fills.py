@@ -11,7 +11,7 @@ from paperfund.fund.mandate import Costs
 from paperfund.fund.money import Cents, pro_rata, round_price, to_cents
 
 Side = Literal["buy", "sell"]
-Reason = Literal["decision", "stop_loss", "take_profit", "trim", "event"]
+Reason = Literal["decision", "stop_loss", "take_profit", "trim", "event", "start"]
 Rule = Literal[
     "max_position",
     "max_sector",

@@ -42,7 +42,10 @@ def whole_inputs(run: Run, steps: StoredSteps, market: KnownMarket, next_day: da
     """The replay inputs with every fact, and with no prices: those are in `market`."""
     if (protection := steps.get(PROTECT)) and protection.orders:  # the calendar may have changed since
         fill_on = protection.orders[0].fill_on
-        next_day, next_open = fill_on, fill_on if next_open == next_day else next_open
+        if protection.orders[0].reason == "start":
+            next_day, next_open = min(next_day, fill_on), fill_on
+        else:
+            next_day, next_open = fill_on, fill_on if next_open == next_day else next_open
     priced = market.prices.on(run.day)
     inputs = ReplayInputs(next_day, next_open, unpriced=tuple(t for t in run.terms.mandate.universe if t not in priced))
     if fetched := steps.get(FETCH):
@@ -97,6 +100,7 @@ def _traded_tickers(run: Run, steps: StoredSteps, opening: Opening) -> set[str]:
     """The benchmark, and whatever was held, ordered or asked for."""
     mandate, decision = run.terms.mandate, steps.get(DECIDE)
     tickers = {mandate.benchmark, *(target.ticker for target in (decision.targets if decision else ()))}
+    tickers |= set() if opening.settlement else dict(mandate.start_with).keys()
     for settlement in filter(None, (opening.settlement, steps.get(SETTLE))):
         tickers |= settlement.book.positions.keys()
     return _with_new_names(run, tickers | {order.ticker for order in opening.waiting})

@@ -17,6 +17,7 @@ from paperfund.graph.nodes.forecasts import resolve_forecasts
 from paperfund.graph.nodes.theses import check_theses
 from paperfund.graph.steps import CycleState, Effects, once
 from paperfund.guardrails.risk import protection, settlement
+from paperfund.guardrails.risk.start import with_start
 from paperfund.guardrails.risk.targets_to_trades import orders_for, size_targets
 
 NEVER_DECIDED = "It ended before a decision was made, and a later day has begun."
@@ -54,10 +55,10 @@ def protect(state: CycleState, context: Context) -> CycleState:
     run, calendar = state["run"], context.calendar
 
     def work() -> tuple[Protection, Effects]:
-        dates = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
-        result = protection.protect(
-            run, state["opening"], state["settlement"], context.market(run).bars(run.day), *dates
-        )
+        opening, bars = state["opening"], context.market(run).bars(run.day)
+        next_day, next_open = calendar.next_day(run.day), calendar.first_open_after(run.cutoff)
+        stops = protection.protect(run, opening, state["settlement"], bars, next_day, next_open)
+        result = with_start(stops, run, opening, bars, next_open)
         return result, (lambda: context.record.books.add_orders(result.orders)) if result.orders else None
 
     protected = once(context, run, PROTECT, work)

@@ -35,7 +35,7 @@ def protect(
     standing, cuts = [], []
     for order in settlement.waiting:
         # To cancel an order whose open has passed, or from a day on which nothing ran, would be hindsight.
-        superseded = run.agenda != "missed" and order.fill_on >= next_unseen_open
+        superseded = run.agenda != "missed" and order.fill_on >= next_unseen_open and order.reason != "start"
         if superseded or order.ticker in exiting:
             cuts.append(Cut(order.ticker, order.side, "superseded", order.shares, 0))
         else:

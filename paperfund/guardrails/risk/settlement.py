@@ -1,6 +1,6 @@
 """Settles a trading day: splits, dividends, waiting orders under the limits, then closing marks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -21,6 +21,7 @@ from paperfund.fund.accounting.orders_and_fills import (
     Cut,
     Fill,
     Order,
+    Reason,
     Rule,
     cash_flow,
     commission,
@@ -33,6 +34,8 @@ from paperfund.fund.market_data import Bar
 from paperfund.fund.money import round_price, to_cents
 from paperfund.fund.runs import ACCOUNTING, Settlement
 from paperfund.guardrails.risk.limits import Blotter
+
+_NOT_STOPS: tuple[Reason, ...] = ("decision", "start")
 
 
 def settle(
@@ -58,7 +61,7 @@ def settle(
         session.post(correction_entries(session.book, correction))
         session.ensure_mark(correction.bar)
         if correction.bar.split != 1:  # the fall that fired any stop was only the split
-            orders = session.cancel(orders, correction.bar.ticker, "split", keep="decision")
+            orders = session.cancel(orders, correction.bar.ticker, "split", keep=_NOT_STOPS)
         benchmark = benchmark.corrected(correction.bar) if correction.bar.ticker == mandate.benchmark else benchmark
     for restatement in restatements:
         orders, benchmark = session.restate(restatement, orders), _restated(benchmark, restatement)
@@ -125,7 +128,7 @@ class _Session:
         self.ensure_mark(restatement.now[-1])
         if self.book.positions.get(restatement.ticker) == before:
             return orders
-        return self.cancel(orders, restatement.ticker, "split", keep="decision")  # any stop used the old figures
+        return self.cancel(orders, restatement.ticker, "split", keep=_NOT_STOPS)  # any stop used the old figures
 
     def ensure_mark(self, bar: Bar) -> None:
         """Shares that a correction has brought back need a mark, in case there is no bar today."""
@@ -149,8 +152,8 @@ class _Session:
             self.fills.append(fill)
         return self.cancel(orders, event.ticker, "event")
 
-    def cancel(self, orders: list[Order], ticker: str, rule: Rule, keep: str = "") -> list[Order]:
-        cancelled = [order for order in orders if order.ticker == ticker and order.reason != keep]
+    def cancel(self, orders: list[Order], ticker: str, rule: Rule, keep: Container[Reason] = ()) -> list[Order]:
+        cancelled = [order for order in orders if order.ticker == ticker and order.reason not in keep]
         for order in cancelled:
             self.cut(order, order.shares, 0, rule)
         return [order for order in orders if order not in cancelled]
