@@ -1,6 +1,6 @@
 """`paperfund init`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,11 +10,33 @@ from typer.core import TyperCommand
 
 from paperfund.cli.options import HERE, Json
 from paperfund.cli.output.terminal import command, plural, print_json, say
+from paperfund.cli.portfolio import DateOrder
 from paperfund.fund.errors import BadInput
 
 if TYPE_CHECKING:
     from paperfund.ops.init import Capacity
     from paperfund.settings.loader import Settings
+
+
+@dataclass(frozen=True)
+class _Options:
+    """Those that shape a new fund."""
+
+    tickers: list[str] | None = None
+    model: str | None = None
+    data: Path | None = None
+    benchmark: str | None = None
+    holdings: list[str] | None = None
+    date_order: str | None = None
+
+
+@dataclass(frozen=True)
+class _NewFund:
+    settings: "Settings"
+    last_day: date | None  # of its price files
+    room: "Capacity"
+    warnings: list[str]
+    faults: list[str]  # for which the first run would refuse its start
 
 
 class InitCommand(TyperCommand):
@@ -36,6 +58,10 @@ def init(
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Use DIR/prices/*.csv, not Yahoo.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+    holdings: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Start with this portfolio's weights. Can be repeated.")
+    ] = None,
+    date_order: DateOrder = None,
     github: Annotated[bool, typer.Option("--github", help="Add the GitHub Actions workflow that runs it.")] = False,
     from_git: Annotated[
         str | None, typer.Option(metavar="URL[@COMMIT]", help="Where the workflow installs paperfund from.")
@@ -51,16 +77,22 @@ def init(
 
     if from_git and not github:
         raise BadInput("--from-git is for the workflow. Add --github, or leave it out.")
+    if date_order and not holdings:
+        raise BadInput("--date-order is for a portfolio's file. Add --holdings FILE, or leave it out.")
     if pin := find_pin(from_git) if github else None:
         require_no_workflow(folder)
     report: dict[str, object] = {"folder": folder}
-    last_day = None
-    if pin and (folder / SETTINGS_FILE).exists() and not (tickers or model or data or benchmark):
+    options, last_day = _Options(tickers or None, model, data, benchmark, holdings or None, date_order), None
+    if pin and (folder / SETTINGS_FILE).exists() and options == _Options():
         settings = load_settings(folder)
         ignore_private_files(folder)
     else:
-        settings, last_day, room = _make_fund(folder, tickers, model, data, benchmark, quiet=as_json)
+        new = _make_fund(folder, options)
+        settings, last_day, room = new.settings, new.last_day, new.room
         report |= {"universe": settings.terms.mandate.universe, "investable": room.share, "days": room.days}
+        report |= {"start_with": settings.file.fund.start_with, "warnings": [*new.warnings, *new.faults]}
+        if not as_json:
+            _describe_fund(new, options)
     if pin:
         write_workflow(folder, settings.file, pin, utc_now().date())
         report |= {"workflow": folder / WORKFLOW_FILE, "installs": asdict(pin) if pin.address else None}
@@ -72,31 +104,50 @@ def init(
         _describe_next_steps(settings, last_day)
 
 
-def _make_fund(
-    folder: Path, tickers: list[str] | None, model: str | None, data: Path | None, benchmark: str | None, quiet: bool
-) -> tuple["Settings", date | None, "Capacity"]:
-    from paperfund.ops.init import capacity, create_fund, inspect_data, starting_choices
+def _make_fund(folder: Path, options: _Options) -> _NewFund:
+    from paperfund.guardrails.risk.start import broken_limits
+    from paperfund.ops.init import capacity, create_fund, inspect_data, starting_choices, with_holdings
 
-    universe = " ".join(tickers or []).replace(",", " ").split()
-    choices = starting_choices(folder, universe, model, data, benchmark)
+    universe, data = " ".join(options.tickers or []).replace(",", " ").split(), options.data
+    choices, warnings = starting_choices(folder, universe, options.model, data, options.benchmark), list[str]()
+    if options.holdings:
+        from paperfund.ops.holdings import read_start
+
+        start = read_start(options.holdings, folder, data, options.date_order)
+        choices, warnings = with_holdings(choices, start.weights), list(start.warnings)
     sectors, last_day = inspect_data(data or folder / "data", choices, required=bool(data))
     settings = create_fund(folder, choices)
     mandate = settings.terms.mandate
-    room = capacity(mandate, sectors)
-    if quiet:
-        return settings, last_day, room
-    say(f"Wrote {folder / 'fund.toml'}.", "bold")
+    if unknown := sum(ticker not in sectors for ticker in mandate.universe):
+        warnings.append(
+            f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv."
+        )
+    return _NewFund(settings, last_day, capacity(mandate, sectors), warnings, list(broken_limits(mandate, sectors)))
+
+
+def _describe_fund(new: _NewFund, options: _Options) -> None:
+    mandate, room = new.settings.terms.mandate, new.room
+    say(f"Wrote {new.settings.folder / 'fund.toml'}.", "bold")
+    pace = "" if mandate.start_with else f", over at least {plural(room.days, 'trading day')}"
     say(
         f"With {plural(len(mandate.universe), 'stock')}, the limits let it invest up to {room.share:.0%} "
-        f"of its capital ({room.limited_by} binds), over at least {plural(room.days, 'trading day')}."
+        f"of its capital ({room.limited_by} binds){pace}."
     )
-    if universe and not last_day:
+    if (options.tickers or options.holdings) and not new.last_day:
         say("That is if their sectors differ enough; the first run learns them.")
     if room.limited_by == "max_position":
         say("To invest more, add stocks or raise max_position.")
-    if unknown := sum(ticker not in sectors for ticker in mandate.universe):
-        say(f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv.")
-    return settings, last_day, room
+    if start := dict(mandate.start_with):
+        say(
+            f"It starts with {plural(len(start), 'holding')} of yours, for {sum(start.values()):.1%} of its capital. "
+            "Their weights are published with the fund; no amount was copied."
+        )
+    for warning in new.warnings:
+        say(warning, "yellow")
+    if new.faults:
+        say("\nThe start does not fit the limits. Change fund.toml, or the first run will be refused:", "yellow")
+        for fault in new.faults:
+            say(f"  {fault}", "yellow")
 
 
 def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:

@@ -73,6 +73,12 @@ def starting_choices(
     return choices
 
 
+def with_holdings(choices: Choices, weights: Mapping[str, Decimal]) -> Choices:
+    universe = list(dict.fromkeys([*choices["fund"]["universe"], *weights]))
+    start = {ticker: float(weight) for ticker, weight in weights.items()}
+    return {**choices, "fund": {**choices["fund"], "universe": universe, "start_with": start}}
+
+
 def _budgets(model: str) -> dict[str, float]:
     """The default budgets, scaled by this model's price relative to the default model's."""
     usual, price = (look_up(Model(name)).price for name in (DEFAULT_MODEL, model))
@@ -91,9 +97,7 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     local = is_local(choices.get("models", {}).get("default", ""))
     for section, values in (*(_LOCAL_MODEL_SETTINGS.items() if local else ()), *choices.items()):
         for key, value in values.items():
-            document.setdefault(section, tomlkit.table())[key] = (
-                _toml_array(value) if isinstance(value, list) else value
-            )
+            document.setdefault(section, tomlkit.table())[key] = _toml_value(value)
     text = tomlkit.dumps(document)
     parse_settings(text, "The new fund")
     folder.mkdir(parents=True, exist_ok=True)
@@ -128,6 +132,14 @@ def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:
     rule = min(ceilings, key=ceilings.__getitem__)
     decisions = ceil(ceilings[rule] / limits.max_turnover)
     return Capacity(ceilings[rule], 1 + (decisions - 1) * mandate.decide_every, rule)
+
+
+def _toml_value(value: object) -> Any:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update(value)
+        return table
+    return _toml_array(value) if isinstance(value, list) else value
 
 
 def _toml_array(items: Iterable[str]) -> Any:

@@ -1,0 +1,44 @@
+from decimal import Decimal
+
+import pytest
+
+from paperfund.settings.loader import load_settings
+from tests.support.funds import Fund, paperfund
+
+POSITIONS = "Account Number,Account Name,Symbol,Description,Quantity,Last Price,Current Value,Cost Basis Total\n"
+
+
+@pytest.fixture
+def init(tmp_path):
+    """Makes the fund `new` on the price files of another."""
+    data = Fund(tmp_path / "other").folder / "data"
+    return lambda *options: paperfund("init", tmp_path / "new", "--data", data, "--model", "rules", *options)
+
+
+def positions(folder, cash, **shares):
+    rows = [f"Z123,Savings,{t},{t} INC,{n},$100.00,${n * 100}.00,${n * 77}.00\n" for t, n in shares.items()]
+    (folder / "mine.csv").write_text(f"{POSITIONS}Z123,Savings,SPAXX**,MONEY MARKET,,,${cash}.00,\n{''.join(rows)}")
+    return folder / "mine.csv"
+
+
+def test_holdings_become_weights_and_members_and_no_amount_is_copied(tmp_path, init):
+    report = init("--tickers", "CCC", "--holdings", positions(tmp_path, 62400, AAA=78, BBB=39, ZZZ=39), "--json").json
+    settings = load_settings(tmp_path / "new")
+    assert settings.file.fund.start_with == {"AAA": Decimal("0.1"), "BBB": Decimal("0.05")}
+    assert settings.file.fund.universe == ["CCC", "AAA", "BBB"]
+    assert any(warning.startswith("ZZZ is left out") for warning in report["warnings"])
+    assert [
+        word for word in ("78", "39", "624", "Z123", "Savings") if word in settings.text.replace(str(tmp_path), "")
+    ] == []
+    assert paperfund("run", "--date", "2024-06-03", "--fund", tmp_path / "new").code == 0
+
+
+def test_holdings_past_a_limit_are_kept_whole_and_the_cure_is_given(tmp_path, init):
+    said = " ".join(init("--holdings", positions(tmp_path, 7500, AAA=25)).out.split())
+    assert "AAA is 25.00%, over the position limit of 10.00%: start with less, or set max_position = 0.25" in said
+    assert load_settings(tmp_path / "new").file.fund.start_with == {"AAA": Decimal("0.25")}
+
+
+def test_holdings_with_nothing_to_buy_make_no_fund(tmp_path, init):
+    assert "no holding that the fund could buy" in init("--holdings", positions(tmp_path, 100, ZZZ=1)).err
+    assert not (tmp_path / "new").exists()
