@@ -106,7 +106,7 @@ def init(
 
 def _make_fund(folder: Path, options: _Options) -> _NewFund:
     from paperfund.guardrails.risk.start import broken_limits
-    from paperfund.ops.init import capacity, create_fund, inspect_data, starting_choices, with_holdings
+    from paperfund.ops.init import capacity, create_fund, inspect_data, sector_advice, starting_choices, with_holdings
 
     universe, data = " ".join(options.tickers or []).replace(",", " ").split(), options.data
     choices, warnings = starting_choices(folder, universe, options.model, data, options.benchmark), list[str]()
@@ -118,10 +118,8 @@ def _make_fund(folder: Path, options: _Options) -> _NewFund:
     sectors, last_day = inspect_data(data or folder / "data", choices, required=bool(data))
     settings = create_fund(folder, choices)
     mandate = settings.terms.mandate
-    if unknown := sum(ticker not in sectors for ticker in mandate.universe):
-        warnings.append(
-            f"{unknown} have no known sector, and share one limit. Name theirs in {settings.data_folder}/sectors.csv."
-        )
+    if advice := sector_advice(settings, mandate, sectors):
+        warnings.append(advice)
     return _NewFund(settings, last_day, capacity(mandate, sectors), warnings, list(broken_limits(mandate, sectors)))
 
 
@@ -134,7 +132,7 @@ def _describe_fund(new: _NewFund, options: _Options) -> None:
         f"of its capital ({room.limited_by} binds){pace}."
     )
     if (options.tickers or options.holdings) and not new.last_day:
-        say("That is if their sectors differ enough; the first run learns them.")
+        say("That is if their sectors differ enough; `paperfund doctor` looks them up.")
     if room.limited_by == "max_position":
         say("To invest more, add stocks or raise max_position.")
     if start := dict(mandate.start_with):

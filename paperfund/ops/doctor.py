@@ -9,7 +9,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from paperfund.fund.errors import BadInput, FundError
-from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.gateway.calls import CallKey, Prompt
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.gateway.gateway import Gateway
@@ -22,6 +21,7 @@ from paperfund.graph.run_setup import RunSetup, require_members
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.graph.start import check_start
 from paperfund.ops.health import warnings
+from paperfund.ops.init import sector_advice
 from paperfund.ops.workflow import WORKFLOW_FILE, require_members_in_repository
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, write_record
@@ -102,9 +102,9 @@ def _data(setup: RunSetup) -> Iterator[Finding]:
         yield Finding("data", "warning", f"Prices end on {last}, so only days up to then can be run, with --date.")
     else:
         yield Finding("data", "ok", f"{source.name}, up to {last}")
-    known = {company.ticker for company in source.companies(mandate.universe) if company.sector != UNCLASSIFIED}
-    if unknown := len(mandate.universe) - len(known):
-        yield Finding("data", "warning", f"{unknown} stock(s) have no known sector. Name theirs in sectors.csv.")
+    sectors = {company.ticker: company.sector for company in source.companies(mandate.universe)}
+    if advice := sector_advice(setup.settings, mandate, sectors):
+        yield Finding("data", "warning", advice)
     with read_record(setup.settings.folder) as record:
         has_begun = record.runs.last() is not None
     if not has_begun:

@@ -43,6 +43,7 @@ _LOCAL_MODEL_SETTINGS: Choices = {
     "models": {"concurrency": 1, "timeout": 900, "max_output_tokens": 2000, "context_window": 16384},
 }
 _LEAST_BUDGET = Decimal("0.25")  # times the default; leaves room for a costlier auditor or fallback
+_MOST_NAMED = 10
 _PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
 
 
@@ -108,17 +109,18 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
 
 def inspect_data(data: Path, choices: Choices, required: bool) -> tuple[dict[str, str], date | None]:
     """The known sectors and the benchmark's last day. It reads the files before anything is written."""
-    if not data.is_dir():
-        # Yahoo gives the sectors at the first run. Until then, assume that each unknown stock has a sector to itself.
-        return {ticker: _DEFAULT_SECTORS.get(ticker, ticker) for ticker in choices["fund"]["universe"]}, None
     source, fund, last_day = FileSource(data, Mandate.currency), choices["fund"], None
+    # Yahoo gives the sectors at the first run. Until then, assume that each unknown stock has a sector to itself.
+    assumed = {} if required else {ticker: _DEFAULT_SECTORS.get(ticker, ticker) for ticker in fund["universe"]}
+    if not data.is_dir():
+        return assumed, None
     if required:
         benchmark = fund.get("benchmark", Mandate.benchmark)
         bars = source.bars({benchmark: date.min}, date.max)
         last_day = bars[-1].day if bars else None
         source.check([*fund["universe"], benchmark], last_day or date.min)
     companies = source.companies(fund["universe"])
-    return {company.ticker: company.sector for company in companies if company.sector != UNCLASSIFIED}, last_day
+    return assumed | {each.ticker: each.sector for each in companies if each.sector != UNCLASSIFIED}, last_day
 
 
 def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:
@@ -132,6 +134,24 @@ def capacity(mandate: Mandate, sectors: Mapping[str, str]) -> Capacity:
     rule = min(ceilings, key=ceilings.__getitem__)
     decisions = ceil(ceilings[rule] / limits.max_turnover)
     return Capacity(ceilings[rule], 1 + (decisions - 1) * mandate.decide_every, rule)
+
+
+def sector_advice(settings: Settings, mandate: Mandate, sectors: Mapping[str, str]) -> str:
+    """What stocks with no sector cost the fund, and how to mend it. Empty if there are none."""
+    if not (unknown := [ticker for ticker in mandate.universe if sectors.get(ticker, UNCLASSIFIED) == UNCLASSIFIED]):
+        return ""
+    named = ", ".join(unknown[:_MOST_NAMED]) + (
+        f" and {len(unknown) - _MOST_NAMED} more" * (len(unknown) > _MOST_NAMED)
+    )
+    share = capacity(mandate, sectors).share
+    is_capped = share < capacity(mandate, {**sectors, **{ticker: ticker for ticker in unknown}}).share
+    cost = f", so the fund can invest only {share:.0%} of its capital" if is_capped else ""
+    way_out = " Or, to do without a sector limit, set max_sector = 1 under [limits]." if is_capped else ""
+    return (
+        f"No sector is known for {named}. Such stocks share one limit of {mandate.limits.max_sector:.0%}{cost}. "
+        f"List them in {os.path.normpath(settings.data_folder / 'sectors.csv')}, "
+        f"under the heading ticker,sector, as in {unknown[0]},Energy.{way_out}"
+    )
 
 
 def _toml_value(value: object) -> Any:

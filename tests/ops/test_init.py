@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from paperfund.settings.loader import load_settings
-from tests.support.funds import Fund, paperfund
+from tests.support.funds import Fund, flat, paperfund
 
 POSITIONS = "Account Number,Account Name,Symbol,Description,Quantity,Last Price,Current Value,Cost Basis Total\n"
 
@@ -42,3 +42,20 @@ def test_holdings_past_a_limit_are_kept_whole_and_the_cure_is_given(tmp_path, in
 def test_holdings_with_nothing_to_buy_make_no_fund(tmp_path, init):
     assert "no holding that the fund could buy" in init("--holdings", positions(tmp_path, 100, ZZZ=1)).err
     assert not (tmp_path / "new").exists()
+
+
+def test_init_and_doctor_say_that_missing_sectors_cap_the_fund_and_how_to_mend_it(tmp_path):
+    other, new = Fund(tmp_path / "other", {ticker: flat() for ticker in "ABCDEF"}, sectors={}), tmp_path / "new"
+    advice = (
+        "No sector is known for A, B, C, D, E, F. Such stocks share one limit of 40%, so the fund can invest only 40% "
+        f"of its capital. List them in {other.folder}/data/sectors.csv, under the heading ticker,sector, as in "
+        "A,Energy. Or, to do without a sector limit, set max_sector = 1 under [limits]."
+    )
+    report = paperfund("init", new, "--data", other.folder / "data", "--model", "rules", "--json").json
+    assert report["warnings"] == [advice]
+    assert advice in paperfund("doctor", "--fund", new, "--json").out
+
+    other.write("data/sectors.csv", "ticker,sector\nA,Energy\nB,Energy\n")
+    assert (
+        "for C, D, E, F. Such stocks share one limit of 40%. List" in paperfund("doctor", "--fund", new, "--json").out
+    )
