@@ -28,6 +28,7 @@ class _Options:
     benchmark: str | None = None
     holdings: list[str] | None = None
     date_order: str | None = None
+    strategy: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def init(
     model: Annotated[str | None, typer.Option(metavar="M", help='"provider/model", or "rules".')] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Use DIR/prices/*.csv, not Yahoo.")] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="TICKER", help="What to judge it against.")] = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A ready-made style: trend, value, quality or defensive.")
+    ] = None,
     holdings: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="Start with this portfolio's weights. Can be repeated.")
     ] = None,
@@ -82,7 +86,8 @@ def init(
     if pin := find_pin(from_git) if github else None:
         require_no_workflow(folder)
     report: dict[str, object] = {"folder": folder}
-    options, last_day = _Options(tickers or None, model, data, benchmark, holdings or None, date_order), None
+    options = _Options(tickers or None, model, data, benchmark, holdings or None, date_order, strategy)
+    last_day = None
     if pin and (folder / SETTINGS_FILE).exists() and options == _Options():
         settings = load_settings(folder)
         ignore_private_files(folder)
@@ -106,10 +111,21 @@ def init(
 
 def _make_fund(folder: Path, options: _Options) -> _NewFund:
     from paperfund.guardrails.risk.start import broken_limits
-    from paperfund.ops.init import capacity, create_fund, inspect_data, sector_advice, starting_choices, with_holdings
+    from paperfund.ops.init import (
+        capacity,
+        create_fund,
+        inspect_data,
+        sector_advice,
+        starting_choices,
+        strategy_advice,
+        with_holdings,
+        with_strategy,
+    )
 
     universe, data = " ".join(options.tickers or []).replace(",", " ").split(), options.data
     choices, warnings = starting_choices(folder, universe, options.model, data, options.benchmark), list[str]()
+    if options.strategy:
+        choices = with_strategy(choices, options.strategy)
     if options.holdings:
         from paperfund.ops.holdings import read_start
 
@@ -119,6 +135,8 @@ def _make_fund(folder: Path, options: _Options) -> _NewFund:
     settings = create_fund(folder, choices)
     mandate = settings.terms.mandate
     if advice := sector_advice(settings, mandate, sectors):
+        warnings.append(advice)
+    if options.strategy and (advice := strategy_advice(settings, options.strategy)):
         warnings.append(advice)
     return _NewFund(settings, last_day, capacity(mandate, sectors), warnings, list(broken_limits(mandate, sectors)))
 
@@ -158,7 +176,8 @@ def _describe_next_steps(settings: "Settings", last_day: date | None) -> None:
         steps.append(f"Put {variable}=your-key in {folder / '.env'}, or set it in the environment.")
     if settings.file.data.source == "yahoo":
         steps.append(f"For company filings from the SEC, add SEC_CONTACT=your-email to {folder / '.env'}.")
-    steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
+    if not settings.file.fund.strategy:
+        steps.append("Describe your style under `strategy` in fund.toml, if you have one.")
     steps.append(f"{command('doctor', folder)}   # checks it all, and spends nothing")
     if last_day:
         week = f"backtest --from {last_day - timedelta(days=6)} --to {last_day}"

@@ -1,6 +1,7 @@
 """Creates a new fund's folder, and works out how much of its capital the limits let it invest."""
 
 import os
+import tomllib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,8 +19,10 @@ from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import UNCLASSIFIED
 from paperfund.gateway.models import Model, is_local
 from paperfund.gateway.providers.catalog import look_up
+from paperfund.graph.data.sources import CONTACT_VARIABLE
+from paperfund.market.files.folder import FolderListing
 from paperfund.market.files.source import FileSource
-from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings, parse_settings
+from paperfund.settings.loader import SETTINGS_FILE, Settings, load_secrets, load_settings, parse_settings
 from paperfund.settings.sections import DEFAULT_MODEL, ModelsSection
 
 Choices = Mapping[str, Mapping[str, Any]]
@@ -44,6 +47,7 @@ _LOCAL_MODEL_SETTINGS: Choices = {
 }
 _LEAST_BUDGET = Decimal("0.25")  # times the default; leaves room for a costlier auditor or fallback
 _MOST_NAMED = 10
+_NEED_FILINGS = ("value", "quality")
 _PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
 
 
@@ -74,6 +78,13 @@ def starting_choices(
     return choices
 
 
+def with_strategy(choices: Choices, name: str) -> Choices:
+    ready_made = tomllib.loads(_template("strategies.toml"))
+    if name.lower() not in ready_made:
+        raise BadInput(f"--strategy must be one of {', '.join(ready_made)}. Write any other in fund.toml afterwards.")
+    return {**choices, "fund": {**choices["fund"], "strategy": ready_made[name.lower()]}}
+
+
 def with_holdings(choices: Choices, weights: Mapping[str, Decimal]) -> Choices:
     universe = list(dict.fromkeys([*choices["fund"]["universe"], *weights]))
     start = {ticker: float(weight) for ticker, weight in weights.items()}
@@ -94,7 +105,7 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     path = folder / SETTINGS_FILE
     if path.exists():
         raise BadInput(f"{path} already exists. Edit it, or choose another folder.")
-    document = tomlkit.parse(files("paperfund.ops").joinpath("templates", SETTINGS_FILE).read_text(encoding="utf-8"))
+    document = tomlkit.parse(_template(SETTINGS_FILE))
     local = is_local(choices.get("models", {}).get("default", ""))
     for section, values in (*(_LOCAL_MODEL_SETTINGS.items() if local else ()), *choices.items()):
         for key, value in values.items():
@@ -152,6 +163,25 @@ def sector_advice(settings: Settings, mandate: Mandate, sectors: Mapping[str, st
         f"List them in {os.path.normpath(settings.data_folder / 'sectors.csv')}, "
         f"under the heading ticker,sector, as in {unknown[0]},Energy.{way_out}"
     )
+
+
+def strategy_advice(settings: Settings, name: str) -> str:
+    """Why a new fund could not follow that ready-made strategy. Empty if it can."""
+    if not settings.file.models.route("manager"):
+        return "The rules desk follows its own trend rule, and reads no strategy. Name a model under [models]."
+    data = settings.data_folder
+    if name.lower() not in _NEED_FILINGS or (data.is_dir() and FolderListing(data).find_data("fundamentals")):
+        return ""
+    cure = f"add {os.path.normpath(data / 'fundamentals.csv')}"
+    if settings.file.data.source != "files":
+        if CONTACT_VARIABLE in load_secrets(settings.folder):
+            return ""
+        cure = f"put {CONTACT_VARIABLE}=your-email in {settings.folder / '.env'}"
+    return f"This strategy buys nothing without company filings: {cure}."
+
+
+def _template(name: str) -> str:
+    return files("paperfund.ops").joinpath("templates", name).read_text(encoding="utf-8")
 
 
 def _toml_value(value: object) -> Any:

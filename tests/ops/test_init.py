@@ -59,3 +59,26 @@ def test_init_and_doctor_say_that_missing_sectors_cap_the_fund_and_how_to_mend_i
     assert (
         "for C, D, E, F. Such stocks share one limit of 40%. List" in paperfund("doctor", "--fund", new, "--json").out
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "needs_filings"),
+    [
+        ("trend", "200-day average", False),
+        ("defensive", "lowest 20-day volatility", False),
+        ("Value", "low P/E", True),
+        ("quality", "high net margins", True),
+    ],
+)
+def test_a_ready_made_strategy_is_written_out_with_what_it_needs(tmp_path, name, words, needs_filings):
+    warnings = paperfund("init", tmp_path, "--strategy", name, "--json").json["warnings"]
+    assert words in load_settings(tmp_path).file.fund.strategy
+    assert ("SEC_CONTACT" in "".join(warnings)) == needs_filings
+
+
+def test_an_unknown_strategy_is_refused_with_the_names(init):
+    assert "one of trend, value, quality, defensive" in init("--strategy", "moonshot").err
+
+
+def test_a_strategy_for_the_rules_desk_is_said_to_go_unread(init):
+    assert "reads no strategy" in init("--strategy", "trend", "--json").json["warnings"][0]
