@@ -19,4 +19,4 @@ def check_start(mandate: Mandate, source: Source, day: date) -> None:
         bars = source.bars(dict.fromkeys(tickers, day - timedelta(days=1)), day)
         faults += unbuyable(mandate, {bar.ticker: bar for bar in bars})
     if faults:
-        raise BadInput(f"[fund] start_with cannot be bought after {day}. {' '.join(faults)}")
+        raise BadInput(f"[fund] start_with does not fit a first run on {day}. {' '.join(faults)}")

@@ -161,7 +161,7 @@ def sector_advice(settings: Settings, mandate: Mandate, sectors: Mapping[str, st
     return (
         f"No sector is known for {named}. Such stocks share one limit of {mandate.limits.max_sector:.0%}{cost}. "
         f"List them in {os.path.normpath(settings.data_folder / 'sectors.csv')}, "
-        f"under the heading ticker,sector, as in {unknown[0]},Energy.{way_out}"
+        f"under the heading ticker,sector, as in XOM,Energy.{way_out}"
     )
 
 

@@ -2,11 +2,13 @@
 
 import signal
 import zlib
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import count
 
 import pytest
 
+from paperfund.graph.estimate import day_cost_micros
+from paperfund.graph.run_setup import RunSetup
 from paperfund.settings.loader import load_settings
 from tests.support.funds import FREE, Fund, flat, paperfund
 from tests.support.processes import Process, die_at_commit
@@ -106,6 +108,13 @@ def test_it_cannot_be_added_to_a_fund_that_has_run(tmp_path):
     assert "start_with" not in zlib.decompress(fund.sql("SELECT terms FROM runs")[0][0]).decode()
     fund.configure(fund={"start_with": START})
     assert "start_with was fixed by the first run" in fund("run", "--date", "2024-06-04").err
+
+
+def test_the_cost_of_a_day_is_estimated_for_one_on_which_the_desk_meets(tmp_path, desk):
+    funds = fund_of(tmp_path / "start", models=desk.models()), fund_of(tmp_path / "none", {}, models=desk.models())
+    day = date(2024, 6, 3)
+    costs = [day_cost_micros(RunSetup(load_settings(fund.folder), day), day) for fund in funds]
+    assert costs[0] == costs[1] > 0
 
 
 def test_a_variant_replaces_the_weights_whole(tmp_path):

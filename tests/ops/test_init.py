@@ -49,7 +49,7 @@ def test_init_and_doctor_say_that_missing_sectors_cap_the_fund_and_how_to_mend_i
     advice = (
         "No sector is known for A, B, C, D, E, F. Such stocks share one limit of 40%, so the fund can invest only 40% "
         f"of its capital. List them in {other.folder}/data/sectors.csv, under the heading ticker,sector, as in "
-        "A,Energy. Or, to do without a sector limit, set max_sector = 1 under [limits]."
+        "XOM,Energy. Or, to do without a sector limit, set max_sector = 1 under [limits]."
     )
     report = paperfund("init", new, "--data", other.folder / "data", "--model", "rules", "--json").json
     assert report["warnings"] == [advice]
