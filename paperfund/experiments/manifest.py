@@ -58,6 +58,7 @@ def fingerprint(settings: Settings) -> dict[str, str]:
     tables["models"]["fallback"] = dict(enumerate(tables["models"]["fallback"], start=1))  # so that keys match
     # Defaults hash as in releases that lacked these keys, so that their experiments still resume.
     tables["fund"]["holidays"] = tables["fund"]["holidays"] or None
+    tables["fund"]["start_with"] = tables["fund"]["start_with"] or None
     tables["fund"]["universe"] = list(map(astuple, settings.terms.mandate.members)) or tables["fund"]["universe"]
     tables["events"] = [{k: v for k, v in each.items() if (k, v) != ("amount", None)} for each in tables["events"]]
     values = {

@@ -91,7 +91,7 @@ def read_plan(path: Path) -> ExperimentPlan:
 def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Nested tables as keys like `desk.memory`, with their values."""
     for key, value in table.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and (value or key != "start_with"):  # an empty start is a change too
             yield from dotted(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -187,4 +187,4 @@ def _change(key: str, value: object) -> str:
     has_tables = isinstance(value, list) and any(isinstance(item, Mapping) for item in value)
     if has_tables or key.endswith(_NOT_SHOWN) or ".params." in key:
         return f"another {key}"
-    return f"{key} = {tomlkit.item(value).as_string()}"
+    return f"no {key}" if value == {} else f"{key} = {tomlkit.item(value).as_string()}"

@@ -7,6 +7,7 @@ from itertools import count
 
 import pytest
 
+from paperfund.experiments.plan import dotted
 from paperfund.graph.estimate import day_cost_micros
 from paperfund.graph.run_setup import RunSetup
 from paperfund.settings.loader import load_settings
@@ -120,3 +121,4 @@ def test_the_cost_of_a_day_is_estimated_for_one_on_which_the_desk_meets(tmp_path
 def test_a_variant_replaces_the_weights_whole(tmp_path):
     settings = load_settings(fund_of(tmp_path).folder)
     assert settings.changed({"fund": {"start_with": {}}}, "").terms.mandate.start_with == ()
+    assert dict(dotted({"fund": {"start_with": {}}})) == {"fund.start_with": {}}  # so its report lists the change
