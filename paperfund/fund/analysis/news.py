@@ -1,4 +1,4 @@
-"""Ranks a company's headlines by relevance and novelty, without repeats or lists of stocks."""
+"""Ranks a company's headlines by relevance and novelty, without repeats, lists of stocks or other filler."""
 
 import re
 from collections import Counter
@@ -13,14 +13,17 @@ from paperfund.fund.market_data import Company, Headline
 _LONGEST_HEADLINE, _LONGEST_SUMMARY = 200, 400  # cutting a longer one could change what it says
 _SAME_STORY = 0.5  # the share of the shorter headline's words that the other has too
 _MANY_TICKERS = 4
-_LIST = re.compile(
+_FILLER = re.compile(
     r"\b(?:\d\d?|two|three|four|five|ten|these|top|best)\b(?: [\w'&-]+){0,4} (?:stocks|etfs|picks)\b"
     r"|\bstocks (?:to|that|making|in focus|moving)\b|\b(?:gainers|losers|movers|trending tickers)\b"
-    r"|\bq[1-4] 20\d\d (?:commentary|letter|update)\b|\bportfolio (?:update|review)\b|stock market today",
+    r"|\bq[1-4] 20\d\d (?:commentary|letter|update)\b|\bportfolio (?:update|review)\b|stock market today"
+    # Written by machine or by the yard: price recaps, lawyers' advertisements and mentions in passing.
+    r"|\bstock (?:\w+performs|(?:rises|falls) \w+day)|\bzacks (?:analyst blog|industry outlook)|heavily search"
+    r"|\blaw (?:firm|offices)\b|investors with substantial losses|lead plaintiff|\bjim cramer\b",
     re.I,
 )
 _OPINION = re.compile(
-    r"\?|\b(?:should|why|time to|here's|what to|undervalued|overvalued|cramer|upgrade\)|downgrade\)|a buy|I'm|I)\b",
+    r"\?|\b(?:should|why|time to|here's|what to|undervalued|overvalued|upgrade\)|downgrade\)|a buy|I'm|I)\b",
     re.I,
 )
 _EVENT = re.compile(
@@ -47,7 +50,7 @@ def tickers_per_headline(headlines: Iterable[Headline]) -> Counter[str]:
 def stories(company: Company, headlines: Sequence[Headline], spread: Mapping[str, int], since: datetime) -> list[Story]:
     """Best first. `headlines` are the company's, oldest first. A story is new if it first came after `since`."""
     named, groups = _mention(company), list[list[Headline]]()
-    usable = [h for h in headlines if len(h.text) <= _LONGEST_HEADLINE and not _is_a_list(h, named, spread)]
+    usable = [h for h in headlines if len(h.text) <= _LONGEST_HEADLINE and not _is_filler(h, named, spread)]
     # Feeds file much under a ticker that is about others.
     for item in [h for h in usable if named.search(f"{h.text} {h.summary}")] or usable:
         if group := next((group for group in groups if _is_a_repeat(group[0].text, item.text, named)), None):
@@ -82,13 +85,13 @@ def _mention(company: Company) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:(?i:{re.escape(name)}|{re.escape(short)})|{re.escape(company.ticker)})(?!\w)")
 
 
-def _is_a_list(item: Headline, named: re.Pattern[str], spread: Mapping[str, int]) -> bool:
-    return _reads_as_a_list(item.text) or (spread[item.text] >= _MANY_TICKERS and not named.search(item.text))
+def _is_filler(item: Headline, named: re.Pattern[str], spread: Mapping[str, int]) -> bool:
+    return _reads_as_filler(item.text) or (spread[item.text] >= _MANY_TICKERS and not named.search(item.text))
 
 
 @lru_cache(maxsize=4096)  # a headline is ranked on each of seven days
-def _reads_as_a_list(text: str) -> bool:
-    return bool(_LIST.search(text))
+def _reads_as_filler(text: str) -> bool:
+    return bool(_FILLER.search(text))
 
 
 @lru_cache(maxsize=4096)
