@@ -9,7 +9,7 @@ from paperfund.audit.links import Mismatch
 from paperfund.audit.replay import TOLERANCE
 from paperfund.fund.analysis.facts import SCALES, Fact
 from paperfund.fund.analysis.indicators import CLOSES_NEEDED
-from paperfund.fund.analysis.metrics import METRICS
+from paperfund.fund.analysis.metrics import METRICS, REPLACEABLE_METRICS
 from paperfund.fund.analysis.observation import BOOK_METRICS, FundDay, MarketDay, facts_for
 from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
@@ -30,10 +30,11 @@ def check_facts(run: Run, inputs: ReplayInputs, market: KnownMarket, fund: FundD
     closes = market.prices.adjusted_closes(market.window, tickers)
     day = MarketDay(run.day, "", companies, closes, market.prices.on(run.day), (), {}, ())
     expected = {fact.id: float(fact.value) for fact in facts_for(mandate, day, fund, shortlist)}
+    signals = {metric.name for metric in inputs.signals} & REPLACEABLE_METRICS
     for fact in inputs.facts:
         if fact.id != f"{fact.subject}.{fact.metric}" and fact.unit != "text":
             raise Mismatch(f"its fact {fact.id!r} is not what its id says")
-        if fact.metric in CLOSES_NEEDED or fact.metric in BOOK_METRICS:
+        if (fact.metric in CLOSES_NEEDED or fact.metric in BOOK_METRICS) and fact.metric not in signals:
             subject, display = inputs.aliases.get(fact.subject, fact.subject), METRICS[fact.metric].display
             value, scale = expected.get(f"{subject}.{fact.metric}"), 1.0
             if subject != fact.subject and display in ("price", "count"):  # a blind run's stocks all close at 100

@@ -95,18 +95,14 @@ class Mask:
         )
 
     def _masked_thesis(self, thesis: Thesis) -> Thesis:
-        text, broken_on = self._masked_words(thesis.text, thesis.author), thesis.broken_on
-        masked = replace(thesis, text=text, made_on=self._masked_day(thesis.made_on))
-        return with_tickers(replace(masked, broken_on=broken_on and self._masked_day(broken_on)), self._aliases)
+        """Without its words, which may have real names, or aliases that have since moved to other stocks."""
+        broken_on = thesis.broken_on and self._masked_day(thesis.broken_on)
+        masked = replace(thesis, text="", made_on=self._masked_day(thesis.made_on), broken_on=broken_on)
+        return with_tickers(masked, self._aliases)
 
     def _masked_decision(self, last: LastDecision) -> LastDecision:
         weights = sorted((self._aliases[t], weight) for t, weight in last.weights.items() if t in self._aliases)
-        view = self._masked_words(last.view, last.author)
-        return LastDecision(self._masked_day(last.day), last.author, view, dict(weights))
-
-    def _masked_words(self, text: str, author: str) -> str:
-        """As in `hide`, a model's own words are left alone."""
-        return self.without_names_or_dates(text) if is_custom_author(author) else text
+        return LastDecision(self._masked_day(last.day), "", dict(weights))
 
     def _masked_day(self, day: date) -> date:
         return MASKED_DAY - (self._real.day - day)

@@ -12,6 +12,7 @@ from paperfund.desk.prompt_builder import shown_to
 from paperfund.desk.replies import ManagerReply, TargetReply, WeeklyReply, as_argument, is_blank
 from paperfund.desk.review import Draft, model_draft
 from paperfund.desk.role import RolePlayer, Seat
+from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.metrics import FILING_METRICS
 from paperfund.fund.decisions.arguments import Argument
 from paperfund.fund.decisions.meeting import (
@@ -35,6 +36,7 @@ _REQUIRED_DATA = {
     "news": (("headline",), "no headlines on the shortlist in the last seven days"),
 }
 _MAX_POINTS_PER_STOCK = 3
+_WEIGHT_ROUNDING = 0.00051
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class DecisionDraft:
     texts: dict[str, Draft]
     writer: Writer
     dropped: tuple[Fault, ...] = ()  # conditions of `wrong_if` that cannot stand. Their trades do
+    kept: frozenset[str] = frozenset()  # the holdings whose targets give a thesis and ask for no trade
 
 
 def draft_note(desk: RolePlayer, seat: Seat) -> NoteDraft:
@@ -154,8 +157,17 @@ def draft_decision(desk: RolePlayer, seat: Seat) -> DecisionDraft:
     unforecast = tuple(sorted(set(tickers) - {forecast.ticker for forecast in forecasts}))
     writer = Writer(seat, authored.model, tuple(f"{target.weight:%}" for target in targets))
     decision = Decision(authored.model, Passage(), forecasts, tuple(targets), tuple(rejected), unforecast)
+    kept = frozenset(t.ticker for t in reply.targets if _keeps_its_shares(t, seat.briefing, authored.model))
     drafts = {name: writer.draft(name, text) for name, text in written.items()}
-    return DecisionDraft(decision, drafts, writer, tuple(dropped))
+    return DecisionDraft(decision, drafts, writer, tuple(dropped), kept)
+
+
+def _keeps_its_shares(target: TargetReply, briefing: Briefing, author: str) -> bool:
+    """The weight held, as the briefing rounds it, is no order to trade the difference. Code may mean it exactly."""
+    held, waiting = briefing.number(target.ticker, "weight"), {order.ticker for order in briefing.waiting}
+    if not held or target.ticker in waiting or not (target.wrong_if or is_model(author)):
+        return False
+    return target.weight > 0 and abs(target.weight - held) <= _WEIGHT_ROUNDING
 
 
 def _rejection_reason(target: TargetReply, shortlist: tuple[str, ...], mentions: int) -> str:

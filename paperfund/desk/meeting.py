@@ -22,8 +22,6 @@ from paperfund.fund.decisions.meeting import (
 from paperfund.gateway.calls import Asker
 from paperfund.guardrails.grounding.gate import RejectedText
 
-_WEIGHT_ROUNDING = 0.00051
-
 
 @dataclass(frozen=True)
 class MeetingResult:
@@ -66,7 +64,7 @@ def close_meeting(
     result = review(drafts, auditor, repair)
 
     finished = [_note(each, result, f"{each.note.title}: ") for each in notes]
-    decision = _decision(proposal.decision, result.passages, seat)
+    decision = _decision(proposal, result.passages, seat)
     blocks = [Block(seat.role, writer.author, *each) for name in proposal.texts for each in result.blocked[name]]
     blocks += [Block(seat.role, writer.author, fault.kind, fault.words, False) for fault in proposal.dropped]
     return MeetingResult(finished, decision, blocks, result.tests)
@@ -79,7 +77,8 @@ def _note(draft: NoteDraft, result: Review, prefix: str) -> tuple[Note, list[Blo
     ]
 
 
-def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -> Decision:
+def _decision(proposal: DecisionDraft, passages: Mapping[str, Passage], seat: Seat) -> Decision:
+    proposed = proposal.decision
     targets, renewed, rejected = [], [], list(proposed.rejected)
     for asked in proposed.targets:
         thesis, answer = passages[f"{asked.ticker}.thesis"], passages[f"{asked.ticker}.answer"]
@@ -87,7 +86,11 @@ def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -
         if kinds := sorted({*thesis.withheld, *answer.withheld} - ({UNAUDITED} if thesis.text else set())):
             reason = f"its reasoning was withheld ({', '.join(kinds).replace('_', ' ')})"
             rejected.append(Rejection(asked.ticker, reason, asked.weight))
-        elif _keeps_its_shares(asked, seat):
+        elif asked.ticker in proposal.kept and not asked.wrong_if:
+            rejected.append(
+                Rejection(asked.ticker, "it asks for no trade, and its thesis cannot be tested", asked.weight)
+            )
+        elif asked.ticker in proposal.kept:
             renewed.append(replace(asked, thesis=thesis, answer=answer))
         else:
             targets.append(replace(asked, thesis=thesis, answer=answer, unopposed=not _is_opposed(asked, seat)))
@@ -99,14 +102,6 @@ def _decision(proposed: Decision, passages: Mapping[str, Passage], seat: Seat) -
         rejected=tuple(rejected),
         lesson=passages.get("lesson"),
     )
-
-
-def _keeps_its_shares(target: Target, seat: Seat) -> bool:
-    """A thesis at the weight held, as the briefing rounds it, is no order to trade the difference."""
-    held, waiting = seat.briefing.number(target.ticker, "weight"), {order.ticker for order in seat.briefing.waiting}
-    if not (held and target.wrong_if) or target.ticker in waiting:
-        return False
-    return abs(float(target.weight) - held) <= _WEIGHT_ROUNDING
 
 
 def _is_opposed(target: Target, seat: Seat) -> bool:

@@ -85,8 +85,8 @@ def open_research(
             return MemoryIndex(scratch / name.encode().hex(), settings.file.memory.embedder, "research")
 
         memory = stack.enter_context(closing(index_for("memory")))
-        recaller = Recaller(record, memory, settings.folder / settings.file.memory.notes, 1)
         is_latest = day == setup.latest_day()
+        recaller = Recaller(record, memory, settings.folder / settings.file.memory.notes, 1, of_the_past=not is_latest)
         run = Run(
             day,
             "simulated",
@@ -96,7 +96,9 @@ def open_research(
         )
         view = MarketView(stack.enter_context(scratch_record()).inputs, setup.calendar, day, run.cutoff)
         library = FilingLibrary(setup.source, record.memories.passages, index_for)
-        dossier = Dossier(ticker, run, view, setup.intake, library, recaller.search)
+        dossier = Dossier(
+            ticker, run, view, setup.intake, library, recaller.search if settings.file.desk.memory else None
+        )
         # The scope is published with the fund's costs, so it does not name the stock.
         yield Research(dossier, gateway, calls, f"research {setup.clock():%Y-%m-%dT%H:%M:%S.%fZ}")
 

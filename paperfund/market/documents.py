@@ -51,8 +51,8 @@ def _unwrapped(text: str) -> str:
 
 def _prose(section: str, text: str) -> Iterator[tuple[str, str]]:
     """Whole sentences only: a table's row, or half a sentence, would mislead out of its place."""
-    for line in re.sub(r"\s*\n\s*(?=[a-z])", " ", _PAGE_BREAK.sub("", text)).splitlines():
+    for line in re.sub(r"\s*\n\s*(?=[a-z]+\b)", " ", _PAGE_BREAK.sub("", text)).splitlines():
         line = " ".join(line.split()).lstrip("\N{BULLET} ")
         is_prose = len(line) >= _SHORTEST and sum(map(str.isalpha, line)) > len(line) / 2
-        if is_prose and re.fullmatch(r"[^a-z].*[.?!][\"”)]?", line) and not _BOILERPLATE.search(line):
+        if is_prose and re.fullmatch(r"(?![a-z]+\b).*[.?!][\"”)]?", line) and not _BOILERPLATE.search(line):
             yield section, line

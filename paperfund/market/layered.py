@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.market_data import UNCLASSIFIED, Bar, Company, Document, Filing, Flag, Headline
-from paperfund.market.source import Source
+from paperfund.market.source import Source, check_extras
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -30,9 +30,7 @@ class LayeredSource(Source):
             self._supplied.companies(tickers)
             self._supplied.filings(tickers, day)
             self._supplied.headlines(tickers, _NEVER, _NEVER)
-            self._supplied.earnings_dates(tickers, day)
-            for ticker in tickers:
-                self._supplied.documents(ticker, day)
+            check_extras(self._supplied, tickers, day, known)
         self._live.check(tickers, day, known)
 
     def bars(self, after: Mapping[str, date], through: date) -> list[Bar]:

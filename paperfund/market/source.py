@@ -62,6 +62,14 @@ class Source(Protocol):
         return ()
 
 
+def check_extras(source: Source, tickers: Sequence[str], day: date, known: Container[str]) -> None:
+    """Only a fund that has not begun is refused for these files. A running one has stops that must not wait."""
+    if not any(ticker in known for ticker in tickers):
+        source.earnings_dates(tickers, day)
+        for ticker in tickers:
+            source.documents(ticker, day)
+
+
 def without_restatements(filings: Iterable[Filing]) -> list[Filing]:
     """Each period as first filed, by ticker and filing date. A restatement would count twice in a yearly sum."""
     first: dict[tuple[str, date, str], Filing] = {}

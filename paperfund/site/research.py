@@ -1,8 +1,8 @@
 """A research report as one page that needs no other file, and as Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.resources import files
 from math import isfinite
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from paperfund.fund.analysis.facts import Fact, show_value
 from paperfund.fund.analysis.metrics import METRICS
-from paperfund.fund.decisions.meeting import RULES, Citation, Passage, byline
+from paperfund.fund.decisions.meeting import RULES, Citation, Passage, argued_passage, byline
 from paperfund.fund.decisions.report import Report, Topic
 from paperfund.fund.decisions.theses import in_words
 from paperfund.graph.data.dossier import Dossier
@@ -51,6 +51,16 @@ class ReportPage:
             tests
         )
         return f"Written by {', '.join(self.report.authors)}.{audit}"
+
+    @cached_property
+    def wrong_if(self) -> list[Passage]:
+        """Each condition, with where its figure stands."""
+        conditions = []
+        for claim in self.report.conclusion.wrong_if if self.report.conclusion else ():
+            words, now = f"{in_words(claim)} (now ", self._figure(claim.split()[0])
+            citation = Citation(len(words), len(words) + len(now.text), tuple(now.fact_ids))
+            conditions.append(Passage(f"{words}{now.text})", (citation,)))
+        return conditions
 
     @cached_property
     def tables(self) -> dict[str, Table]:
@@ -94,7 +104,10 @@ class ReportPage:
     def sources(self) -> list[CitedFact]:
         briefing, cells = self.dossier.briefing, (c for _, rows in self.tables.values() for row in rows for c in row)
         return sources(
-            [*self.report.passages, *cells], briefing.facts_by_id, briefing.mandate.currency, briefing.metrics
+            [*self.report.passages, *self.wrong_if, *cells],
+            briefing.facts_by_id,
+            briefing.mandate.currency,
+            briefing.metrics,
         )
 
     def _figure(self, fact_id: str) -> Passage:
@@ -106,6 +119,7 @@ class ReportPage:
 
 
 def write_report(report: Report, dossier: Dossier, folder: Path) -> list[Path]:
+    report = _quoting_once(report, dossier.briefing.facts_by_id)
     page, static = ReportPage(report, dossier), files(__package__).joinpath("static")
     style, script = (static.joinpath(name).read_text(encoding="utf-8") for name in ("site.css", "site.js"))
     template = template_environment().get_template("research.html")
@@ -119,6 +133,32 @@ def write_report(report: Report, dossier: Dossier, folder: Path) -> list[Path]:
     return [folder / name for name in texts]
 
 
+def _quoting_once(report: Report, facts: Mapping[str, Fact]) -> Report:
+    """In the order of the page. After the first time, a passage of a filing is a link."""
+    quoted: set[str] = set()
+
+    def shortened(passage: Passage) -> Passage:
+        sentences = passage.sentences()
+        for claim, sentence in sentences.items():
+            if (fact := facts[sentence.fact_ids[0]]).metric == "passage":
+                again = f"See the {fact.source}, quoted above."
+                sentences[claim] = (
+                    Passage(again, (Citation(0, len(again), (fact.id,)),)) if fact.id in quoted else sentence
+                )
+                quoted.add(fact.id)
+        view = replace(passage.part(0, len(passage.prose)), withheld=passage.withheld)
+        return argued_passage(view, sentences) if sentences else passage
+
+    ending = report.conclusion and replace(
+        report.conclusion,
+        passage=shortened(report.conclusion.passage),
+        objection=shortened(report.conclusion.objection),
+    )
+    findings = tuple((topic, shortened(each)) for topic in _TITLES for own, each in report.findings if own == topic)
+    bull, bear = (tuple(map(shortened, case)) for case in (report.bull, report.bear))
+    return replace(report, conclusion=ending, findings=findings, bull=bull, bear=bear)
+
+
 def _markdown(page: ReportPage) -> Iterator[str]:
     report, company, briefing = page.report, page.dossier.company, page.dossier.briefing
     yield f"# {_escaped(company.name)} ({_escaped(company.ticker)}), at the close of {briefing.day}"
@@ -128,7 +168,9 @@ def _markdown(page: ReportPage) -> Iterator[str]:
         yield from ("## Conclusion", _argument(ending.passage))
         if ending.probability is not None:
             yield f"**Chance of beating {_escaped(briefing.mandate.benchmark)} over a year:** {ending.probability:.0%}"
-        yield f"**Wrong if** {_escaped(', or '.join(map(in_words, ending.wrong_if)))}." * bool(ending.wrong_if)
+        elif ending.passage.prose:
+            yield "The editor gave no usable probability."
+        yield f"**Wrong if** {', or '.join(map(_linked, page.wrong_if))}." * bool(ending.wrong_if)
         yield from ("**The best objection**", _argument(ending.objection)) if _argument(ending.objection) else ()
     for topic, title, passages in page.sections:
         if passages or topic in page.tables:

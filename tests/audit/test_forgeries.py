@@ -32,7 +32,8 @@ STEPS = [
     ("manager", FIRST, r'"weight":"0\.0(\d)', REPLAY),
     ("manager", FIRST, r'"probability":0\.(\d)', REPLAY),
     ("manager", FIRST, r"closed at \$(\d)", SENTENCES),
-    ("manager", FIRST, r'"view":"I (think)', TIMESTAMP),
+    ("manager", FIRST, r'"view":"I (expect)', TIMESTAMP),
+    ("current theses", FAILED, r'"text":"I (think)', TIMESTAMP),
     ("manager", LIVE, r'"probability":0\.(\d)', TIMESTAMP),
     ("limit", FIRST, r'"shares":(\d+)', REPLAY),
     ("execute", FIRST, r'"shares":(\d+)', REPLAY),
@@ -46,6 +47,10 @@ STEPS = [
 IN_THE_DATABASE = [
     *((("steps", "result", f"name = '{step}' AND run_id = '{day}'", at), check) for step, day, at, check in STEPS),
     (("steps", "result", f"name = 'replay inputs' AND run_id = '{FAILED}'", r'"open":"(\d+)'), PUBLISHED),
+    (
+        ("steps", "result", f"name = 'manager' AND run_id = '{FIRST}'", r'"view":"I (think)'),
+        FACTS,
+    ),  # a letter quotes it
     (("steps", "result", f"name = 'observe' AND run_id = '{FIRST}'", r'"rsi_14",(\d+)'), FACTS),
     (("steps", "result", "name = 'fetch' AND run_id = '2024-06-07'", r'"dividend":"0\.(\d+)'), REPLAY),
     (("steps", "result", f"name = 'recall' AND run_id = '{FIRST}'", "(walruses)"), TIMESTAMP),

@@ -52,7 +52,13 @@ def test_each_role_has_its_own_view_and_all_read_the_strategy(fund, desk):
     fund.configure(fund={"strategy": "Only dull $companies {please}."})
     fund.run(DAY)
     assert all("Only dull $companies {please}." in request.text for request in desk.requests)
-    assert [role_of(request) for request in desk.requests if "opens a refinery" in request.text] == ["news", "audit"]
+    assert [role_of(request) for request in desk.requests if "opens a refinery" in request.text] == [
+        "news",
+        "bull",
+        "bear",
+        "manager",
+        "audit",
+    ]
     assert "pe_ratio" not in desk.asked("market")[0].task
     assert "the news view is mixed" in desk.asked("bull")[0].task
     assert "the bull view is mixed" in desk.asked("bear")[0].task

@@ -87,7 +87,17 @@ def test_a_filing_that_cannot_be_read_costs_only_its_passages(tmp_path, desk):
     (tmp_path / "data/filings/AAA/2024-03-01-10-K.txt").write_bytes(b"%PDF-1.4\x00\x01\x02\xff")
     shown = fund.run("2024-06-03")
     assert shown["status"] == "completed"
-    assert shown["memory_notice"] == "A filing of AAA could not be fetched or read."
+    assert shown["memory_notice"].startswith("A filing of AAA could not be fetched or read.")
+
+
+def test_a_running_fund_goes_on_without_a_faulty_extra(tmp_path, desk):
+    fund = fund_with_a_filing(tmp_path, desk)
+    fund.run("2024-06-03")
+    fund.write("data/earnings.csv", "ticker,date,eps\nAAA,2024-06-20,1\n")
+    fund.write("data/filings/AAA/annual report.html", REPORT)
+    notice = fund.run("2024-06-04")["memory_notice"]
+    assert "earnings.csv could not be read" in notice
+    assert "named like 2025-02-26-10-K.html" in notice
 
 
 def real(name):

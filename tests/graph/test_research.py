@@ -28,7 +28,11 @@ def scripted(request):
     if "points" in fields:
         return {"points": [argument("I could see it either way.", "AAA.beta")]}
     wrong_if = ["AAA.excess_return_60d < -90%", "AAA.close > 0"]
-    return {"conclusion": argument("I lean towards it.", "AAA.revenue"), "probability": 0.55, "wrong_if": wrong_if}
+    return {
+        "conclusion": argument("I lean towards it.", "AAA.revenue", "AAA.passage_1"),
+        "probability": 0.55,
+        "wrong_if": wrong_if,
+    }
 
 
 @pytest.fixture
@@ -65,7 +69,7 @@ def test_a_report_goes_through_the_gate_and_changes_only_the_funds_spend(fund, d
     assert "No look-up is left." in desk.requests[2].task
     assert "strike" not in html + markdown
     assert "Withheld by the fact check: unsupported cause" in markdown
-    assert "over a year:** 55%\n\n**Wrong if** its 60-day excess return is below -90%.\n" in markdown
+    assert "over a year:** 55%\n\n**Wrong if** its 60-day excess return is below -90% (now [" in markdown
     assert [name for name, rows in fund.export().items() if rows and name != "version"] == ["calls"]
     assert "AAA" not in str(fund.sql("select * from attempts"))
 
@@ -75,6 +79,7 @@ def test_every_link_has_its_source_and_a_filing_stays_text(fund):
     for text in (html, markdown):
         assert set(re.findall(r'#fact-([\w.]+)[")]', text)) == set(re.findall(r'id="fact-([\w.]+)"', text))
     assert "10-K of 1 March 2024" in html
+    assert markdown.count("A recall of our heaters") == 1
     assert "<script>alert" not in html + markdown
     assert "](http" not in markdown.replace("\\]", "")
 
@@ -83,6 +88,17 @@ def test_a_withheld_conclusion_has_no_probability(fund, desk):
     false = {"conclusion": argument("It is up because of a strike.", "AAA.close")}
     desk.reply = lambda request: scripted(request) | (false if "conclusion" in request.schema["properties"] else {})
     assert "55%" not in report(fund)[1]
+
+
+def test_a_report_on_a_past_day_reads_only_dated_notes(fund, desk):
+    fund.configure(desk={"memory": True})
+    fund.write("notes/later.md", "Alder collapsed in July.")
+    fund.write("notes/2024-05-01-mine.md", "Alder looks dear.")
+    remember = {"look_ups": [{"kind": "memory", "query": "Alder"}]}
+    desk.reply = lambda request: scripted(request) | (remember if "look_ups" in request.schema["properties"] else {})
+    report(fund)
+    assert "looks dear" in desk.requests[1].task
+    assert "collapsed" not in desk.requests[1].task
 
 
 def test_it_stops_at_its_budget(fund, desk):

@@ -57,7 +57,7 @@ def test_a_backtest_shows_its_estimate_first_and_stops_resumably_at_its_budget(f
 def test_the_default_budgets_fit_a_full_day_at_its_very_worst(tmp_path, desk):
     tickers = [f"S{number}" for number in range(30)]
     fund = Fund(tmp_path, {ticker: flat() for ticker in tickers}, models=desk.models())
-    fund.write_news(*((t, f"{DAY}T1{n}:00:00Z", f"{n} " + "long news " * 19) for t in tickers for n in range(3)))
+    fund.write_news(*((t, f"{DAY}T1{n}:00:00Z", f"{t} " + f"long{n}news " * 19) for t in tickers for n in range(3)))
     fund.write_filings(*(f"{t},2024-02-01,2023-01-01,2023-12-31,annual,9000000000,500000000,5" for t in tickers))
     desk.reply = lambda request: Reply(desk.usual(request), usage=False)  # so each stays charged at its worst case
     fund.run(DAY)

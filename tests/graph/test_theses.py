@@ -1,5 +1,7 @@
 """A holding's thesis: made, tested at every close, put before the manager, and shown."""
 
+import re
+
 import pytest
 
 from tests.support.desk_server import point, target
@@ -62,6 +64,25 @@ def test_a_new_thesis_at_the_weight_held_replaces_it_with_no_trade(fund, desk):
     assert "its 5-day return is below \N{MINUS SIGN}20%" in page(fund, "stocks/AAA.html")
     assert "I fear worse." in page(fund, "stocks/AAA.html")
     assert fund("verify").code == 0
+
+
+@pytest.mark.parametrize(("answer", "fills"), [(buy(FALLS, weight=0.046), 1), (buy(weight=0.03), 2)])
+def test_a_target_with_no_condition_that_stands_leaves_it_broken(fund, desk, answer, fills):
+    desk.targets[DAYS[2]] = [answer]
+    fund.run(*DAYS)
+    assert theses(fund) == [(DAYS[0], "broken", DAYS[2])]
+    assert len(fund.fills()) == fills
+    assert "The manager gave a new thesis" not in page(fund, f"days/{DAYS[2]}.html")
+
+
+def test_a_blind_run_is_shown_no_earlier_words(fund, desk):
+    fund.run(*DAYS[:2])
+    fund.configure(desk={"blind": True})
+    desk.script["manager"] = {"summary": "I would wait.", "forecasts": [], "targets": []}
+    fund.run(DAYS[2])
+    task = desk.asked("manager")[-1].task
+    assert ".return_1d < -5% (now -8.0%)" in task
+    assert not re.search("Alder|AAA|hold up|patient", task)
 
 
 def test_a_sale_closes_it_and_the_letter_gives_the_reason(fund, desk):

@@ -48,7 +48,7 @@ def test_only_quarters_and_fiscal_years_count():
         ("NetIncomeLoss", "2032-04-01", "2032-06-30", 10, *IN_AUGUST),
     )
     found = [(filing.timeframe, filing.net_income, filing.operating_cash_flow) for filing in filings_from(facts)]
-    assert found == [("quarterly", 10, None), ("annual", 40, None)]
+    assert found == [("quarterly", 19 - 10, None), ("quarterly", 10, None), ("annual", 40, None)]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,6 @@ class Thesis:
 
     ticker: str
     made_on: date
-    author: str
     text: str
     wrong_if: tuple[str, ...] = ()
     broken_on: date | None = None
@@ -29,7 +28,6 @@ class Thesis:
 @dataclass(frozen=True, slots=True)
 class LastDecision:
     day: date
-    author: str
     view: str
     weights: dict[str, Decimal]  # that it asked for
 
@@ -46,7 +44,7 @@ class Briefing:
     theses: tuple[Thesis, ...] = ()
     last_decision: LastDecision | None = None
     new_headlines: tuple[str, ...] = ()  # the ids of the stories that broke since then, best first
-    notice: str = ""  # why passages of filings are missing
+    notice: str = ""  # why earnings dates or passages of filings are missing
 
     @property
     def tickers(self) -> tuple[str, ...]:

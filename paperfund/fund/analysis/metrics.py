@@ -107,6 +107,8 @@ _FILINGS = (
     Metric("operating_margin", "operating margin", "percent", "operating income / revenue, latest period"),
     Metric("net_margin", "net margin", "percent", "net income / revenue, latest period"),
     Metric("liabilities_to_assets", "liabilities to assets", "percent", "liabilities / assets, latest report"),
+)
+_TRENDS = (
     Metric(
         "previous_revenue_growth", "previous quarter's revenue growth", "change", "revenue_growth a quarter earlier"
     ),
@@ -162,14 +164,18 @@ _QUOTES = (
     Metric("passage", "passage of a filing", "quote", "as filed"),
 )
 
-METRICS = {m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_QUOTES, *_RECORD, *_WEEK, *_LETTER, _MEMORY)}
+METRICS = {
+    m.name: m for m in (*_PRICES, *_BOOK, *_LIMITS, *_FILINGS, *_TRENDS, *_QUOTES, *_RECORD, *_WEEK, *_LETTER, _MEMORY)
+}
 METRICS |= {metric.name: metric for metric in (*_CONTEXT, *_DATES)}
 RECORD_METRICS = tuple(metric.name for metric in (*_RECORD, *_WEEK))
 LIMIT_METRICS = tuple(metric.name for metric in _LIMITS)
-FILING_METRICS = tuple(metric.name for metric in _FILINGS)
+FILING_METRICS = tuple(metric.name for metric in (*_FILINGS, *_TRENDS))
 DATE_METRICS = tuple(metric.name for metric in _DATES)
+# An owner may have better figures for these, so a signal of the same name takes their place.
+REPLACEABLE_METRICS = frozenset({"beta", "report_age", "days_to_earnings", *(m.name for m in (*_CONTEXT, *_TRENDS))})
 # Those that are worked out for a holding at every close, whether or not the desk meets.
-DAILY_METRICS = frozenset({*(metric.name for metric in (*_PRICES, *_FILINGS)), "vs_cost"})
+DAILY_METRICS = frozenset({*(metric.name for metric in (*_PRICES, *_FILINGS, *_TRENDS)), "vs_cost"})
 
 
 def metric_for(name: str, unit: Unit) -> Metric:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 from paperfund.fund.analysis.facts import Fact
@@ -12,14 +12,19 @@ from paperfund.fund.market_data import Company, Headline
 
 _LONGEST_HEADLINE, _LONGEST_SUMMARY = 200, 400  # cutting a longer one could change what it says
 _SAME_STORY = 0.5  # the share of the shorter headline's words that the other has too
+_RETOLD_WITHIN = timedelta(days=1)
 _MANY_TICKERS = 4
-_FILLER = re.compile(
+_LIST = re.compile(
     r"\b(?:\d\d?|two|three|four|five|ten|these|top|best)\b(?: [\w'&-]+){0,4} (?:stocks|etfs|picks)\b"
     r"|\bstocks (?:to|that|making|in focus|moving)\b|\b(?:gainers|losers|movers|trending tickers)\b"
-    r"|\bq[1-4] 20\d\d (?:commentary|letter|update)\b|\bportfolio (?:update|review)\b|stock market today"
-    # Written by machine or by the yard: price recaps, lawyers' advertisements and mentions in passing.
-    r"|\bstock (?:\w+performs|(?:rises|falls) \w+day)|\bzacks (?:analyst blog|industry outlook)|heavily search"
-    r"|\blaw (?:firm|offices)\b|investors with substantial losses|lead plaintiff|\bjim cramer\b",
+    r"|\bq[1-4] 20\d\d (?:commentary|letter|update)\b|\bportfolio (?:update|review)\b|stock market today",
+    re.I,
+)
+# Price recaps, lawyers' advertisements and mentions in passing.
+_FILLER = re.compile(
+    r"\bstock (?:\w+performs|(?:rises|falls) \w+day)|\bzacks (?:analyst blog|industry outlook)|heavily search"
+    r"|\blaw (?:offices|firm (?:announc|remind|urge|encourag|file|investigat))"
+    r"|investors with substantial losses|lead plaintiff|\bjim cramer\b",
     re.I,
 )
 _OPINION = re.compile(
@@ -53,13 +58,13 @@ def stories(company: Company, headlines: Sequence[Headline], spread: Mapping[str
     usable = [h for h in headlines if len(h.text) <= _LONGEST_HEADLINE and not _is_filler(h, named, spread)]
     # Feeds file much under a ticker that is about others.
     for item in [h for h in usable if named.search(f"{h.text} {h.summary}")] or usable:
-        if group := next((group for group in groups if _is_a_repeat(group[0].text, item.text, named)), None):
+        if group := next((group for group in groups if _is_a_repeat(group[0], item, named)), None):
             group.append(item)
         else:
             groups.append([item])
     found = []
     for group in groups:
-        best, is_new = max(group, key=lambda item: _worth(item.text, named)), group[0].published > since
+        best, is_new = max(reversed(group), key=lambda item: _worth(item.text, named)), group[0].published > since
         carried_widely = min(len({item.text for item in group}) - 1, 2) / 2
         found.append(Story(best, _worth(best.text, named) + carried_widely + 1.5 * is_new, is_new))
     return sorted(found, key=lambda story: (story.score, story.headline.published), reverse=True)
@@ -86,12 +91,13 @@ def _mention(company: Company) -> re.Pattern[str]:
 
 
 def _is_filler(item: Headline, named: re.Pattern[str], spread: Mapping[str, int]) -> bool:
-    return _reads_as_filler(item.text) or (spread[item.text] >= _MANY_TICKERS and not named.search(item.text))
+    return _reads_as_filler(item.text, named) or (spread[item.text] >= _MANY_TICKERS and not named.search(item.text))
 
 
 @lru_cache(maxsize=4096)  # a headline is ranked on each of seven days
-def _reads_as_filler(text: str) -> bool:
-    return bool(_FILLER.search(text))
+def _reads_as_filler(text: str, named: re.Pattern[str]) -> bool:
+    is_its_event = named.match(text) and _EVENT.search(text)
+    return bool(_FILLER.search(text) or (_LIST.search(text) and not is_its_event))
 
 
 @lru_cache(maxsize=4096)
@@ -100,9 +106,11 @@ def _worth(text: str, named: re.Pattern[str]) -> float:
     return 3 * bool(named.search(text)) + min(events, 3) - 2 * bool(_OPINION.search(text))
 
 
-def _is_a_repeat(one: str, other: str, named: re.Pattern[str]) -> bool:
-    first, second = _words(one, named), _words(other, named)
-    return one == other or len(first & second) >= max(_SAME_STORY * min(len(first), len(second)), 3)
+def _is_a_repeat(earlier: Headline, later: Headline, named: re.Pattern[str]) -> bool:
+    if later.published - earlier.published > _RETOLD_WITHIN:  # like words, days later, may be a reversal
+        return earlier.text == later.text
+    first, second = _words(earlier.text, named), _words(later.text, named)
+    return earlier.text == later.text or len(first & second) >= max(_SAME_STORY * min(len(first), len(second)), 3)
 
 
 @lru_cache(maxsize=4096)

@@ -72,7 +72,8 @@ def observe(mandate: Mandate, market: MarketDay, fund: FundDay, size: int, signa
 
     news, new = _news(market, shortlist, held)
     facts = [*_facts(mandate, market, fund, shortlist, metrics), *news]
-    if signals.metrics:
+    if own := {metric.name for metric in signals.metrics}:
+        facts = [fact for fact in facts if fact.metric not in own]
         facts += signals.facts({t: market.companies[t].name for t in (*shortlist, mandate.benchmark)}, market.day)
 
     companies = tuple(market.companies[ticker] for ticker in shortlist)

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from paperfund.fund.analysis.facts import Fact
-from paperfund.fund.analysis.metrics import METRICS, Metric
+from paperfund.fund.analysis.metrics import METRICS, REPLACEABLE_METRICS, Metric
 
 MAX_SIGNALS = 20  # each is a column in four prompts
 
@@ -41,4 +41,4 @@ def name_problem(name: str) -> str:
     """Why the name is invalid, as the rest of a sentence, or an empty string if it is valid."""
     if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
         return "is not a usable name. Use up to 40 of a to z, digits and underscores, starting with a letter."
-    return "is the name of a built-in metric. Rename it." if name in METRICS else ""
+    return "is the name of a built-in metric. Rename it." if name in METRICS.keys() - REPLACEABLE_METRICS else ""

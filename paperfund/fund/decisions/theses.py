@@ -29,8 +29,10 @@ def carried(
     theses = {each.ticker: each for each in (renamed(thesis, mandate) for thesis in earlier.current)}
     for day, decision in decided:
         for target in (target for target in decision.argued if target.weight):
-            made = renamed(Thesis(target.ticker, day, decision.author, _text(target.thesis), target.wrong_if), mandate)
-            if made.ticker not in theses or theses[made.ticker].made_on < day:
+            made = renamed(Thesis(target.ticker, day, _text(target.thesis), target.wrong_if), mandate)
+            old = theses.get(made.ticker)
+            # A trim's reasons, with nothing to test, must not clear a break or end the testing.
+            if not old or (old.made_on < day and (made.wrong_if or not old.wrong_if)):
                 theses[made.ticker] = made
     return Theses(tuple(theses[ticker] for ticker in sorted(theses) if ticker in held))
 

@@ -31,9 +31,9 @@ _QUARTERS, _PEERS, _STORIES, _RESULTS = 8, 4, 5, 3
 _SPARE = 3  # matches beyond those that are shown
 _OLD_NEWS = timedelta(days=90)
 _FIRST_QUERIES = (
-    "total revenue for the quarter was up or down from a year ago, growth was driven by",
+    "revenue growth in the quarter was driven by demand",
     "gross margin, operating margin increased or decreased due to",
-    "a significant portion of our revenue depends on, which has harmed our business",
+    "we depend on a limited number of customers and suppliers, and on competition",
 )
 
 
@@ -45,7 +45,7 @@ class Dossier:
         view: MarketView,
         intake: Intake,
         library: FilingLibrary,
-        recall: Callable[[str, date, int], list[Memory]],
+        recall: Callable[[str, date, int], list[Memory]] | None,
     ) -> None:
         self._run, self._view, self._source, self._library, self._recall = run, view, intake.source, library, recall
         self._ticker, self._recalled = ticker, list[Memory]()
@@ -69,6 +69,11 @@ class Dossier:
                 self._add_figure(metric, getattr(quarter, name), "filings")
         self._add_stories(market.headlines, _STORIES, run.cutoff - NEWS_WINDOW)
         self._add_passages(_FIRST_QUERIES, 1)
+        lacks = {
+            "headline": "There is no headline on it from the past week.",
+            "passage": "The text of no current filing was found.",
+        }
+        self.warnings += [words for metric, words in lacks.items() if not self._quoted(metric)]
 
     def look_up(self, kind: LookUpKind, query: str) -> None:
         query, before = " ".join(query.split())[:200], len(self.briefing.facts)
@@ -77,7 +82,10 @@ class Dossier:
             finders.get(kind, self._memory)(query)
             added = self.briefing.facts[before:]
             found = [fact.id for fact in added if fact.unit == "text" and fact.metric != "report_period"]
-            outcome = ", ".join(found or dict.fromkeys(fact.subject for fact in added)) or "nothing new"
+            outcome = (
+                ", ".join(found or dict.fromkeys(fact.subject for fact in added))
+                or "no match that is not shown already"
+            )
         except (FundError, MemoryUnavailable):
             outcome = "not available"
         self.looked_up.append(f"{kind} {json.dumps(query, ensure_ascii=False)}: {outcome}")
@@ -111,6 +119,8 @@ class Dossier:
             self._add_stocks([each.ticker for each in others if each.sector == self.company.sector][:_PEERS])
 
     def _memory(self, query: str) -> None:
+        if not self._recall:
+            raise FundError("The fund's memory is off.")
         found = self._recall(f"{query} {self.company.name} {self._ticker}", self._run.day, _RESULTS)
         self._recalled = list(dict.fromkeys([*self._recalled, *found]))
         self._add(memory_facts(self._recalled))

@@ -16,6 +16,7 @@ from paperfund.memory.index import MemoryIndex
 
 # The latest of each form is current for this long.
 _CURRENT = {"10-K": timedelta(days=456), "10-Q": timedelta(days=200), "8-K": timedelta(days=120)}
+_OWN_FILES = "A file of your own must be HTML or text, named like 2025-02-26-10-K.html."
 
 
 @dataclass
@@ -42,19 +43,24 @@ class FilingLibrary:
         passages = [*self.stored(ticker, day - max(_CURRENT.values())), *(p for p in self.new if p.ticker == ticker)]
         known = {(_form_of(each), each.known) for each in passages if each.known < day}
         try:
+            # Of one day's exhibits, the first is the release.
             listed: dict[tuple[str, date], Document] = {
-                (d.form, d.filed): d for d in self.source.documents(ticker, day)
+                (d.form, d.filed): d for d in reversed(self.source.documents(ticker, day))
             }
             for form, filed in sorted(_latest({*known, *listed}, day) - known):
                 paragraphs = self.source.paragraphs(listed[form, filed])
-                pieces = [(f"{form}, {section}", piece) for section, text in paragraphs for piece in pieces_of(text)]
+                pieces = [
+                    (f"{form}, {section}", _with_cuts_marked(piece))
+                    for section, text in paragraphs
+                    for piece in pieces_of(text)
+                ]
                 # One with no passages leaves an empty one, so that it is not fetched again.
                 parsed = [Memory("filing", filed, text, ticker, source) for source, text in pieces or [(form, "")]]
                 self.new += parsed
                 passages += parsed
                 known.add((form, filed))
         except FundError:  # its own words may hold a path, and these are published
-            self.problems.append(f"A filing of {ticker} could not be fetched or read.")
+            self.problems.append(f"A filing of {ticker} could not be fetched or read. {_OWN_FILES}")
         current = _latest(known, day)
         # A quarterly report repeats much of the annual one.
         by_text = {
@@ -68,6 +74,12 @@ def passage_fact(company: Company, passage: Memory, number: int) -> Fact:
     filed, ticker = passage.known, company.ticker
     source = f"{form} of {filed.day} {filed:%B %Y} ({section})"
     return Fact(f"{ticker}.passage_{number}", ticker, company.name, "passage", passage.text, "text", filed, source)
+
+
+def _with_cuts_marked(piece: str) -> str:
+    """A very long sentence is cut, and its parts must not pass for whole ones."""
+    opening = "\N{HORIZONTAL ELLIPSIS} " * piece.split()[0].islower()
+    return opening + piece + " \N{HORIZONTAL ELLIPSIS}" * (not piece.rstrip('"”)').endswith((".", "?", "!")))
 
 
 def _form_of(passage: Memory) -> str:

@@ -17,13 +17,15 @@ from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.decisions.meeting import AUDIT, Audit, Block, Decision, Note, Role
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.decisions.track_record import decision_memories, memory_facts
-from paperfund.fund.errors import FundError
+from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.runs import AUDITED, DECIDE, OBSERVE, RECALL, SIGNALS, Run, Step, note_step
 from paperfund.graph.context import Context
 from paperfund.graph.nodes.forecasts import track_record
 from paperfund.graph.nodes.passages import with_passages
 from paperfund.graph.nodes.theses import with_theses
 from paperfund.graph.steps import CycleState, Effects, once, watched
+
+_NO_EARNINGS = "earnings.csv could not be read. Give it a ticker, a date and the day announced in each row."
 
 
 def observe(state: CycleState, context: Context) -> CycleState:
@@ -33,14 +35,14 @@ def observe(state: CycleState, context: Context) -> CycleState:
         raise FundError(f"The desk could not sit, since its models are not set up. {context.model_problem}")
 
     def work() -> tuple[Briefing, Effects]:
-        market = _market_day(state, context)
+        market, notice = _market_day(state, context)
         navs = context.record.books.recent_navs(WINDOW)
         fund = FundDay(settlement.book, navs, settlement.fills, protection.waiting, protection.barred)
         size, record = mandate.shortlist, track_record(context, run)
         library = context.library() if context.library and not mandate.blind else None
 
         def completed(briefing: Briefing) -> Briefing:
-            return with_theses(briefing.with_facts(record), context)
+            return with_theses(replace(briefing.with_facts(record), notice=notice), context)
 
         briefing = observation.observe(mandate, market, fund, size, Signals())
         if (signals := _signals(context, run, market, briefing)).metrics:
@@ -64,12 +66,15 @@ def observe(state: CycleState, context: Context) -> CycleState:
     return {"briefing": mask.briefing(), "mask": mask}
 
 
-def _market_day(state: CycleState, context: Context) -> MarketDay:
+def _market_day(state: CycleState, context: Context) -> tuple[MarketDay, str]:
     run, tickers, last = state["run"], watched(state), context.record.steps.last_run_with(DECIDE)
     market = context.market(run).market_day(state["fetched"].source, tickers, run.day, run.cutoff)
     decided = context.record.runs.get(last) if last else None
     since = decided.cutoff if decided else run.cutoff - timedelta(days=1)
-    return replace(market, news_since=since, earnings=context.intake.source.earnings_dates(tickers, run.day))
+    try:
+        return replace(market, news_since=since, earnings=context.intake.source.earnings_dates(tickers, run.day)), ""
+    except BadInput:  # its own words hold a path, and the notice is published
+        return replace(market, news_since=since), _NO_EARNINGS
 
 
 def _signals(context: Context, run: Run, market: MarketDay, briefing: Briefing) -> Signals:

@@ -20,7 +20,7 @@ def with_passages(briefing: Briefing, library: FilingLibrary) -> Briefing:
         facts += [passage_fact(company, passage, number) for number, passage in enumerate(found, start=1)]
         if len(facts) >= _PASSAGES or len({fact.subject for fact in facts}) >= _STOCKS or len(library.problems) > 2:
             break
-    return replace(briefing.with_facts(facts), notice=" ".join(library.problems))
+    return replace(briefing.with_facts(facts), notice=" ".join([briefing.notice, *library.problems]).strip())
 
 
 def _by_urgency(briefing: Briefing) -> list[Company]:

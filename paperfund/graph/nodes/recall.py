@@ -20,9 +20,12 @@ _STOCK_QUERIES = 4
 
 
 class Recaller:
-    def __init__(self, record: Record, index: MemoryIndex, notes: Path, items: int) -> None:
+    def __init__(
+        self, record: Record, index: MemoryIndex, notes: Path, items: int, *, of_the_past: bool = False
+    ) -> None:
         """With no `items`, notes are still stored, but the index is never opened."""
         self._record, self._index, self._notes, self._items = record, index, notes, items
+        self._of_the_past = of_the_past
 
     def __call__(self, briefing: Briefing) -> Recollection:
         day = briefing.day
@@ -44,7 +47,7 @@ class Recaller:
 
     def _read_notes(self, day: date) -> tuple[list[Memory], list[str]]:
         # In a backtest, a note with no date could know how the period turned out.
-        notes, notices = read_notes(self._notes, None if self._record.flag("backtest") else day)
+        notes, notices = read_notes(self._notes, None if self._of_the_past or self._record.flag("backtest") else day)
         return [note for note in notes if note.known <= day], notices
 
     def _current(self, notes: list[Memory]) -> list[Memory]:

@@ -30,7 +30,7 @@ def with_theses(briefing: Briefing, context: Context) -> Briefing:
     steps, last = context.record.steps, None
     for day, decision in steps.recent(DECIDE, 1):
         weights = {target.ticker: target.weight for target in decision.targets}
-        last = LastDecision(day, decision.author, decision.summary.prose, weights)
+        last = LastDecision(day, decision.summary.prose, weights)
     return replace(briefing, theses=(steps.latest(THESES) or Theses()).current, last_decision=last)
 
 

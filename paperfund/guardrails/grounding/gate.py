@@ -76,7 +76,7 @@ class Gate:
         kept, faults = [], []
         for claim in filter(None, map(printable, claims)):
             try:
-                if self.is_true(spelt := condition(claim, self.facts, self.currency, ticker, benchmark)):
+                if self.is_true(spelt := condition(claim, self.facts, self.metrics, self.currency, ticker, benchmark)):
                     raise BadClaim("already_true", "it is true today")
                 kept.append(spelt)
             except BadClaim as error:

@@ -34,6 +34,7 @@ _QUARTER_DAYS = range(77, 126)  # some retailers' quarters are 12, 16 or 17 week
 _YEAR_DAYS = range(350, 380)
 _YEAR_TO_DATE_DAYS = range(160, 300)
 _FLOWS = ("revenue", "operating_income", "net_income", "eps_diluted")
+_SAME_SHARES = Decimal("1.15")
 _DAY = timedelta(days=1)
 
 
@@ -78,6 +79,13 @@ def _missing_quarter(
         return None
     parts = {flow: [getattr(quarter, flow) for quarter in quarters] for flow in _FLOWS if flow in totals}
     rest = {flow: totals[flow] - sum(each) for flow, each in parts.items() if None not in each}
+    reported = [
+        (totals.get("net_income"), totals.get("eps_diluted")),
+        *((q.net_income, q.eps_diluted) for q in quarters),
+    ]
+    shares = [income / each if income and each else Decimal(0) for income, each in reported]
+    if not 0 < max(shares) < min(shares) * _SAME_SHARES:  # across a split, earnings per share do not add up
+        rest.pop("eps_diluted", None)
     return Filing(ticker, filed, gaps[0][0], gaps[0][1], "quarterly", **rest) if rest else None
 
 

@@ -18,7 +18,7 @@ from paperfund.market.files.fundamentals import read_fundamentals
 from paperfund.market.files.news import read_news
 from paperfund.market.files.prices import PriceFile
 from paperfund.market.files.sectors import read_sectors
-from paperfund.market.source import Source
+from paperfund.market.source import Source, check_extras
 from paperfund.tabular import values
 
 _Item = TypeVar("_Item", Headline, Filing, Company)
@@ -42,9 +42,8 @@ class FileSource(Source):
         self._prices.require(tickers)
         histories = [bars for ticker in tickers if (bars := self._history(ticker))]
         # Read now, so that a fault in one of them cannot stop a run half way.
-        _ = self._companies, self._headlines, self._filings, self._earnings
-        for ticker in tickers:
-            self.documents(ticker, day)
+        _ = self._companies, self._headlines, self._filings
+        check_extras(self, tickers, day, known)
         where = f"The price files in {self._prices.path}"
         if not histories:
             raise BadInput(f"{where} have no rows for these tickers. Add bars, one row for each trading day.")

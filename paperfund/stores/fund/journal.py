@@ -54,14 +54,18 @@ class Day:
 
     def answer_to(self, thesis: Thesis) -> str:
         """What the manager did about a broken thesis, as a sentence."""
-        target = next((t for t in self.decision.argued if t.ticker == thesis.ticker), None) if self.decision else None
-        if target:
-            return "The manager gave a new thesis." if target.weight else "The manager asked to sell."
-        if any(
-            order.ticker == thesis.ticker and order.reason != "trim" and order.side == "sell" for order in self.orders
-        ):
+        if any(o.ticker == thesis.ticker and o.reason in ("stop_loss", "take_profit") for o in self.orders):
             return "A stop is selling it."
-        return "The manager neither sold nor gave a new thesis." if self.decision else "No decision was made."
+        if not self.decision:
+            return "No decision was made."
+        target = next((target for target in self.decision.argued if target.ticker == thesis.ticker), None)
+        if not target:
+            return "The manager neither sold nor gave a new thesis."
+        if target.wrong_if:
+            return "The manager gave a new thesis."
+        return (
+            "The manager changed its weight, and gave no new thesis." if target.weight else "The manager asked to sell."
+        )
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,28 @@ def test_a_year_to_date_gives_the_quarter_that_is_missing():
     assert first_filed("AAA", facts)[1] == derived
 
 
+def test_no_earnings_per_share_are_derived_across_a_split():
+    first, half = ("2024-01-01", "2024-03-31"), ("2024-01-01", "2024-06-30")
+    facts = company_facts(
+        ("NetIncomeLoss", *first, 600, "10-Q", "2024-05-01"),
+        ("EarningsPerShareDiluted", *first, 6, "10-Q", "2024-05-01", "USD/shares"),
+        ("NetIncomeLoss", *half, 1300, "10-Q", "2024-08-01"),
+        ("EarningsPerShareDiluted", *half, 1.3, "10-Q", "2024-08-01", "USD/shares"),
+    )
+    second = first_filed("AAA", facts)[1]
+    assert second.net_income == 700
+    assert second.eps_diluted is None
+
+
+def test_the_owners_signal_takes_the_place_of_a_figure_of_its_name(tmp_path, desk):
+    fund = Fund(tmp_path, models=desk.models(), publish={"site": "site"})
+    fund.write("data/signals.csv", "ticker,date,beta\nAAA,2024-05-31,7.5\n")
+    desk.script["bear"] = {"summary": {"evidence": ["AAA.beta > 7"], "view": ""}, "points": []}
+    assert fund.run("2024-06-03")["blocks"] == []
+    assert fund("verify").code == 0
+    assert paperfund("verify", tmp_path / "site").code == 0
+
+
 @pytest.mark.parametrize(("day", "due"), [(1, None), (2, 20), (10, 20), (11, 25), (25, 25), (26, None)])
 def test_an_earnings_date_counts_from_the_day_after_it_is_announced(day, due):
     announced = [Announcement(date(2024, 6, 1), date(2024, 6, 20)), Announcement(date(2024, 6, 10), date(2024, 6, 25))]

@@ -53,5 +53,5 @@ def test_a_split_that_is_on_no_record_leaves_pe_absent_rather_than_wrong():
 
 def test_a_loss_a_missing_quarter_or_old_filings_give_no_pe():
     assert isnan(filing_metrics([replace(YEAR[3], eps_diluted=Decimal(-1))], [], TODAY, 28)["pe_ratio"])
-    assert "pe_ratio" not in filing_metrics([YEAR[0], *YEAR[2:], NEXT_QUARTER], [], TODAY, 28)
+    assert "pe_ratio" not in filing_metrics([*YEAR[1:], NEXT_QUARTER], [], TODAY, 28)
     assert filing_metrics(YEAR, [], date(2025, 6, 2), 28) == {}

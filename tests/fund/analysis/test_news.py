@@ -40,6 +40,16 @@ def test_filler_and_news_of_others_are_dropped(filler):
     assert ranked((1, "Alder opens an office"), (2, filler)) == [("Alder opens an office", True)]
 
 
+def test_a_reversal_is_no_repeat():
+    raises, suspends = (f"Alder {verb} full-year earnings guidance" for verb in ("raises", "suspends"))
+    assert ranked((-90, raises), (1, suspends)) == [(suspends, True), (raises, False)]
+
+
+@pytest.mark.parametrize("event", ["Alder tops Dow losers after probe report", "Alder CEO resigns; law firm hired"])
+def test_an_event_is_no_filler(event):
+    assert ranked((1, event)) == [(event, True)]
+
+
 def test_a_headline_filed_under_many_tickers_is_dropped():
     others = [Headline(ticker, SINCE, "Markets wobble") for ticker in ("B", "C", "D")]
     assert ranked((1, "Markets wobble"), others=others) == []

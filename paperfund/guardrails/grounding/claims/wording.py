@@ -10,6 +10,7 @@ from paperfund.fund.analysis.metrics import (
     EXCESS_RETURN_DAYS,
     LIMIT_METRICS,
     METRICS,
+    REPLACEABLE_METRICS,
     RETURN_DAYS,
     Metric,
 )
@@ -106,7 +107,7 @@ _WORDINGS = {
     "exit_rule": Wording("the sale of {name} was made by {value}"),
     "news_summary": Wording("a news summary of {day} on {name} reads {value}"),
     "passage": Wording("{names} {source} says {value}"),
-    "breadth": Wording("{value} of the fund's universe is above its 200-day average"),
+    "breadth": Wording("the share of the universe that is above its 200-day average is {value}"),
     "previous_revenue_growth": Wording("{names} revenue growth a quarter earlier was {value}"),
     "earlier_revenue_growth": Wording("{names} revenue growth two quarters earlier was {value}"),
     "last_year_net_margin": Wording("{names} net margin a year before was {value}"),
@@ -119,4 +120,5 @@ _WORDINGS = {
 def wording_of(metric: Metric) -> Wording:
     """A metric with no template, such as a custom signal, is called by its label."""
     label = metric.label.replace("{", "{{").replace("}", "}}")
-    return _WORDINGS.get(metric.name) or Wording(f"{{names}} {label} is {{value}}")
+    is_a_signal = metric.name in REPLACEABLE_METRICS and metric != METRICS[metric.name]
+    return (None if is_a_signal else _WORDINGS.get(metric.name)) or Wording(f"{{names}} {label} is {{value}}")
