@@ -113,7 +113,9 @@ class RunSetup:
                     self.model_problem = str(error)
             if allow_model_errors and (last := record.runs.last()):
                 check_fixed_settings(last, self.settings.terms)
-        self.source.check([*mandate.universe, mandate.benchmark], day, self._known_tickers)
+        # A member joins with nobody there, so one that the source lacks goes unpriced, and does not hold up stops.
+        is_unattended = self._needs_settling and self.settings.terms.mandate.members
+        self.source.check([*(() if is_unattended else mandate.universe), mandate.benchmark], day, self._known_tickers)
 
     def check_members(self, mandate: Mandate, days: Sequence[date]) -> None:
         """A past member that the source lacks would drop out unnoticed, and leave only the survivors."""

@@ -8,7 +8,7 @@ import pytest
 from paperfund.stores.fund.record import read_record
 from tests.experiments.lab import Lab
 from tests.support.desk_server import target
-from tests.support.funds import Fund, paperfund
+from tests.support.funds import Fund, flat, paperfund
 
 HEADING = "ticker,start_date,end_date\n"
 PERIOD = ("--from", "2024-06-03", "--to", "2024-06-06")
@@ -102,3 +102,12 @@ def test_the_workflow_is_refused_a_file_that_would_not_reach_the_runner(tmp_path
     subprocess.run(["git", "init", "-q", fund.folder], check=True)
     fund.write(".gitignore", "*.csv\n")
     assert "git ignores it" in " ".join(fund("doctor").out.split())
+
+
+def test_a_member_with_no_prices_does_not_hold_up_a_stop(tmp_path, desk):
+    prices = {"AAA": flat(_2024_06_05={"close": 84}), "BBB": flat()}
+    fund = Fund(tmp_path, prices, models=desk.models(), fund={"universe": "members.csv"})
+    fund.write("members.csv", "ticker,start_date\nAAA,\nBBB,\nZZZ,2024-06-05\n")
+    desk.targets["2024-06-03"] = [target("AAA", 0.05)]
+    assert fund.run("2024-06-03", "2024-06-04", "2024-06-05", "2024-06-06")["missing_prices"] == ["ZZZ"]
+    assert fund.fills()[-1][-1] == "stop_loss"
