@@ -29,8 +29,8 @@ from datetime import datetime
 from pathlib import Path
 folder, now, questions = Path(sys.argv[1]), datetime.fromisoformat(sys.argv[2]), sys.argv[3:]
 marks = [time.perf_counter()]
-from paperfund.cli.main import calm_the_collector
-calm_the_collector()  # as every command does
+from paperfund.cli.main import tune_garbage_collection
+tune_garbage_collection()  # as every command does
 from paperfund.ask.setup import Options, open_agent
 marks.append(time.perf_counter())
 from paperfund.ask.topics import PortfolioOptions

@@ -89,11 +89,15 @@ def _parser() -> Callable[..., object]:
     return cast(Callable[..., object], group)
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    given = list(sys.argv[1:] if arguments is None else arguments)
-    # The libraries load millions of long-lived objects, and scanning them often takes a fifth of the run time.
+def tune_garbage_collection() -> None:
+    """The libraries load millions of long-lived objects, and scanning them often takes a fifth of the run time."""
     gc.set_threshold(100_000, 20, 100)
     atexit.register(gc.freeze)  # skips freeing them one by one at exit, which takes seconds
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    tune_garbage_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # cron's locale may be plain ASCII
     debug = "--debug" in given

@@ -48,7 +48,7 @@ _LOCAL_MODEL_SETTINGS: Choices = {
 _LEAST_BUDGET = Decimal("0.25")  # times the default; leaves room for a costlier auditor or fallback
 _MOST_NAMED = 10
 _NEED_FILINGS = ("value", "quality")
-_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/")
+_PRIVATE = (".env", "fund.db*", "fund.lock", "backtests/", "memory/", "public/", "research/")
 
 
 @dataclass(frozen=True)

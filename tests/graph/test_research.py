@@ -1,11 +1,14 @@
 """`paperfund research`, on rules and on scripted replies."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support.desk_server import argument, auditing
-from tests.support.funds import Fund, trading_days, wandering
+from tests.support.fake_edgar import FakeEdgar, company_facts
+from tests.support.fake_yahoo import FakeYahoo
+from tests.support.funds import Fund, paperfund, trading_days, wandering
 
 DAYS = trading_days("2023-05-01", "2024-06-14")
 PASSAGE = "A recall of our heaters <script>alert(1)</script> would cost us the [trust](http://x.example) of dealers."
@@ -113,3 +116,38 @@ def test_a_bad_ticker_is_refused(fund, ticker, words):
     result = fund("research", ticker, "--date", "2024-06-03")
     assert result.code == 2
     assert words in result.err
+
+
+def test_with_no_fund_it_reads_yahoo_and_edgar(tmp_path, monkeypatch, set_clock):
+    now, prices = (
+        datetime(2024, 6, 3, 22, tzinfo=UTC),
+        {t: wandering(n, DAYS, splits=0) for n, t in enumerate(("AAA", "SPY"))},
+    )
+    facts = company_facts(("Revenues", "2024-01-01", "2024-03-31", 9_000_000, "10-Q", "2024-05-01"))
+    listed = {
+        "form": "8-K",
+        "filingDate": "2024-04-20",
+        "accessionNumber": "1-2",
+        "primaryDocument": "",
+        "items": "2.02",
+    }
+    release = "Revenue growth in the quarter was driven by demand for garden heaters in the north."
+    with FakeYahoo(prices, now), FakeEdgar({"AAA": facts}) as sec:
+        sec.replies["/submissions/CIK0000001000.json"] = (
+            200,
+            {"filings": {"recent": {k: [v] for k, v in listed.items()}}},
+        )
+        sec.replies["/Archives/edgar/data/1000/12/1-2.txt"] = (
+            200,
+            f"<TYPE>EX-99.1<TEXT><html><body><p>{release}</p></body></html></TEXT>",
+        )
+        monkeypatch.setenv("SEC_CONTACT", "me@example.com")
+        monkeypatch.setenv("SEC_BASE_URL", sec.url)
+        monkeypatch.chdir(tmp_path)
+        set_clock(now)
+        result = paperfund("research", "AAA")
+    assert result.code == 0, result.err
+    markdown = (tmp_path / "research/AAA-2024-06-03/report.md").read_text(encoding="utf-8")
+    assert "$9.00 million" in markdown
+    assert f"8-K of 20 April 2024 (earnings release) says [“{release}”]" in markdown
+    assert [path.name for path in tmp_path.iterdir()] == ["research"]
