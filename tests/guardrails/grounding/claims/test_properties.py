@@ -32,7 +32,7 @@ OPERATORS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operat
 POWERS = {"%": -2, " million": 6, " billion": 9, " trillion": 12, "": 0}
 FIGURE = r"(?P<sign>[-+]?)\$?(?P<digits>\d[\d,]*(?:\.\d+)?)(?P<ending>%| [mb]illion| trillion|)"
 DOWN = re.compile(r"\b(fell|below|trailed|lost|loss of)\b")
-ZERO = re.compile(r"\b(flat|is at|matched|unchanged|no shares|nothing|no unrealised)\b")
+ZERO = re.compile(r"\b(flat|is at|matched|unchanged|no shares|nothing|no unrealised|report today)\b")
 
 # Near one another, so that ties and figures that round alike are common.
 values = st.sampled_from([0, 0.215, 0.21504, -0.215, 70, 70.04, 1]) | st.builds(
