@@ -28,6 +28,10 @@ def is_sheltered(account: str) -> bool:
     return bool(_SHELTERED.search(account))
 
 
+def is_only_a_number(account: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]?\d+", account))
+
+
 def shelter_in(text: str) -> str:
     """The words that say so, as "Roth IRA" in a file's name."""
     return " ".join(_SHELTERED.findall(text))
@@ -63,6 +67,7 @@ class Deal:
     amount: Decimal | None  # paid with the fee, or received after it, at that day's rate
     is_own: bool = False  # an asset of the owner's own, such as a flat
     is_transfer: bool = False  # it came or went with no trade, so one that came was bought at some earlier time
+    may_be_sheltered: bool = False  # a broker gave only its account's number
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,6 +134,17 @@ def test_a_files_name_marks_a_numbered_account_as_sheltered(opened):
     assert [deal.account for deal in opened(My_Roth_IRA=VANGUARD).deals()] == ["12345678 Roth IRA"]
 
 
+@pytest.mark.parametrize("more", ["", "87654321,Alder,AAA,1,60,60\n"], ids=["one account", "two"])
+def test_no_tax_is_worked_out_for_an_account_that_is_only_a_number(opened, more):
+    with pytest.raises(BadInput, match="do not say whether account 12345678"):
+        lots_of(opened(OfxDownload=VANGUARD + more))
+
+
+def test_a_files_name_marks_a_numbered_account_as_taxable(opened):
+    (lot,) = lots_of(opened(Taxable_2024=VANGUARD))["BBB"].held
+    assert lot.account == "12345678 taxable"
+
+
 def test_shares_that_leave_a_shelter_are_taxable_and_of_unknown_cost(opened):
     moved = "05/01/2024,Journaled Shares,BBB,BIRCH,{},$12.00,,\n".format
     portfolio = opened(IRA_XXX222=BUY + moved(-10), Individual_XXX111=SCHWAB + moved(10))

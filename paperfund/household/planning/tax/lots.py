@@ -10,6 +10,7 @@ from paperfund.fund.errors import BadInput
 from paperfund.household.portfolio.amounts import UNKNOWN, ZERO, or_unknown
 from paperfund.household.portfolio.base import Deal, Portfolio, is_sheltered
 from paperfund.household.portfolio.periods import DAY
+from paperfund.household.portfolio.warnings import listed
 
 # Exports hold binary fractions, and a split ratio may have no exact decimal.
 _TOLERANCE = Decimal("1e-8")
@@ -97,6 +98,11 @@ class Lots:
 def lots_of(portfolio: Portfolio) -> dict[str, Lots]:
     if portfolio.currency != "USD":
         raise BadInput("Tax is worked out in US dollars, and the portfolio is not. Open it with --currency USD.")
+    if unsure := sorted({deal.account for deal in portfolio.deals() if deal.may_be_sheltered}):
+        raise BadInput(
+            f"The files do not say whether account {listed(unsure)} is taxed. "
+            'Download each account on its own, and put "taxable" or "IRA" in the name of its file.'
+        )
     lots: dict[str, Lots] = defaultdict(Lots)
     # Within a day, an export may list a sale before its purchase.
     for deal in sorted(portfolio.deals(), key=lambda deal: (deal.day, (deal.shares or ZERO) < 0)):

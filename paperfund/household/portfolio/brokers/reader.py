@@ -11,7 +11,7 @@ from pathlib import Path
 from dateutil import parser
 
 from paperfund.household.portfolio.amounts import ZERO
-from paperfund.household.portfolio.base import shelter_in
+from paperfund.household.portfolio.base import is_only_a_number, shelter_in
 from paperfund.household.portfolio.brokers.rows import BrokerRow
 from paperfund.household.portfolio.brokers.tables import Table, Tables
 from paperfund.household.portfolio.entries import Contents, Entry, oldest_first, without_reversals
@@ -75,12 +75,14 @@ def _account(path: Path, table: Table) -> str:
 
 
 def _with_shelter(path: Path, entries: list[Entry]) -> list[Entry]:
-    """Where a file's one account has no name but a number, only the file's own can say that it is not taxed."""
+    """Where a file's one account has no name but a number, only the file's own can say whether it is taxed."""
     accounts = {entry.account for entry in entries if entry.kind != "unread"}
     shelter = shelter_in(re.sub(r"[\W_]+", " ", path.stem))
+    if not shelter and "taxable" in path.stem.lower() and all(map(is_only_a_number, accounts)):
+        return [replace(entry, account=f"{entry.account} taxable") if entry.account else entry for entry in entries]
     if not shelter or len(accounts) != 1:
         return entries
-    if (account := accounts.pop()) != entries[0].broker and not re.fullmatch(r"[A-Z]?\d+", account):
+    if (account := accounts.pop()) != entries[0].broker and not is_only_a_number(account):
         return entries
     return [replace(e, account=f"{account} {shelter}".strip()) if e.account == account else e for e in entries]
 

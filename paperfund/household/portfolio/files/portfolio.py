@@ -18,6 +18,7 @@ from paperfund.household.portfolio.base import (
     Performance,
     Quote,
     Snapshot,
+    is_only_a_number,
     is_sheltered,
 )
 from paperfund.household.portfolio.benchmarks import index_return
@@ -151,8 +152,18 @@ def _for_tax(trades: Sequence[SignedTrade]) -> list[SignedTrade]:
 
 def _deal(trade: SignedTrade, is_own: bool) -> Deal:
     activity = trade.activity
+    unsure = activity.from_broker and is_only_a_number(activity.account)
     if activity.kind in ("buy", "sell"):
-        return deal_of(activity, trade.shares, is_own)
+        return replace(deal_of(activity, trade.shares, is_own), may_be_sheltered=unsure)
     is_in_base = activity.amount == activity.amount_in_base  # an old purchase's exchange rate is unknown
     cost = known(trade.amount) if is_in_base else None
-    return Deal(activity.day, activity.symbol, activity.account, trade.shares, cost, is_own, is_transfer=True)
+    return Deal(
+        activity.day,
+        activity.symbol,
+        activity.account,
+        trade.shares,
+        cost,
+        is_own,
+        is_transfer=True,
+        may_be_sheltered=unsure,
+    )
