@@ -17,6 +17,7 @@ from importlib.metadata import Distribution
 from pathlib import Path
 
 from paperfund.market.calendar import Calendar
+from paperfund.ops.demo_data import BENCHMARK
 
 OUT = Path(__file__).resolve().parents[1] / "paperfund" / "ops" / "demo_data"
 FIRST, LAST = date(2021, 1, 1), date(2022, 12, 28)
@@ -43,16 +44,15 @@ COMPANIES = {
     "UNH": ("UnitedHealth Group", "Health Care"),
     "WMT": ("Walmart", "Consumer Staples"),
     "XOM": ("ExxonMobil", "Energy"),
-    "SP500": ("S&P 500", ""),
 }
 
 NOTICE = """\
-The demo's prices are an extract, {first} to {last}, of two data sets that ship with
+The demo's prices are an extract, {first} to {last}, of a data set that ships with
 skfolio {version} (https://github.com/skfolio/skfolio): the adjusted closes of 20 stocks
-(load_sp500_dataset) and the S&P 500 index (load_sp500_index). The values are unchanged.
-The index lacks dividends. The names and sectors in sectors.csv were added by paperfund.
+(load_sp500_dataset). The values are unchanged. paperfund added the names and sectors in
+sectors.csv, and BASKET, which is the same stocks in equal parts.
 
-skfolio cautions, of each data set:
+skfolio cautions:
 
 {caution}
 
@@ -95,7 +95,6 @@ def main() -> None:
 
     datasets = packages / "skfolio" / "datasets"
     stocks = read_closes(datasets / "data" / "sp500_dataset.csv.gz")
-    index = read_closes(datasets / "data" / "sp500_index.csv.gz")
     notice = NOTICE.format(
         first=min(stocks),
         last=max(stocks),
@@ -103,9 +102,10 @@ def main() -> None:
         caution=read_caution(datasets / "_base.py"),
         licence=(metadata / "licenses" / "LICENSE").read_text(encoding="utf-8").rstrip(),
     )
-    closes = [[day, *((stocks[day] | index[day])[ticker] for ticker in COMPANIES)] for day in stocks]
+    closes = [[day, *(stocks[day][ticker] for ticker in COMPANIES)] for day in stocks]
     write_csv(OUT / "closes.csv", ["date", *COMPANIES], closes)
-    write_csv(OUT / "sectors.csv", ["ticker", "name", "sector"], [(t, *row) for t, row in COMPANIES.items()])
+    names = COMPANIES | {BENCHMARK: ("Equal-weight basket", "")}
+    write_csv(OUT / "sectors.csv", ["ticker", "name", "sector"], [(t, *row) for t, row in names.items()])
     (OUT / "NOTICE").write_text(notice, encoding="utf-8", newline="\n")
 
 

@@ -23,7 +23,7 @@ def demo(
     finish_backtest(prepare_demo(out), command(f"demo --out {shlex.quote(str(out))}", HERE), as_json)
     if not as_json:
         say("\nThis is simulated, and no model took part: fixed rules made every decision.")
-        say("The stocks' prices include dividends and the index lacks them, which flatters the fund.")
+        say("Its benchmark, BASKET, holds the same 20 stocks in equal parts.")
         _say_how_to_reach_the_command()
         say("\nTry next", "bold")
         say(f"  {command(f'show {FIRST_DAY}', out)}   # one day's meeting")
