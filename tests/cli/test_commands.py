@@ -16,7 +16,7 @@ SIGSTORE = "https://timestamp.sigstore.dev/api/v1/timestamp"
 
 def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, monkeypatch):
     out = (demo.parent / "output.txt").read_text(encoding="utf-8")
-    for words in ("simulated", "no model took part", "index lacks", "public/index.html"):
+    for words in ("simulated", "no model took part", "same 20 stocks in equal parts", "public/index.html"):
         assert words in out
     export = paperfund("export", "--fund", demo).json
     assert len(export["nav"]) == 249
