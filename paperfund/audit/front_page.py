@@ -1,6 +1,7 @@
 """Checks that the headline figures of a site's front page are those of its record."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from html.parser import HTMLParser
 from itertools import accumulate
@@ -47,6 +48,11 @@ def figures_of(summary: RunningTotals) -> dict[str, float]:
     }
 
 
+def _is_day(day: date, text: str) -> bool:
+    """Sites of earlier releases give the last day in ISO form."""
+    return text in (f"{day.day} {day:%B %Y}", day.isoformat())
+
+
 def check_front_page(html: str, summary: RunningTotals, result: Verification) -> None:
     page = _Figures()
     page.feed(html)
@@ -57,8 +63,8 @@ def check_front_page(html: str, summary: RunningTotals, result: Verification) ->
             raise Mismatch(f"the {name} on its front page is not the record's")
 
     check("kind of fund", lambda text: text.lower().startswith(kind_of(summary)))
-    check("first day", f"{summary.first.day.day} {summary.first.day:%B %Y}".__eq__, summary.fills)
-    check("last day", summary.last.run_id.__eq__)
+    check("first day", partial(_is_day, summary.first.day), summary.fills)
+    check("last day", partial(_is_day, summary.last.day))
     counts = {
         "count of simulated days": summary.simulated_days if kind_of(summary) == "live" else 0,
         "count of live decisions": result.live_decisions,
