@@ -45,12 +45,16 @@ def _heading(card: "Scorecard") -> None:
 
 
 def _verdict(card: "Scorecard") -> None:
+    from paperfund.scoring.explanations import p_value_in_words
+
     luck = card.luck
     say()
     paragraph(text(luck.sentence, f"bold {_COLOURS.get(luck.verdict, 'yellow')}"), indent=0)
+    if explanation := p_value_in_words(luck):
+        paragraph(text(explanation), indent=0)
     if excess := luck.interval:
         say(
-            f"p = {luck.p_value:.3f}. Against {card.benchmark_ticker}: {excess.estimate:+.1%} a year "
+            f"Against {card.benchmark_ticker}: {excess.estimate:+.1%} a year "
             f"(95% interval {excess.low:+.1%} to {excess.high:+.1%})."
         )
 
@@ -190,10 +194,11 @@ def _guardrails(card: "Scorecard") -> None:
 
 
 def _caveats(card: "Scorecard") -> None:
+    from paperfund.scoring.explanations import luck_caveats
     from paperfund.scoring.training_cutoff import caveats
 
     say()
-    for caveat in (*card.luck.caveats, *caveats(card.hindsight, card.blind)):
+    for caveat in (*luck_caveats(card), *caveats(card.hindsight, card.blind)):
         paragraph(text(caveat, "dim"), indent=0)
 
 

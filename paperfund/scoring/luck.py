@@ -15,12 +15,11 @@ _FLOOR = 1e-9  # stands for a level of zero, which has no logarithm
 Verdict = Literal["too_early", "no_evidence", "better_than_random", "worse_than_random"]
 DAYS_FOR_A_VERDICT = 60
 SIGNIFICANCE = 0.05
-CAVEATS = (
-    "A style can still explain a result: the random funds match volatility and beta, not sector, size or momentum.",
-    "A small universe allows no verdict: there are too few other stocks to have picked.",
-    "Looking every day, or trying many funds, makes a lucky verdict likelier.",
-    "A backtest on today's survivors flatters, and a model may remember how those days ended.",
-)
+NO_VERDICT = "No verdict is possible"
+STYLE = "A style can still explain a result: the random funds match volatility and beta, not sector, size or momentum."
+SMALL_UNIVERSE = "A small universe allows no verdict: there are too few other stocks to have picked."
+MANY_LOOKS = "Looking every day, or trying many funds, makes a lucky verdict likelier."
+_HINDSIGHT = "A backtest on today's survivors flatters, and a model may remember how those days ended."
 _TIE = 1e-9
 
 
@@ -58,7 +57,16 @@ class Luck:
     beaten: float | None = None  # the share of them that the fund beat; a tie is half
     random_return: float | None = None  # their median total return
     interval: Interval | None = None  # of the yearly excess return over the benchmark
-    caveats: tuple[str, ...] = CAVEATS
+    caveats: tuple[str, ...] = (STYLE, SMALL_UNIVERSE, MANY_LOOKS, _HINDSIGHT)  # of the test, whatever its result
+
+    @property
+    def headline(self) -> str:
+        return self.sentence.partition(":")[0]
+
+    @property
+    def percent_beaten(self) -> int:
+        """Rounded down, as in the sentence."""
+        return int((self.beaten or 0) * 100)
 
 
 def too_early(days: int) -> Luck:
@@ -85,7 +93,7 @@ def judge(fund: Floats, benchmark: Floats, peers: RandomFunds) -> Luck:
     if np.ptp(pooled) < _TIE:
         sentence = "No evidence of skill: it has made no pick that could have turned out differently."
     elif floor >= SIGNIFICANCE:
-        sentence = "No verdict is possible: the universe is too small to tell skill from luck."
+        sentence = f"{NO_VERDICT}: the universe is too small to tell skill from luck."
     elif p_value < SIGNIFICANCE and min(shares) > 0.5:
         verdict, sentence = "better_than_random", f"Better than random: {rank}, which luck seldom does."
     elif p_value < SIGNIFICANCE and max(shares) < 0.5:
