@@ -42,9 +42,9 @@ def _write(folder: Path, record: Record, publish: PublishSection) -> None:
     static = [(file.name, file.read_text(encoding="utf-8")) for file in files(__package__).joinpath("static").iterdir()]
     written = [_MARKER]
     for source in (static, pages(record, publish)):
-        for name, text in source:
+        for name, content in source:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text.encode())
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
             written.append(name)
     (folder / _MARKER).write_text("\n".join(written), encoding="utf-8")
 

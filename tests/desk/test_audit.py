@@ -43,7 +43,7 @@ def everything_public(fund, desk):
     commands = [("show",), ("show", "--json"), ("export",), ("score",), ("status",), ("recall", "Alder")]
     commands += [("ask", f"What was decided on {DAY}?", "--model", "rules")]
     seen = [*sent, *(fund(*command).out for command in commands), pf.open_fund(fund.folder).frame("notes").to_csv()]
-    seen += [path.read_text() for path in (fund.folder / "public").rglob("*.*")]
+    seen += [path.read_text(errors="replace") for path in (fund.folder / "public").rglob("*.*")]
     desk.script = {"manager": {"summary": "", "forecasts": [], "targets": []}}
     desk.script |= {role: {"summary": "", "points": []} for role in ("market", "fundamentals", "news", "bull", "bear")}
     fund.run(NEXT)
