@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from datetime import date
 from math import ceil, floor, log10
 
+from paperfund.site.formats import long_date
+
 _MAX_POINTS = 520  # about as many as a chart has pixels to tell apart
 _DATE_TICKS = 6
+_LABEL_HEIGHT = 14  # two lines of text, as a percentage of the lowest plot
 _WHOLE = re.compile(r"\.0+(?!\d)")
 
 
@@ -28,6 +31,17 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class Label:
+    """Stands at the end of its line, or as near as the other labels allow."""
+
+    name: str
+    style: str
+    value: str
+    end: float  # the height at which the line ends
+    y: float
+
+
+@dataclass(frozen=True)
 class Chart:
     """Coordinates are percentages, from the left and from the top."""
 
@@ -35,6 +49,7 @@ class Chart:
     lines: list[tuple[Line, str, str]]  # with its points, and its last value as shown
     area: str
     area_name: str
+    labels: list[Label]
     markers: list[tuple[float, float, Marker]]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
@@ -64,17 +79,35 @@ def time_chart(
     def points(line: Line, positions: Sequence[int]) -> str:
         return " ".join(f"{x(position):g},{y(line.values[position]):g}" for position in positions)
 
-    readings = [[x(p), f"{days[p].day} {days[p]:%b %Y}", *(show(line.values[p]) for line in lines)] for p in kept]
+    named = [(line.name, line.style, show(line.values[-1]), y(line.values[-1])) for line in lines]
+    if area and area[0].name:
+        named.append((area[0].name, "band", "", y(area[0].values[-1])))
+    places = spread([end for *_, end in named], _LABEL_HEIGHT)
+    readings = [[x(p), long_date(days[p]), *(show(line.values[p]) for line in lines)] for p in kept]
     return Chart(
         description,
         [(line, points(line, kept), show(line.values[-1])) for line in lines],
         f"{points(area[0], kept)} {points(area[1], kept[::-1])}" if area else "",
         area[0].name if area else "",
+        [Label(*label, place) for label, place in zip(named, places, strict=True)],
         [(x(marker.position), y(marker.value), marker) for marker in markers],
         [(x(position), label) for position, label in _date_ticks(days)],
         [(y(tick), _WHOLE.sub("", show(tick))) for tick in ticks],
         json.dumps({"names": [line.name for line in lines], "rows": readings}, separators=(",", ":")),
     )
+
+
+def spread(wanted: Sequence[float], gap: float) -> list[float]:
+    """Heights from 0 to 100 in the order of those wanted, and `gap` apart if there is room for that."""
+    gap, order = min(gap, 100 / len(wanted)), sorted(range(len(wanted)), key=wanted.__getitem__)
+    places, top, bottom = list(wanted), 0.0, 100.0
+    for number in order:
+        places[number] = max(places[number], top)
+        top = places[number] + gap
+    for number in reversed(order):
+        places[number] = min(places[number], bottom)
+        bottom = places[number] - gap
+    return [round(place, 1) for place in places]
 
 
 def _thinned(values: Sequence[float]) -> list[int]:
@@ -98,11 +131,7 @@ def _date_ticks(days: Sequence[date]) -> list[tuple[int, str]]:
     if span > 730:
         starts = [(p, str(day.year)) for p, day in enumerate(days) if p and day.year != days[p - 1].year]
     elif span > 75:
-        starts = [
-            (p, f"{day:%b} \N{RIGHT SINGLE QUOTATION MARK}{day:%y}")
-            for p, day in enumerate(days)
-            if p and day.month != days[p - 1].month
-        ]
+        starts = [(p, f"{day:%b %Y}") for p, day in enumerate(days) if p and day.month != days[p - 1].month]
     else:
         starts = [(p, f"{day.day} {day:%b}") for p, day in enumerate(days)]
     return starts[:: ceil(len(starts) / _DATE_TICKS) or 1]

@@ -1,5 +1,6 @@
 """Assembles what a day's page shows: the notes, the debate, the weight changes and the cited facts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from paperfund.desk.blind import MASKED
@@ -8,8 +9,9 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.metrics import METRICS
 from paperfund.fund.decisions.meeting import Note, Passage, Rejection, Target, is_analyst
 from paperfund.fund.decisions.track_record import memory_facts
-from paperfund.fund.runs import OBSERVE
+from paperfund.fund.runs import OBSERVE, Run
 from paperfund.site.citations import CitedFact, sources
+from paperfund.site.outcomes import OrderOutcome, order_outcomes
 from paperfund.stores.fund.journal import Day
 from paperfund.stores.fund.record import Record
 
@@ -22,6 +24,7 @@ class WeightChange:
     held: float
     allowed: float
     cuts: tuple[Cut, ...]
+    outcome: OrderOutcome | None  # of its order, if it made one
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Meeting:
     rounds: tuple[tuple[Note, ...], ...]
     changes: tuple[WeightChange, ...]
     rejected: tuple[Rejection, ...]
+    outcomes: tuple[OrderOutcome, ...]
     other_cuts: tuple[Cut, ...]
     sources: list[CitedFact]
     aliases: list[str]  # in a blind run, each with the stock that it stood for
@@ -45,7 +49,8 @@ class Meeting:
         return _passages(self.day)
 
 
-def meeting(record: Record, day: Day) -> Meeting:
+def meeting(record: Record, day: Day, later: Sequence[Run]) -> Meeting:
+    outcomes = order_outcomes(record, day, later)
     briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision
     debate = [note for note in day.notes if not is_analyst(note.role)]
     rounds = sorted({note.round for note in debate})
@@ -55,15 +60,16 @@ def meeting(record: Record, day: Day) -> Meeting:
         day,
         tuple(note for note in day.notes if is_analyst(note.role)),
         tuple(tuple(note for note in debate if note.round == number) for number in rounds),
-        tuple(_change(target, day, briefing) for target in decision.targets) if decision and briefing else (),
+        tuple(_change(target, day, briefing, outcomes) for target in decision.targets) if decision and briefing else (),
         decision.rejected if decision else (),
+        outcomes,
         (day.settlement.cuts if day.settlement else ()) + (day.protection.cuts if day.protection else ()),
         sources(_passages(day), facts, day.run.terms.mandate.currency, briefing.metrics if briefing else METRICS),
         sorted({fact.name for fact in facts.values() if fact.source == MASKED}),
     )
 
 
-def _change(target: Target, day: Day, briefing: Briefing) -> WeightChange:
+def _change(target: Target, day: Day, briefing: Briefing, outcomes: Sequence[OrderOutcome]) -> WeightChange:
     held, close = briefing.number(target.ticker, "weight") or 0, briefing.number(target.ticker, "close") or 0
     nav = day.settlement.book.nav / 100 if day.settlement else 1
     # A protective order, or one that still waits, also moves the weight.
@@ -71,7 +77,8 @@ def _change(target: Target, day: Day, briefing: Briefing) -> WeightChange:
     traded = sum(order.signed_shares for order in pending if order.ticker == target.ticker)
     cuts = tuple(cut for cut in day.sizing.cuts if cut.ticker == target.ticker) if day.sizing else ()
     allowed = max(round(held + traded * close / nav, 5), 0) if cuts or not day.sizing else float(target.weight)
-    return WeightChange(target, held, allowed, cuts)
+    own = (each for each in outcomes if (each.order.ticker, each.order.reason) == (target.ticker, "decision"))
+    return WeightChange(target, held, allowed, cuts, next(own, None))
 
 
 def _passages(day: Day) -> list[Passage]:

@@ -9,37 +9,35 @@ from paperfund.fund.mandate import Mandate
 from paperfund.graph.cycle import cycle
 from paperfund.scoring.scorecard import Scorecard
 from paperfund.site.charts import Chart, Line, time_chart
+from paperfund.site.formats import change
 from paperfund.site.stocks import StockPage
 
 
 def charts(card: Scorecard) -> dict[str, Chart]:
     """Empty until there are two days to plot."""
-    series, capital = card.series, float(card.capital)
+    series = card.series
     if len(series.dates) < 2:
         return {}
-
-    def gain(name: str, style: str, values: tuple[float, ...]) -> Line:
-        return Line(name, style, [value / capital - 1 for value in values])
-
-    lines = [gain("The fund", "fund", series.nav), gain(card.benchmark_ticker, "benchmark", series.benchmark)]
-    band = gain("Nine in ten random funds", "", series.random_low), gain("", "", series.random_high)
-    drawdown = Line("Below its high", "loss", series.drawdown)
+    fund, benchmark = returns(card).items()
+    lines = [Line(fund[0], "fund", fund[1]), Line(benchmark[0], "benchmark", benchmark[1])]
+    band = Line("Random funds", "", _gains(card, series.random_low)), Line("", "", _gains(card, series.random_high))
+    drawdown = Line("The fund", "loss", series.drawdown)
     surface = Line("", "", [0.0] * len(series.dates))
     return {
-        "nav": time_chart(
-            "The fund's return against its benchmark and random funds", series.dates, lines, change, area=band
-        ),
+        "nav": time_chart("Return since the start", series.dates, lines, change, area=band),
         "drawdown": time_chart(
             "How far the fund was below its high", series.dates, [drawdown], change, area=(surface, drawdown)
         ),
     }
 
 
-def change(ratio: float | None) -> str:
-    if ratio is None:
-        return "\N{EN DASH}"
-    shown = f"{abs(ratio):.{2 if 0 < abs(ratio) < 0.00995 else 1}%}"
-    return ("\N{MINUS SIGN}" if ratio < -5e-5 else "+" if ratio > 5e-5 else "") + shown
+def returns(card: Scorecard) -> dict[str, list[float]]:
+    """The fund's and the benchmark's, since the start, by name."""
+    return {"The fund": _gains(card, card.series.nav), card.benchmark_ticker: _gains(card, card.series.benchmark)}
+
+
+def _gains(card: Scorecard, values: tuple[float, ...]) -> list[float]:
+    return [value / float(card.capital) - 1 for value in values]
 
 
 def sector_weights(book: Book, stocks: Mapping[str, StockPage]) -> list[tuple[str, float]]:

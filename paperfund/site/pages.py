@@ -3,9 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterator
-from datetime import date
-from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,19 +13,26 @@ from paperfund.audit.timestamps import stamps
 from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import byline, exchanges, role_title
 from paperfund.fund.decisions.theses import in_words
-from paperfund.fund.money import from_cents, show_money
+from paperfund.fund.market_data import Company
 from paperfund.scoring import findings
-from paperfund.scoring.scorecard import scorecard
+from paperfund.scoring.explanations import luck_caveats, p_value_in_words
+from paperfund.scoring.scorecard import Scorecard, scorecard
 from paperfund.scoring.training_cutoff import caveats
+from paperfund.scoring.week import week_start
 from paperfund.settings.release import this_pin, this_release
 from paperfund.settings.sections import PublishSection
-from paperfund.site import overview
-from paperfund.site.citations import linked, marked_up, safe_name, sources
-from paperfund.site.days import Meeting, meeting
+from paperfund.site import formats, meanings, overview
+from paperfund.site.changes import ChangeLog, settings_in_words
+from paperfund.site.citations import linked, marked_up, plain_text, safe_name, sources
+from paperfund.site.days import meeting
 from paperfund.site.export import csv_files, export
-from paperfund.site.stocks import stocks
+from paperfund.site.introduction import headline, introduction
+from paperfund.site.journal import JournalEntry
+from paperfund.site.preview import PREVIEW_FILE, preview
+from paperfund.site.stocks import add_chapters, stocks
+from paperfund.site.tables import labelled
 from paperfund.stores.fund.calls import GROUPINGS, total, totals_by
-from paperfund.stores.fund.history import pays_dividends
+from paperfund.stores.fund.history import dividend_payers
 from paperfund.stores.fund.journal import read_day, read_status
 from paperfund.stores.fund.record import Record
 
@@ -35,40 +40,59 @@ _FEED_ENTRIES = 30
 _DAYS_BETWEEN_DIVIDENDS = 70
 
 
-def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
-    """Each file's path and text. The record must hold a run."""
+def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str | bytes]]:
+    """Each file's path and content. The record must hold a run."""
     runs, card = list(record.runs.all()), scorecard(record)
     mandate, by_ticker, status = runs[-1].terms.mandate, stocks(record, runs), read_status(record)
+    benchmark = record.inputs.companies().get(mandate.benchmark) or Company(mandate.benchmark, mandate.benchmark)
+    benchmark_words = meanings.benchmark_words(benchmark)
     shared = {"mandate": mandate, "card": card, "runs": runs, "stocks": by_ticker, "publish": publish, "status": status}
     shared |= {
         "doubts": status.doubts if status else (),
         "stamps": stamps(record, runs),
         "halted": bool(record.flag("halted")),
-        "money": lambda amount, places=2: _money(amount, mandate.currency, places),
-        "renamed": {event.ticker: event.to for event in mandate.events if event.to},
+        "money": partial(formats.money, currency=mandate.currency),
+        "benchmark_words": benchmark_words,
     }
 
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
         root = "../" * path.count("/")
         return path, template_environment().get_template(template).render(shared | values, root=root, path=path)
 
-    journal, latest = [], None
-    for previous, run, following in zip([None, *runs], runs, [*runs[1:], None], strict=False):
-        held: Meeting = meeting(record, read_day(record, run))
-        latest = held if held.day.decision else latest
-        journal.append({"run": run, "decision": held.day.decision, "orders": held.day.orders})
-        yield page(f"days/{run.run_id}.html", "day.html", meeting=held, previous=previous, following=following)
+    journal, with_targets, latest, log = [], [], None, ChangeLog()
+    for number, (previous, run, following) in enumerate(zip([None, *runs], runs, [*runs[1:], None], strict=False)):
+        day = read_day(record, run)
+        held, changes = meeting(record, day, runs[number + 1 :]), log.read(day)
+        latest = held if day.decision else latest
+        if day.decision and (day.decision.argued or day.decision.rejected):
+            with_targets.append(held)
+        withheld = any(p.withheld for p in held.passages) or any(count.withheld for count in day.blocks)
+        fills = day.settlement.fills if day.settlement else ()
+        journal.append(JournalEntry(run, day.decision, day.orders, fills, changes, withheld))
+        neighbours = {"previous": previous, "following": following}
+        yield page(f"days/{run.run_id}.html", "day.html", meeting=held, entry=journal[-1], **neighbours)
 
+    add_chapters(by_ticker, record, with_targets, mandate)
     gains = {contribution.ticker: contribution for contribution in card.contributions}
     for ticker, stock in by_ticker.items():
         yield page(f"stocks/{safe_name(ticker)}.html", "stock.html", stock=stock, gain=gains.get(ticker))
-    price_only = card.days > _DAYS_BETWEEN_DIVIDENDS and not pays_dividends(record, mandate.benchmark)
-    sectors = overview.sector_weights(status.book, by_ticker) if status else []
-    charts = overview.charts(card)
-    yield page("index.html", "front.html", latest=latest, charts=charts, sectors=sectors, price_only=price_only)
+    author = latest.day.decision.author if latest and latest.day.decision else None
+    title = headline(card, latest, status, by_ticker)
+    yield page(
+        "index.html",
+        "front.html",
+        headline=title,
+        introduction=introduction(mandate, benchmark_words, author),
+        latest=latest,
+        changes=log.changes,
+        charts=overview.charts(card),
+        sectors=overview.sector_weights(status.book, by_ticker) if status else [],
+        price_only=_benchmark_lacks_dividends(record, card),
+    )
+    yield PREVIEW_FILE, preview(mandate.name, f"{_kind_of_fund(card, runs[-1].mode)} {title}", overview.returns(card))
     yield page("stocks.html", "stocks.html", gains=gains)
     yield page("journal.html", "journal.html", journal=journal[::-1])
-    yield page("scorecard.html", "scorecard.html", findings=findings)
+    yield page("scorecard.html", "scorecard.html", findings=findings, luck_caveats=luck_caveats(card))
 
     attempts, letters = record.calls.attempts(), record.letters.all()[::-1]
     yield page(
@@ -77,7 +101,9 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     yield page("letters.html", "letters.html", letters=letters)
     for letter in letters:
         facts = sources(letter.paragraphs, {fact.id: fact for fact in letter.facts}, mandate.currency)
-        yield page(f"letters/{letter.day}.html", "letter.html", letter=letter, sources=facts)
+        first = week_start(letter.day)
+        week = [entry for entry in journal if first <= entry.run.day <= letter.day]
+        yield page(f"letters/{letter.day}.html", "letter.html", letter=letter, sources=facts, week=week)
     yield page("feed.xml", "feed.xml", journal=journal[::-1][:_FEED_ENTRIES], letters=letters[:_FEED_ENTRIES])
 
     public = export(record)
@@ -85,23 +111,24 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str]]:
     yield from ((f"data/{name}", text) for name, text in files.items())
     yield from public_record(record)
     install = {"release": this_release(), "pin": this_pin(), "address": shlex.quote(publish.url) if publish.url else ""}
-    yield page("method.html", "method.html", stages=overview.stages(mandate), downloads=list(files), **install)
+    method = {"stages": overview.stages(mandate), "settings": settings_in_words(mandate), "changes": log.changes}
+    yield page("method.html", "method.html", downloads=list(files), author=author, **method, **install)
 
 
-def _money(amount: int | Decimal, currency: str, places: int) -> str:
-    """An int is cents."""
-    shown = show_money(from_cents(amount) if isinstance(amount, int) else amount, currency, places)
-    return shown.replace("-", "\N{MINUS SIGN}")
+def _benchmark_lacks_dividends(record: Record, card: Scorecard) -> bool:
+    """Where no stock has dividends either, the prices include them or both sides go without."""
+    payers = dividend_payers(record) if card.days > _DAYS_BETWEEN_DIVIDENDS else set()
+    return bool(payers) and card.benchmark_ticker not in payers
+
+
+def _kind_of_fund(card: Scorecard, mode: str) -> str:
+    return "A backtest." if card.backtest else f"A {mode} paper fund."
 
 
 def _public_cause(error: str) -> str:
     """Only the first sentence of an error is published. The rest may quote a provider, or advise the owner."""
     first = error.partition(". ")[0].rstrip(".")
-    return "" if "/" in first or "\\" in first else f"{first}."
-
-
-def _long_date(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+    return "" if "/" in first or "\\" in first else f"{formats.typeset(first)}."
 
 
 @cache
@@ -114,18 +141,36 @@ def template_environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= {"caveats": caveats, "exchanges": exchanges, "doubt_in_words": doubt_warning}
+    environment.globals |= {
+        "caveats": caveats,
+        "exchanges": exchanges,
+        "doubt_in_words": doubt_warning,
+        "p_value_in_words": p_value_in_words,
+        "terms_in": meanings.terms_in,
+        "preview_file": PREVIEW_FILE,
+    }
     environment.filters |= {
         "prose": marked_up,
         "linked": linked,
+        "plain_text": plain_text,
         "safe_name": safe_name,
-        "long_date": _long_date,
-        "change": overview.change,
-        "percent": lambda ratio, places=1: "\N{EN DASH}" if ratio is None else f"{ratio:.{places}%}",
-        "number": lambda value, places=0: (
-            "\N{EN DASH}" if value is None else f"{value:z,.{places}f}".replace("-", "\N{MINUS SIGN}")
-        ),
-        "condition": lambda claim: in_words(claim).replace(" -", " \N{MINUS SIGN}"),
+        "labelled": labelled,
+        "long_date": formats.long_date,
+        "moment": formats.moment,
+        "typeset": formats.typeset,
+        "change": formats.change,
+        "percent": formats.percent,
+        "number": formats.number,
+        "money": formats.money,
+        "tone": formats.tone,
+        "toned": formats.toned,
+        "split_ratio": formats.split_ratio,
+        "plain": meanings.plain,
+        "node": meanings.node_words,
+        "caller": meanings.caller_words,
+        "rejection": meanings.rejection_words,
+        "sentence": lambda words: words[:1].upper() + words[1:],
+        "condition": lambda claim: formats.true_minus(in_words(claim)),
         "cause": _public_cause,
         "words": lambda name: name.replace("_", " "),
         "author": byline,

@@ -16,6 +16,7 @@ from paperfund.fund.decisions.theses import in_words
 from paperfund.graph.data.dossier import Dossier
 from paperfund.site.charts import Chart, Line, time_chart
 from paperfund.site.citations import CitedFact, safe_name, sources
+from paperfund.site.formats import true_minus
 from paperfund.site.pages import template_environment
 
 _TITLES: dict[Topic, str] = {
@@ -96,8 +97,8 @@ class ReportPage:
         for topic, (name, metric, points) in series.items():
             if len(known := [point for point in points if isfinite(point[1])]) > 1:
                 days, values = zip(*known, strict=True)
-                show = partial(show_value, metric=METRICS[metric], currency=currency)
-                charts[topic] = time_chart(name, days, [Line(name, "fund", values)], show)
+                show = partial(_axis_value, metric, currency)
+                charts[topic] = time_chart(name, days, [Line(metric.capitalize(), "fund", values)], show)
         return charts
 
     @cached_property
@@ -131,6 +132,10 @@ def write_report(report: Report, dossier: Dossier, folder: Path) -> list[Path]:
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     return [folder / name for name in texts]
+
+
+def _axis_value(metric: str, currency: str, value: float) -> str:
+    return true_minus(show_value(value, METRICS[metric], currency))
 
 
 def _quoting_once(report: Report, facts: Mapping[str, Fact]) -> Report:
@@ -183,7 +188,7 @@ def _markdown(page: ReportPage) -> Iterator[str]:
         yield from (f"## {title}", *map(_argument, case)) if case else ()
     yield from (
         "## Sources",
-        "\n".join(_source(each.anchor, each.fact, each.label, each.formula) for each in page.sources),
+        "\n".join(_source(each.anchor, each.fact, each.label, each.meaning) for each in page.sources),
     )
 
 
@@ -201,9 +206,9 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[Passage]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _source(anchor: str, fact: Fact, label: str, formula: str) -> str:
+def _source(anchor: str, fact: Fact, label: str, meaning: str) -> str:
     return f'- <a id="fact-{anchor}"></a>' + _escaped(
-        f"{fact.name}, {label}: {fact.source}, as of {fact.as_of}; {formula}."
+        f"{fact.name}, {label}: {fact.source}, as of {fact.as_of}; {meaning}."
     )
 
 

@@ -86,6 +86,7 @@ def test_only_the_prices_that_are_needed_are_published(tmp_path, desk):
         ("worst drawdown", "−0.10%"),
         ("kind of fund", "Simulated."),
         ("first day", "3 June 2023"),
+        ("last day", "4 July 2024"),
         ("count of timestamps", "1"),
         ("count of live decisions", "2"),
         ("count of simulated days", "1"),
@@ -94,12 +95,19 @@ def test_only_the_prices_that_are_needed_are_published(tmp_path, desk):
 )
 def test_the_front_page_must_give_the_records_figures(copy, name, false):
     page = copy / "site/index.html"
-    text, changes = re.subn(f'(data-figure="{name}">)[^<]+', lambda found: found[1] + false, page.read_text(), count=1)
+    text, changes = re.subn(
+        f'(data-figure="{name}">(?:<a [^>]+>)?)[^<]+', lambda found: found[1] + false, page.read_text(), count=1
+    )
     page.write_text(text)
     result = verify(copy)
     assert changes == 1
     assert result.code == 1
     assert "its front page" in result.err
+
+
+def test_an_order_that_a_later_run_cancelled_says_so_on_its_own_day(original):
+    page = re.sub("<[^>]+>", "", (original / "site/days/2024-07-03.html").read_text(encoding="utf-8"))
+    assert "Cancelled on 5 July 2024" in page
 
 
 def test_a_record_cannot_stop_short_of_its_site(copy):

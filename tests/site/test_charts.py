@@ -13,3 +13,11 @@ def test_a_long_history_is_thinned_without_losing_its_peak_or_its_trough():
     assert min(heights) == 0
     assert max(heights) == 100
     assert [label for _, label in chart.y_ticks] == ["-100", "-50", "0", "50", "100"]
+
+
+def test_each_line_is_labelled_at_its_end_and_labels_keep_apart():
+    lines = [Line(name, "fund", [0, end]) for name, end in (("Low", 0), ("Top", 100), ("Next", 99))]
+    low, top, near = time_chart("", [date(2024, 6, 3), date(2024, 6, 4)], lines, str).labels
+    assert [(each.name, each.value, each.y) for each in (low, top)] == [("Low", "0", 100), ("Top", "100", 0)]
+    assert near.end == 1
+    assert near.y >= 14

@@ -64,7 +64,9 @@ def test_hostile_text_stays_text_and_blocked_words_appear_nowhere(tmp_path, desk
     assert sum(cell.startswith("'=") for cell in cells) == 3
     day = site["days/2024-06-03.html"]
     assert re.findall(r"<dt>(Asked|Allowed)</dt><dd>(.*?)<", day) == [("Asked", "50.0%"), ("Allowed", "10.0%")]
-    assert all(words in day for words in ("Cut by max position", "Withheld by the fact check", "BBB was rejected"))
+    assert all(
+        words in day for words in ("Cut by the limit on one stock", "Withheld by the fact check", "BBB was rejected")
+    )
     assert "did not run" in site["days/2024-06-04.html"]
     assert "run failed" in site["days/2024-06-05.html"]
 
@@ -76,6 +78,7 @@ def test_day_one_of_a_live_fund_leads_with_the_decision_its_debate_and_the_waiti
     fund("site")
     front = (tmp_path / "public/index.html").read_text()
     assert re.findall(r"<h2>([\w ]+\w)", front)[:3] == ["The latest decision", "The debate", "Waiting orders"]
+    assert "<h1>Latest decision: buy Alder.</h1>" in front
     assert "Live paper fund" in front
     assert ("Rules only" in front) is False
     assert ("<polyline" in front) is False

@@ -5,6 +5,12 @@ function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
 }
 
+// The nearest place to the one wanted at which something of this size stays on the screen.
+const EDGE = 8;
+function within(wanted, size, screen) {
+  return Math.max(EDGE, Math.min(wanted, screen - size - EDGE));
+}
+
 // A figure whose facts are on this page shows them in place.
 let card;
 document.addEventListener("click", (event) => {
@@ -17,15 +23,18 @@ document.addEventListener("click", (event) => {
   card.setAttribute("role", "status");
   for (const anchor of link.dataset.facts.split(" ")) {
     const cells = document.getElementById(`fact-${anchor}`).cells;
-    const [name, value, day, source, formula] = [...cells].map((cell) => cell.textContent);
-    const details = element("p", "", `As of ${day} · Source: ${source}\n${formula}`);
+    const [name, value, day, source, meaning] = [...cells].map((cell) => cell.textContent);
+    const details = element("p", "", `As of ${day} · Source: ${source}\n${meaning}`);
     details.prepend(element("b", "", `${name}, ${value}`));
     card.append(details);
   }
   document.body.append(card);
   const box = link.getBoundingClientRect();
-  card.style.top = `${box.bottom + scrollY + 6}px`;
-  card.style.left = `${Math.max(8, Math.min(box.left, document.body.clientWidth - card.offsetWidth - 8))}px`;
+  const { clientWidth, clientHeight } = document.documentElement;
+  const fitsBelow = box.bottom + 6 + card.offsetHeight + EDGE <= clientHeight;
+  const top = fitsBelow ? box.bottom + 6 : box.top - 6 - card.offsetHeight;
+  card.style.top = `${scrollY + within(top, card.offsetHeight, clientHeight)}px`;
+  card.style.left = `${scrollX + within(box.left, card.offsetWidth, clientWidth)}px`;
 });
 document.addEventListener("keydown", (event) => event.key === "Escape" && card?.remove());
 
@@ -40,8 +49,10 @@ for (const plot of document.querySelectorAll("[data-readings]")) {
     const [x, day, ...values] = rows[current];
     label.textContent = [day, ...values.map((value, n) => `${names[n]}  ${value}`)].join("\n");
     cursor.style.left = `${x}%`;
-    cursor.classList.toggle("flipped", x > 50);
     plot.append(cursor);
+    const at = cursor.getBoundingClientRect().left;
+    const wanted = x > 50 ? at - label.offsetWidth - EDGE : at + EDGE;
+    label.style.left = `${within(wanted, label.offsetWidth, document.documentElement.clientWidth) - at}px`;
   };
   plot.addEventListener("pointermove", (event) => {
     const box = plot.getBoundingClientRect();
@@ -54,18 +65,6 @@ for (const plot of document.querySelectorAll("[data-readings]")) {
   });
   plot.addEventListener("focus", () => show(current));
   for (const name of ["pointerleave", "blur"]) plot.addEventListener(name, () => cursor.remove());
-}
-
-// The journal keeps the days that have every word typed.
-const search = document.getElementById("search");
-if (search) {
-  const days = [...document.querySelectorAll(".journal > li")].map((day) => [day, day.textContent.toLowerCase()]);
-  search.parentElement.hidden = false;
-  search.addEventListener("input", () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    for (const [day, text] of days) day.hidden = !words.every((word) => text.includes(word));
-    search.nextElementSibling.value = `${days.filter(([day]) => !day.hidden).length} of ${days.length} days`;
-  });
 }
 
 // A site that was not told its address finds it out.

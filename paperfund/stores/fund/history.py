@@ -62,9 +62,9 @@ def all_bars(record: Record) -> Iterator[tuple[object, ...]]:
         yield from ((day, *bar) for bar in sorted(found))
 
 
-def pays_dividends(record: Record, ticker: str) -> bool:
-    paid = select(bars.c.day).where(bars.c.ticker == ticker, cast(bars.c.dividend, Float) > 0).limit(1)
-    return bool(record.database.execute(paid))
+def dividend_payers(record: Record) -> set[str]:
+    paid = select(bars.c.ticker).where(cast(bars.c.dividend, Float) > 0).distinct()
+    return {row.ticker for row in record.database.execute(paid)}
 
 
 def cash_flows(record: Record) -> list[CashFlow]:
