@@ -71,6 +71,12 @@ def desk():
 
 
 @pytest.fixture
+def other_desk():
+    with DeskServer() as server:
+        yield server
+
+
+@pytest.fixture
 def hook():
     with listening() as server:
         yield server

@@ -25,6 +25,7 @@ from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.market.custom import MarketSource
 from paperfund.scoring.scorecard import scorecard
+from paperfund.settings.league import require_one_fund
 from paperfund.settings.loader import Settings, load_settings
 from paperfund.site.publisher import Publisher, alerting_on_refusal
 from paperfund.stores.fund.record import read_record, require_fund
@@ -43,6 +44,7 @@ def open_fund(
 ) -> "Fund":
     """`settings` overrides those of fund.toml, as in `{"desk": {"debate_rounds": 0}}`."""
     require_fund(Path(folder))
+    require_one_fund(Path(folder))
     return Fund(Path(folder), Extensions(signals, analysts, desk, source), settings or {})
 
 

@@ -44,6 +44,7 @@ class Verification:
     live_decisions: int = 0
     timestamped: int = 0  # the live decisions that were timestamped before their fills
     last_digest: str | None = None
+    members: dict[str, str | None] = field(default_factory=dict)  # in a league, the last digest of each
     run_id: str | None = None  # the first run that fails to verify
     problem: str = ""
     cure: str = ""
@@ -56,9 +57,9 @@ class RunningTotals:
     first: Run
     last: Run
     navs: dict[date, Cents] = field(default_factory=dict)
-    benchmark: float = 1
+    benchmark: dict[date, float] = field(default_factory=dict)
     fills: int = 0
-    simulated_days: int = 0
+    simulated_days: set[date] = field(default_factory=set)
     authors: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -149,9 +150,9 @@ class Checker:
             published_facts.check_facts(run, inputs, market, fund)
         published_facts.check_passages(steps.passages(), gate_of(run, inputs))
 
-        summary.navs[run.day], summary.benchmark = settlement.book.nav, float(settlement.benchmark.level)
+        summary.navs[run.day], summary.benchmark[run.day] = settlement.book.nav, float(settlement.benchmark.level)
         summary.fills += len(settlement.fills)
-        summary.simulated_days += run.mode == "simulated"
+        summary.simulated_days.update([run.day] if run.mode == "simulated" else [])
         summary.authors.update([decision.author] if (decision := steps.get(DECIDE)) else [])
 
     def finish(self, header: RunHeader, run: Run, steps: StoredSteps) -> None:

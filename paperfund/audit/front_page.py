@@ -9,16 +9,22 @@ from itertools import accumulate
 from paperfund.audit.checker import RunningTotals, Verification
 from paperfund.audit.links import Mismatch
 from paperfund.audit.published_facts import shows
-from paperfund.fund.decisions.meeting import RULES
+from paperfund.fund.decisions.meeting import RULES, byline
 
 
-class _Figures(HTMLParser):
+class PageFigures(HTMLParser):
     """The text of each element that has a data-figure attribute, by that name."""
 
-    def __init__(self) -> None:
+    def __init__(self, html: str) -> None:
         super().__init__()
         self.found: dict[str, list[str]] = {}
         self._open: tuple[str, list[str]] | None = None
+        self.feed(html)
+
+    def check(self, name: str, is_right: Callable[[str], bool], required: object = True) -> None:
+        texts = self.found.get(name, [])
+        if (required and not texts) or not all(is_right(text.strip()) for text in texts):
+            raise Mismatch(f"the {name} on its front page is not the record's")
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if name := dict(attrs).get("data-figure"):
@@ -43,30 +49,23 @@ def figures_of(summary: RunningTotals) -> dict[str, float]:
     return {
         "net asset value": navs[-1] / 100,
         "return": navs[-1] / summary.capital - 1,
-        "benchmark return": summary.benchmark - 1,
+        "benchmark return": summary.benchmark[max(summary.navs)] - 1,
         "worst drawdown": min(nav / peak - 1 for nav, peak in zip(navs, accumulate(navs, max), strict=True)),
     }
 
 
-def _is_day(day: date, text: str) -> bool:
-    """Sites of earlier releases give the last day in ISO form."""
-    return text in (f"{day.day} {day:%B %Y}", day.isoformat())
+def is_day(day: date, text: str) -> bool:
+    return text == f"{day.day} {day:%B %Y}"
 
 
 def check_front_page(html: str, summary: RunningTotals, result: Verification) -> None:
-    page = _Figures()
-    page.feed(html)
-
-    def check(name: str, is_right: Callable[[str], bool], required: object = True) -> None:
-        texts = page.found.get(name, [])
-        if (required and not texts) or not all(is_right(text.strip()) for text in texts):
-            raise Mismatch(f"the {name} on its front page is not the record's")
-
+    page = PageFigures(html)
+    check = page.check
     check("kind of fund", lambda text: text.lower().startswith(kind_of(summary)))
-    check("first day", partial(_is_day, summary.first.day), summary.fills)
-    check("last day", partial(_is_day, summary.last.day))
+    check("first day", partial(is_day, summary.first.day), summary.fills)
+    check("last day", partial(is_day, summary.last.day))
     counts = {
-        "count of simulated days": summary.simulated_days if kind_of(summary) == "live" else 0,
+        "count of simulated days": len(summary.simulated_days) if kind_of(summary) == "live" else 0,
         "count of live decisions": result.live_decisions,
     }
     for name, count in counts.items():
@@ -75,5 +74,5 @@ def check_front_page(html: str, summary: RunningTotals, result: Verification) ->
     for name, value in figures_of(summary).items() if summary.navs else ():
         check(name, partial(shows, value=value), summary.fills)
     authors = {RULES if text.lower().startswith(RULES) else text for text in page.found.get("author", [])}
-    if authors != summary.authors.keys():
+    if authors != {author if author == RULES else byline(author) for author in summary.authors}:
         raise Mismatch("its front page does not say truly who decided")

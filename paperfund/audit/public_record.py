@@ -1,7 +1,7 @@
 """Writes the public record: a file of JSON lines for each month, and an index with each file's hash."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from paperfund.audit.database import StoredMarket
@@ -26,15 +26,25 @@ UNCHAINED = '{"unchained":"replay inputs","value":'
 
 def public_record(record: Record) -> Iterator[tuple[str, str]]:
     """Each file's path in the site, and its text."""
-    release = this_release()
-    index = [{"paperfund_record": FORMAT, "release": release.version, "commit": release.commit}]
+    entries = []
     for month, links in groupby(_links(record), key=lambda each: each[0]):
         text = "".join(f"{line}\n" for _, link in links for line in _lines(link))
-        index.append({"file": f"{month}.jsonl", "sha256": hashed(text)})
+        entries.append({"file": f"{month}.jsonl", "sha256": hashed(text)})
         yield f"{FOLDER}/{month}.jsonl", text
-    listed = "".join(json.dumps(line) + "\n" for line in index)
+    yield _index({}, entries)
+
+
+def league_index(members: list[str], left: list[str]) -> tuple[str, str]:
+    """A league has no record of its own, and its index names the members whose sites hold theirs."""
+    return _index({"members": members, "left": left}, [])
+
+
+def _index(more: Mapping[str, object], entries: Sequence[Mapping[str, str]]) -> tuple[str, str]:
+    release = this_release()
+    heading = {"paperfund_record": FORMAT, "release": release.version, "commit": release.commit, **more}
+    listed = "".join(json.dumps(line) + "\n" for line in (heading, *entries))
     # The index ends with its hash, so that a truncated index is not taken for a shorter record.
-    yield f"{FOLDER}/{INDEX}", listed + json.dumps({"sha256": hashed(listed)}) + "\n"
+    return f"{FOLDER}/{INDEX}", listed + json.dumps({"sha256": hashed(listed)}) + "\n"
 
 
 def _lines(link: Link) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
+from typing import Annotated
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -14,13 +15,16 @@ from pydantic import BaseModel, Field
 from paperfund.audit.checker import Checker, Failed
 from paperfund.audit.download import Unreachable, exchange, read_file
 from paperfund.audit.front_page import check_front_page
+from paperfund.audit.league import check_league_page, combined
 from paperfund.audit.links import Digest, LetterHeader, Link, Mismatch, Name, RunHeader, Unchecked
 from paperfund.audit.public_record import FOLDER, FORMAT, INDEX, UNCHAINED
 from paperfund.fund.analysis.price_history import DAYS_KEPT, KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs, bars_of
 from paperfund.fund.errors import BadInput
 from paperfund.fund.runs import REPLAY_INPUTS, SETTLE, Release, Run
+from paperfund.settings.league import LEAGUE_FOLDER
 from paperfund.settings.sections import MAX_UNIVERSE
+from paperfund.settings.variants import NAME_PATTERN
 from paperfund.stores.columns import from_json
 from paperfund.stores.fund.digest import hashed
 
@@ -28,12 +32,15 @@ LARGEST_FILE, LARGEST_SITE = 32_000_000, 2_000_000_000
 SECONDS_A_FILE, SECONDS_A_SITE = 45, 3600
 
 _ALTERED = "Try again, in case the site was down or being rebuilt. Otherwise it has been altered or damaged."
+_Members = Annotated[list[Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]], Field(max_length=1000)]
 
 
 class _IndexHeader(BaseModel):
     paperfund_record: int
     release: Name
     commit: Name
+    members: _Members = []  # of a league
+    left: _Members = []
 
 
 class _IndexEntry(BaseModel):
@@ -70,18 +77,26 @@ class _Site:
 def verify_site(
     address: str, roots: Path | None = None, on_run: Callable[[str], None] = lambda run_id: None
 ) -> Checker:
-    site, checker, market = _Site(address), Checker(roots, _ALTERED), KnownMarket()
+    return _verify(_Site(address), "", roots, on_run)
+
+
+def _verify(site: _Site, folder: str, roots: Path | None, on_run: Callable[[str], None]) -> Checker:
+    """`folder` is that of a league's member, or empty."""
+    checker, market = Checker(roots, _ALTERED), KnownMarket()
     with suppress(Failed):
         with checker.checking("The site"):
-            heading, *listed, index_hash = _index(site, checker)
+            heading, *listed, index_hash = _index(site, folder, checker)
             built = _IndexHeader.model_validate_json(heading)
         with checker.checking("The site", made_by=Release(built.release, built.commit)):
             if built.paperfund_record != FORMAT:
                 raise Unchecked("its record is in a newer format than this release knows")
             if json.loads(index_hash) != {"sha256": hashed("".join(f"{line}\n" for line in (heading, *listed)))}:
                 raise Mismatch(f"{FOLDER}/{INDEX} does not match its own hash")
+            if (built.members or built.left) and not folder:
+                _verify_league(site, built, checker, roots, on_run)
+                return checker
             for file in map(_IndexEntry.model_validate_json, listed):
-                text = site.read(f"{FOLDER}/{file.file}")
+                text = site.read(f"{folder}{FOLDER}/{file.file}")
                 for link in _links(text):
                     _check(checker, link, market)
                     on_run(str(link.header.run if isinstance(link.header, RunHeader) else link.header.letter))
@@ -89,13 +104,24 @@ def verify_site(
                     raise Mismatch(f"{FOLDER}/{file.file} does not match its hash in the index")
             if not checker.summary:
                 raise Unchecked("its record has no runs")
-            check_front_page(site.read("index.html"), checker.summary, checker.result)
+            check_front_page(site.read(f"{folder}index.html"), checker.summary, checker.result)
     return checker
 
 
-def _index(site: _Site, checker: Checker) -> list[str]:
+def _verify_league(
+    site: _Site, index: _IndexHeader, checker: Checker, roots: Path | None, on_run: Callable[[str], None]
+) -> None:
+    names = dict.fromkeys([*index.members, *index.left])
+    members = {name: _verify(site, f"{LEAGUE_FOLDER}/{name}/", roots, on_run) for name in names}
+    checker.result = combined({name: member.result for name, member in members.items()})
+    if not checker.result.problem:
+        current = {name: summary for name in index.members if (summary := members[name].summary)}
+        check_league_page(site.read("index.html"), current, len(index.left))
+
+
+def _index(site: _Site, folder: str, checker: Checker) -> list[str]:
     try:
-        return site.read(f"{FOLDER}/{INDEX}").removesuffix("\n").split("\n")
+        return site.read(f"{folder}{FOLDER}/{INDEX}").removesuffix("\n").split("\n")
     except Unchecked as error:
         checker.result.problem = f"The site does not verify: {error}."
         checker.result.cure = "Check the address. A site that paperfund 0.1 built has no record until it is rebuilt."

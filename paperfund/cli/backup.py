@@ -5,25 +5,40 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli.options import HERE, Fund
+from paperfund.cli.options import HERE, FundOrLeague
 from paperfund.cli.output.terminal import command, plural, say
 from paperfund.fund.errors import FundError
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The backup's folder.")]
 
 
-def backup(folder: Folder, fund: Fund = HERE) -> None:
+def backup(folder: Folder, fund: FundOrLeague = HERE) -> None:
     """Write the whole database as text files, one per run. Run it again to add what is new."""
-    from paperfund.stores.fund.backup import back_up
-    from paperfund.stores.fund.record import read_record
+    from paperfund.cli.output.league import raise_member_errors
+    from paperfund.ops.league.records import back_up_all
+    from paperfund.ops.league.side_by_side import MemberErrors
 
-    with read_record(fund) as record:
-        written = back_up(record, folder)
-        say(f"{folder} holds {plural(len(record.runs.digests()), 'run')}; wrote {plural(written, 'file')}.")
+    runs, written = back_up_all(fund, folder, errors := MemberErrors())
+    say(f"{folder} holds {plural(runs, 'run')}; wrote {plural(written, 'file')}.")
+    raise_member_errors(errors)
 
 
-def restore(folder: Folder, fund: Fund = HERE) -> None:
+def restore(folder: Folder, fund: FundOrLeague = HERE) -> None:
     """Rebuild the database from a backup. It never overwrites one."""
+    from paperfund.cli.output.league import raise_member_errors
+    from paperfund.ops.league.records import restore_paths
+    from paperfund.ops.league.side_by_side import MemberErrors
+
+    own, *members = restore_paths(folder, fund)
+    runs, errors = _restore(*own), MemberErrors()
+    for saved, member in members:
+        with errors.catching(member.name):
+            runs += _restore(saved, member)
+    raise_member_errors(errors)
+    say(f"Restored {plural(runs, 'run')}. Replay them with: {command('verify', fund)}")
+
+
+def _restore(folder: Path, fund: Path) -> int:
     from paperfund.stores.fund import backup as backups
     from paperfund.stores.fund.digest import first_broken_link
     from paperfund.stores.fund.record import read_record
@@ -40,4 +55,4 @@ def restore(folder: Folder, fund: Fund = HERE) -> None:
                 f"Restored, and the chain holds, but {changed[0]} has lost lines that no digest covers, such as the "
                 "cost of a failed call. Restore from a whole backup if you have one, or else go on with this."
             )
-        say(f"Restored {plural(len(record.runs.digests()), 'run')}. Replay them with: {command('verify', fund)}")
+        return len(record.runs.digests())

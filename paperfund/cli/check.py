@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json, fund_if_any, parse_budget
+from paperfund.cli.options import HERE, FundOrLeague, Json, fund_if_any, parse_budget
 from paperfund.cli.output.terminal import plural, print_json, say, spaced
 from paperfund.fund.analysis.facts import Fact
 from paperfund.fund.decisions.meeting import RULES
@@ -40,7 +40,7 @@ def check(
     budget: Annotated[
         float | None, typer.Option(metavar="N", help="Dollars for the model.", show_default=str(_DEFAULT_BUDGET))
     ] = None,
-    fund: Fund = HERE,
+    fund: FundOrLeague = HERE,
     as_json: Json = False,
 ) -> None:
     """Check any text against your own facts. Exit 1 if a claim is unsupported."""

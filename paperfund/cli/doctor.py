@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json
+from paperfund.cli.options import HERE, FundOrLeague, Json
 from paperfund.cli.output.terminal import print_json, say
 
 _STYLES = {"ok": "", "warning": "yellow", "problem": "red"}
@@ -12,7 +12,7 @@ _STYLES = {"ok": "", "warning": "yellow", "problem": "red"}
 
 def doctor(
     probe: Annotated[bool, typer.Option("--probe", help="Also call each model once. It costs a little.")] = False,
-    fund: Fund = HERE,
+    fund: FundOrLeague = HERE,
     as_json: Json = False,
 ) -> None:
     """Check settings, keys, data, model prices and the database."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json, fund_if_any, parse_budget
+from paperfund.cli.options import HERE, FundOrLeague, Json, fund_if_any, parse_budget
 from paperfund.cli.output.eval_reports import print_report
 from paperfund.cli.output.terminal import complain, print_json, say, spaced
 from paperfund.fund.decisions.meeting import RULES
@@ -44,7 +44,7 @@ def evaluate(
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Ask your own questions, about the same made-up world.")
     ] = None,
-    fund: Fund = HERE,
+    fund: FundOrLeague = HERE,
     as_json: Json = False,
 ) -> None:
     """Score the gate, memory search, the desk and answers. Needs no fund, and without --model no key or network."""

@@ -36,14 +36,15 @@ def _write_if_due(fund: Path) -> None:
     from paperfund.cli.output.progress import stoppable
     from paperfund.graph.run_setup import RunSetup
     from paperfund.market.calendar import Calendar
-    from paperfund.settings.loader import SETTINGS_FILE, load_settings
+    from paperfund.settings.league import SETTINGS_FILE, home_of
+    from paperfund.settings.loader import load_settings
     from paperfund.site.letters import weeks_due, write_due_letters
     from paperfund.stores.fund.record import read_record
 
     # The writer's lock is taken only if a letter is due, so that reading one never waits for a run.
     with read_record(fund) as record:
         last = record.runs.last()
-        if not last or not (fund / SETTINGS_FILE).is_file():
+        if not last or not (home_of(fund) / SETTINGS_FILE).is_file():
             return
         if not weeks_due(record, Calendar(last.terms.mandate.calendar, last.day, last.day), only_latest=True):
             return

@@ -24,9 +24,10 @@ from paperfund.cli.experiment import experiment
 from paperfund.cli.export import export
 from paperfund.cli.halt import halt, unhalt
 from paperfund.cli.init import InitCommand, init
+from paperfund.cli.league import league
 from paperfund.cli.letter import letter
 from paperfund.cli.options import without_values_for_flags
-from paperfund.cli.output.terminal import complain
+from paperfund.cli.output.terminal import complain, explain, is_bad_input
 from paperfund.cli.plan import plan
 from paperfund.cli.portfolio import portfolio
 from paperfund.cli.prices import prices
@@ -42,17 +43,13 @@ from paperfund.cli.show import show
 from paperfund.cli.site import site
 from paperfund.cli.status import status
 from paperfund.cli.verify import verify
-from paperfund.fund.errors import BadInput, FundError
-from paperfund.gateway.errors import ModelError, ModelSetupError
-
-_BadPath = FileExistsError | FileNotFoundError | IsADirectoryError | NotADirectoryError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
     "Start": (demo, init, doctor),
     "Run": (run, resume, backtest, schedule, halt, unhalt, pull, push),
-    "Read": (status, show, recall, costs, score, export, prices),
+    "Read": (status, league, show, recall, costs, score, export, prices),
     "Ask": (ask, serve, mcp, portfolio),
     "Research": (research, experiment),
     "Publish": (site, letter),
@@ -111,15 +108,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         if debug:
             logging.getLogger("paperfund").exception("The command failed.")
-        complain(_explain(error))
-        sys.exit(2 if isinstance(error, BadInput | ModelSetupError | _BadPath) else 1)
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, FundError | ModelError | ModelSetupError):
-        return str(error)
-    if isinstance(error, _BadPath):
-        return f"{error.filename} cannot be used there: {error.strerror}. Check the path."
-    if isinstance(error, OSError):
-        return f"Could not use {error.filename or 'a file'}: {error.strerror}. Check permissions and free space."
-    return f"An unexpected {type(error).__name__} stopped the command. Run it again with --debug to see where."
+        complain(explain(error))
+        sys.exit(2 if is_bad_input(error) else 1)

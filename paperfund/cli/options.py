@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,24 @@ import typer
 
 from paperfund.fund.errors import BadInput
 
-Fund = Annotated[Path, typer.Option("--fund", metavar="DIR", help="The fund's folder.", show_default="this one")]
+
+def _one_fund(folder: Path) -> Path:
+    from paperfund.settings.league import require_one_fund
+
+    require_one_fund(folder)
+    return folder
+
+
+def _fund_or_league(folder: Path) -> Path:
+    from paperfund.settings.league import require_known_member
+
+    require_known_member(folder)
+    return folder
+
+
+_fund_option = partial(typer.Option, "--fund", metavar="DIR", show_default="this one")
+Fund = Annotated[Path, _fund_option(help="The fund's folder.", callback=_one_fund)]
+FundOrLeague = Annotated[Path, _fund_option(help="The folder of the fund or league.", callback=_fund_or_league)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 HERE = Path()

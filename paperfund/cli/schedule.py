@@ -2,11 +2,11 @@
 
 import sys
 
-from paperfund.cli.options import HERE, Fund
+from paperfund.cli.options import HERE, FundOrLeague
 from paperfund.cli.output.terminal import complain, note
 
 
-def schedule(fund: Fund = HERE) -> None:
+def schedule(fund: FundOrLeague = HERE) -> None:
     """Run the cycle now and after each close, until stopped. A failed run is tried again."""
     from paperfund.ops.schedule_times import RETRY_WAITS
     from paperfund.ops.scheduler import Scheduler

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paperfund.cli.options import HERE, Fund, Json
+from paperfund.cli.options import HERE, FundOrLeague, Json
 from paperfund.cli.output.terminal import money, plural, print_json, say
 from paperfund.fund.errors import FundError
 
@@ -20,15 +20,17 @@ Roots = Annotated[
 ]
 
 
-def verify(site: Site = None, timestamp_roots: Roots = None, fund: Fund = HERE, as_json: Json = False) -> None:
+def verify(site: Site = None, timestamp_roots: Roots = None, fund: FundOrLeague = HERE, as_json: Json = False) -> None:
     """Check the chain and the timestamps, and replay every run. Needs no key or price file."""
-    result, summary = _of_site(site, timestamp_roots) if site else (_of_fund(fund, timestamp_roots), None)
+    result, summary = _of_site(site, timestamp_roots) if site else (_of_folder(fund, timestamp_roots), None)
     if as_json:
         print_json({"ok": not result.problem} | asdict(result))
     if result.problem:
         raise FundError(f"{result.problem} {result.cure}".strip())
     if not as_json:
         _report(result, summary)
+        if site and result.members:
+            say("The front page agrees, in its headline and in each member's return, worst fall and verdict.")
 
 
 def _of_site(address: str, roots: Path | None) -> "tuple[Verification, RunningTotals | None]":
@@ -38,6 +40,20 @@ def _of_site(address: str, roots: Path | None) -> "tuple[Verification, RunningTo
     with progress() as advance:
         checker = verify_site(address, roots, advance)
     return checker.result, checker.summary
+
+
+def _of_folder(folder: Path, roots: Path | None) -> "Verification":
+    from paperfund.audit.checker import Verification
+    from paperfund.audit.league import combined
+    from paperfund.settings.league import members_of
+
+    results = {}
+    for member in members_of(folder):
+        try:
+            results[member.name] = _of_fund(member.folder, roots)
+        except FundError as error:
+            results[member.name] = Verification(problem=str(error))
+    return combined(results) if results else _of_fund(folder, roots)
 
 
 def _of_fund(fund: Path, roots: Path | None) -> "Verification":
@@ -85,3 +101,5 @@ def _report(result: "Verification", site: "RunningTotals | None") -> None:
         say(f"Run {run_id} is unfinished, and so not yet part of the chain.{figures_too}", "yellow")
     if result.last_digest:
         say(f"Last digest: {result.last_digest}")
+    for name, digest in result.members.items():
+        say(f"Last digest of {name}: {digest or 'none yet'}")

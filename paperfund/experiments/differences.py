@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import combinations
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 import numpy as np
 
-from paperfund.fund.analysis.indicators import YEAR, Floats
+from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.decisions.forecasts import ForecastOutcome
 from paperfund.fund.mandate import FORECAST_DAYS
-from paperfund.scoring.luck import DAYS_FOR_A_VERDICT, SIGNIFICANCE, excess_interval
+from paperfund.scoring.differences import Difference, growth_difference
+from paperfund.scoring.luck import DAYS_FOR_A_VERDICT
 from paperfund.scoring.overlap import overlapping_interval
 from paperfund.scoring.rounding import figure
 from paperfund.scoring.scorecard import Scorecard
@@ -29,19 +30,6 @@ class TrialResult:
     card: Scorecard
     outcomes: dict[ForecastKey, ForecastOutcome]
     trades: dict[date, dict[str, bool]]  # for each day with a decision, whether each stock traded was bought
-
-
-@dataclass(frozen=True)
-class Difference:
-    """An estimate and its confidence interval. The interval is None if there are too few days."""
-
-    estimate: float
-    low: float | None = None
-    high: float | None = None
-
-    @property
-    def is_clear(self) -> bool:
-        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
 
 
 @dataclass(frozen=True)
@@ -63,11 +51,7 @@ def log_growth(repeats: Sequence[TrialResult]) -> Floats:
 
 def return_difference(variant: Sequence[TrialResult], other: Sequence[TrialResult], comparisons: int) -> Difference:
     """The return of `variant` relative to `other`, over the whole period."""
-    excess = log_growth(variant) - log_growth(other)
-    if len(excess) < DAYS_FOR_A_RETURN_INTERVAL:
-        return Difference(figure(np.expm1(excess[-1])))
-    daily = np.diff(excess)
-    return Difference(*(figure(np.expm1(end)) for end in mean_interval(daily * len(daily), comparisons)))
+    return growth_difference(log_growth(variant) - log_growth(other), comparisons, DAYS_FOR_A_RETURN_INTERVAL)
 
 
 def brier_difference(
@@ -84,22 +68,6 @@ def brier_difference(
     if len(daily) < DAYS_FOR_A_BRIER_INTERVAL:
         return Difference(figure(daily.mean()))
     return Difference(*map(figure, overlapping_interval(daily, comparisons)))
-
-
-def mean_interval(daily: Floats, comparisons: int) -> tuple[float, float, float]:
-    """The mean, and the ends of the scorecard's interval, widened so that `comparisons` of them all hold at 95%."""
-    # `excess_interval` takes a price series, so the standardised values are turned into one.
-    mean, spread = float(daily.mean()), float(daily.std()) or 1.0
-    level = np.exp(np.cumsum([0, *(daily - mean)]) / spread / YEAR)
-    margin = float(np.log1p(excess_interval(level, np.ones(len(level))).high)) * spread
-    margin *= _critical_value(comparisons) / _critical_value(1)
-    return mean, mean - margin, mean + margin
-
-
-def _critical_value(comparisons: int) -> float:
-    """The Bonferroni critical value, plus the largest fixed-bandwidth correction, which grows as 4z + z³."""
-    z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / comparisons)
-    return z + 2.97 / 2 * (4 * z + z**3) / (4 * 1.96 + 1.96**3)
 
 
 def flips(repeats: Sequence[TrialResult]) -> Flips | None:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from paperfund.experiments.plan import dotted
 from paperfund.fund.errors import BadInput
 from paperfund.settings.loader import Settings
+from paperfund.settings.variants import dotted
 
 MANIFEST_FILE = "experiment.json"
 
@@ -68,7 +68,7 @@ def fingerprint(settings: Settings) -> dict[str, str]:
     }
     values |= {f"prompts/{role}": text for role, text in settings.terms.prompts.items()}
     if code := settings.file.python.file:
-        values[code] = (settings.folder / code).read_bytes()
+        values[code] = (settings.home / code).read_bytes()
     return {key: _hash(value) for key, value in values.items()}
 
 

@@ -1,9 +1,8 @@
 """Reads and validates an experiment's TOML file. Errors name the key at fault."""
 
 import os
-import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -15,14 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.validation import Location, explain
-from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
+from paperfund.settings.league import SETTINGS_FILE, home_of
+from paperfund.settings.loader import Settings, load_settings
 from paperfund.settings.sections import Count, Number
+from paperfund.settings.variants import SAME_DATA, check_names, dotted
 from paperfund.tabular.text import read_text
 
 MAX_BACKTESTS = 200
-
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")  # it names a folder
-_SHARED = ("data.", "fund.calendar", "fund.currency")
 
 
 class _File(BaseModel):
@@ -75,26 +73,15 @@ def read_plan(path: Path) -> ExperimentPlan:
     if baseline not in file.variants:
         raise BadInput(f"{path}: baseline names no variant. Choose among {', '.join(file.variants)}.")
     folder = Path(os.path.realpath(path.parent / os.path.expanduser(file.fund)))  # noqa: PTH111 (as in Settings)
-    if not (folder / SETTINGS_FILE).is_file():
+    if not (home_of(folder) / SETTINGS_FILE).is_file():
         raise BadInput(f"{path}: fund leads to {folder}, which has no {SETTINGS_FILE}. Name the base fund's folder.")
     base = load_settings(folder)
-    names = [name.lower() for name in file.variants]
-    if twice := [name for name in file.variants if names.count(name.lower()) > 1]:
-        raise BadInput(f"{path}: [variants.{twice[0]}] and [variants.{twice[1]}] could share a folder. Rename one.")
+    check_names(file.variants, path, "variants")
     variants = tuple(_variant(base, name, overrides, path) for name, overrides in file.variants.items())
     budget = base.file.models.budget_per_month if file.budget is None else file.budget
     return ExperimentPlan(
         path, file.name or path.stem, base, file.first, file.last, file.repeats, budget, baseline, variants
     )
-
-
-def dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Nested tables as keys like `desk.memory`, with their values."""
-    for key, value in table.items():
-        if isinstance(value, Mapping) and (value or key != "start_with"):  # an empty start is a change too
-            yield from dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def _parse(path: Path) -> _File:
@@ -110,16 +97,14 @@ def _parse(path: Path) -> _File:
 
 def _variant(base: Settings, name: str, overrides: Mapping[str, Any], path: Path) -> Variant:
     where = f"{path}: [variants.{name}]"
-    if not _NAME.fullmatch(name):
-        raise BadInput(f"{where} cannot name a folder. Use up to 40 letters, digits, hyphens and underscores.")
     for key, _ in dotted(overrides):
-        if key.startswith(_SHARED):
+        if key.startswith(SAME_DATA):
             raise BadInput(f"{where} sets {key}, but all variants see the same data. Set it in the base fund.")
         if key == "models.budget_per_month":
             raise BadInput(f"{where} sets {key}, but all variants share one budget. Set `budget` at the top.")
     settings = base.changed(overrides, where)
-    if (code := settings.file.python.file) and not (base.folder / code).is_file():
-        raise BadInput(f"{where}: [python] file leads to no file. Give its path from {base.folder}.")
+    if (code := settings.file.python.file) and not (base.home / code).is_file():
+        raise BadInput(f"{where}: [python] file leads to no file. Give its path from {base.home}.")
     return Variant(name, overrides, settings)
 
 

@@ -6,23 +6,26 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import tomlkit
 
 from paperfund.experiments import differences
 from paperfund.experiments.budget import spent_micros
-from paperfund.experiments.differences import Difference, Flips, ForecastKey, TrialResult
+from paperfund.experiments.differences import Flips, ForecastKey, TrialResult
 from paperfund.experiments.experiment import Experiment
 from paperfund.experiments.manifest import changed_keys
-from paperfund.experiments.plan import Variant, dotted
+from paperfund.experiments.plan import Variant
 from paperfund.experiments.trial import Status, Trial, TrialStatus, progress_of
 from paperfund.fund.money import from_micros
 from paperfund.fund.runs import DECIDE, LIMIT, RESOLVE
 from paperfund.scoring.calibration import ForecastScore, forecast_scores
+from paperfund.scoring.differences import Difference
 from paperfund.scoring.luck import Verdict
 from paperfund.scoring.rounding import figure
 from paperfund.scoring.scorecard import scorecard
+from paperfund.settings.variants import dotted
 from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import read_record
 
@@ -66,6 +69,8 @@ class VariantReport:
     decided_by: tuple[str, ...] = ()  # models, or "rules"
     hindsight: str | None = None
     total_return: float | None = None  # the geometric mean
+    max_drawdown: float | None = None  # the mean
+    return_after_cost: float | None = None  # of an average repeat; only for a fund in dollars
     blocked_claims: int | None = None
     forecasts: ForecastScore | None = None  # on the forecasts that all backtests share
     flips: Flips | None = None
@@ -171,12 +176,16 @@ def _variant(
     if not finished:
         return report
     outcomes = [replace(r.outcomes[question], author=variant.name) for r in finished for question in sorted(common)]
-    labels = {result.card.hindsight for result in finished}
+    cards = [result.card for result in finished]
+    labels, cost = {card.hindsight for card in cards}, fmean(card.model_bill / card.capital for card in cards)
+    total_return = figure(np.expm1(differences.log_growth(finished)[-1]))
     return replace(
         report,
         decided_by=tuple(dict.fromkeys(author for result in finished for author in result.card.decided_by)),
         hindsight=next((label for label in ("before", "unknown", "after") if label in labels), None),
-        total_return=figure(np.expm1(differences.log_growth(finished)[-1])),
+        total_return=total_return,
+        max_drawdown=figure(fmean(card.fund.max_drawdown for card in cards)),
+        return_after_cost=figure(total_return - cost) if cards[0].currency == "USD" else None,
         blocked_claims=sum(repeat.blocked_claims or 0 for repeat in repeats),
         forecasts=next(iter(forecast_scores(Counter({variant.name: len(outcomes)}), outcomes)), None),
         flips=differences.flips(finished),

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
-from paperfund.experiments.differences import DAYS_FOR_A_BRIER_INTERVAL, DAYS_FOR_A_RETURN_INTERVAL, Difference
+from paperfund.experiments.differences import DAYS_FOR_A_BRIER_INTERVAL, DAYS_FOR_A_RETURN_INTERVAL
 from paperfund.experiments.report import Contrast, ExperimentReport, VariantReport
 from paperfund.fund.decisions.meeting import byline
 from paperfund.fund.mandate import FORECAST_DAYS
+from paperfund.scoring.differences import Difference
 from paperfund.scoring.training_cutoff import HINDSIGHT_WORDS
 
+RESULT_HEADINGS = (">Return", ">Worst fall", ">Forecast error", ">Blocked claims", ">Cost", ">Return after cost")
 _NO_TWIN = "No blind variant has a finished twin that differs only in being open."
 MASKING_CAVEAT = (
     "Masking lessens hindsight and does not remove it: a model may still know a period by its returns. "
@@ -37,9 +40,12 @@ def sections(report: ExperimentReport) -> Iterator[Section]:
     setups = [(v.name, _authors(v), ", ".join(v.changes) or "none") for v in variants]
     yield Section("Variants", ("Variant", "Decided by", "Changes to the base fund"), setups)
     notes = [HINDSIGHT_WORDS[label] for label in HINDSIGHT_WORDS if any(v.hindsight == label for v in variants)]
-    notes += ["The return is the mean of the finished repeats; claims and cost are their sum."] * (report.repeats > 1)
+    notes += ["Returns and the worst fall are means of the finished repeats; claims and cost are their sum."] * (
+        report.repeats > 1
+    )
     notes += ["Each verdict stands alone: among many variants, a lucky one is likelier."]
-    headings = ("Variant", ">Return", "Verdict", ">Blocked claims", ">Cost", "Hindsight")
+    notes += ["Forecast error is the Brier score, as under Calibration."]
+    headings = ("Variant", *RESULT_HEADINGS, "Verdict", "Hindsight")
     yield Section("Results", headings, [_result(variant) for variant in variants], notes)
     if report.differences:
         yield _contrasts(f"Differences from {report.baseline}", report.differences, _interval_notes(report))
@@ -50,6 +56,24 @@ def sections(report: ExperimentReport) -> Iterator[Section]:
     yield _flips(report)
 
 
+def result_cells(
+    total_return: float | None,
+    drawdown: float | None,
+    brier_score: float | None,
+    blocked: int | None,
+    cost: Decimal | None,
+    after_cost: float | None,
+) -> tuple[str, ...]:
+    """Under RESULT_HEADINGS."""
+    figures = (total_return, "+z.2%"), (drawdown, "z.2%"), (brier_score, ".4f"), (blocked, ","), (after_cost, "+z.2%")
+    *before, last = ("-" if value is None else format(value, form) for value, form in figures)
+    return *before, "-" if cost is None else show_cost(cost), last
+
+
+def show_cost(dollars: Decimal) -> str:
+    return f"${dollars:,.2f}" if dollars >= 1 or not dollars else f"${dollars:.4f}"
+
+
 def _authors(variant: VariantReport) -> str:
     return " and ".join(byline(author) for author in variant.decided_by) or "-"
 
@@ -57,23 +81,34 @@ def _authors(variant: VariantReport) -> str:
 def _result(variant: VariantReport) -> tuple[str, ...]:
     ends = Counter((repeat.verdict or repeat.status).replace("_", " ") for repeat in variant.repeats)
     verdict = ", ".join(end if len(ends) == 1 else f"{count} {end}" for end, count in ends.items())
-    cost = f"${variant.cost:,.2f}" if variant.cost >= 1 or not variant.cost else f"${variant.cost:.4f}"
+    cells = result_cells(
+        variant.total_return,
+        variant.max_drawdown,
+        variant.forecasts.brier_score if variant.forecasts else None,
+        variant.blocked_claims,
+        variant.cost,
+        variant.return_after_cost,
+    )
     if variant.total_return is None:
-        return variant.name, "-", verdict, "-", cost, "-"
+        return variant.name, *cells, verdict, "-"
     labels = {"before": "before cut-off", "after": "after cut-off", "unknown": "cut-off unknown", None: "no model"}
     hindsight = labels[variant.hindsight] + ", blind" * variant.blind
-    return variant.name, f"{variant.total_return:+.2%}", verdict, f"{variant.blocked_claims:,}", cost, hindsight
+    return variant.name, *cells, verdict, hindsight
 
 
 def _contrasts(title: str, contrasts: Sequence[Contrast], notes: Sequence[str]) -> Section:
     rows = [
-        (f"{c.variant} against {c.against}", *_cells(c.total_return, "+.2%"), *_cells(c.brier_score, "+.4f"))
+        (
+            f"{c.variant} against {c.against}",
+            *difference_cells(c.total_return, "+.2%"),
+            *difference_cells(c.brier_score, "+.4f"),
+        )
         for c in contrasts
     ]
     return Section(title, ("Comparison", ">Return", ">Its interval", ">Brier score", ">Its interval"), rows, notes)
 
 
-def _cells(difference: Difference | None, form: str) -> tuple[str, str]:
+def difference_cells(difference: Difference | None, form: str) -> tuple[str, str]:
     if not difference:
         return "-", "-"
     if difference.low is None:

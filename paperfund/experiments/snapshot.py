@@ -45,7 +45,7 @@ def notes_folder(variant: Variant) -> str:
 
 def on_snapshot(plan: ExperimentPlan, variant: Variant, folder: Path) -> dict[str, Any]:
     """The overrides that make a variant read the snapshot in `folder`."""
-    path = Path(os.path.relpath(folder, plan.base.folder))
+    path = Path(os.path.relpath(folder, plan.base.home))
     return {
         "data": {"source": "files", "path": path.as_posix()},
         "memory": {"notes": (path / notes_folder(variant)).as_posix()},
@@ -108,7 +108,7 @@ def take_snapshot(plan: ExperimentPlan, setup: RunSetup, days: Sequence[date], f
         if own := FolderListing(plan.base.data_folder).find(name):
             shutil.copytree(own, folder / name) if own.is_dir() else shutil.copyfile(own, folder / name)
     for copy, notes in {notes_folder(v): v.settings.file.memory.notes for v in plan.variants}.items():
-        _copy_notes(plan.base.folder / notes, folder / copy)
+        _copy_notes(plan.base.home / notes, folder / copy)
 
 
 def _copy_notes(notes: Path, copy: Path) -> None:

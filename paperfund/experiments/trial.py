@@ -16,7 +16,8 @@ from paperfund.fund.runs import Release
 from paperfund.gateway.budget import exceeded_total_budget
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.backtest import Backtest
-from paperfund.settings.loader import SETTINGS_FILE, load_settings
+from paperfund.settings.league import SETTINGS_FILE, home_of
+from paperfund.settings.loader import load_settings
 from paperfund.settings.release import this_release
 from paperfund.stores.fund.record import DATABASE_FILE, read_record
 
@@ -95,7 +96,7 @@ def save_spend(experiment: Path, name: str, micros: int) -> None:
 
 def run_trial(trial: Trial) -> TrialStatus:
     try:
-        if not (read_manifest(trial.experiment) and (trial.fund / SETTINGS_FILE).is_file()):
+        if not (read_manifest(trial.experiment) and (home_of(trial.fund) / SETTINGS_FILE).is_file()):
             raise FundError(f"The worker cannot see {trial.experiment} and {trial.fund}. Share both, at those paths.")
         if trial.release != this_release():
             raise FundError("The worker has another version of paperfund. Install the same one everywhere.")

@@ -19,23 +19,25 @@ class Budget:
     per_period_micros: int
     monthly: bool = True
     scope_setting: str = "budget_per_run under [models]"  # as the user would raise it
+    is_share: bool = False  # of a cap that others have the rest of
 
     def objection(self, spend: Spend, cost_micros: int) -> str | None:
         """Why a request that may cost this much must not be sent, or None if it may be."""
         if cost_micros == 0:
             return None
         if spend.period_micros + cost_micros > self.per_period_micros:
-            spent, cap = spend.period_micros, self.per_period_micros
+            spent, cap = spend.period_micros, _dollars(self.per_period_micros)
             whose = "this month's" if self.monthly else "the backtest's"
+            limit = f"its {cap} share of {whose} budget" if self.is_share else f"{whose} {cap}"
             setting = "budget_per_month under [models]" if self.monthly else _BUDGET_OPTION
         elif spend.scope_micros + cost_micros > self.per_scope_micros:
-            spent, cap = spend.scope_micros, self.per_scope_micros
-            whose, setting = "this run's", self.scope_setting
+            spent, setting = spend.scope_micros, self.scope_setting
+            limit = f"this run's {_dollars(self.per_scope_micros)}"
         else:
             return None
         return (
-            f"the next request could cost {_dollars(cost_micros)}, and {_dollars(spent)} of {whose} "
-            f"{_dollars(cap)} is spent. Raise {setting}, or lower max_output_tokens."
+            f"the next request could cost {_dollars(cost_micros)}, and {_dollars(spent)} of {limit} is spent. "
+            f"Raise {setting}, or lower max_output_tokens."
         )
 
 

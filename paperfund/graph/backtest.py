@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -19,7 +19,8 @@ from paperfund.graph.extensions import Extensions
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.graph.start import check_start
-from paperfund.settings.loader import SETTINGS_FILE, Settings, load_settings
+from paperfund.settings.league import SETTINGS_FILE
+from paperfund.settings.loader import Settings, load_settings
 from paperfund.settings.members import MEMBERS_FILE, write_members
 from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
 
@@ -34,10 +35,12 @@ class Backtest:
         budget: Decimal | None = None,
         clock: Clock = utc_now,
         extensions: Extensions | None = None,
+        prepare: Callable[[RunSetup], None] = lambda setup: None,
     ) -> None:
         if last < first:
             raise BadInput(f"--to {last} is before --from {first}. Swap them.")
         self.setup, self.folder = RunSetup(settings, first, clock, backtest=True, extensions=extensions), folder
+        prepare(self.setup)
         self.budget = settings.file.models.budget_per_month
         if last > self.setup.latest_day():
             self.setup.check(last)
@@ -65,7 +68,7 @@ class Backtest:
             record.set_flag("backtest", str(self.budget))
             record.set_flag("training_cutoffs", json.dumps(setup.settings.file.models.training_cutoffs, default=str))
             if self.folder.resolve() != setup.settings.folder.resolve():
-                _copy_settings(setup.settings, self.folder)
+                copy_settings(setup.settings, self.folder)
             with setup.context(record, folder=self.folder) as context:
                 yield replace(context, offline=not setup.routes)
 
@@ -118,7 +121,7 @@ def _providers(settings: Settings) -> tuple[object, ...]:
     return first_choices, settings.file.data.source, settings.data_folder.resolve()
 
 
-def _copy_settings(settings: Settings, folder: Path) -> None:
+def copy_settings(settings: Settings, folder: Path) -> None:
     """Copies the settings, but no keys, so that every command works on the backtest's folder."""
 
     def relative(path: Path) -> str:
@@ -130,10 +133,10 @@ def _copy_settings(settings: Settings, folder: Path) -> None:
         document["fund"]["universe"] = MEMBERS_FILE
     if not Path(settings.file.data.path).is_absolute():
         document.setdefault("data", tomlkit.table())["path"] = relative(settings.data_folder)
-    if (notes := settings.folder / settings.file.memory.notes).is_dir():
+    if (notes := settings.home / settings.file.memory.notes).is_dir():
         document.setdefault("memory", tomlkit.table())["notes"] = relative(notes)
     if code := settings.file.python.file:
-        document["python"]["file"] = relative(settings.folder / code)
+        document["python"]["file"] = relative(settings.home / code)
     # A backtest's site must neither replace the fund's nor pass for it.
     for key in ("url", "repository", *(("site",) if settings.file.publish.site else ())):
         document.get("publish", {}).pop(key, None)

@@ -113,7 +113,7 @@ def load_extensions(settings: Settings, passed: Extensions | None) -> Extensions
     passed = passed or Extensions()
     if not settings.file.python.file:
         return passed
-    path = settings.folder / settings.file.python.file
+    path = settings.home / settings.file.python.file
     if not path.is_file():
         raise BadInput(f"There is no file {path}. Correct file under [python].")
     try:

@@ -23,7 +23,8 @@ from paperfund.graph.data.market_view import MarketView
 from paperfund.graph.nodes.recall import Recaller
 from paperfund.graph.run_setup import RunSetup
 from paperfund.memory.index import MemoryIndex
-from paperfund.settings.loader import SETTINGS_FILE, load_settings
+from paperfund.settings.league import SETTINGS_FILE
+from paperfund.settings.loader import load_settings
 from paperfund.settings.sections import ModelsSection
 from paperfund.stores.fund.calls import Calls
 from paperfund.stores.fund.record import read_record, scratch_record, write_record
@@ -74,7 +75,7 @@ def open_research(
         record = stack.enter_context((write_record if routes else read_record)(settings.folder, setup.clock))
         calls, gateway = Calls(record.database, setup.clock, store_text=False), None
         if routes:
-            capped = replace(models.budget(), per_scope_micros=int(budget * 1_000_000), scope_setting="--budget")
+            capped = replace(setup.budget, per_scope_micros=int(budget * 1_000_000), scope_setting="--budget")
             tracer = stack.enter_context(closing(open_tracer(setup.secrets)))
             gateway = stack.enter_context(
                 closing(Gateway(routes, models.policy(), capped, calls, setup.secrets, tracer))
@@ -86,7 +87,7 @@ def open_research(
 
         memory = stack.enter_context(closing(index_for("memory")))
         is_latest = day == setup.latest_day()
-        recaller = Recaller(record, memory, settings.folder / settings.file.memory.notes, 1, of_the_past=not is_latest)
+        recaller = Recaller(record, memory, settings.home / settings.file.memory.notes, 1, of_the_past=not is_latest)
         run = Run(
             day,
             "simulated",

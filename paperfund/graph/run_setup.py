@@ -13,10 +13,11 @@ from paperfund.desk.model_desk import ModelDesk
 from paperfund.desk.role import RolePlayer
 from paperfund.desk.rules_desk import RulesDesk
 from paperfund.fund.analysis.briefing import Briefing
-from paperfund.fund.decisions.meeting import AUDIT, LETTER, ROLES, Role, is_analyst
+from paperfund.fund.decisions.meeting import AUDIT, LETTER, RECORDING, ROLES, Role, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.errors import BadInput
 from paperfund.fund.mandate import Mandate
+from paperfund.gateway.budget import Budget
 from paperfund.gateway.calls import CallLog
 from paperfund.gateway.errors import ModelSetupError
 from paperfund.gateway.gateway import Gateway, open_tracer
@@ -27,11 +28,13 @@ from paperfund.graph.data.filing_library import FilingLibrary
 from paperfund.graph.data.intake import WARM_UP, Intake
 from paperfund.graph.data.sources import open_fallback, open_source
 from paperfund.graph.extensions import Extensions, load_extensions
+from paperfund.graph.league_budget import monthly_budget
 from paperfund.graph.nodes.recall import open_index, open_recaller
 from paperfund.graph.nodes.signals import SignalReader
 from paperfund.graph.runner import check_fixed_settings
 from paperfund.market.calendar import Calendar
 from paperfund.market.layered import FallbackSource
+from paperfund.market.source import Source
 from paperfund.settings.loader import Settings, load_secrets
 from paperfund.stores.fund.journal import read_status
 from paperfund.stores.fund.record import Clock, Record, read_record, utc_now, write_record
@@ -39,6 +42,8 @@ from paperfund.stores.fund.record import Clock, Record, read_record, utc_now, wr
 
 class RunSetup:
     """Checks all that can be checked before anything is written, so that bad input leaves the fund as it was."""
+
+    gateway_type = Gateway
 
     def __init__(
         self,
@@ -58,14 +63,12 @@ class RunSetup:
             last = record.runs.last()
             earliest = min(today, first or today, last.day if last else today)
             self.calendar = Calendar(settings.terms.mandate.calendar, earliest, today, settings.file.fund.holidays)
-            self.source = open_source(
+            source = open_source(
                 settings, self.secrets, self.calendar, clock, record, first if backtest else None, custom.source
             )
             status = read_status(record)
-        self.fallback = open_fallback(settings, self.secrets)
-        if self.fallback:
-            self.source = FallbackSource(self.source, self.fallback)
-        self.intake = Intake(self.source, self.fallback)
+        fallback = open_fallback(settings, self.secrets)
+        self.read_from(FallbackSource(source, fallback) if fallback else source, fallback)
         is_active = bool(status and (status.run.mode == "live" or status.book.positions or status.waiting))
         self.model_problem, self._needs_settling = settings.model_problem, is_active and not backtest
         if self.model_problem and not self._needs_settling:
@@ -85,6 +88,13 @@ class RunSetup:
         if self.routes:
             self.routes[AUDIT] = settings.file.models.route(AUDIT)
 
+    def read_from(self, source: Source, fallback: Source | None) -> None:
+        self.source, self.fallback, self.intake = source, fallback, Intake(source, fallback)
+
+    @cached_property
+    def budget(self) -> Budget:
+        return monthly_budget(self.settings, self.clock)
+
     @cached_property
     def signal_reader(self) -> SignalReader | None:
         reader = SignalReader(self.settings.data_folder, self.settings.terms.mandate.currency, self.extensions.signals)
@@ -103,6 +113,8 @@ class RunSetup:
             require_members(self.settings.terms.mandate, day)
         self._check_events(day)
         _ = self.signal_reader  # reads signals.csv
+        if self.gateway_type is Gateway and any(route[0].name == RECORDING for route in self.routes.values()):
+            raise BadInput(f"{RECORDING} is a recording, and cannot be called. Name a model under [models].")
         with read_record(self.settings.folder) as record:
             if not record.flag("halted"):  # a halted fund calls no model, and its stops must not wait for a key
                 try:
@@ -151,7 +163,12 @@ class RunSetup:
         """The letter's model is included only on request, so that its missing key cannot fail a run's checks."""
         models = self.settings.file.models
         routes = self.routes | ({role: models.route(role) for role in (LETTER, AUDIT)} if with_letter else {})
-        return Gateway(routes, models.policy(), models.budget(total_budget), log, self.secrets, tracer)
+        budget = (
+            self.budget
+            if total_budget is None
+            else replace(models.budget(total_budget), is_share=bool(self.settings.member))
+        )
+        return self.gateway_type(routes, models.policy(), budget, log, self.secrets, tracer)
 
     def library(self, record: Record, folder: Path) -> FilingLibrary:
         return FilingLibrary(

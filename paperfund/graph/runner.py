@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 from langsmith import tracing_context
 
@@ -34,8 +34,8 @@ from paperfund.stores.fund.record import Record
 _LONGEST_HOLIDAY = 7  # weekdays
 
 
-def run_day(context: Context, day: date) -> Run:
-    """Returns the day's run, or the earlier one that failed on the way to it."""
+def run_day(context: Context, day: date, cutoff: datetime | None = None) -> Run:
+    """Returns the day's run, or the earlier one that failed on the way to it. A live run's `cutoff` defaults to now."""
     record, last = context.record, context.record.runs.last()
     if last:
         _check_version(last)
@@ -62,7 +62,7 @@ def run_day(context: Context, day: date) -> Run:
         check_start(context.terms.mandate, context.intake.source, day)
         if context.terms.mandate.start_with and record.flag("halted"):
             raise BadInput("The fund is halted, and its first run would buy start_with. Run `paperfund unhalt` first.")
-    cutoff = context.clock() if mode == "live" else context.calendar.close_of(day)
+    cutoff = (cutoff or context.clock()) if mode == "live" else context.calendar.close_of(day)
     agenda: Agenda = "closed" if last and _was_closed(context, day) else _agenda(context, day)
     run = _versioned(record, Run(day, mode, agenda, cutoff, context.terms.on(day)))
     return drive(context, run, new=True, gaps_are_real=agenda == "closed")

@@ -7,8 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from paperfund.fund.errors import BadInput, FundError
+from paperfund.ops.league.records import back_up_all
+from paperfund.ops.league.side_by_side import MemberErrors
+from paperfund.settings.league import LEAGUE_FOLDER
 from paperfund.settings.release import git
-from paperfund.stores.fund.backup import back_up
+from paperfund.stores.fund.backup import RUN_FILES
 from paperfund.stores.fund.record import read_record
 
 _BRANCH = "refs/heads/data"
@@ -39,16 +42,16 @@ def fetched_backup(fund: Path) -> Iterator[Path]:
     git(fund, "update-ref", _BASE, commit)
 
 
-def push_backup(fund: Path) -> bool:
+def push_backup(fund: Path, errors: MemberErrors) -> bool:
     """Returns whether there was anything new to push."""
     base = git(fund, "for-each-ref", "--format=%(objectname)", _BASE)
-    with _scratch_checkout(fund, base) as (backup, scratch_git), read_record(fund) as record:
-        if not back_up(record, backup):
+    with _scratch_checkout(fund, base) as (backup, scratch_git):
+        if not back_up_all(fund, backup, errors)[1]:
             return False
-        last = record.runs.last()
-        subject = f"Record {last.run_id} as {last.status}" if last else "Start the record"
         scratch_git("add", "--force", _FOLDER)
-        commit = scratch_git("commit-tree", scratch_git("write-tree"), "-m", subject, *(("-p", base) if base else ()))
+        commit = scratch_git(
+            "commit-tree", scratch_git("write-tree"), "-m", _subject(fund, backup), *(("-p", base) if base else ())
+        )
     try:
         git(fund, "push", "origin", f"{commit}:{_BRANCH}")
     except FundError as error:
@@ -57,6 +60,13 @@ def push_backup(fund: Path) -> bool:
         ) from None
     git(fund, "update-ref", _BASE, commit)
     return True
+
+
+def _subject(fund: Path, backup: Path) -> str:
+    if days := [path.stem for path in backup.glob(f"{LEAGUE_FOLDER}/*/{RUN_FILES}")]:
+        return f"Record the league to {max(days)}"
+    with read_record(fund) as record:
+        return f"Record {last.run_id} as {last.status}" if (last := record.runs.last()) else "Start the record"
 
 
 @contextmanager

@@ -22,7 +22,9 @@ from paperfund.graph.runner import check_fixed_settings
 from paperfund.graph.start import check_start
 from paperfund.ops.health import warnings
 from paperfund.ops.init import sector_advice
-from paperfund.ops.workflow import WORKFLOW_FILE, require_members_in_repository
+from paperfund.ops.league.side_by_side import SharedData
+from paperfund.ops.workflow import WORKFLOW_FILE, require_files_in_repository
+from paperfund.settings.league import current_members
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, write_record
 
@@ -40,8 +42,17 @@ class _Pong(BaseModel):
 
 
 def run_checks(folder: Path, probe: bool) -> Iterator[Finding]:
+    members, data = current_members(folder), SharedData()
+    for member in members:
+        yield from (replace(f, message=f"{member.name}: {f.message}") for f in _checks(member.folder, probe, data))
+    if not members:
+        yield from _checks(folder, probe, data)
+
+
+def _checks(folder: Path, probe: bool, data: SharedData) -> Iterator[Finding]:
     try:
         setup = RunSetup(load_settings(folder))
+        data.join(setup)
     except FundError as error:
         yield _problem("fund", error)
         return
@@ -72,8 +83,8 @@ def _settings(setup: RunSetup) -> Iterator[Finding]:
     mandate = settings.terms.mandate
     dated = f" in {settings.file.fund.universe}, {len(mandate.on(day).universe)} of them members on {day}"
     yield Finding("settings", "ok", f"{len(mandate.universe)} stocks{dated if mandate.members else ''}")
-    if (settings.folder / WORKFLOW_FILE).exists():
-        require_members_in_repository(settings.folder, settings.file)
+    if (settings.home / WORKFLOW_FILE).exists():
+        require_files_in_repository(settings.home, settings.file)
 
 
 def _data(setup: RunSetup) -> Iterator[Finding]:
@@ -122,7 +133,7 @@ def _model(setup: RunSetup, model: Model, probe: bool) -> Iterator[Finding]:
     if probe:
         with write_record(setup.settings.folder) as record:
             policy = replace(section.policy(), retries=0)
-            gateway = Gateway({"probe": [model]}, policy, section.budget(), record.calls, setup.secrets)
+            gateway = Gateway({"probe": [model]}, policy, setup.budget, record.calls, setup.secrets)
             key = CallKey(f"probe {setup.clock():%Y-%m-%dT%H:%M:%S.%fZ}", "probe")
             gateway.ask(
                 key, Prompt("This is a test of the connection.", "Say that you are ready."), OutputSchema(_Pong)
@@ -136,7 +147,7 @@ def _database(setup: RunSetup) -> Iterator[Finding]:
         if last := record.runs.last():
             check_fixed_settings(last, setup.settings.terms)
         spent = record.calls.spend("", this_month=True).period_micros / 1e6
-        runs, cap = f"last run {last.run_id}" if last else "no runs yet", setup.settings.file.models.budget_per_month
+        runs, cap = f"last run {last.run_id}" if last else "no runs yet", setup.budget.per_period_micros / 1e6
         yield Finding("database", "ok", f"{runs}; ${spent:.2f} of this month's ${cap:.2f} spent")
         yield from (Finding("runs", "warning", warning) for warning in warnings(record))
 

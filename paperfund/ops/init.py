@@ -1,19 +1,23 @@
 """Creates a new fund's folder, and works out how much of its capital the limits let it invest."""
 
 import os
+import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from importlib.resources import files
+from itertools import count
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 import tomlkit
+from pydantic import ValidationError
 
+from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.errors import BadInput
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.market_data import UNCLASSIFIED
@@ -22,8 +26,10 @@ from paperfund.gateway.providers.catalog import look_up
 from paperfund.graph.data.sources import CONTACT_VARIABLE
 from paperfund.market.files.folder import FolderListing
 from paperfund.market.files.source import FileSource
-from paperfund.settings.loader import SETTINGS_FILE, Settings, load_secrets, load_settings, parse_settings
-from paperfund.settings.sections import DEFAULT_MODEL, ModelsSection
+from paperfund.settings.league import SETTINGS_FILE
+from paperfund.settings.loader import Settings, load_secrets, load_settings, parse_settings
+from paperfund.settings.sections import DEFAULT_MODEL, ModelEntry, ModelsSection
+from paperfund.settings.variants import dotted
 
 Choices = Mapping[str, Mapping[str, Any]]
 
@@ -70,7 +76,8 @@ def starting_choices(
     if data:
         if not (data / "prices").is_dir():
             raise BadInput(f"{data} has no prices folder. Pass the folder that holds prices/<TICKER>.csv.")
-        path = data if data.is_absolute() else Path(os.path.relpath(data.resolve(), folder.resolve()))
+        is_elsewhere = data.is_absolute() and not data.resolve().is_relative_to(folder.resolve())
+        path = data if is_elsewhere else Path(os.path.relpath(data.resolve(), folder.resolve()))
         choices["data"] = {"source": "files", "path": path.as_posix()}
         if not tickers:
             found = {file.stem.upper() for file in (data / "prices").glob("*.csv")}
@@ -91,6 +98,30 @@ def with_holdings(choices: Choices, weights: Mapping[str, Decimal]) -> Choices:
     return {**choices, "fund": {**choices["fund"], "universe": universe, "start_with": start}}
 
 
+def with_league(choices: Choices, models: Sequence[str]) -> Choices:
+    """A table for each model, named after it. The month's budget is the sum of what each would have alone."""
+    if list(models) in ([], [RULES]):
+        raise BadInput('--league needs a model, or several with commas between, as in "provider/model,provider/other".')
+    tables, defaults, monthly = {}, ModelsSection(), 0.0
+    for model in models:
+        try:
+            ModelEntry(name=model)
+        except ValidationError:
+            raise BadInput(
+                f'--league has {model!r}. Write "provider/model", such as {DEFAULT_MODEL}, or "rules".'
+            ) from None
+        stem = re.sub(r"[^a-z0-9]+", "-", model.rpartition("/")[2].lower()).strip("-")[:36] or "member"
+        name = next(name for number in count(1) if (name := stem + f"-{number}" * (number > 1)) not in tables)
+        budgets = _budgets(model)
+        monthly += budgets.pop("budget_per_month", float(defaults.budget_per_month)) * (
+            model != RULES and not is_local(model)
+        )
+        local = _LOCAL_MODEL_SETTINGS if is_local(model) else {}
+        tables[name] = {**local, "models": {"default": model, **budgets, **local.get("models", {})}}
+    shared = {"default": models[0], "budget_per_month": round(monthly, 2)}
+    return {**choices, "fund": {**choices["fund"], "name": "My league"}, "models": shared, "league": tables}
+
+
 def _budgets(model: str) -> dict[str, float]:
     """The default budgets, scaled by this model's price relative to the default model's."""
     usual, price = (look_up(Model(name)).price for name in (DEFAULT_MODEL, model))
@@ -106,11 +137,12 @@ def create_fund(folder: Path, choices: Choices) -> Settings:
     if path.exists():
         raise BadInput(f"{path} already exists. Edit it, or choose another folder.")
     document = tomlkit.parse(_template(SETTINGS_FILE))
-    local = is_local(choices.get("models", {}).get("default", ""))
+    local = is_local(choices.get("models", {}).get("default", "")) and "league" not in choices
+    league, choices = choices.get("league", {}), {name: choices[name] for name in choices if name != "league"}
     for section, values in (*(_LOCAL_MODEL_SETTINGS.items() if local else ()), *choices.items()):
         for key, value in values.items():
             document.setdefault(section, tomlkit.table())[key] = _toml_value(value)
-    text = tomlkit.dumps(document)
+    text = tomlkit.dumps(document) + _league_tables(league)
     parse_settings(text, "The new fund")
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
@@ -182,6 +214,20 @@ def strategy_advice(settings: Settings, name: str) -> str:
 
 def _template(name: str) -> str:
     return files("paperfund.ops").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def _league_tables(league: Mapping[str, Any]) -> str:
+    lines = [
+        "",
+        "# Each table is a member: a fund with the settings above and these changes. All share budget_per_month.",
+    ]
+    for name, overrides in league.items():
+        lines += [
+            f"[league.{name}]",
+            *(f"{key} = {tomlkit.item(value).as_string()}" for key, value in dotted(overrides)),
+            "",
+        ]
+    return "\n".join(lines) if league else ""
 
 
 def _toml_value(value: object) -> Any:

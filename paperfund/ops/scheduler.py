@@ -15,6 +15,7 @@ from paperfund.fund.errors import FundError
 from paperfund.graph.run_setup import RunSetup
 from paperfund.market.calendar import Calendar
 from paperfund.ops.schedule_times import Start, next_start
+from paperfund.settings.league import current_members
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import Clock, read_record, utc_now
 
@@ -63,11 +64,14 @@ class Scheduler:
             self._exchange, self._holidays, self._delay = self._read_hours()
         now = self._clock()
         calendar = Calendar(self._exchange, began.at.date(), now.date(), self._holidays)
-        return next_start(calendar, self._delay, began, now, failed=status != 0 or self._needs_timestamp())
+        folders = [member.folder for member in current_members(self._folder)] or [self._folder]
+        return next_start(
+            calendar, self._delay, began, now, failed=status != 0 or any(map(self._needs_timestamp, folders))
+        )
 
-    def _needs_timestamp(self) -> bool:
-        with suppress(FundError, OSError), read_record(self._folder) as record:
-            if load_settings(self._folder).file.publish.timestamps and (last := record.runs.last()):
+    def _needs_timestamp(self, folder: Path) -> bool:
+        with suppress(FundError, OSError), read_record(folder) as record:
+            if load_settings(folder).file.publish.timestamps and (last := record.runs.last()):
                 return needs_timestamp(record, last, self._clock())
         return False
 

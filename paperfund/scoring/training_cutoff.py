@@ -4,6 +4,7 @@ import json
 from datetime import date
 from typing import Literal
 
+from paperfund.fund.decisions.meeting import RECORDING
 from paperfund.stores.fund.record import Record
 
 Hindsight = Literal["before", "after", "unknown"]
@@ -23,7 +24,7 @@ def hindsight(record: Record) -> Hindsight | None:
         return None
     models = record.calls.models_that_answered()
     cutoffs = json.loads(record.flag("training_cutoffs") or "{}")
-    if any(first <= date.fromisoformat(cutoffs[model]) for model in models & cutoffs.keys()):
+    if RECORDING in models or any(first <= date.fromisoformat(cutoffs[model]) for model in models & cutoffs.keys()):
         return "before"
     return None if not models else "after" if models <= cutoffs.keys() else "unknown"
 

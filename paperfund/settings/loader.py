@@ -18,12 +18,19 @@ from paperfund.fund.errors import BadInput
 from paperfund.fund.mandate import Mandate
 from paperfund.fund.runs import Terms
 from paperfund.fund.validation import Location, explain
+from paperfund.settings.league import (
+    LEAGUE_FOLDER,
+    MAX_MEGABYTES,
+    SETTINGS_FILE,
+    check_overrides,
+    home_of,
+    overrides_by_member,
+)
 from paperfund.settings.members import read_members
 from paperfund.settings.sections import FundFile, ModelsSection
+from paperfund.settings.variants import check_names
 from paperfund.tabular.text import read_text
 
-SETTINGS_FILE = "fund.toml"
-MAX_MEGABYTES = 1
 _NO_MODELS = {"models": {"default": RULES}}
 
 
@@ -34,35 +41,44 @@ class Settings:
     terms: Terms
     text: str  # the TOML that `file` was read from
     model_problem: str = ""  # the error under [models], if that section was ignored
+    member: str = ""  # its name in a league
 
     def changed(self, overrides: Mapping[str, Any], where: str) -> "Settings":
         """With some settings replaced, as in `{"desk": {"memory": False}}`. `where` begins any error."""
-        import tomlkit
-
-        document = tomlkit.parse(self.text)
-        _merge(document, overrides, where)
-        text = tomlkit.dumps(document)
+        text = _with_overrides(self.text, overrides, where)
         file = parse_settings(text, where, _NO_MODELS if self.model_problem else None)
-        return replace(self, file=file, terms=replace(self.terms, mandate=_mandate(self.folder, file)), text=text)
+        return replace(self, file=file, terms=replace(self.terms, mandate=_mandate(self.home, file)), text=text)
+
+    def overrides_of(self, member: str) -> Mapping[str, Any]:
+        return overrides_by_member(tomllib.loads(self.text))[member]
+
+    @property
+    def home(self) -> Path:
+        """Where fund.toml is, and so where its paths start from."""
+        return home_of(self.folder) if self.member else self.folder
 
     @property
     def data_folder(self) -> Path:
-        return self.folder / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
+        return self.home / os.path.expanduser(self.file.data.path)  # noqa: PTH111 (Path's raises on "~nobody")
 
 
 def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings:
     """With `allow_model_errors`, an error under [models] is stored, not raised, so stop-losses can still run."""
-    path = folder / SETTINGS_FILE
+    home = home_of(folder)
+    path, member = home / SETTINGS_FILE, "" if home == folder else folder.resolve().name
     if not path.is_file():
         raise BadInput(f"There is no {SETTINGS_FILE} in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
     text = read_text(path, MAX_MEGABYTES, is_prose=True)
+    where = f"{path}: [league.{member}]" if member else str(path)
+    if member:
+        text = _as_member(text, path, member, where)
     try:
-        file, problem = parse_settings(text, str(path)), ""
+        file, problem = parse_settings(text, where), ""
     except BadInput as error:
         if not allow_model_errors:
             raise
-        file, problem = parse_settings(text, str(path), _NO_MODELS), str(error)
-    return Settings(folder, file, Terms(_mandate(folder, file), _prompts(folder / "prompts")), text, problem)
+        file, problem = parse_settings(text, where, _NO_MODELS), str(error)
+    return Settings(folder, file, Terms(_mandate(home, file), _prompts(home / "prompts")), text, problem, member)
 
 
 def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = None) -> FundFile:
@@ -73,6 +89,7 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
         raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
         raise BadInput(f"{where}: {explain(error.errors(), _setting_name, _suggestion)}") from None
+    check_names(file.league, where, "league")
     if any(entry.name == RULES for entry in file.models.fallback):
         raise BadInput(
             f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'
@@ -88,7 +105,7 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
 
 def load_secrets(folder: Path) -> Mapping[str, str]:
     """The folder's `.env`, overridden by environment variables. `os.environ` is not changed."""
-    path = folder / ".env"
+    path = home_of(folder) / ".env"
     stored = (
         dotenv_values(stream=StringIO(read_text(path, MAX_MEGABYTES, is_prose=True)), interpolate=False)
         if path.is_file()
@@ -102,6 +119,29 @@ def _mandate(folder: Path, file: FundFile) -> Mandate:
     if not isinstance(universe, str):
         return file.mandate()
     return file.mandate(read_members(folder / os.path.expanduser(universe)))  # noqa: PTH111 (as in Settings)
+
+
+def _as_member(text: str, path: Path, name: str, where: str) -> str:
+    """The fund.toml that a member would have on its own. Its site is built with the league's."""
+    league = parse_settings(text, str(path), _NO_MODELS)
+    if (overrides := overrides_by_member(tomllib.loads(text)).get(name)) is None:
+        raise BadInput(f"{path} has no [league.{name}]. Add that table, or name another member.")
+    check_overrides(overrides, where)
+    publish: dict[str, Any] = {"site": False}
+    if league.publish.url:
+        publish["url"] = f"{league.publish.url.rstrip('/')}/{LEAGUE_FOLDER}/{name}/"
+    own = {"fund": {"name": f"{league.fund.name[:58]}: {name}"}, "publish": publish}
+    return _with_overrides(_with_overrides(text, own, where), overrides, where)
+
+
+def _with_overrides(text: str, overrides: Mapping[str, Any], where: str) -> str:
+    """The result is one fund, even if the text is a league's."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    document.pop("league", None)
+    _merge(document, overrides, where)
+    return tomlkit.dumps(document)
 
 
 def _merge(table: MutableMapping[str, Any], overrides: Mapping[str, Any], where: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from paperfund.fund.decisions.meeting import RULES, is_custom_author
+from paperfund.fund.decisions.meeting import RECORDING, RULES, is_custom_author
 from paperfund.fund.mandate import Mandate
 from paperfund.scoring.scorecard import Scorecard
 from paperfund.site.days import Meeting
@@ -35,6 +35,8 @@ def introduction(mandate: Mandate, benchmark: str, author: str | None) -> Introd
         return Introduction(what, f"Fixed rules decide, not a language model: {rule}{unread}.", shortened=False)
     if author is None:
         who = "Its first decision is still to be made"
+    elif author == RECORDING:
+        who = "A recording of a language model, Claude, decides"
     elif is_custom_author(author):
         who = "A program that its owner wrote decides"
     else:

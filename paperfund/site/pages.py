@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator
 from functools import cache, partial
+from importlib import resources
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -31,17 +32,20 @@ from paperfund.site.journal import JournalEntry
 from paperfund.site.preview import PREVIEW_FILE, preview
 from paperfund.site.stocks import add_chapters, stocks
 from paperfund.site.tables import labelled
-from paperfund.stores.fund.calls import GROUPINGS, total, totals_by
+from paperfund.stores.fund.calls import GROUPINGS, is_recording, total, totals_by
 from paperfund.stores.fund.history import dividend_payers
 from paperfund.stores.fund.journal import read_day, read_status
 from paperfund.stores.fund.record import Record
+
+Content = tuple[str, str | bytes]  # a file's path in the site, and what it holds
 
 _FEED_ENTRIES = 30
 _DAYS_BETWEEN_DIVIDENDS = 70
 
 
-def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str | bytes]]:
-    """Each file's path and content. The record must hold a run."""
+def pages(record: Record, publish: PublishSection, league: str = "") -> Iterator[Content]:
+    """The record must hold a run. `league` is the name of the one whose site is two folders up."""
+    yield from static_files()
     runs, card = list(record.runs.all()), scorecard(record)
     mandate, by_ticker, status = runs[-1].terms.mandate, stocks(record, runs), read_status(record)
     benchmark = record.inputs.companies().get(mandate.benchmark) or Company(mandate.benchmark, mandate.benchmark)
@@ -53,6 +57,8 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str | 
         "halted": bool(record.flag("halted")),
         "money": partial(formats.money, currency=mandate.currency),
         "benchmark_words": benchmark_words,
+        "site_name": mandate.name,
+        "league": league,
     }
 
     def page(path: str, template: str, **values: Any) -> tuple[str, str]:
@@ -96,7 +102,11 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str | 
 
     attempts, letters = record.calls.attempts(), record.letters.all()[::-1]
     yield page(
-        "costs.html", "costs.html", whole=total(attempts), groups={by: totals_by(by, attempts) for by in GROUPINGS}
+        "costs.html",
+        "costs.html",
+        recorded=is_recording(attempts),
+        whole=total(attempts),
+        groups={by: totals_by(by, attempts) for by in GROUPINGS},
     )
     yield page("letters.html", "letters.html", letters=letters)
     for letter in letters:
@@ -110,9 +120,13 @@ def pages(record: Record, publish: PublishSection) -> Iterator[tuple[str, str | 
     files = {"record.json": json.dumps(public, separators=(",", ":"))} | csv_files(public)
     yield from ((f"data/{name}", text) for name, text in files.items())
     yield from public_record(record)
-    install = {"release": this_release(), "pin": this_pin(), "address": shlex.quote(publish.url) if publish.url else ""}
+    install = {"release": this_release(), "pin": this_pin()}
     method = {"stages": overview.stages(mandate), "settings": settings_in_words(mandate), "changes": log.changes}
     yield page("method.html", "method.html", downloads=list(files), author=author, **method, **install)
+
+
+def static_files() -> Iterator[Content]:
+    return ((file.name, file.read_bytes()) for file in resources.files(__package__).joinpath("static").iterdir())
 
 
 def _benchmark_lacks_dividends(record: Record, card: Scorecard) -> bool:
@@ -146,6 +160,7 @@ def template_environment() -> Environment:
         "exchanges": exchanges,
         "doubt_in_words": doubt_warning,
         "p_value_in_words": p_value_in_words,
+        "is_recording": is_recording,
         "terms_in": meanings.terms_in,
         "preview_file": PREVIEW_FILE,
     }
@@ -154,6 +169,7 @@ def template_environment() -> Environment:
         "linked": linked,
         "plain_text": plain_text,
         "safe_name": safe_name,
+        "shell": shlex.quote,
         "labelled": labelled,
         "long_date": formats.long_date,
         "moment": formats.moment,

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from paperfund.fund.errors import FundError
 from paperfund.fund.runs import Run
 from paperfund.gateway.errors import ModelError, ModelSetupError
 from paperfund.graph.context import Context
-from paperfund.settings.loader import load_secrets
+from paperfund.settings.loader import load_secrets, load_settings
 from paperfund.settings.sections import PublishSection
 from paperfund.site import alerts
 from paperfund.site.letters import write_due_letters
@@ -72,17 +72,31 @@ class Publisher:
         page = self.folder / (self.settings.site or "") / "days" / f"{run.run_id}.html"
         return bool(self.settings.site) and not (page.is_file() and str(run.digest) in page.read_text(encoding="utf-8"))
 
-    @contextmanager
-    def _reporting(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except (FundError, ModelError, ModelSetupError) as error:
-            self.complain(f"{what}. {error}")
-        except OSError as error:
-            self.complain(f"{what}. Could not use {error.filename or 'a file'}: {error.strerror}.")
-        except Exception as error:
-            _log.debug("%s.", what, exc_info=True)
-            self.complain(f"{what}. An unexpected {type(error).__name__} stopped it; --debug shows where.")
+    def _reporting(self, what: str) -> AbstractContextManager[None]:
+        return _reporting(what, self.complain)
+
+
+def publish_league(folder: Path, complain: Callable[[str], None]) -> Path | None:
+    """Returns the front page, if the site was built."""
+    with _reporting("The site was not built", complain):
+        from paperfund.site.build import build_league_site
+
+        if (settings := load_settings(folder, allow_model_errors=True).file.publish).site:
+            return build_league_site(folder, folder / settings.site, settings, complain)
+    return None
+
+
+@contextmanager
+def _reporting(what: str, complain: Callable[[str], None]) -> Iterator[None]:
+    try:
+        yield
+    except (FundError, ModelError, ModelSetupError) as error:
+        complain(f"{what}. {error}")
+    except OSError as error:
+        complain(f"{what}. Could not use {error.filename or 'a file'}: {error.strerror}.")
+    except Exception as error:
+        _log.debug("%s.", what, exc_info=True)
+        complain(f"{what}. An unexpected {type(error).__name__} stopped it; --debug shows where.")
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from paperfund.experiments.differences import brier_difference, mean_interval
+from paperfund.experiments.differences import brier_difference
+from paperfund.scoring.differences import mean_interval
 from paperfund.scoring.luck import excess_interval
 from paperfund.scoring.overlap import overlapping_interval
 from tests.experiments.lab import Lab, variants_of, with_manager

@@ -7,10 +7,10 @@ from itertools import count
 
 import pytest
 
-from paperfund.experiments.plan import dotted
 from paperfund.graph.estimate import day_cost_micros
 from paperfund.graph.run_setup import RunSetup
 from paperfund.settings.loader import load_settings
+from paperfund.settings.variants import dotted
 from tests.support.funds import FREE, Fund, flat, paperfund
 from tests.support.processes import Process, die_at_commit
 

@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 from datetime import date
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -14,10 +16,13 @@ import pytest
 import yaml
 
 from paperfund.ops.workflow import WORKFLOW_FILE, render_workflow
-from paperfund.settings.loader import parse_settings
+from paperfund.settings.loader import load_settings, parse_settings
 from paperfund.settings.release import Pin, git, installed_pin
-from tests.support.desk_server import target
+from tests.support.desk_server import day_of, target
 from tests.support.funds import Fund, paperfund
+from tests.support.leagues import League, buying
+from tests.support.loopback import serving
+from tests.support.model_server import Reply
 from tests.support.processes import Process
 
 OWN_COPY = Path(__file__).parents[2] / WORKFLOW_FILE
@@ -214,7 +219,7 @@ def test_the_pin_comes_from_pips_note_or_the_checkout(tmp_path):
 
 def test_this_repositorys_copy_matches_the_template_and_idles_without_a_fund():
     defaults = parse_settings('[fund]\nuniverse = ["AAA"]', "")
-    assert OWN_COPY.read_text() == render_workflow(defaults, Pin(), date(2026, 6, 1))
+    assert OWN_COPY.read_text() == render_workflow([defaults], Pin(), date(2026, 6, 1))
     scripts = [step for step in steps_of(OWN_COPY) if "run" in step]
     assert [step["name"] for step in scripts if is_due(step["if"], {}, has_fund=False)] == ["Look for a fund"]
     assert not [step for step in scripts if "${{" in step["run"]]
@@ -224,3 +229,85 @@ def test_this_repositorys_copy_matches_the_template_and_idles_without_a_fund():
 def test_actionlint_accepts_the_workflow():
     done = subprocess.run(["actionlint", OWN_COPY], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_league_runs_three_days_with_a_member_down_and_a_kill_and_its_site_verifies(tmp_path, desk, other_desk):
+    members = {"sonnet": buying(desk, "AAA"), "other": {"models": buying(other_desk, "BBB").models("openai/other")}}
+    actions = Actions(tmp_path, League(tmp_path / "league", members | {"rules": {"models": {"default": "rules"}}}))
+    whole = dict.fromkeys(["install", "pull", "Run the day", "push", "site"], "success")
+    assert actions.play(DAYS[0], "start") == whole, actions.errors
+
+    other_desk.script["bull"] = Reply("down", status=500)
+    assert actions.play(DAYS[1]) == whole | {"Run the day": "failure"}, actions.errors
+    assert "other did not finish its run" in (actions.folder / "public" / "index.html").read_text()
+    assert paperfund("verify", actions.folder / "public").code == 0
+
+    del other_desk.script["bull"]
+    desk.script["manager"] = lambda _: actions.process.signal(signal.SIGKILL) or {}
+    assert actions.play(DAYS[2], killable=True) == whole | {"Run the day": "failure"}, actions.errors
+    del desk.script["manager"]
+    assert actions.play(DAYS[2]) == whole, actions.errors
+    assert [day_of(request) for request in desk.asked("bull")] == list(DAYS)  # nothing was bought twice
+
+    with serving(partial(SimpleHTTPRequestHandler, directory=actions.folder / "public")) as address:
+        verified = paperfund("verify", address, "--json").json
+    assert (verified["replayed"], verified["unsealed"]) == (9, [])
+    statuses = {
+        name: [run["status"] for run in paperfund("export", "--fund", actions.folder / "league" / name).json["runs"]]
+        for name in ("sonnet", "other", "rules")
+    }
+    assert statuses == {
+        "sonnet": ["completed"] * 3,
+        "other": ["completed", "failed", "completed"],
+        "rules": ["completed"] * 3,
+    }
+    assert not git(actions.folder, "status", "--porcelain")
+
+
+def test_init_writes_a_league_whose_workflow_takes_one_secret_for_each_provider(tmp_path):
+    models = "anthropic/claude-sonnet-5-5,anthropic/claude-haiku-5-5,openai/gpt-5"
+    said = paperfund("init", tmp_path, "--league", models, "--github", "--from-git", f"{ADDRESS}@v1").out
+    assert re.findall(r"gh secret set (\w+)", said) == ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
+    assert (tmp_path / WORKFLOW_FILE).read_text().count("_API_KEY }}") == 2
+    table = paperfund("league", "--fund", tmp_path, "--json").json
+    assert [row["name"] for row in table["members"]] == ["claude-sonnet-5-5", "claude-haiku-5-5", "gpt-5"]
+    assert [row["model"] for row in table["members"]] == models.split(",")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [(["sonnet,haiku"], "provider/model"), (["rules"], "needs a model"), (["a/b", "--model", "a/c"], "leave out")],
+)
+def test_init_refuses_a_bad_league_before_writing(tmp_path, words, said):
+    assert said in paperfund("init", tmp_path, "--league", *words).err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("remote", "url", "repository"),
+    [
+        ("git@github.com:Me/my.fund.git", "https://me.github.io/my.fund/", "https://github.com/Me/my.fund.git"),
+        ("https://x:token@github.com/me/me.github.io", "https://me.github.io/", "https://github.com/me/me.github.io"),
+        ("https://example.invalid/me/fund.git", None, None),
+    ],
+)
+def test_init_fills_in_the_addresses_of_a_github_clone_and_not_of_one_around_it(tmp_path, remote, url, repository):
+    git(tmp_path, "init")
+    git(tmp_path, "remote", "add", "origin", remote)
+    for folder, expected in ((tmp_path, (url, repository)), (tmp_path / "inside", (None, None))):
+        assert paperfund("init", folder, "--github", "--from-git", f"{ADDRESS}@v1").code == 0
+        publish = load_settings(folder).file.publish
+        assert (publish.url, publish.repository) == expected
+
+
+def test_init_refuses_data_that_the_runner_cannot_read(tmp_path):
+    fund, github = Fund(tmp_path / "old"), ("--github", "--from-git", f"{ADDRESS}@v1")
+    result = paperfund("init", tmp_path / "new", "--data", fund.folder / "data", *github)
+    assert (result.code, "could not read" in result.err, (tmp_path / "new").exists()) == (2, True, False)
+    fund.configure(data={"path": str(fund.folder / "data")})
+    assert 'set [data] path = "data"' in paperfund("init", fund.folder, *github).err
+    fund.configure(data={"path": "data"})
+    fund.write(".gitignore", "*.csv\n")
+    git(fund.folder, "init")
+    assert "git ignores it" in paperfund("init", fund.folder, *github).err
+    assert not (fund.folder / WORKFLOW_FILE).exists()

@@ -6,7 +6,7 @@ from typing import Any
 
 from paperfund.cli.output.terminal import plural, print_json, say, table
 from paperfund.fund.money import plain_dollars
-from paperfund.stores.fund.calls import GROUPINGS, StoredAttempt, Total, total, totals_by
+from paperfund.stores.fund.calls import GROUPINGS, StoredAttempt, Total, is_recording, total, totals_by
 from paperfund.stores.fund.record import Record
 
 _DAYS_SHOWN = 20
@@ -22,6 +22,9 @@ def print_costs(record: Record, as_json: bool) -> None:
         return
     if not attempts:
         say("No model has been called, so nothing has been spent.")
+        return
+    if is_recording(attempts):
+        say(f"Its {len(attempts):,} replies were played from a recording, whose cost was not measured.")
         return
     say(
         f"${whole.cost_micros / 1e6:,.4f} in {plural(whole.requests, 'request')}; ${month / 1e6:,.4f} this month",

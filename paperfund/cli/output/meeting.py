@@ -15,6 +15,7 @@ from paperfund.fund.decisions.theses import in_words
 from paperfund.fund.money import plain_amount, plain_dollars, show_money
 from paperfund.fund.runs import Fetched, Run, Settlement
 from paperfund.site.export import fill_as_json
+from paperfund.stores.fund.calls import is_recording
 from paperfund.stores.fund.journal import Day, read_day
 from paperfund.stores.fund.record import Record
 
@@ -63,8 +64,8 @@ def _print_ending(day: Day) -> None:
         say(f"Claims blocked: {counts}; {sum(count.withheld for count in day.blocks)} not repaired.", "yellow")
     for test in day.audit:
         outcome = f"caught {test.caught} of the {test.planted} false texts that were planted to test it"
-        say(f"Audited by {test.model}, which {outcome}.", "dim" if test.passed else "yellow")
-    if day.attempts:
+        say(f"Audited by {byline(test.model)}, which {outcome}.", "dim" if test.passed else "yellow")
+    if day.attempts and not is_recording(day.attempts):
         tokens = sum(attempt.input_tokens + attempt.output_tokens for attempt in day.attempts)
         cost = sum(attempt.cost_micros for attempt in day.attempts) / 1e6
         say(f"{plural(len(day.attempts), 'model request')}, {tokens:,} tokens, ${cost:.4f}", "dim")

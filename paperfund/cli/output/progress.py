@@ -42,11 +42,12 @@ def progress(total: int | None = None) -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def stoppable(context: "Context") -> Iterator[None]:
+def stoppable(*contexts: "Context") -> Iterator[None]:
     def stop(number: int, frame: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second signal ends the process, which is safe too
-        context.stopping.set()
-        Thread(target=context.stop).start()  # the interrupted code may hold a lock that this needs
+        for context in contexts:
+            context.stopping.set()
+            Thread(target=context.stop).start()  # the interrupted code may hold a lock that this needs
 
     earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

@@ -14,10 +14,13 @@ from rich.table import Table
 from rich.text import Text
 
 from paperfund.fund.decisions.meeting import Passage
+from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.money import Cents, from_cents, show_money
+from paperfund.gateway.errors import ModelError, ModelSetupError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH = 100
+_BadPath = FileExistsError | FileNotFoundError | IsADirectoryError | NotADirectoryError
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -48,6 +51,20 @@ def note(words: str) -> None:
 
 def complain(words: str) -> None:
     console(stderr=True).print(text(words, "red"), soft_wrap=True)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, FundError | ModelError | ModelSetupError):
+        return str(error)
+    if isinstance(error, _BadPath):
+        return f"{error.filename} cannot be used there: {error.strerror}. Check the path."
+    if isinstance(error, OSError):
+        return f"Could not use {error.filename or 'a file'}: {error.strerror}. Check permissions and free space."
+    return f"An unexpected {type(error).__name__} stopped the command. Run it again with --debug to see where."
+
+
+def is_bad_input(error: Exception) -> bool:
+    return isinstance(error, BadInput | ModelSetupError | _BadPath)
 
 
 def print_json(value: object) -> None:

@@ -18,6 +18,7 @@ DEBATERS: tuple[Role, ...] = ("bull", "bear")
 ROLES: tuple[Role, ...] = (*ANALYSTS, *DEBATERS, "manager")
 AUDIT = "audit"  # the role that reads the others' views
 UNAUDITED = "unaudited"  # why a view is withheld when the auditor failed its own test
+RECORDING = "recording/claude"  # the author of the recorded demo's replies
 _CUSTOM_PREFIX = "own code"
 LETTER = "letter"  # the role that writes it
 
@@ -31,8 +32,8 @@ def role_title(role: Role) -> str:
 
 
 def byline(author: str) -> str:
-    """The author as shown to readers, so that the rules are never taken for a model."""
-    return "rules, no model" if author == RULES else author
+    """The author as shown to readers, so that the rules are never taken for a model, nor a recording for a call."""
+    return {RULES: "rules, no model", RECORDING: "a recording of Claude"}.get(author, author)
 
 
 def custom_author(name: str) -> str:

@@ -82,4 +82,4 @@ def open_recaller(
     """`folder` is where the record lives, which for a backtest is not where its notes do."""
     section = settings.file.memory
     with closing(open_index(settings, secrets, folder)) as index:
-        yield Recaller(record, index, settings.folder / section.notes, section.items if searchable else 0)
+        yield Recaller(record, index, settings.home / section.notes, section.items if searchable else 0)

@@ -16,8 +16,8 @@ from paperfund.stores.fund.rows import PlainRow, add_rows, key_of, rows_of, run_
 
 FORMAT = 2
 
-_FUND_FILE = "fund.jsonl"  # the format, and what belongs to no run
-_RUN_FILES = "????-??-??.jsonl"
+FUND_FILE = "fund.jsonl"  # the format, and what belongs to no run
+RUN_FILES = "????-??-??.jsonl"
 _HEADERS = [json.dumps({"paperfund_backup": number}).encode() for number in range(1, FORMAT + 1)]
 _HASH_KEY = "lines_above"  # the key, in a sealed run's last line, for the hash of the other lines
 _REPAIR_ADVICE = "Fetch that file again; or, if the fund verifies, delete the file and back up again."
@@ -27,9 +27,9 @@ _MUTABLE = ("runs", "attempts", "flags")
 def back_up(record: Record, folder: Path) -> int:
     """Returns how many files were written. Nothing is written over another fund's backup, or a later one."""
     digests = record.runs.digests()
-    if (folder / _FUND_FILE).exists():
+    if (folder / FUND_FILE).exists():
         _check_format(folder)
-    if extra := sorted({path.stem for path in folder.glob(_RUN_FILES)} - set(digests)):
+    if extra := sorted({path.stem for path in folder.glob(RUN_FILES)} - set(digests)):
         raise _conflict(folder, extra[0])
     incomplete = (run_id for run_id, digest in digests.items() if not (digest and _is_complete(record, folder, run_id)))
     due: list[str | None] = [None, *incomplete]
@@ -51,8 +51,8 @@ def back_up(record: Record, folder: Path) -> int:
 
 def restore(folder: Path, fund: Path) -> list[Path]:
     """Returns the sealed files that no longer have the lines that they were written with."""
-    if not (folder / _FUND_FILE).is_file():
-        raise BadInput(f"{folder} has no {_FUND_FILE}. Name a folder that `paperfund backup` wrote.")
+    if not (folder / FUND_FILE).is_file():
+        raise BadInput(f"{folder} has no {FUND_FILE}. Name a folder that `paperfund backup` wrote.")
     _check_format(folder)
     fund.mkdir(parents=True, exist_ok=True)
     with writer_lock(fund):
@@ -70,12 +70,12 @@ def restore(folder: Path, fund: Path) -> list[Path]:
             with closing(Database(partial, writable=True)) as database:
                 SCHEMA.prepare(database)
                 with database.one_commit():
-                    for path in [folder / _FUND_FILE, *sorted(folder.glob(_RUN_FILES))]:
+                    for path in [folder / FUND_FILE, *sorted(folder.glob(RUN_FILES))]:
                         _load(database, path)
             partial.replace(fund / DATABASE_FILE)
         finally:
             partial.unlink(missing_ok=True)
-    return [path for path in sorted(folder.glob(_RUN_FILES)) if _is_changed(path.read_bytes().splitlines())]
+    return [path for path in sorted(folder.glob(RUN_FILES)) if _is_changed(path.read_bytes().splitlines())]
 
 
 def _load(database: Database, path: Path) -> None:
@@ -127,7 +127,7 @@ def _read(path: Path) -> dict[tuple[object, ...], PlainRow]:
     rows = {}
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
-            if line.strip() and not (number == 1 and path.name == _FUND_FILE):
+            if line.strip() and not (number == 1 and path.name == FUND_FILE):
                 try:
                     values = json.loads(line)
                     values.pop(_HASH_KEY, None)
@@ -147,13 +147,13 @@ def _is_complete(record: Record, folder: Path, run_id: str) -> bool:
 
 
 def _check_format(folder: Path) -> None:
-    with (folder / _FUND_FILE).open(encoding="utf-8-sig", errors="replace") as file:
+    with (folder / FUND_FILE).open(encoding="utf-8-sig", errors="replace") as file:
         if file.readline().strip().encode() not in _HEADERS:
             raise BadInput(f"{folder} is not a backup that this version can read. If it is a newer one's, upgrade.")
 
 
 def _path(folder: Path, run_id: str | None) -> Path:
-    return folder / (f"{run_id}.jsonl" if run_id else _FUND_FILE)
+    return folder / (f"{run_id}.jsonl" if run_id else FUND_FILE)
 
 
 def _conflict(folder: Path, name: str) -> BadInput:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, func, select
 
+from paperfund.fund.decisions.meeting import RECORDING
 from paperfund.gateway.calls import AttemptOutcome, AuthoredReply, CallKey, Spend, Usage
 from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
@@ -106,6 +107,10 @@ GROUPINGS: dict[str, Callable[[StoredAttempt], str]] = {
     "role": lambda attempt: attempt.role,
     "model": lambda attempt: attempt.model,
 }
+
+
+def is_recording(attempts: Iterable[StoredAttempt]) -> bool:
+    return {attempt.model for attempt in attempts} == {RECORDING}
 
 
 def total(attempts: Iterable[StoredAttempt]) -> Total:

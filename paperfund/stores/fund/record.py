@@ -66,7 +66,8 @@ class Record:
 
 
 def require_fund(folder: Path) -> None:
-    if not any((folder / name).is_file() for name in (DATABASE_FILE, "fund.toml")):
+    home = folder.parent.parent if folder.parent.name == "league" else folder  # a member that has yet to run
+    if not any(path.is_file() for path in (folder / DATABASE_FILE, folder / "fund.toml", home / "fund.toml")):
         raise BadInput(f"There is no fund in {folder}. Pass --fund DIR, or make one with `paperfund init`.")
 
 

@@ -69,6 +69,10 @@ class Runs:
         rows = self._database.execute(select(runs.c.run_id, runs.c.digest).order_by(runs.c.run_id))
         return {row.run_id: row.digest for row in rows}
 
+    def live_days(self) -> list[date]:
+        rows = self._database.execute(select(runs.c.run_id).where(runs.c.mode == "live"))
+        return [date.fromisoformat(row.run_id) for row in rows]
+
     def digest_formats(self) -> dict[str, int]:
         """By run_id, oldest first."""
         rows = self._database.execute(select(runs.c.run_id, runs.c.digest_format).order_by(runs.c.run_id))

@@ -1,0 +1,1 @@
+"""Runs, backtests and backs up every member of a league."""
