@@ -110,7 +110,10 @@ def with_league(choices: Choices, models: Sequence[str]) -> Choices:
             raise BadInput(
                 f'--league has {model!r}. Write "provider/model", such as {DEFAULT_MODEL}, or "rules".'
             ) from None
-        stem = re.sub(r"[^a-z0-9]+", "-", model.rpartition("/")[2].lower()).strip("-")[:36] or "member"
+        stem = (
+            re.sub(r"[^a-z0-9]+", "-", model.rpartition("/")[2].lower().removeprefix("claude-")).strip("-")[:36]
+            or "member"
+        )
         name = next(name for number in count(1) if (name := stem + f"-{number}" * (number > 1)) not in tables)
         budgets = _budgets(model)
         monthly += budgets.pop("budget_per_month", float(defaults.budget_per_month)) * (

@@ -1,6 +1,6 @@
 """What the front page and a shared link say first: the headline, and what the fund is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from paperfund.fund.decisions.meeting import RECORDING, RULES, is_custom_author
@@ -43,10 +43,23 @@ def introduction(mandate: Mandate, benchmark: str, author: str | None) -> Introd
         who = f"A language model, {author}, decides"
     if not (strategy := " ".join(mandate.strategy.split())):
         return Introduction(what, f"{who}, within fixed limits and with no strategy from its owner.", shortened=False)
-    if shortened := len(strategy) > _STRATEGY_SHOWN:
+    return Introduction(
+        what, f"{who}, within fixed limits and on this strategy: {_quoted(strategy)}", len(strategy) > _STRATEGY_SHOWN
+    )
+
+
+def league_strategy(mandates: Sequence[Mandate]) -> str:
+    """What the members that models run were told."""
+    if len(strategies := {" ".join(mandate.strategy.split()) for mandate in mandates}) != 1:
+        return "Each model\N{RIGHT SINGLE QUOTATION MARK}s strategy is on its own site." * bool(strategies)
+    strategy = strategies.pop()
+    return f"Each model has this strategy: {_quoted(strategy)}" if strategy else "No model was given a strategy."
+
+
+def _quoted(strategy: str) -> str:
+    if len(strategy) > _STRATEGY_SHOWN:
         strategy = strategy[:_STRATEGY_SHOWN].rsplit(" ", 1)[0].rstrip(".,;:") + "…"
-    stop = "" if strategy.endswith((".", "!", "?", "…")) else "."
-    return Introduction(what, f"{who}, within fixed limits and on this strategy: “{strategy}”{stop}", shortened)
+    return f"“{strategy}”" + ("" if strategy.endswith((".", "!", "?", "…")) else ".")
 
 
 def headline(

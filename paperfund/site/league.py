@@ -8,7 +8,9 @@ from paperfund.audit.public_record import league_index
 from paperfund.experiments import league_sections
 from paperfund.experiments.league import LeagueTable, MemberRecord
 from paperfund.experiments.report_sections import show_cost
+from paperfund.fund.decisions.meeting import is_model
 from paperfund.fund.errors import FundError
+from paperfund.fund.market_data import Company
 from paperfund.scoring.ranking import PLACES
 from paperfund.scoring.training_cutoff import HINDSIGHT_WORDS
 from paperfund.settings.league import LEAGUE_FOLDER
@@ -16,6 +18,7 @@ from paperfund.settings.sections import PublishSection
 from paperfund.site import formats, meanings
 from paperfund.site.charts import Line, time_chart
 from paperfund.site.disagreements import league_days
+from paperfund.site.introduction import league_strategy
 from paperfund.site.pages import Content, pages, static_files, template_environment
 from paperfund.site.preview import PREVIEW_FILE, preview
 from paperfund.stores.fund.record import read_record
@@ -53,6 +56,7 @@ def league_pages(table: LeagueTable, publish: PublishSection, complain: Callable
     yield page("journal.html", "league/journal.html", journal=journal[::-1])
     yield page("feed.xml", "league/feed.xml", journal=journal[::-1][:_FEED_ENTRIES], began=journal[0][0])
 
+    models = [record for record in shown.values() if not record.member.has_left and is_model(record.model)]
     lines = _lines(table, mandate.benchmark)
     with read_record(next(iter(shown.values())).member.folder) as stored:
         company = stored.inputs.companies().get(mandate.benchmark)
@@ -60,8 +64,9 @@ def league_pages(table: LeagueTable, publish: PublishSection, complain: Callable
         "index.html",
         "league/front.html",
         latest=latest,
+        strategy=league_strategy([record.last.terms.mandate for record in models if record.last]),
         chart=time_chart("Return over the shared days", table.ranking.days, lines, formats.change) if lines else None,
-        benchmark_words=meanings.benchmark_words(company) if company else mandate.benchmark,
+        benchmark_words=meanings.benchmark_words(company or Company(mandate.benchmark, mandate.benchmark)),
         words=league_sections,
         places=PLACES,
         show_cost=show_cost,

@@ -270,7 +270,7 @@ def test_init_writes_a_league_whose_workflow_takes_one_secret_for_each_provider(
     assert re.findall(r"gh secret set (\w+)", said) == ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
     assert (tmp_path / WORKFLOW_FILE).read_text().count("_API_KEY }}") == 2
     table = paperfund("league", "--fund", tmp_path, "--json").json
-    assert [row["name"] for row in table["members"]] == ["claude-sonnet-5-5", "claude-haiku-5-5", "gpt-5"]
+    assert [row["name"] for row in table["members"]] == ["sonnet-5-5", "haiku-5-5", "gpt-5"]
     assert [row["model"] for row in table["members"]] == models.split(",")
 
 

@@ -36,10 +36,10 @@ def print_league(folder: Path, as_json: bool) -> None:
         say(HINDSIGHT_WORDS[label], "yellow")
     say(league.ranking.headline + (f" {plural(len(days), 'shared day')}, {days[0]} to {days[-1]}." if days else ""))
     say()
-    table(standings.headings, standings.rows)
+    table([heading.replace(" ", "\n", 1) for heading in standings.headings], standings.rows)
     say()
-    authors = "; ".join(f"{each.name}, {words.decided_by(each)}" for each in league.standings)
-    for remark in (f"Decided by: {authors}.", *standings.notes):
+    authors = ", ".join(f"{each.name} ({words.decided_by(each)})" for each in league.standings)
+    for remark in (f"Members: {authors}.", *standings.notes):
         paragraph(text(remark, "dim"))
     for notice in words.notices(league):
         paragraph(text(notice, "yellow"))
