@@ -6,6 +6,7 @@ from paperfund.experiments.league import LeagueTable, MemberRecord, Standing
 from paperfund.experiments.report_sections import RESULT_HEADINGS, Section, result_cells
 from paperfund.fund.decisions.meeting import RULES, byline, is_custom_author, is_model
 from paperfund.fund.mandate import FORECAST_DAYS
+from paperfund.scoring.calibration import COIN_BRIER_SCORE
 from paperfund.scoring.luck import DAYS_FOR_A_VERDICT
 from paperfund.scoring.ranking import BENCHMARK, PLACES, Gap
 
@@ -72,7 +73,7 @@ def calibration_note(table: LeagueTable) -> str:
     return (
         f"Forecast error is the Brier score, on the {table.common_forecasts:,} forecasts that every member made of "
         "whether a stock would beat the benchmark. Lower is better, and a coin scores 0.25."
-    )
+    ) + " None did better than that." * all((row.brier_score or 1) >= COIN_BRIER_SCORE for row in table.standings)
 
 
 def leaders_gaps(table: LeagueTable) -> list[Gap]:
@@ -101,7 +102,7 @@ def who_decides(table: LeagueTable) -> str:
     counts = {
         "a language model" if models == 1 else "language models": models,
         "the owner's own code": sum(map(is_custom_author, authors)),
-        "fixed rules" + ", as a baseline" * (rules == 1): rules,
+        "fixed rules that buy rising stocks": rules,
     }
     parts = [f"{count} {'is' if count == 1 else 'are'} run by {who}" for who, count in counts.items() if count]
     return f"Of these, {' and '.join(parts)}."

@@ -11,7 +11,8 @@ from paperfund.site.formats import long_date
 
 _MAX_POINTS = 520  # about as many as a chart has pixels to tell apart
 _DATE_TICKS = 6
-_LABEL_HEIGHT = 14  # two lines of text, as a percentage of the lowest plot
+_LABEL_HEIGHT, _WRAPPED_LABEL_HEIGHT = 14, 20  # two lines of text and three, as percentages of the lowest plot
+_LONGEST_UNWRAPPED = 9  # characters, on a phone
 _WHOLE = re.compile(r"\.0+(?!\d)")
 
 
@@ -81,8 +82,9 @@ def time_chart(
 
     named = [(line.name, line.style, show(line.values[-1]), y(line.values[-1])) for line in lines]
     if area and area[0].name:
-        named.append((area[0].name, "band", "", y(area[0].values[-1])))
-    places = spread([end for *_, end in named], _LABEL_HEIGHT)
+        named.append((area[0].name, "band", "", y((area[0].values[-1] + area[1].values[-1]) / 2)))
+    wraps = any(len(line.name) > _LONGEST_UNWRAPPED for line in lines)
+    places = spread([end for *_, end in named], _WRAPPED_LABEL_HEIGHT if wraps else _LABEL_HEIGHT)
     readings = [[x(p), long_date(days[p]), *(show(line.values[p]) for line in lines)] for p in kept]
     return Chart(
         description,

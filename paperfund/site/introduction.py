@@ -36,7 +36,7 @@ def introduction(mandate: Mandate, benchmark: str, author: str | None) -> Introd
     if author is None:
         who = "Its first decision is still to be made"
     elif author == RECORDING:
-        who = "A recording of a language model, Claude, decides"
+        who = "Its decisions are a recording of what a language model, Claude, replied"
     elif is_custom_author(author):
         who = "A program that its owner wrote decides"
     else:
