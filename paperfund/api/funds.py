@@ -24,6 +24,7 @@ from paperfund.graph.extensions import Analyst, Desk, Extensions, Signal
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
 from paperfund.market.custom import MarketSource
+from paperfund.ops.carry_over import carry_over, require_one_history
 from paperfund.scoring.scorecard import scorecard
 from paperfund.settings.league import require_one_fund
 from paperfund.settings.loader import Settings, load_settings
@@ -45,6 +46,7 @@ def open_fund(
     """`settings` overrides those of fund.toml, as in `{"desk": {"debate_rounds": 0}}`."""
     require_fund(Path(folder))
     require_one_fund(Path(folder))
+    carry_over(Path(folder))
     return Fund(Path(folder), Extensions(signals, analysts, desk, source), settings or {})
 
 
@@ -60,6 +62,7 @@ class Fund:
         """The cycle for that day, or for the latest closed one. Returns its run_id."""
         asked = None if day is None else _day(day)
         with _as_bad_input(), nullcontext() if asked else alerting_on_refusal(self.folder, _log.warning):
+            require_one_history(self.folder)
             setup = RunSetup(self._settings(allow_model_errors=True), asked, extensions=self._extensions)
             asked = asked or setup.latest_day()
             setup.check(asked, allow_model_errors=True)

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 from paperfund.audit.checker import RunningTotals, Verification
 from paperfund.audit.front_page import PageFigures, is_day, kind_of
+from paperfund.audit.links import Mismatch
 from paperfund.audit.published_facts import shows
+from paperfund.scoring.performance import ReturnAndRisk
 from paperfund.scoring.ranking import PLACES, Track, rank
 
 _COUNTS = ("checked", "replayed", "unchained", "letters", "live_decisions", "timestamped")
@@ -34,13 +37,13 @@ def check_league_page(html: str, members: Mapping[str, RunningTotals], others_tr
     ranking = rank({name: Track(each.navs, each.benchmark) for name, each in members.items()}, others_tried)
     page.check("headline", ranking.headline.__eq__)
     page.check("count of shared days", f"{len(ranking.days):,}".__eq__, ranking.days)
-    for name, result in ranking.results.items():
-        page.check(f"return of {name}", partial(shows, value=result.total_return))
-        page.check(f"worst fall of {name}", partial(shows, value=result.max_drawdown))
-        page.check(f"verdict of {name}", PLACES[ranking.place(name)].__eq__)
-    for figure in page.found:  # a row with no record behind it can have no return
-        if figure.startswith("return of ") and figure.removeprefix("return of ") not in ranking.results:
-            page.check(figure, "\N{EN DASH}".__eq__)
+    page.check("finding", ranking.finding.__eq__)
+    columns = (map(str.strip, page.found.get(name, [])) for name in ("member", "return", "worst fall", "verdict"))
+    rows = list(zip_longest(*columns, fillvalue=""))
+    for row, ranked in zip_longest(rows, ranking.results.items()):
+        name, result = ranked or (row[0], None)
+        if not row or row[0] != name or not _is_right(row, result, PLACES[ranking.place(name)]):
+            raise Mismatch(f"the row of {name[:40]} in its table is not the record's")
     if ranking.benchmark:
         page.check("benchmark return", partial(shows, value=ranking.benchmark.total_return))
     if members:
@@ -49,3 +52,10 @@ def check_league_page(html: str, members: Mapping[str, RunningTotals], others_tr
         page.check("last day", partial(is_day, latest.last.day))
         page.check("kind of league", lambda text: text.lower().startswith(kind_of(latest)))
         page.check("count of simulated days", f"{simulated:,}".__eq__, simulated and kind_of(latest) == "live")
+
+
+def _is_right(row: tuple[str, ...], result: ReturnAndRisk | None, place: str) -> bool:
+    _, gain, fall, verdict = row
+    if not result:  # a member that is not ranked has no figures
+        return (gain, fall, verdict) == ("\N{EN DASH}", "\N{EN DASH}", place)
+    return shows(gain, result.total_return) and shows(fall, result.max_drawdown) and verdict == place

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from paperfund.cli.output.terminal import note
 from paperfund.fund.errors import BadInput
 
 
@@ -15,13 +16,18 @@ def _one_fund(folder: Path) -> Path:
     from paperfund.settings.league import require_one_fund
 
     require_one_fund(folder)
-    return folder
+    return _fund_or_league(folder)
 
 
 def _fund_or_league(folder: Path) -> Path:
-    from paperfund.settings.league import require_known_member
+    from paperfund.settings.league import current_members, home_of, require_known_member
 
     require_known_member(folder)
+    if current_members(home_of(folder)):
+        from paperfund.ops.carry_over import carry_over
+
+        if heir := carry_over(folder):
+            note(f"The fund's record so far was copied to the member {heir}, and goes on there.")
     return folder
 
 

@@ -1,6 +1,6 @@
 """`paperfund run` and `resume`."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ import typer
 
 from paperfund.cli.options import HERE, FundOrLeague, Json, parse_day
 from paperfund.cli.output.terminal import command, complain, note
-from paperfund.fund.errors import FundError
+from paperfund.fund.errors import BadInput, FundError
 
 _DRY_RUN = "This was a dry run: no order was placed, and only its spend was recorded."
 
@@ -32,15 +32,25 @@ def resume(
 ) -> None:
     """Finish a run that was killed or failed. Nothing that it had done is done again."""
     from paperfund.cli.show import find_run
-    from paperfund.settings.league import members_of, stored_members
+    from paperfund.settings.league import members_of
     from paperfund.stores.fund.record import read_record
 
-    *others, last = (members_of(fund) and stored_members(fund)) or [fund]
-    for folder in (*others, last):
-        with nullcontext() if folder == last else suppress(FundError), read_record(folder) as record:
+    if members := members_of(fund):
+        day = parse_day(run_id)
+        if not any(_has_run(member.folder, day) for member in members):
+            raise BadInput(f"No member has a run {run_id}. See the last of each with: {command('league', fund)}")
+    else:
+        with read_record(fund) as record:
             day = find_run(record, run_id).day
-            break
     _run(fund, day, as_json)
+
+
+def _has_run(folder: Path, day: date) -> bool:
+    from paperfund.stores.fund.record import read_record
+
+    with suppress(FundError), read_record(folder) as record:
+        return record.runs.get(day.isoformat()) is not None
+    return False
 
 
 def _run(fund: Path, day: date | None, as_json: bool, dry_run: bool = False) -> None:
@@ -87,8 +97,6 @@ def _run_league(folder: Path, day: date | None, as_json: bool, dry_run: bool) ->
     from paperfund.site.publisher import publish_league
 
     league = LeagueRun(folder, day, dry_run, complain, partial(command, fund=folder))
-    if league.heir:
-        note(f"The fund's record so far was copied to {league.heir}, and goes on there.")
     with league.open() as contexts, stoppable(*contexts.values()):
         with progress() as advance:
             for context in contexts.values():

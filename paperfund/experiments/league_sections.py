@@ -7,23 +7,7 @@ from paperfund.experiments.report_sections import RESULT_HEADINGS, Section, resu
 from paperfund.fund.decisions.meeting import RULES, byline, is_custom_author, is_model
 from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.scoring.calibration import COIN_BRIER_SCORE
-from paperfund.scoring.luck import DAYS_FOR_A_VERDICT
 from paperfund.scoring.ranking import BENCHMARK, PLACES, Gap
-
-
-def findings(table: LeagueTable) -> list[str]:
-    """Which differences are more than luck, if any."""
-    gaps = table.ranking.gaps
-    if not any(gap.difference.low is not None for gap in gaps):
-        most = max((gap.days for gap in gaps), default=0)
-        return [f"Telling a lead from luck takes {DAYS_FOR_A_VERDICT} shared trading days, and there are {most}."]
-    clear = [f"{gap.ahead} is ahead of {gap.behind}" for gap in gaps if gap.difference.is_clear]
-    if not clear:
-        return ["Every difference, between members or from the benchmark, could be luck."]
-    return [
-        f"More than luck explains: {'; '.join(clear)}. Any other difference could be luck.",
-        "That need not be skill: holding more cash, or riskier stocks, can also open a lasting gap.",
-    ]
 
 
 def notices(table: LeagueTable) -> Iterator[str]:
@@ -39,7 +23,8 @@ def notices(table: LeagueTable) -> Iterator[str]:
         elif not (record.track.navs and record.last and latest):
             yield f"{name} has not started."
         elif (end := max(record.track.navs)) < latest.day:
-            yield f"{name} has no close after {end}, so the table ends there."
+            result = "the table ends there" if name in table.ranking.results else "it is not ranked"
+            yield f"{name} has no close after {end}, so {result}."
         elif record.last.status != "completed":
             yield f"{name} did not finish its run of {record.last.day}, so it holds what it had."
         elif record.is_halted:
@@ -93,7 +78,7 @@ def method_note(table: LeagueTable) -> str:
 
 
 def decided_by(standing: Standing) -> str:
-    return " and ".join(map(byline, standing.decided_by or [standing.model]))
+    return " and ".join(map(byline, standing.decided_by or [standing.model])) or "not known"
 
 
 def who_decides(table: LeagueTable) -> str:

@@ -17,7 +17,7 @@ from paperfund.fund.validation import Location, explain
 from paperfund.settings.league import SETTINGS_FILE, home_of
 from paperfund.settings.loader import Settings, load_settings
 from paperfund.settings.sections import Count, Number
-from paperfund.settings.variants import SAME_DATA, check_names, dotted
+from paperfund.settings.variants import SAME_DATA, dotted, name_fault
 from paperfund.tabular.text import read_text
 
 MAX_BACKTESTS = 200
@@ -76,7 +76,9 @@ def read_plan(path: Path) -> ExperimentPlan:
     if not (home_of(folder) / SETTINGS_FILE).is_file():
         raise BadInput(f"{path}: fund leads to {folder}, which has no {SETTINGS_FILE}. Name the base fund's folder.")
     base = load_settings(folder)
-    check_names(file.variants, path, "variants")
+    for number, name in enumerate(file.variants):
+        if fault := name_fault(name, list(file.variants)[:number]):
+            raise BadInput(f"{path}: [variants.{name}] {fault}")
     variants = tuple(_variant(base, name, overrides, path) for name, overrides in file.variants.items())
     budget = base.file.models.budget_per_month if file.budget is None else file.budget
     return ExperimentPlan(

@@ -13,9 +13,10 @@ from paperfund.gateway.budget import Budget
 from paperfund.gateway.providers.catalog import look_up
 from paperfund.settings.league import current_members, stored_members
 from paperfund.settings.loader import Settings, load_settings
-from paperfund.stores.fund.record import DATABASE_FILE, Clock, read_record
+from paperfund.stores.fund.record import Clock, read_record
 
 _INPUT_TOKENS_PER_OUTPUT = 3
+_BEFORE_THE_LEAGUE = "the fund itself"  # whose probes and dry runs count too. No member's name has a space
 
 
 def monthly_budget(settings: Settings, clock: Clock) -> Budget:
@@ -40,23 +41,24 @@ def shares(whole: int, needs: Mapping[str, Fraction], spent: Mapping[str, int]) 
 
 
 def daily_needs(league: Path) -> dict[str, Fraction]:
-    """What a day costs each member, relative to the others. One whose settings cannot be read calls no model."""
-    needs = {}
-    for member in current_members(league):
+    """What a day costs each member, relative to the others."""
+    needs, members = {}, current_members(league)
+    for member in members:
         with suppress(FundError):
             needs[member.name] = _daily_need(load_settings(member.folder))
-    return needs
+    paying = [need for need in needs.values() if need]
+    usual = sum(paying, Fraction()) / max(len(paying), 1)  # is kept for a member whose settings have a mistake
+    return {member.name: needs.get(member.name, usual) for member in members}
 
 
 def spent_by_member(league: Path, clock: Clock, *, this_month: bool) -> dict[str, int]:
     spent = {}
-    for folder in (*stored_members(league), *([league] if (league / DATABASE_FILE).exists() else ())):
+    for folder in (*stored_members(league), league):
         # A record that cannot be read must not hold the others. Its share stays set aside.
         with suppress(FundError), read_record(folder, clock) as record:
             if folder != league or not record.runs.last():  # a fund that ran before the league lives on in a member
-                spent["" if folder == league else folder.name] = record.calls.spend(
-                    "", this_month=this_month
-                ).period_micros
+                name = _BEFORE_THE_LEAGUE if folder == league else folder.name
+                spent[name] = record.calls.spend("", this_month=this_month).period_micros
     return spent
 
 

@@ -29,6 +29,7 @@ from paperfund.graph.data.intake import WARM_UP, Intake
 from paperfund.graph.data.sources import open_fallback, open_source
 from paperfund.graph.extensions import Extensions, load_extensions
 from paperfund.graph.league_budget import monthly_budget
+from paperfund.graph.league_history import histories, is_before_joining
 from paperfund.graph.nodes.recall import open_index, open_recaller
 from paperfund.graph.nodes.signals import SignalReader
 from paperfund.graph.runner import check_fixed_settings
@@ -73,6 +74,7 @@ class RunSetup:
         self.model_problem, self._needs_settling = settings.model_problem, is_active and not backtest
         if self.model_problem and not self._needs_settling:
             raise BadInput(self.model_problem)
+        self._is_newcomer = bool(settings.member) and not last and not backtest
         self._known_tickers = set(status.book.positions if status else ())
         if last:
             mandate = last.terms.mandate
@@ -111,6 +113,10 @@ class RunSetup:
         self.calendar.require_trading_day(day)
         if not self._needs_settling:
             require_members(self.settings.terms.mandate, day)
+        if self._is_newcomer and is_before_joining(
+            histories(self.settings.home), self.settings.member, day, self.latest_day()
+        ):
+            raise BadInput(f"{day} is in the league's past, where a newcomer would have hindsight. Run its latest day.")
         self._check_events(day)
         _ = self.signal_reader  # reads signals.csv
         if self.gateway_type is Gateway and any(route[0].name == RECORDING for route in self.routes.values()):

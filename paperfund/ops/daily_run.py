@@ -11,6 +11,7 @@ from paperfund.graph.context import Context
 from paperfund.graph.dry_run import open_dry_run
 from paperfund.graph.run_setup import RunSetup
 from paperfund.graph.runner import run_day
+from paperfund.ops.carry_over import require_one_history
 from paperfund.settings.loader import load_settings
 from paperfund.site.publisher import Publisher, alerting_on_refusal
 from paperfund.stores.fund.record import read_record
@@ -29,6 +30,7 @@ class DailyRun:
         self._dry_run, self._command = dry_run, command
         self._guard = partial(alerting_on_refusal, folder, complain) if day is None and not dry_run else nullcontext
         with self._guard():
+            require_one_history(folder)
             self.setup = setup = RunSetup(load_settings(folder, allow_model_errors=not dry_run), day)
             self.day = day or setup.latest_day()
         self.publisher = Publisher(folder, setup.settings.file.publish, setup.secrets, complain, self.resume_command)

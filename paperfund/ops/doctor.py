@@ -24,7 +24,7 @@ from paperfund.ops.health import warnings
 from paperfund.ops.init import sector_advice
 from paperfund.ops.league.side_by_side import SharedData
 from paperfund.ops.workflow import WORKFLOW_FILE, require_files_in_repository
-from paperfund.settings.league import current_members
+from paperfund.settings.league import bad_tables, current_members
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, write_record
 
@@ -43,6 +43,7 @@ class _Pong(BaseModel):
 
 def run_checks(folder: Path, probe: bool) -> Iterator[Finding]:
     members, data = current_members(folder), SharedData()
+    yield from (_problem("settings", error) for error in bad_tables(folder).values() if members)
     for member in members:
         yield from (replace(f, message=f"{member.name}: {f.message}") for f in _checks(member.folder, probe, data))
     if not members:

@@ -14,13 +14,15 @@ from paperfund.scoring.differences import Difference, growth_difference
 from paperfund.scoring.luck import DAYS_FOR_A_VERDICT
 from paperfund.scoring.performance import ReturnAndRisk, performance
 
-Place = Literal["too_early", "no_evidence", "winner", "behind"]
+Place = Literal["too_early", "no_evidence", "winner", "ahead", "behind"]
 PLACES: dict[Place, str] = {
     "too_early": "Too early",
     "no_evidence": "Could be luck",
     "winner": "Winner",
+    "ahead": "Ahead of some",
     "behind": "Clearly behind",
 }
+_DAYS_TO_CATCH_UP = 5
 BENCHMARK = "the benchmark"  # no member's name has a space
 
 
@@ -65,6 +67,20 @@ class Ranking:
             return f"{leader} leads, but it is too early to tell."
         return f"{leader} leads, but that could be luck."
 
+    @property
+    def finding(self) -> str:
+        """Which differences are more than luck, if any."""
+        if not any(gap.difference.low is not None for gap in self.gaps):
+            return (
+                f"Telling a lead from luck takes {DAYS_FOR_A_VERDICT} shared trading days, and it has {len(self.days)}."
+            )
+        if clear := [f"{gap.ahead} is ahead of {gap.behind}" for gap in self.gaps if gap.difference.is_clear]:
+            return (
+                f"More than luck explains: {'; '.join(clear)}. That need not be skill: more cash, or riskier stocks, "
+                "can also open a lasting gap. Any other difference could be luck."
+            )
+        return "Every difference, between members or from the benchmark, could be luck."
+
     def place(self, name: str) -> Place:
         gaps = [
             gap for gap in self.gaps if name in (gap.ahead, gap.behind) and BENCHMARK not in (gap.ahead, gap.behind)
@@ -73,13 +89,16 @@ class Ranking:
             return "winner"
         if any(gap.behind == name and gap.difference.is_clear for gap in gaps):
             return "behind"
+        if any(gap.difference.is_clear for gap in gaps):
+            return "ahead"
         return "no_evidence" if any(gap.difference.low is not None for gap in gaps) else "too_early"
 
 
 def rank(tracks: Mapping[str, Track], others_tried: int = 0) -> Ranking:
     """Members that have left count among the comparisons, or dropping the losers would make a winner."""
     started = {name: tracks[name] for name in sorted(tracks) if tracks[name].navs}
-    days = sorted(set.intersection(*({*track.navs} for track in started.values()))) if started else []
+    running = _running(started)
+    days = sorted(set.intersection(*({*track.navs} for track in running.values()))) if running else []
     comparisons = max(comb(len(started) + others_tried + 1, 2), 1)
     pairs = [(a, started[a].navs, b, started[b].navs) for a, b in combinations(started, 2)]
     pairs += [(name, track.navs, BENCHMARK, track.benchmark) for name, track in started.items()]
@@ -87,15 +106,23 @@ def rank(tracks: Mapping[str, Track], others_tried: int = 0) -> Ranking:
     if not days:
         return Ranking((), {}, None, comparisons, gaps, None, {})
 
-    growth = {name: _growth(track.navs, days) for name, track in started.items()}
+    growth = {name: _growth(track.navs, days) for name, track in running.items()}
     growth = dict(sorted(growth.items(), key=lambda item: -item[1][-1]))
     results = {name: performance(levels) for name, levels in growth.items()}
-    leader, *rest = results
+    leader = next(iter(results))
     beaten = {gap.behind for gap in gaps if gap.ahead == leader and gap.difference.is_clear}
     # The newest member's benchmark was bought at its first possible fill, and so has no head start on it.
-    growth[BENCHMARK] = _growth(max(started.values(), key=lambda track: min(track.navs)).benchmark, days)
-    winner = leader if rest and beaten >= {*rest} else None
+    growth[BENCHMARK] = _growth(max(running.values(), key=lambda track: min(track.navs)).benchmark, days)
+    winner = leader if len(results) > 1 and beaten >= {*started} - {leader} else None
     return Ranking(tuple(days), results, performance(growth[BENCHMARK]), comparisons, gaps, winner, growth)
+
+
+def _running(started: Mapping[str, Track]) -> dict[str, Track]:
+    """Those that have not stalled. One that has would freeze the table, or leave it no day at all."""
+    if not (days := sorted({day for track in started.values() for day in track.navs})):
+        return {}
+    needed = max(days[-_DAYS_TO_CATCH_UP:][0], *(min(track.navs) for track in started.values()))
+    return {name: track for name, track in started.items() if max(track.navs) >= needed}
 
 
 def _gap(

@@ -2,18 +2,20 @@
 
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.errors import BadInput
-from paperfund.settings.variants import SAME_DATA, dotted, is_name
+from paperfund.settings.variants import SAME_DATA, dotted, is_name, name_fault
 from paperfund.tabular.text import read_text
 
 SETTINGS_FILE = "fund.toml"
 LEAGUE_FOLDER = "league"
 MAX_MEGABYTES = 1
+MAX_MEMBERS = 20
 
 _SHARED = (
     *SAME_DATA,
@@ -34,9 +36,7 @@ class Member:
 def members_of(folder: Path) -> list[Member]:
     """In the order of fund.toml, and then those that have left. Empty if the folder holds no league."""
     stored = [each.name for each in stored_members(folder)]
-    try:
-        document = tomllib.loads(read_text(folder / SETTINGS_FILE, MAX_MEGABYTES, is_prose=True))
-    except (BadInput, OSError, tomllib.TOMLDecodeError):  # a restored league has only its records
+    if (document := _document(folder)) is None:  # a restored league has only its records
         return [Member(name, folder / LEAGUE_FOLDER / name) for name in stored]
     if not (current := overrides_by_member(document)):
         return []
@@ -66,14 +66,20 @@ def home_of(folder: Path) -> Path:
 
 def overrides_by_member(document: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     """The tables under [league]. The rules cost nothing and are the baseline, so they join where none is listed."""
-    tables = {name: table for name, table in _table(document, "league").items() if is_name(name)}
-    tables = {name: table for name, table in tables.items() if isinstance(table, Mapping)}
+    faults = _faults(document)
+    tables = {name: table for name, table in _table(document, "league").items() if name not in faults}
     base = _table(document, "models")
     if not tables or RULES in map(str.lower, tables):
         return tables
     if any(_manager({**base, **_table(table, "models")}) == RULES for table in tables.values()):
         return tables
     return tables | {RULES: {"models": dict.fromkeys(("default", *({*_DESK_MODELS} & {*base})), RULES)}}
+
+
+def bad_tables(folder: Path) -> dict[str, Exception]:
+    """What under [league] makes no member, and why. It is left out, so that it holds no other."""
+    faults = _faults(_document(folder) or {})
+    return {name: BadInput(f"{folder / SETTINGS_FILE}: [league.{name}] {fault}") for name, fault in faults.items()}
 
 
 def check_overrides(overrides: Mapping[str, Any], where: str) -> None:
@@ -96,6 +102,26 @@ def require_one_fund(folder: Path) -> None:
             f"{folder.resolve()} is a league, and this works on one fund. "
             f"Name a member's folder, as in --fund {members[0].folder}."
         )
+
+
+def _document(folder: Path) -> dict[str, Any] | None:
+    with suppress(BadInput, OSError, tomllib.TOMLDecodeError):
+        return tomllib.loads(read_text(folder / SETTINGS_FILE, MAX_MEGABYTES, is_prose=True))
+    return None
+
+
+def _faults(document: Mapping[str, Any]) -> dict[str, str]:
+    faults, earlier = {}, list[str]()
+    for name, table in _table(document, "league").items():
+        if not isinstance(table, Mapping):
+            faults[name] = "must be a table of that member's settings. Write it as a heading."
+        elif fault := name_fault(name, earlier):
+            faults[name] = fault
+        elif len(earlier) == MAX_MEMBERS:
+            faults[name] = f"is one too many: a league may have {MAX_MEMBERS} members at most."
+        else:
+            earlier.append(name)
+    return faults
 
 
 def _manager(models: Mapping[str, Any]) -> object:

@@ -22,13 +22,13 @@ from paperfund.settings.league import (
     LEAGUE_FOLDER,
     MAX_MEGABYTES,
     SETTINGS_FILE,
+    bad_tables,
     check_overrides,
     home_of,
     overrides_by_member,
 )
 from paperfund.settings.members import read_members
 from paperfund.settings.sections import FundFile, ModelsSection
-from paperfund.settings.variants import check_names
 from paperfund.tabular.text import read_text
 
 _NO_MODELS = {"models": {"default": RULES}}
@@ -78,6 +78,8 @@ def load_settings(folder: Path, *, allow_model_errors: bool = False) -> Settings
         if not allow_model_errors:
             raise
         file, problem = parse_settings(text, where, _NO_MODELS), str(error)
+    if file.league and not overrides_by_member(tomllib.loads(text)):  # or it would run as a single fund
+        raise next(iter(bad_tables(home).values()))
     return Settings(folder, file, Terms(_mandate(home, file), _prompts(home / "prompts")), text, problem, member)
 
 
@@ -89,7 +91,6 @@ def parse_settings(text: str, where: str, sections: Mapping[str, Any] | None = N
         raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from None
     except ValidationError as error:
         raise BadInput(f"{where}: {explain(error.errors(), _setting_name, _suggestion)}") from None
-    check_names(file.league, where, "league")
     if any(entry.name == RULES for entry in file.models.fallback):
         raise BadInput(
             f'{where}: [models] fallback cannot hold "{RULES}": when models fail, the fund holds. Remove it.'

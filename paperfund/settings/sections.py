@@ -30,7 +30,6 @@ from paperfund.gateway.providers.catalog import look_up
 
 DEFAULT_MODEL = "anthropic/claude-sonnet-5-5"
 MAX_UNIVERSE = 1000
-MAX_MEMBERS = 20
 
 
 def checked_ticker(text: str) -> str:
@@ -317,14 +316,6 @@ class EventSection(_Section):
         return Event(self.kind, self.ticker, self.date, self.price, self.to, self.ratio, self.amount)
 
 
-def _member_tables(league: object) -> object:
-    if not (isinstance(league, dict) and all(isinstance(table, dict) for table in league.values())):
-        raise ValueError("it must hold only a table for each member, such as [league.haiku]")
-    if len(league) > MAX_MEMBERS:
-        raise ValueError(f"it may have {MAX_MEMBERS} members at most")
-    return league
-
-
 class FundFile(_Section):
     fund: FundSection
     desk: DeskSection = DeskSection()
@@ -336,7 +327,7 @@ class FundFile(_Section):
     costs: CostsSection = CostsSection()
     publish: PublishSection = PublishSection()
     events: list[EventSection] = []
-    league: Annotated[dict[str, dict[str, Any]], BeforeValidator(_member_tables)] = {}
+    league: dict[str, Any] = {}  # each table is checked as its member is loaded
 
     def mandate(self, members: tuple[Membership, ...] = ()) -> Mandate:
         """`members` are those in the universe's file, if it is one."""

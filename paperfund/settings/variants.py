@@ -4,24 +4,17 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from paperfund.fund.errors import BadInput
-
 SAME_DATA = ("data.", "fund.calendar", "fund.currency")
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"
 
 
-def check_names(names: Collection[str], where: object, table: str) -> None:
-    """Each name is also a folder's, on file systems that ignore case too."""
-    lowered = [name.lower() for name in names]
-    if twice := [name for name in names if lowered.count(name.lower()) > 1]:
-        raise BadInput(f"{where}: [{table}.{twice[0]}] and [{table}.{twice[1]}] could share a folder. Rename one.")
-    for name in names:
-        if not is_name(name):
-            raise BadInput(
-                f"{where}: [{table}.{name}] cannot name a folder. "
-                "Use up to 40 letters, digits, hyphens and underscores."
-            )
+def name_fault(name: str, earlier: Collection[str]) -> str:
+    """Why this cannot also be a folder's name, on file systems that ignore case too. Empty if it can."""
+    if not is_name(name):
+        return "cannot name a folder. Use up to 40 letters, digits, hyphens and underscores."
+    twin = next((other for other in earlier if other.lower() == name.lower()), None)
+    return f"and {twin} could share a folder. Rename one." if twin else ""
 
 
 def is_name(name: str) -> bool:

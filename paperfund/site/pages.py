@@ -14,6 +14,7 @@ from paperfund.audit.timestamps import stamps
 from paperfund.fund.accounting.doubts import doubt_warning
 from paperfund.fund.decisions.meeting import byline, exchanges, role_title
 from paperfund.fund.decisions.theses import in_words
+from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.market_data import Company
 from paperfund.scoring import findings
 from paperfund.scoring.explanations import luck_caveats, p_value_in_words
@@ -161,6 +162,7 @@ def template_environment() -> Environment:
         "doubt_in_words": doubt_warning,
         "p_value_in_words": p_value_in_words,
         "is_recording": is_recording,
+        "forecast_days": FORECAST_DAYS,
         "terms_in": meanings.terms_in,
         "preview_file": PREVIEW_FILE,
     }

@@ -27,7 +27,8 @@ def test_the_demo_runs_from_a_built_wheel_and_says_what_it_is(demo, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     suggested = [shlex.split(line, comments=True) for line in out.partition("Try next\n")[2].splitlines()]
     # Replaying a year takes as long as making it, and tests/evals replays every kind of day.
-    assert [paperfund(*words[1:]).code for words in suggested if words[1] != "verify"] == [0] * 3
+    assert [paperfund(*words[1:]).code for words in suggested if words[1] not in ("verify", "demo")] == [0] * 3
+    assert ["paperfund", "demo", "--recorded"] in suggested  # which has a test of its own
 
 
 def test_a_demo_that_fails_says_how_to_go_on_in_words_that_a_shell_takes(tmp_path, monkeypatch):

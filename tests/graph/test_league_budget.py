@@ -34,9 +34,13 @@ def test_needs_follow_price_and_how_often_a_member_decides(tmp_path):
             "desk": desk,
         }
 
-    League(tmp_path, {"cheap": priced(1), "dear": priced(4), "weekly": priced(5, decide_every=5)})
+    League(
+        tmp_path,
+        {"cheap": priced(1), "dear": priced(4), "weekly": priced(5, decide_every=5), "typo": priced(9) | {"dsk": {}}},
+    )
     needs = daily_needs(tmp_path)
     assert (needs["dear"], needs["weekly"], needs["rules"]) == (4 * needs["cheap"], needs["cheap"], 0)
+    assert needs["typo"] == 2 * needs["cheap"]  # the mean is kept for it
 
 
 def test_the_month_caps_all_together_and_the_last_gets_as_many_days_as_the_first(tmp_path, desk):

@@ -42,7 +42,7 @@ def test_there_is_no_verdict_before_sixty_shared_days_and_older_pairs_keep_their
     tracks["m2"] = Track(*(dict(list(each.items())[-59:]) for each in (tracks["m2"].navs, tracks["m2"].benchmark)))
     ranking = rank(tracks)
     assert (len(ranking.days), ranking.winner) == (59, None)
-    assert [ranking.place(name) for name in tracks] == ["no_evidence", "behind", "too_early"]
+    assert [ranking.place(name) for name in tracks] == ["ahead", "behind", "too_early"]
     assert {(gap.ahead, gap.behind, gap.days) for gap in ranking.gaps if gap.difference.is_clear} == {
         ("m0", "m1", 250),
         ("m0", BENCHMARK, 250),
@@ -54,7 +54,11 @@ def test_members_that_have_left_widen_the_ranges():
     assert many.low < few.low < few.high < many.high
 
 
-def test_members_with_no_day_in_common_have_no_results():
-    one, other = ({date(2024, 1, day): 1.0} for day in (1, 2))
-    ranking = rank({"one": Track(one, one), "other": Track(other, other), "new": Track({}, {})})
-    assert (ranking.results, ranking.winner, ranking.place("new")) == ({}, None, "too_early")
+@pytest.mark.parametrize(("stalled_on", "joined_on", "days"), [(7, 1, 7), (5, 1, 10), (8, 9, 2)])
+def test_a_member_that_has_stalled_holds_the_table_back_for_under_five_days(stalled_on, joined_on, days):
+    def track(first, last):
+        levels = {date(2024, 1, day): 1.0 for day in range(first, last + 1)}
+        return Track(levels, levels)
+
+    ranking = rank({"stalled": track(1, stalled_on), "well": track(joined_on, 10), "new": Track({}, {})})
+    assert (len(ranking.days), "stalled" in ranking.results, ranking.place("new")) == (days, days == 7, "too_early")

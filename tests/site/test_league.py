@@ -59,10 +59,12 @@ def test_every_link_leads_somewhere_and_a_members_addresses_are_its_own(site):
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        ("index.html", 'of two">0.0%', 'of two">+2.0%', "return of two"),
-        ("index.html", 'of one">Too early', 'of one">Winner', "verdict of one"),
+        ("index.html", '"return">0.0%', '"return">+2.0%', "row of "),
+        ("index.html", '"verdict">Too early', '"verdict">Winner', "row of one"),
+        ("index.html", ">one</a></span>", ">two</a></span>", "row of one"),
+        ("index.html", "Telling a lead from luck", "It is skill", "finding"),
         ("index.html", "but it is too early to tell.</h1>", "by skill.</h1>", "headline"),
-        ("index.html", "</tbody>", '<b data-figure="return of ghost">+9%</b></tbody>', "ghost"),
+        ("index.html", "</tbody>", '<b data-figure="member">ghost</b><b data-figure="return">+9%</b></tbody>', "ghost"),
         ("record/index.jsonl", '"two", ', "", "its own hash"),
         ("league/old/record/2024-06.jsonl", '"100"', '"101"', "old: "),
     ],

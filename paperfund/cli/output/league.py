@@ -44,8 +44,7 @@ def print_league(folder: Path, as_json: bool) -> None:
     for notice in words.notices(league):
         paragraph(text(notice, "yellow"))
     say("\nCould it be luck?", "bold")
-    for finding in words.findings(league):
-        paragraph(text(finding))
+    paragraph(text(league.ranking.finding))
     if gaps := words.leaders_gaps(league):
         rows = ((gap.ahead, gap.behind, gap.days, *difference_cells(gap.difference, "+.1%")) for gap in gaps)
         table(("Ahead", "Of", ">Days", ">By", ">Could really be"), rows)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
+
+import tomlkit
 
 from paperfund.fund.errors import BadInput
 from paperfund.fund.money import from_micros
@@ -14,23 +17,23 @@ from paperfund.graph.backtest import Backtest, copy_settings
 from paperfund.graph.context import Context
 from paperfund.graph.league_budget import daily_needs, shares, spent_by_member
 from paperfund.ops.league.side_by_side import MemberErrors, SharedData, oldest_first, side_by_side
-from paperfund.settings.league import LEAGUE_FOLDER, current_members, stored_members
+from paperfund.settings.league import LEAGUE_FOLDER, SETTINGS_FILE, bad_tables, stored_members
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.record import read_record, utc_now
 
 
 class LeagueBacktest:
     def __init__(self, league: Path, first: date, last: date, out: Path, budget: Decimal | None, blind: bool) -> None:
-        self.settings, self.folder = load_settings(league), out
-        stored = _stored_budget(out)
-        self.budget = next(
-            each for each in (budget, stored, self.settings.file.models.budget_per_month) if each is not None
-        )
+        self._settings, self.folder = load_settings(league), out
+        _check_folder(out)
+        # The copy of the settings holds the whole budget, so that a resume keeps it.
+        planned = load_settings(out) if (out / SETTINGS_FILE).is_file() else self._settings
+        self.budget = planned.file.models.budget_per_month if budget is None else budget
         caps = shares(
             int(self.budget * 1_000_000), daily_needs(league), spent_by_member(out, utc_now, this_month=False)
         )
-        self.errors, self.tests, data = MemberErrors(), dict[str, Backtest](), SharedData()
-        for member in oldest_first(current_members(league)):
+        self.errors, self.tests, data = MemberErrors(bad_tables(league)), dict[str, Backtest](), SharedData()
+        for member in oldest_first(league):
             with self.errors.catching(member.name):
                 settings = load_settings(member.folder)
                 settings = settings.changed({"desk": {"blind": True}}, "--blind") if blind else settings
@@ -45,7 +48,9 @@ class LeagueBacktest:
                 with self.errors.catching(name):
                     contexts[name] = stack.enter_context(test.open())
             if contexts:
-                copy_settings(self.settings, self.folder)
+                document = tomlkit.parse(self._settings.text)
+                document.setdefault("models", tomlkit.table())["budget_per_month"] = float(self.budget)
+                copy_settings(replace(self._settings, text=tomlkit.dumps(document)), self.folder)
             yield contexts
 
     def run(self, contexts: dict[str, Context], on_day: Callable[[str, Run], None]) -> dict[str, Run]:
@@ -59,13 +64,11 @@ class LeagueBacktest:
         return side_by_side({name: partial(finish, name) for name in contexts}, self.errors)
 
 
-def _stored_budget(out: Path) -> Decimal | None:
-    """What a backtest that is being resumed was given. Anything else in the folder is refused."""
-    caps = []
-    for folder in stored_members(out):
+def _check_folder(out: Path) -> None:
+    members = stored_members(out)
+    is_occupied = out.is_file() or (not members and any(path.name != LEAGUE_FOLDER for path in out.glob("*")))
+    for folder in members:
         with read_record(folder) as record:
-            caps.append(record.flag("backtest") if record.runs.last() else record.flag("backtest") or "0")
-    is_occupied = out.is_file() or any(path.name != LEAGUE_FOLDER for path in out.glob("*"))
-    if not all(caps) or (is_occupied and not caps):
+            is_occupied |= bool(record.runs.last()) and not record.flag("backtest")
+    if is_occupied:
         raise BadInput(f"{out} holds something other than this backtest. Choose another --out.")
-    return sum(map(Decimal, caps), Decimal(0)) or None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -11,19 +10,13 @@ from paperfund.fund.analysis.observation import NEWS_WINDOW
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import FETCH, Run
 from paperfund.graph.context import Context
+from paperfund.graph.league_history import histories, is_before_joining
+from paperfund.ops.carry_over import require_one_history
 from paperfund.ops.daily_run import DailyRun
-from paperfund.ops.league.carry_over import carry_over
 from paperfund.ops.league.side_by_side import MemberErrors, SharedData, oldest_first, side_by_side
-from paperfund.settings.league import Member, current_members
+from paperfund.settings.league import bad_tables
 from paperfund.site.publisher import alerting_on_refusal
 from paperfund.stores.fund.record import read_record
-
-
-@dataclass(frozen=True)
-class _History:
-    first_day: date
-    last: Run
-    is_halted: bool
 
 
 class LeagueRun:
@@ -36,20 +29,19 @@ class LeagueRun:
         command: Callable[[str], str],
     ) -> None:
         with alerting_on_refusal(folder, complain):
-            self.heir = carry_over(folder)
-        self.errors, self.runs = MemberErrors(), dict[str, DailyRun]()
+            require_one_history(folder)
+        self.errors, self.runs = MemberErrors(bad_tables(folder)), dict[str, DailyRun]()
         self.not_yet_joined: list[str] = []
-        self._data, self._dry_run = SharedData(), dry_run
-        self._members = oldest_first(current_members(folder))
-        self._histories = {member.name: found for member in self._members if (found := _history(member))}
+        self._data = SharedData()
+        self._members, self._histories = oldest_first(folder), histories(folder)
         for member in self._members:
             with self.errors.catching(member.name):
                 daily = DailyRun(member.folder, day, dry_run, _named(member.name, complain), command)
                 self._data.join(daily.setup)
-                if self._takes_part(member.name, daily):
-                    self.runs[member.name] = daily
-                else:
+                if is_before_joining(self._histories, member.name, daily.day, daily.setup.latest_day()):
                     self.not_yet_joined.append(member.name)
+                else:
+                    self.runs[member.name] = daily
 
     @contextmanager
     def open(self) -> Iterator[dict[str, Context]]:
@@ -74,14 +66,6 @@ class LeagueRun:
             ended |= side_by_side(work, self.errors)
         return ended
 
-    def _takes_part(self, name: str, daily: DailyRun) -> bool:
-        """A newcomer never starts in the league's past, where it would have hindsight."""
-        if history := self._histories.get(name):
-            return daily.day >= history.first_day
-        lasts = [history.last for history in self._histories.values()]
-        is_past = daily.day < daily.setup.latest_day()
-        return not any(daily.day < last.day or (is_past and last.mode == "live") for last in lasts)
-
     def _cutoff(self, daily: DailyRun) -> datetime:
         """A member that comes late to the day, as after a kill, gets the cut-off and the news that the others had."""
         cutoffs = [daily.setup.clock()]
@@ -97,10 +81,3 @@ class LeagueRun:
 
 def _named(name: str, complain: Callable[[str], None]) -> Callable[[str], None]:
     return lambda words: complain(f"{name}: {words}")
-
-
-def _history(member: Member) -> _History | None:
-    with suppress(FundError), read_record(member.folder) as record:
-        if (first_day := record.runs.first_day()) and (last := record.runs.last()):
-            return _History(first_day, last, bool(record.flag("halted")))
-    return None

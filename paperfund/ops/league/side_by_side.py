@@ -1,16 +1,17 @@
 """Works on a league's members at once, on shared data. One member's error or slow model holds only that member."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from paperfund.fund.errors import FundError
+from paperfund.graph.league_history import histories
 from paperfund.market.shared import SharedSource
-from paperfund.settings.league import Member
-from paperfund.stores.fund.record import read_record
+from paperfund.settings.league import Member, current_members
 
 if TYPE_CHECKING:
     from paperfund.graph.run_setup import RunSetup
@@ -28,6 +29,8 @@ class MemberErrors(dict[str, Exception]):
         except Exception as error:
             _log.debug("%s failed.", name, exc_info=True)
             self[name] = error
+        except SystemExit:
+            self[name] = FundError("Its Python called sys.exit. Raise an error there instead.")
 
 
 class SharedData:
@@ -44,15 +47,10 @@ class SharedData:
         setup.read_from(self.source, self._fallback)
 
 
-def oldest_first(members: Iterable[Member]) -> list[Member]:
+def oldest_first(league: Path) -> list[Member]:
     """The oldest has stored the most company names and news, which its source then need not fetch."""
-
-    def first_day(member: Member) -> date:
-        with suppress(FundError), read_record(member.folder) as record:
-            return record.runs.first_day() or date.max
-        return date.max
-
-    return sorted(members, key=first_day)
+    began = {name: history.first_day for name, history in histories(league).items()}
+    return sorted(current_members(league), key=lambda member: began.get(member.name, date.max))
 
 
 def side_by_side(work: Mapping[str, Callable[[], T]], errors: MemberErrors) -> dict[str, T]:

@@ -111,8 +111,10 @@ def test_no_request_breaks_a_limit_overdraws_cash_or_unbalances_the_ledger(manda
         nav = book.nav * CENT
         assert sum(abs(trade.shares) * closes[trade.ticker] for trade in trades) <= limits.max_turnover * nav
         planned = {order.ticker: order.signed_shares for order in protection.orders}
-        assert not {trade.ticker for trade in trades} & set(planned)
-        planned |= {trade.ticker: trade.shares for trade in trades}
+        trimmed = {order.ticker for order in protection.orders if order.reason == "trim"}
+        for trade in trades:  # only a sale may add to a trim, and nothing to a stop
+            assert trade.ticker not in planned or (trade.ticker in trimmed and trade.shares < 0)
+            planned[trade.ticker] = planned.get(trade.ticker, 0) + trade.shares
         shares.update(planned)
         assert min(shares.values(), default=0) >= 0
         bought = [trade.ticker for trade in trades if trade.shares > 0]

@@ -1,5 +1,7 @@
+import tomllib
 from decimal import Decimal
 
+from paperfund.stores.fund.record import read_record
 from tests.support.funds import FREE, flat, paperfund
 from tests.support.leagues import DAYS, League, buying
 
@@ -24,6 +26,15 @@ def test_a_backtest_covers_every_member_within_one_budget_and_resumes(tmp_path, 
     asked = len(desk.requests)
     assert league("backtest", *PERIOD, "--out", out).code == 0
     assert len(desk.requests) == asked
+    league.leave("two")
+    league.join(three={"models": other_desk.models(), "limits": {"max_position": 0.2}})
+    for _ in range(2):
+        assert league("backtest", *PERIOD, "--out", out).code == 0
+    caps = [Decimal(tomllib.loads((out / "fund.toml").read_text())["models"]["budget_per_month"])]
+    for name in ("one", "three"):
+        with read_record(out / "league" / name) as record:
+            caps.append(Decimal(record.flag("backtest")))
+    assert caps[0] == 5 > sum(caps[1:]) > Decimal("4.9")  # what `two` spent comes off the rest
     assert "something other" in league("backtest", *PERIOD, "--out", league.folder / "data").err
 
 

@@ -8,6 +8,7 @@ import pytest
 import paperfund as api
 from paperfund.graph.run_setup import RunSetup
 from paperfund.market.files.source import FileSource
+from paperfund.settings.league import bad_tables, current_members
 from paperfund.stores.fund.record import read_record
 from tests.support.funds import FREE, Fund, flat, paperfund
 from tests.support.leagues import DAYS, League, buying
@@ -49,18 +50,20 @@ def _calls(league, name):
 
 def test_a_member_that_is_down_misspelt_or_damaged_holds_only_itself(tmp_path, desk, other_desk):
     members = {"down": desk, "typo": {"limits": {"max_positoin": 0.2}}, "damaged": {}, "well": other_desk}
+    members |= {"gpt-4.1": {}, "WELL": {}, "quitter": {"python": {"file": "quit.py"}}}
     league = League(tmp_path, members)
     league.write("league/damaged/fund.db", "not a database" * 100)
+    league.write("quit.py", "import sys; sys.exit(3)")
     desk.script["manager"] = Reply("down", status=500)
     result = league("run", "--date", DAYS[0])
     assert result.code == 1
     assert "down: 2024-06-03 failed" in result.err
     assert "[league.typo]" in result.err
-    assert "damaged: " in result.err
+    assert all(said in result.err for said in ("damaged: ", "cannot name a folder", "share a folder", "quitter: "))
     assert (league.statuses("down"), league.statuses("well")) == (["failed"], ["completed"])
 
-    league.leave("typo")
-    league.leave("damaged")
+    for name in ("typo", "damaged", "gpt-4.1", "WELL", "quitter"):
+        league.leave(name)
     del desk.script["manager"]
     asked = len(other_desk.requests)
     assert league("resume", DAYS[0]).code == 0
@@ -112,6 +115,7 @@ def test_a_member_that_joins_later_is_compared_over_the_shared_days_and_never_st
     whole_cost = Decimal(league.table()["early"]["cost"])
     league.join(late={"limits": {"max_position": 0.2}})
     assert "late had not joined" in league("run", "--date", DAYS[0]).err
+    assert "league's past" in league.member("late")("run", "--date", DAYS[0]).err
     league.run(DAYS[2], "2024-06-06")
     early = league.table()["early"]
     assert (early["nav"], early["return"]) == ("1032000.00", round(1032 / 1020 - 1, 6))
@@ -144,12 +148,23 @@ def test_a_fund_that_has_run_goes_on_as_the_member_that_changes_nothing(tmp_path
     fund.configure(league={"other": {"limits": {"max_position": 0.2}}})
     refused = fund("run", "--date", DAYS[1])
     assert (refused.code, "add an empty table" in refused.err) == (2, True)
-    fund.configure(league={"original": {}})
+    assert paperfund("run", "--date", DAYS[1], "--fund", tmp_path / "league" / "other").code == 2
+    fund.configure(league={"typo": {"desk": {"shortlst": 3}}, "original": {}})
+    assert "copied to the member original" in fund("halt").err
+    del fund.settings["league"]["typo"]
+    fund.configure()
+    assert fund("backup", tmp_path / "saved").code == 0
     fund.run(*DAYS[1:])
+    assert len(desk.asked("manager")) == 1  # the halt held
+    assert fund("backup", tmp_path / "saved").code == 0
     original = paperfund("export", "--fund", tmp_path / "league" / "original").json
     assert [run["run_id"] for run in original["runs"]] == list(DAYS)
     assert [fill["ticker"] for fill in original["fills"]] == ["AAA"]
     assert fund("verify").code == 0
+
+    del fund.settings["league"]
+    fund.configure()
+    assert "record went on in" in fund("run", "--date", "2024-06-06").err
 
 
 def test_a_dry_run_records_only_spend(tmp_path, desk):
@@ -185,16 +200,20 @@ def test_a_member_is_an_ordinary_fund_with_the_leagues_keys_and_files(tmp_path, 
         ({"a": {"data": {"source": "yahoo"}}}, "sets data.source, which the whole league shares"),
         ({"a": {"models": {"budget_per_month": 5}}}, "sets models.budget_per_month"),
         ({"a": {"fund": {"benchmark": "AAA"}}}, "sets fund.benchmark"),
-        ({"a": {}, "A": {}}, "could share a folder"),
         ({"../up": {}}, "cannot name a folder"),
-        ({"a": "rules"}, "a table for each member"),
-        ({f"m{number}": {} for number in range(21)}, "20 members at most"),
+        ({"a": "rules"}, "must be a table"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, tables, said):
     result = Fund(tmp_path, league=tables)("run", "--date", DAYS[0])
     assert (result.code, said in result.err) == (2, True), result.err
     assert not list(tmp_path.glob("league/a/fund.db"))
+
+
+def test_a_league_has_twenty_members_at_most(tmp_path):
+    Fund(tmp_path, league={f"m{number}": {} for number in range(21)})
+    assert len(current_members(tmp_path)) == 20
+    assert "20 members at most" in str(bad_tables(tmp_path)["m20"])
 
 
 def test_commands_for_one_fund_say_which_folder_to_name(tmp_path):
