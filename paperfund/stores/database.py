@@ -24,6 +24,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.errors import FundError
+from paperfund.stores.prepared import Prepared
 
 _opening: ContextVar[Path] = ContextVar("opening")
 
@@ -34,9 +35,10 @@ class StoreError(FundError):
 
 class Database:
     def __init__(self, path: Path, *, writable: bool) -> None:
-        self.path, self._lock = path, RLock()
+        self.path, self._lock, self._explaining = path, RLock(), _Explaining(path)
         _opening.set(path)
         self._connection = _engine(writable).connect().execution_options(path=path)
+        self._sqlite = cast(sqlite3.Connection, self._connection.connection.driver_connection)
 
     def close(self) -> None:
         with self._lock:
@@ -45,63 +47,82 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """All or nothing. Never hold one across a model call: other threads wait for it."""
-        with self._lock:
-            connection = self._connection
-            with connection.begin_nested() if connection.in_transaction() else connection.begin():
-                yield connection
+        with self._lock, self._savepoint() if self._connection.in_transaction() else self._connection.begin():
+            yield self._connection
 
-    @contextmanager
-    def one_commit(self) -> Iterator[None]:
+    def one_commit(self) -> AbstractContextManager[object]:
         """Let every transaction inside, on any thread, reach the disk together. A reader sees one snapshot."""
-        with self._connection.begin():
-            yield
+        return self._open_transaction()
 
-    def execute(self, statement: Executable, values: Any = None) -> Sequence[Row[Any]]:
+    def execute(self, statement: Executable | Prepared, values: Any = None) -> Sequence[Row[Any]]:
         with self._lock, self._open_transaction():
+            if isinstance(statement, Prepared):
+                with self._explaining:
+                    return statement.rows(statement.run(self._sqlite, values))
             result = self._connection.execute(statement, values)
             return result.all() if result.returns_rows else ()
 
-    def changes(self, statement: Executable, values: Any) -> int:
+    def changes(self, statement: Executable | Prepared, values: Any) -> int:
         """How many rows it wrote."""
-        with self._lock, self._open_transaction():
+        with self._lock, self._open_transaction(), self._explaining:
+            if isinstance(statement, Prepared):
+                return statement.run(self._sqlite, values).rowcount
             return self._connection.execute(statement, values).rowcount
 
     def insert(self, table: Table, rows: Sequence[Mapping[str, Any]], *, keep_first: bool = False) -> None:
         if rows:
-            self.execute(_insertion(table, keep_first), rows)
+            with self._lock, self._open_transaction(), self._explaining:
+                _insertion(table, tuple(rows[0]), keep_first).run_many(self._sqlite, rows)
 
     def insert_plain(self, sql: str, rows: Sequence[tuple[object, ...]]) -> None:
         """For values that are already as SQLite holds them."""
-        if rows:
-            with self._lock, self._open_transaction():
-                self._connection.exec_driver_sql(sql, rows)
+        with self._lock, self._open_transaction(), self._explaining:
+            self._sqlite.executemany(sql, rows)
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        with self._explaining:
+            self._sqlite.execute("SAVEPOINT step")
+            try:
+                yield
+            except BaseException:
+                if self._sqlite.in_transaction:  # a full disk rolls the whole of it back
+                    self._sqlite.execute("ROLLBACK TO step")
+                raise
+            finally:
+                if self._sqlite.in_transaction:
+                    self._sqlite.execute("RELEASE step")
 
     def _open_transaction(self) -> AbstractContextManager[object]:
         return nullcontext() if self._connection.in_transaction() else self._connection.begin()
 
     def copy_into(self, other: "Database") -> None:
         """A whole copy. Copying the file would lose what is still in the write-ahead log."""
-        with self._driver() as source, other._driver() as target:
-            source.backup(target)
+        with self._lock, other._lock, other._explaining:
+            self._sqlite.backup(other._sqlite)
 
     def write_ahead(self) -> None:
         """Let readers work while a run writes. The file remembers this."""
-        with self._driver() as driver:
-            driver.execute("PRAGMA journal_mode=WAL")
+        with self._lock, self._explaining:
+            self._sqlite.execute("PRAGMA journal_mode=WAL")
 
     def check_integrity(self) -> None:
         if (verdict := self.execute(text("PRAGMA quick_check(1)"))[0][0]) != "ok":
             _raise_explained(self.path, sqlite3.DatabaseError(verdict))
 
-    @contextmanager
-    def _driver(self) -> Iterator[sqlite3.Connection]:
-        """For what cannot be done inside a transaction."""
-        with self._lock:
-            try:
-                yield cast(sqlite3.Connection, self._connection.connection.driver_connection)
-            except sqlite3.Error as error:
-                _raise_explained(self.path, error)
-                raise
+
+class _Explaining:
+    """Words the driver's errors. It is a class, since a generator would cost more than most statements."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error:
+            _raise_explained(self._path, error)
 
 
 @cache
@@ -139,6 +160,5 @@ def _raise_explained(path: Path, error: BaseException) -> None:
 
 
 @cache
-def _insertion(table: Table, keep_first: bool) -> Executable:
-    """Made once, since SQLAlchemy works out a new statement's cache key afresh."""
-    return insert(table).on_conflict_do_nothing() if keep_first else table.insert()
+def _insertion(table: Table, columns: tuple[str, ...], keep_first: bool) -> Prepared:
+    return Prepared(insert(table).on_conflict_do_nothing() if keep_first else table.insert(), columns)

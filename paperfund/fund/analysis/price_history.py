@@ -21,7 +21,7 @@ class PriceHistory:
     def __init__(self) -> None:
         self._bars: dict[date, dict[str, Bar]] = {}
         self._rows: dict[date, Floats] = {}
-        self._columns: Sequence[str] = ()
+        self._columns: dict[str, int] = {}  # every stock that is known, so that the rows serve any choice of them
         self.last_bars: dict[str, Bar] = {}
 
     def add(self, bars: Iterable[Bar]) -> None:
@@ -44,20 +44,23 @@ class PriceHistory:
 
     def returns(self, window: Sequence[date], tickers: Sequence[str], days: int) -> dict[str, float]:
         """Total returns over the window's last `days`; NaN without a price at the start."""
-        closes = _adjusted([self._row(day, tickers) for day in window[-days - LEAD_IN :]])
+        closes = self.adjusted_closes(window[-days - LEAD_IN :], tickers)
         return dict(zip(tickers, (closes[-1] / closes[-min(days + 1, len(closes))] - 1).tolist(), strict=True))
 
     def adjusted_closes(self, days: Sequence[date], tickers: Sequence[str]) -> Floats:
-        if tickers != self._columns:
-            self._columns, self._rows = tickers, {}
+        if not all(ticker in self._columns for ticker in tickers):
+            known = {*tickers, *self.last_bars, *self._columns}
+            self._columns, self._rows = {ticker: number for number, ticker in enumerate(known)}, {}
         for day in days:
             if day not in self._rows:
-                self._rows[day] = self._row(day, tickers)
-        return _adjusted([self._rows[day] for day in days])
+                self._rows[day] = self._row(day)
+        panel = np.array([self._rows[day] for day in days]).take([self._columns[ticker] for ticker in tickers], axis=2)
+        return adjusted(panel[:, 0], panel[:, 1], panel[:, 2])
 
-    def _row(self, day: date, tickers: Sequence[str]) -> Floats:
-        bars = map(self.on(day).get, tickers)
-        return np.array([(float(b.close), float(b.dividend), float(b.split)) if b else _NO_BAR for b in bars])
+    def _row(self, day: date) -> Floats:
+        """The closes, the dividends and the splits."""
+        bars = map(self.on(day).get, self._columns)
+        return np.array([(float(b.close), float(b.dividend), float(b.split)) if b else _NO_BAR for b in bars]).T.copy()
 
 
 @dataclass
@@ -76,8 +79,3 @@ class KnownMarket:
         self.sectors |= inputs.sectors
         self.prices.add([*bars_of(inputs.closes), *inputs.bars])
         self.prices.forget_before(self.window[0] - _MARGIN)
-
-
-def _adjusted(rows: Sequence[Floats]) -> Floats:
-    panel = np.array(rows)
-    return adjusted(panel[:, :, 0], panel[:, :, 1], panel[:, :, 2])

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, Text, bindparam, select
 
 from paperfund.fund.accounting.ledger import Entry, Posting
 from paperfund.fund.accounting.orders_and_fills import Fill, Order
@@ -16,8 +16,17 @@ from paperfund.fund.runs import Settlement
 from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import fills, orders, postings, valuations
+from paperfund.stores.prepared import Prepared
 
-_NAVS = select(valuations.c.nav).order_by(valuations.c.run_id.desc()).limit(bindparam("count"))
+_RUN_ID = bindparam("run_id", type_=Text)
+_NAVS = Prepared(select(valuations.c.nav).order_by(valuations.c.run_id.desc()).limit(bindparam("count")))
+_FILLS = select(fills).order_by(*fills.primary_key)
+_ALL_FILLS = Prepared(_FILLS)
+_FILLS_ORDERED = Prepared(_FILLS.where(fills.c.run_id > _RUN_ID, fills.c.ordered_by == _RUN_ID))
+_FILLS_SETTLED, _ORDERS, _POSTINGS, _VALUATION = (
+    Prepared(select(table).where(table.c.run_id == _RUN_ID).order_by(*table.primary_key))
+    for table in (fills, orders, postings, valuations)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,20 +63,16 @@ class Books:
         self._database.insert(orders, [to_row(order) for order in queued])
 
     def fills(self, ordered_by: str | None = None, settled_by: str | None = None) -> list[Fill]:
-        query = select(fills).order_by(fills.c.run_id, fills.c.number)
-        if ordered_by:
-            query = query.where(fills.c.run_id > ordered_by, fills.c.ordered_by == ordered_by)
-        rows = self._database.execute(query.where(fills.c.run_id == settled_by) if settled_by else query)
+        query = _FILLS_ORDERED if ordered_by else _FILLS_SETTLED if settled_by else _ALL_FILLS
+        rows = self._database.execute(query, {"run_id": ordered_by or settled_by})
         return [from_row(Fill, row, run_id=row.ordered_by, day=date.fromisoformat(row.run_id)) for row in rows]
 
     def orders(self, run_id: str) -> list[Order]:
-        rows = self._database.execute(select(orders).where(orders.c.run_id == run_id).order_by(*orders.primary_key))
+        rows = self._database.execute(_ORDERS, {"run_id": run_id})
         return [from_row(Order, row) for row in rows]
 
     def entries(self, run_id: str) -> list[Entry]:
-        rows = self._database.execute(
-            select(postings).where(postings.c.run_id == run_id).order_by(*postings.primary_key)
-        )
+        rows = self._database.execute(_POSTINGS, {"run_id": run_id})
         return [entry for _, entry in _dated_entries(rows)]
 
     def ledger(self) -> list[tuple[date, Entry]]:
@@ -75,7 +80,7 @@ class Books:
         return _dated_entries(self._database.execute(select(postings).order_by(*postings.primary_key)))
 
     def valuation(self, run_id: str) -> Valuation | None:
-        rows = self._database.execute(select(valuations).where(valuations.c.run_id == run_id))
+        rows = self._database.execute(_VALUATION, {"run_id": run_id})
         return from_row(Valuation, rows[0], day=date.fromisoformat(run_id)) if rows else None
 
     def recent_navs(self, count: int) -> list[Cents]:

@@ -13,6 +13,7 @@ from paperfund.stores.columns import CompressedText
 from paperfund.stores.database import Database
 from paperfund.stores.fund import tables
 from paperfund.stores.fund.tables import attempts, letters, runs
+from paperfund.stores.prepared import Prepared
 
 # The parts that are published only as hashes.
 HIDDEN = ("prompts", "market data", "workings", "replies", "blocked words", "memories", "ledger")
@@ -21,15 +22,19 @@ _RUN_ID = bindparam("run_id", type_=Text)
 _HIDDEN_STEPS = ("fetch", "signals", "observe", "recall")  # the replies of custom desks are hidden too
 
 
-def _rows(table: Table, names: str, run_column: str = "run_id") -> Select[Any]:
+def _select(table: Table, names: str, run_column: str = "run_id") -> Select[Any]:
     # Values are read as SQLite stores them, but uncompressed: that is quicker, and needs no Python to reproduce.
     columns = [table.c[name] for name in names.split()]
     plain = [c if isinstance(c.type, CompressedText) else type_coerce(c, Text).label(c.name) for c in columns]
     return select(*plain).where(table.c[run_column] == _RUN_ID).order_by(*table.primary_key)
 
 
-def _accepted(names: str) -> Select[Any]:
-    return _rows(attempts, names, "scope").where(attempts.c.status == "accepted")
+def _rows(table: Table, names: str) -> Prepared:
+    return Prepared(_select(table, names))
+
+
+def _accepted(names: str) -> Prepared:
+    return Prepared(_select(attempts, names, "scope").where(attempts.c.status == "accepted"))
 
 
 _ROWS = {
@@ -55,13 +60,13 @@ _RUN_IN_FORMAT_1 = _rows(runs, "run_id mode agenda engine status cutoff terms")
 _RUN = _rows(runs, "run_id mode agenda status cutoff accounting backtest digest_format error salt terms")
 _SOURCES = _rows(tables.bars, "source")
 _CALLS = _accepted("role round purpose model input_tokens output_tokens cost_micros")
-_PREVIOUS = (
+_PREVIOUS = Prepared(
     select(runs.c.run_id, runs.c.digest, runs.c.digest_format)
     .where(runs.c.run_id < _RUN_ID)
     .order_by(runs.c.run_id.desc())
     .limit(1)
 )
-_LETTERS = (
+_LETTERS = Prepared(
     select(letters.c.letter)
     .where(letters.c.after >= bindparam("since"), letters.c.after < _RUN_ID)
     .order_by(letters.c.after, letters.c.day)
@@ -165,8 +170,8 @@ def _mandate(terms: str) -> Any:
     return json.loads(terms)["mandate"]
 
 
-def _read(database: Database, query: Select[Any], run_id: str) -> list[tuple[Any, ...]]:
-    return [tuple(row) for row in database.execute(query, {"run_id": run_id})]
+def _read(database: Database, query: Prepared, run_id: str) -> list[Any]:
+    return list(database.execute(query, {"run_id": run_id}))
 
 
 def _compact(value: object) -> str:

@@ -1,16 +1,19 @@
 """Bars, headlines, filings and companies, each stored once with the run that first saw it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
 from datetime import date, datetime
-from typing import Any, TypeVar
+from functools import cache
+from itertools import starmap
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import Table, func, select, text, tuple_
+from sqlalchemy import Select, Table, bindparam, func, select, text, tuple_
 
 from paperfund.fund.market_data import Bar, Company, Filing, Headline
-from paperfund.stores.columns import from_row, to_row
+from paperfund.stores.columns import to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund import tables
+from paperfund.stores.prepared import Prepared
 
 T = TypeVar("T")
 
@@ -56,7 +59,9 @@ class MarketData:
 
     def first_seen_by(self, run_id: str) -> Batch:
         def read(kind: type[T], table: Table) -> list[T]:
-            return self._read(kind, table, table.c.run_id == run_id)
+            return list(
+                starmap(kind, self._database.execute(_first_seen(cast(Hashable, kind), table), {"run_id": run_id}))
+            )
 
         return Batch(
             read(Bar, tables.bars),
@@ -92,8 +97,17 @@ class MarketData:
         return self._read(Headline, tables.headlines, tables.headlines.c.published >= since)
 
     def _read(self, kind: type[T], table: Table, *conditions: Any) -> list[T]:
-        rows = self._database.execute(select(table).where(*conditions).order_by(*table.primary_key))
-        return [from_row(kind, row) for row in rows]
+        return list(starmap(kind, self._database.execute(_select(kind, table).where(*conditions))))
+
+
+def _select(kind: Any, table: Table) -> Select[Any]:
+    """In the order of the dataclass's fields."""
+    return select(*(table.c[field.name] for field in fields(kind))).order_by(*table.primary_key)
+
+
+@cache
+def _first_seen(kind: Any, table: Table) -> Prepared:
+    return Prepared(_select(kind, table).where(table.c.run_id == bindparam("run_id")))
 
 
 def _bar_values(run_id: str, bar: Bar) -> tuple[object, ...]:

@@ -20,11 +20,12 @@ from paperfund.stores.fund.memories import Memories
 from paperfund.stores.fund.runs import Runs, Steps
 from paperfund.stores.fund.tables import flags, metadata, runs
 from paperfund.stores.fund.timestamps import Timestamps
+from paperfund.stores.prepared import Prepared
 from paperfund.stores.schema import MIGRATIONS, Schema
 
 DATABASE_FILE = "fund.db"
 
-_FLAG = select(flags.c.value).where(flags.c.name == bindparam("name"))
+_FLAG = Prepared(select(flags.c.value).where(flags.c.name == bindparam("name")))
 
 Clock = Callable[[], datetime]
 FlagName = Literal["backtest", "halted", "training_cutoffs"]

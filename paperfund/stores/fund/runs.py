@@ -1,5 +1,6 @@
 """Runs, and the results of their steps."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -8,31 +9,43 @@ from functools import lru_cache
 from secrets import token_hex
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Row, Text, bindparam, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.decisions.meeting import Block, Note, Passage
+from paperfund.fund.mandate import FORECAST_DAYS
 from paperfund.fund.runs import DECIDE, LIMIT, NOT_NOTES, Release, Run, Status, Step, Terms
 from paperfund.stores.columns import from_json, from_row, to_json, to_row
 from paperfund.stores.database import Database, StoreError
 from paperfund.stores.fund.digest import digest_of
 from paperfund.stores.fund.tables import blocks, metadata, runs, steps
+from paperfund.stores.prepared import Prepared
 
 T = TypeVar("T")
 
-_RESULT = select(steps.c.result).where(steps.c.run_id == bindparam("run_id"), steps.c.name == bindparam("name"))
+_RUN_ID, _NAME = bindparam("run_id", type_=Text), bindparam("name", type_=Text)
+_OF_NAME = select(steps.c.run_id, steps.c.result).where(steps.c.name == _NAME).order_by(steps.c.run_id.desc())
+_RESULT = Prepared(select(steps.c.result).where(steps.c.run_id == _RUN_ID, steps.c.name == _NAME))
+_LATEST = Prepared(_OF_NAME.where(steps.c.run_id <= bindparam("through")).limit(1))
+_RECENT = Prepared(_OF_NAME.limit(bindparam("count")))
+_NAMES = Prepared(select(steps.c.name).where(steps.c.run_id == _RUN_ID))
+_ALL = Prepared(select(steps.c.name, steps.c.result).where(steps.c.run_id == _RUN_ID))
+_ADD = Prepared(insert(steps).on_conflict_do_nothing(), ("run_id", "name", "result"))
 
-_LATEST = (
-    select(steps.c.result, steps.c.run_id)
-    .where(steps.c.name == bindparam("name"), steps.c.run_id <= bindparam("through"))
-    .order_by(steps.c.run_id.desc())
-    .limit(1)
+_MUTABLE = ("agenda", "status", "error", "digest", "interim_digest", "digest_format", "backtest")
+_RUN = Prepared(select(runs).where(runs.c.run_id == _RUN_ID))
+_MADE_BY = Prepared(select(runs.c.release, runs.c.commit).where(runs.c.run_id == _RUN_ID))
+_LAST_BEFORE = Prepared(select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1))
+_UPDATE = Prepared(
+    runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None)), (*_MUTABLE, "release", "commit")
 )
-_NAMES = select(steps.c.name).where(steps.c.run_id == bindparam("run_id"))
-_ALL = select(steps).where(steps.c.run_id == bindparam("run_id"))
-_ADD = insert(steps).on_conflict_do_nothing()
-_LAST_BEFORE = select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1)
-_UPDATE = runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None))
+
+_BLOCK_KEYS = (blocks.c.run_id, blocks.c.role, blocks.c.author, blocks.c.kind)
+_COUNTS = select(*_BLOCK_KEYS, func.count(), func.count().filter(~blocks.c.repaired)).group_by(*_BLOCK_KEYS)
+_BLOCKS = Prepared(_COUNTS.order_by(*_BLOCK_KEYS))
+_BLOCKS_OF_RUN = Prepared(_COUNTS.where(blocks.c.run_id == _RUN_ID).order_by(*_BLOCK_KEYS))
+
+_RESULTS_KEPT = FORECAST_DAYS + 2  # of each step; a decision is read again when its forecasts fall due
 
 
 class BlockCount(NamedTuple):
@@ -49,7 +62,7 @@ class Runs:
         self._database = database
 
     def get(self, run_id: str) -> Run | None:
-        return self._latest(runs.c.run_id == run_id)
+        return next(map(_run, self._database.execute(_RUN, {"run_id": run_id})), None)
 
     def last(self) -> Run | None:
         return self._before("~")
@@ -80,7 +93,7 @@ class Runs:
 
     def made_by(self, run_id: str) -> Release:
         """The release that made a run. It works even if the rest of the run cannot be parsed."""
-        return Release(*self._database.execute(select(runs.c.release, runs.c.commit).where(runs.c.run_id == run_id))[0])
+        return Release(*self._database.execute(_MADE_BY, {"run_id": run_id})[0])
 
     def orphan_run_id(self) -> str | None:
         """A run_id that has rows but no run, so that no digest covers those rows."""
@@ -108,9 +121,8 @@ class Runs:
 
     def update(self, run: Run) -> Run:
         """Stores the run's mutable fields. A run that already has its digest is left unchanged."""
-        names = ("agenda", "status", "error", "digest", "interim_digest", "digest_format", "backtest")
         self._database.execute(
-            _UPDATE, {name: getattr(run, name) for name in names} | _release(run) | {"id": run.run_id}
+            _UPDATE, {name: getattr(run, name) for name in _MUTABLE} | _release(run) | {"id": run.run_id}
         )
         return run
 
@@ -155,8 +167,8 @@ def _release(run: Run) -> dict[str, str]:
 class StoredSteps:
     """One run's results, each parsed when it is first asked for."""
 
-    def __init__(self, texts: Mapping[str, str]) -> None:
-        self._texts, self._parsed = texts, dict[str, Any]()
+    def __init__(self, texts: Mapping[str, str], parsed: Mapping[str, Any] | None = None) -> None:
+        self._texts, self._parsed = texts, dict(parsed or {})
 
     def get(self, step: Step[T]) -> T | None:
         if step.name in self._texts and step.name not in self._parsed:
@@ -173,15 +185,18 @@ class StoredSteps:
 class Steps:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # What was lately saved, by step and then by its text, so that it is not parsed again. The text is still read,
+        # so nothing that was rolled back can be seen.
+        self._saved = defaultdict[str, dict[str, Any]](dict)
 
     def get(self, run_id: str, step: Step[T]) -> T | None:
         stored = self._stored(run_id, step.name)
-        return None if stored is None else from_json(step.result, stored)
+        return None if stored is None else self._parsed(step, stored)
 
     def latest(self, step: Step[T], through: str = str(date.max)) -> T | None:
         """Of the last run up to `through` that stored one."""
         rows = self._database.execute(_LATEST, {"name": step.name, "through": through})
-        return from_json(step.result, rows[0][0]) if rows else None
+        return self._parsed(step, rows[0].result) if rows else None
 
     def last_run_with(self, step: Step[Any]) -> str | None:
         rows = self._database.execute(_LATEST, {"name": step.name, "through": str(date.max)})
@@ -189,12 +204,13 @@ class Steps:
 
     def recent(self, step: Step[T], count: int) -> list[tuple[date, T]]:
         """Oldest first."""
-        query = select(steps).where(steps.c.name == step.name).order_by(steps.c.run_id.desc()).limit(count)
-        rows = reversed(self._database.execute(query))
-        return [(date.fromisoformat(row.run_id), from_json(step.result, row.result)) for row in rows]
+        rows = reversed(self._database.execute(_RECENT, {"name": step.name, "count": count}))
+        return [(date.fromisoformat(row.run_id), self._parsed(step, row.result)) for row in rows]
 
     def of(self, run_id: str) -> StoredSteps:
-        return StoredSteps({row.name: row.result for row in self._database.execute(_ALL, {"run_id": run_id})})
+        texts = {row.name: row.result for row in self._database.execute(_ALL, {"run_id": run_id})}
+        saved = {name: self._saved[name][text] for name, text in texts.items() if text in self._saved.get(name, ())}
+        return StoredSteps(texts, saved)
 
     def require(self, run_id: str, step: Step[T]) -> T:
         if (result := self.get(run_id, step)) is None:
@@ -213,6 +229,10 @@ class Steps:
                     effects()
             elif self._stored(run_id, step.name) != text:
                 raise StoreError(f"The {step.name} step of {run_id} is already stored with another result.")
+        saved = self._saved[step.name]
+        saved[text] = result
+        if len(saved) > _RESULTS_KEPT:
+            del saved[next(iter(saved))]
         return result
 
     def add_blocks(self, run_id: str, step: Step[Any], blocked: Sequence[Block]) -> None:
@@ -221,10 +241,12 @@ class Steps:
 
     def block_counts(self, run_id: str | None = None) -> list[BlockCount]:
         """Counts of blocked claims. They leave out the text, so they are safe to show."""
-        keys = (blocks.c.run_id, blocks.c.role, blocks.c.author, blocks.c.kind)
-        query = select(*keys, func.count(), func.count().filter(~blocks.c.repaired)).group_by(*keys).order_by(*keys)
-        rows = self._database.execute(query.where(blocks.c.run_id == run_id) if run_id else query)
+        rows = self._database.execute(_BLOCKS_OF_RUN if run_id else _BLOCKS, {"run_id": run_id})
         return [BlockCount._make(row) for row in rows]
+
+    def _parsed(self, step: Step[T], text: str) -> T:
+        saved: T | None = self._saved[step.name].get(text) if step.name in self._saved else None
+        return from_json(step.result, text) if saved is None else saved
 
     def _stored(self, run_id: str, name: str) -> str | None:
         rows = self._database.execute(_RESULT, {"run_id": run_id, "name": name})
