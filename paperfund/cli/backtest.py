@@ -69,7 +69,8 @@ def finish_backtest(test: "Backtest", again: str, as_json: bool, *, is_paid: boo
                 if ended.status == "failed":
                     failure = ended
                     break
-                advance(f"{ended.run_id}  NAV {money(context.record.books.recent_navs(1)[0], currency)}")
+                valuation = context.record.books.valuation(ended.run_id)
+                advance(f"{ended.run_id}  NAV {money(valuation.nav if valuation else 0, currency)}")
         publisher = Publisher(test.folder, load_settings(test.folder).file.publish, {}, complain, lambda run: again)
         last = context.record.runs.last()
         front_page = publisher.publish(context, last) if last else None

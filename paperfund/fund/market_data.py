@@ -23,6 +23,11 @@ class Bar:
     split: Decimal = Decimal(1)  # new shares per old share, on the first day at the new price
     source: str = ""  # filled in when it is stored
 
+    def from_source(self, name: str) -> "Bar":
+        """Every bar passes through here, and `replace` takes four times as long."""
+        prices = self.close, self.open, self.high, self.low
+        return Bar(self.ticker, self.day, *prices, self.volume, self.dividend, self.split, name)
+
     @property
     def first_price(self) -> Decimal:
         """Where orders fill: the open, or the close if the data has nothing earlier."""

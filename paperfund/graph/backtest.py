@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -23,6 +23,8 @@ from paperfund.settings.league import SETTINGS_FILE
 from paperfund.settings.loader import Settings, load_settings
 from paperfund.settings.members import MEMBERS_FILE, write_members
 from paperfund.stores.fund.record import DATABASE_FILE, Clock, Record, read_record, utc_now, write_record
+
+_DAYS_A_COMMIT = 20  # a kill loses these, and rules make them again for nothing
 
 
 class Backtest:
@@ -74,12 +76,12 @@ class Backtest:
 
     def run(self, context: Context) -> Iterator[Run]:
         """Yields each remaining day's run. It stops at the first failure, and resumes from there next time."""
-        for day in self.remaining(context.record):
-            if context.intake.gap(context.terms.mandate, day):
-                continue  # the next day that has prices records this one as missed
-            run = run_day(context, day)
-            yield run
-            if not run.digest:
+        days, size = self.remaining(context.record), _DAYS_A_COMMIT if self.setup.is_rules_only else 1
+        for start in range(0, len(days), size):
+            with context.record.database.one_commit() if context.offline else nullcontext():
+                runs = _run_days(context, days[start : start + size])
+            yield from runs
+            if runs and not runs[-1].digest:
                 return
 
     def _check_folder(self) -> None:
@@ -110,6 +112,16 @@ class Backtest:
                     f"{self.folder} holds a backtest with other dates, settings, models or data. "
                     "Choose another --out, or delete that folder."
                 )
+
+
+def _run_days(context: Context, days: Sequence[date]) -> list[Run]:
+    runs = []
+    for day in days:
+        if not context.intake.gap(context.terms.mandate, day):  # the next day with prices records a gap as missed
+            runs.append(run_day(context, day))
+            if not runs[-1].digest:
+                break
+    return runs
 
 
 def default_folder(fund: Path, first: date, last: date, blind: bool) -> Path:

@@ -93,6 +93,11 @@ class RunSetup:
     def read_from(self, source: Source, fallback: Source | None) -> None:
         self.source, self.fallback, self.intake = source, fallback, Intake(source, fallback)
 
+    @property
+    def is_rules_only(self) -> bool:
+        """Neither a model nor the owner's code takes part, so a day costs nothing to make again."""
+        return not self.routes and not self.settings.terms.extensions
+
     @cached_property
     def budget(self) -> Budget:
         return monthly_budget(self.settings, self.clock)

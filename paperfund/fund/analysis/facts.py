@@ -12,6 +12,7 @@ from paperfund.fund.money import show_money
 FUND = "FUND"
 STATED = "you"  # the source of a figure that the user gave
 SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+_new = tuple.__new__  # twice as quick as the constructor
 
 
 class Fact(NamedTuple):
@@ -30,8 +31,11 @@ class Fact(NamedTuple):
 def number_facts(subject: str, name: str, values: Mapping[str, float], as_of: date, source: str) -> list[Fact]:
     """Facts for the values that could be worked out; NaN stands for one that could not."""
     # Rounded, so that the last bits of a float, which vary by machine, stay out of the record.
-    known = {metric: round(value, 6) + 0.0 for metric, value in values.items() if isfinite(value)}
-    return [Fact(f"{subject}.{m}", subject, name, m, v, METRICS[m].unit, as_of, source) for m, v in known.items()]
+    return [
+        _new(Fact, (f"{subject}.{m}", subject, name, m, round(value, 6) + 0.0, METRICS[m].unit, as_of, source))
+        for m, value in values.items()
+        if isfinite(value)
+    ]
 
 
 def show_value(value: float | str, metric: Metric, currency: str, more: int = 0) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
+from operator import attrgetter
 
 from paperfund.fund.analysis.facts import Fact
 from paperfund.fund.market_data import Company, Headline
 
 _LONGEST_HEADLINE, _LONGEST_SUMMARY = 200, 400  # cutting a longer one could change what it says
 _SAME_STORY = 0.5  # the share of the shorter headline's words that the other has too
+_FEWEST_SHARED = 3
 _RETOLD_WITHIN = timedelta(days=1)
 _MANY_TICKERS = 4
 _LIST = re.compile(
@@ -37,6 +39,7 @@ _EVENT = re.compile(
     r"|buyout|takeover|spin-?off|deal\b|contract|approv|fda\b|ban\b|export|tariff|buyback|downgrade|upgrade)",
     re.I,
 )
+_WORD = re.compile(r"\w{4,}")
 _LEGAL_FORM = re.compile(r"(?i)^the |[ ,&]+(?:inc|corp(?:oration)?|co(?:mpany)?|plc|ltd|group|holdings)\b.*")
 _COMMON_FIRST_WORDS = frozenset(["american", "bank", "first", "general", "home", "international", "union", "united"])
 
@@ -48,25 +51,38 @@ class Story:
     is_new: bool
 
 
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """What a headline's words say of one company."""
+
+    item: Headline
+    is_filler: bool
+    names_it: bool
+    is_about_it: bool  # the summary counts too
+    worth: float
+    words: frozenset[str]
+
+
 def tickers_per_headline(headlines: Iterable[Headline]) -> Counter[str]:
     return Counter(text for text, _ in {(item.text, item.ticker) for item in headlines})
 
 
 def stories(company: Company, headlines: Sequence[Headline], spread: Mapping[str, int], since: datetime) -> list[Story]:
     """Best first. `headlines` are the company's, oldest first. A story is new if it first came after `since`."""
-    named, groups = _mention(company), list[list[Headline]]()
-    usable = [h for h in headlines if len(h.text) <= _LONGEST_HEADLINE and not _is_filler(h, named, spread)]
+    named, groups = _mention(company), list[list[_Reading]]()
+    readings = (_read(item, named) for item in headlines if len(item.text) <= _LONGEST_HEADLINE)
+    usable = [r for r in readings if not r.is_filler and (r.names_it or spread[r.item.text] < _MANY_TICKERS)]
     # Feeds file much under a ticker that is about others.
-    for item in [h for h in usable if named.search(f"{h.text} {h.summary}")] or usable:
-        if group := next((group for group in groups if _is_a_repeat(group[0], item, named)), None):
-            group.append(item)
+    for reading in [r for r in usable if r.is_about_it] or usable:
+        if group := _group_repeated(reading, groups):
+            group.append(reading)
         else:
-            groups.append([item])
+            groups.append([reading])
     found = []
     for group in groups:
-        best, is_new = max(reversed(group), key=lambda item: _worth(item.text, named)), group[0].published > since
-        carried_widely = min(len({item.text for item in group}) - 1, 2) / 2
-        found.append(Story(best, _worth(best.text, named) + carried_widely + 1.5 * is_new, is_new))
+        best, is_new = max(reversed(group), key=attrgetter("worth")), group[0].item.published > since
+        carried_widely = min(len({each.item.text for each in group}) - 1, 2) / 2
+        found.append(Story(best.item, best.worth + carried_widely + 1.5 * is_new, is_new))
     return sorted(found, key=lambda story: (story.score, story.headline.published), reverse=True)
 
 
@@ -90,29 +106,28 @@ def _mention(company: Company) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:(?i:{re.escape(name)}|{re.escape(short)})|{re.escape(company.ticker)})(?!\w)")
 
 
-def _is_filler(item: Headline, named: re.Pattern[str], spread: Mapping[str, int]) -> bool:
-    return _reads_as_filler(item.text, named) or (spread[item.text] >= _MANY_TICKERS and not named.search(item.text))
-
-
 @lru_cache(maxsize=4096)  # a headline is ranked on each of seven days
-def _reads_as_filler(text: str, named: re.Pattern[str]) -> bool:
-    is_its_event = named.match(text) and _EVENT.search(text)
-    return bool(_FILLER.search(text) or (_LIST.search(text) and not is_its_event))
-
-
-@lru_cache(maxsize=4096)
-def _worth(text: str, named: re.Pattern[str]) -> float:
+def _read(item: Headline, named: re.Pattern[str]) -> _Reading:
+    text, names_it = item.text, bool(named.search(item.text))
     events = len({word.lower() for word in _EVENT.findall(text)})
-    return 3 * bool(named.search(text)) + min(events, 3) - 2 * bool(_OPINION.search(text))
+    return _Reading(
+        item,
+        is_filler=bool(_FILLER.search(text) or (not (events and named.match(text)) and _LIST.search(text))),
+        names_it=names_it,
+        is_about_it=names_it or bool(named.search(f"{text} {item.summary}")),
+        worth=3 * names_it + min(events, 3) - 2 * bool(_OPINION.search(text)),
+        words=frozenset(word[:6] for word in _WORD.findall(named.sub(" ", text).lower())),
+    )
 
 
-def _is_a_repeat(earlier: Headline, later: Headline, named: re.Pattern[str]) -> bool:
-    if later.published - earlier.published > _RETOLD_WITHIN:  # like words, days later, may be a reversal
-        return earlier.text == later.text
-    first, second = _words(earlier.text, named), _words(later.text, named)
-    return earlier.text == later.text or len(first & second) >= max(_SAME_STORY * min(len(first), len(second)), 3)
-
-
-@lru_cache(maxsize=4096)
-def _words(text: str, named: re.Pattern[str]) -> frozenset[str]:
-    return frozenset(word[:6] for word in re.findall(r"\w{4,}", named.sub(" ", text).lower()))
+def _group_repeated(later: _Reading, groups: Sequence[list[_Reading]]) -> list[_Reading] | None:
+    text, words, recent = later.item.text, later.words, later.item.published - _RETOLD_WITHIN
+    for group in groups:
+        first = group[0]
+        if first.item.text == text:
+            return group
+        # Like words, days later, may be a reversal.
+        shared = len(first.words & words) if first.item.published >= recent else 0
+        if shared >= _FEWEST_SHARED and shared >= _SAME_STORY * min(len(first.words), len(words)):
+            return group
+    return None

@@ -1,7 +1,7 @@
 """From the day's market and book to the shortlist and the briefing."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from itertools import chain, zip_longest
@@ -17,7 +17,7 @@ from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.facts import FUND, Fact, number_facts
 from paperfund.fund.analysis.fundamentals import filing_metrics
 from paperfund.fund.analysis.indicators import YEAR, Floats, betas, book_risk, excess_returns, price_metrics
-from paperfund.fund.analysis.metrics import LIMIT_METRICS, RETURN_DAYS
+from paperfund.fund.analysis.metrics import LIMIT_METRICS, METRICS, RETURN_DAYS
 from paperfund.fund.analysis.news import stories, story_facts, tickers_per_headline
 from paperfund.fund.analysis.signals import Signals
 from paperfund.fund.mandate import Mandate
@@ -88,9 +88,9 @@ def facts_for(mandate: Mandate, market: MarketDay, fund: FundDay, shortlist: Seq
     return _facts(mandate, market, fund, shortlist, _market_metrics(market, mandate.benchmark))
 
 
-def stock_facts(market: MarketDay, benchmark: str) -> list[Fact]:
-    """The prices and filings of every stock in `market`, as facts."""
-    metrics = _market_metrics(market, benchmark)
+def stock_facts(market: MarketDay, benchmark: str, only: Container[str] = METRICS) -> list[Fact]:
+    """The prices and filings of every stock in `market`, as facts. Metrics that are not in `only` may be left out."""
+    metrics = {name: values for name, values in _market_metrics(market, benchmark).items() if name in only}
     return [
         f for c in market.companies.values() for f in (*_price_facts(c, market, metrics), *_filing_facts(c, market))
     ]
@@ -198,7 +198,8 @@ def _fund_facts(mandate: Mandate, day: date, fund: FundDay) -> list[Fact]:
 def _context_facts(
     mandate: Mandate, market: MarketDay, book: Book, shortlist: Sequence[str], metrics: _Metrics
 ) -> list[Fact]:
-    weights = np.array([book.positions[t].value / book.nav if t in book.positions else 0 for t in market.companies])
+    nav = book.nav
+    weights = np.array([book.positions[t].value / nav if t in book.positions else 0 for t in market.companies])
     volatility, correlations = book_risk(market.adjusted_closes, weights)
     trends = [value > 0 for ticker in mandate.universe if not isnan(value := metrics["vs_sma_200"][ticker])]
     values = {"book_volatility": volatility, "breadth": fmean(trends or [nan])}

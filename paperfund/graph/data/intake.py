@@ -62,7 +62,8 @@ class Intake:
         self._rechecked, self._doubted = True, {flag.ticker for flag in _doubts(found)}
 
         headlines = source.headlines(tickers, run.cutoff - NEWS_WINDOW, run.cutoff)
-        filings = [filing for filing in source.filings(tickers, day) if filing.filed >= day - FILINGS_NEEDED]
+        oldest = day - FILINGS_NEEDED
+        filings = [filing for filing in source.filings(tickers, day) if filing.filed >= oldest]
         batch = Batch(found.accepted, headlines, filings, source.companies(tickers), found.corrections)
         batch = market.without_known(batch)
         filings, filing_flags = _checked_filings(batch.filings, day)
@@ -92,7 +93,7 @@ class Intake:
 
 
 def _by_ticker(bars: Sequence[Bar], source: str) -> dict[str, list[Bar]]:
-    named = (bar if bar.source else replace(bar, source=source) for bar in bars)
+    named = (bar if bar.source else bar.from_source(source) for bar in bars)
     return {ticker: list(each) for ticker, each in groupby(named, lambda bar: bar.ticker)}
 
 

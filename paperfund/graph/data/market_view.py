@@ -30,7 +30,8 @@ class MarketView:
             self._looked_up |= unloaded
             self.prices.add(self._inputs.last_bars(unloaded))
         self.prices.forget_before(self.window(day)[0])
-        self._headlines = {key: item for key, item in self._headlines.items() if key[0] > cutoff - NEWS_WINDOW}
+        oldest = cutoff - NEWS_WINDOW
+        self._headlines = {key: item for key, item in self._headlines.items() if key[0] > oldest}
 
     def without_known(self, batch: Batch) -> Batch:
         return replace(
@@ -72,19 +73,18 @@ class MarketView:
 
     def market_day(self, source: str, tickers: Sequence[str], day: date, cutoff: datetime) -> MarketDay:
         filings: dict[str, list[Filing]] = {}
-        for key in sorted(key for key in self._filings if day - FILINGS_NEEDED <= key[0] < day):
+        oldest_filing, oldest_news = day - FILINGS_NEEDED, cutoff - NEWS_WINDOW
+        for key in sorted(key for key in self._filings if oldest_filing <= key[0] < day):
             filings.setdefault(self._filings[key].ticker, []).append(self._filings[key])
-        recent = sorted(key for key in self._headlines if cutoff - NEWS_WINDOW < key[0] <= cutoff)
-        return MarketDay(
-            day,
-            source,
-            {ticker: self._companies.get(ticker) or Company(ticker, ticker) for ticker in tickers},
-            self.prices.adjusted_closes(self.window(day), tickers),
-            self.bars(day),
-            [self._headlines[key] for key in recent],
-            filings,
-            [self._splits[key] for key in sorted(self._splits)],
-        )
+        recent = sorted(key for key in self._headlines if oldest_news < key[0] <= cutoff)
+        headlines, splits = [self._headlines[key] for key in recent], [self._splits[k] for k in sorted(self._splits)]
+        return replace(self.prices_on(source, tickers, day), headlines=headlines, filings=filings, splits=splits)
+
+    def prices_on(self, source: str, tickers: Sequence[str], day: date) -> MarketDay:
+        """With no news or filings."""
+        companies = {ticker: self._companies.get(ticker) or Company(ticker, ticker) for ticker in tickers}
+        closes = self.prices.adjusted_closes(self.window(day), tickers)
+        return MarketDay(day, source, companies, closes, self.bars(day), (), {}, ())
 
     def known(self, day: date) -> KnownMarket:
         return KnownMarket(self.prices, self.sectors(), self.window(day))

@@ -55,7 +55,7 @@ def reconcile(
     result.flags += flags
     result.flags += doubtful_moves([*known, *result.accepted], today - RECHECK, confirmed)
     if last:
-        result.corrections = [bar for bar in known if bar != stored[bar.day]]
+        result.corrections = [bar for bar in known if bar is not stored[bar.day] and bar != stored[bar.day]]
         result.accepted += backfill([bar for bar in offered if bar.day < history[0].day], history[0])
     return result
 
@@ -81,7 +81,8 @@ def _with_latest_actions(history: Sequence[Bar], offered: Sequence[Bar], since: 
             split, dividend = reported.split, reported.dividend
             if bar.source not in ("", reported.source):  # another source may add an action, but not take one back
                 split, dividend = split if bar.split == 1 else bar.split, bar.dividend or dividend
-            bars[n] = replace(bar, split=split, dividend=dividend)
+            if (split, dividend) != (bar.split, bar.dividend):
+                bars[n] = replace(bar, split=split, dividend=dividend)
     return bars
 
 

@@ -76,7 +76,10 @@ def public_inputs(
     metrics, traded = {fact.metric for fact in facts}, _traded_tickers(run, steps, opening)
     bars = _bars(run, opening, traded, facts, full.aliases, market.prices.on(run.day))
     needed = _closes_needed(run, steps, facts, full.aliases, market)
-    closes = {ticker: _new_closes(ticker, days, bars, market, published) for ticker, days in sorted(needed.items())}
+    earlier = market.window[-2::-1]
+    stored = [market.prices.on(run.day), *map(market.prices.on, earlier)]
+    known = [bars, *map(published.prices.on, earlier)]
+    closes = {ticker: _new_closes(ticker, days, stored, known) for ticker, days in sorted(needed.items())}
     corrections = (each for each in full.corrections if each.shares or each.bar.ticker in traded)
     return replace(
         full,
@@ -169,13 +172,14 @@ def _closes_needed(
 
 
 def _new_closes(
-    ticker: str, count: int, bars: Mapping[str, Bar], market: KnownMarket, published: KnownMarket
+    ticker: str, count: int, stored: Sequence[Mapping[str, Bar]], published: Sequence[Mapping[str, Bar]]
 ) -> tuple[Close, ...]:
+    """`stored` and `published` have each day's bars, newest first."""
     closes = []
-    for age, day in enumerate(reversed(market.window), start=1):
-        if bar := market.prices.on(day).get(ticker):
-            known = bars.get(ticker) if age == 1 else published.prices.on(day).get(ticker)
-            if not known or (known.dividend, known.split) != (bar.dividend, bar.split):
+    for age, (bars, public) in enumerate(zip(stored, published, strict=True), start=1):
+        if ticker in bars:
+            bar, known = bars[ticker], public.get(ticker)
+            if known is None or known.dividend != bar.dividend or known.split != bar.split:
                 closes.append(close_of(bar))
             if age >= count:  # a day with no bar repeats the close before it, so that one is needed too
                 break

@@ -1,15 +1,19 @@
 """Tests the holdings' theses at a close, and tells the desk of them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from paperfund.fund.analysis.briefing import Briefing, LastDecision, Thesis
+from paperfund.fund.analysis.indicators import CLOSES_NEEDED
 from paperfund.fund.analysis.metrics import METRICS
-from paperfund.fund.analysis.observation import FundDay, holding_facts, stock_facts
+from paperfund.fund.analysis.observation import BOOK_METRICS, FundDay, holding_facts, stock_facts
 from paperfund.fund.decisions.theses import Theses, carried
 from paperfund.fund.runs import DECIDE, OBSERVE, THESES, Protection, Run, Settlement
 from paperfund.graph.context import Context
 from paperfund.guardrails.grounding.gate import Gate
+
+_METRIC = re.compile(r"\.([a-z]\w*)")
 
 
 def check_theses(context: Context, run: Run, settlement: Settlement, protection: Protection) -> None:
@@ -19,8 +23,8 @@ def check_theses(context: Context, run: Run, settlement: Settlement, protection:
     steps, held = context.record.steps, settlement.book.positions
     earlier, ordered = steps.latest(THESES) or Theses(), {order.ticker for order in protection.waiting}
     theses = carried(earlier, steps.recent(DECIDE, 1), {*held, *ordered}, run.terms.mandate)
-    if testable := [t.ticker for t in theses.current if t.wrong_if and not t.broken_on and t.ticker in held]:
-        gate = _gate(context, run, settlement, testable)
+    if testable := {t.ticker: t for t in theses.current if t.wrong_if and not t.broken_on and t.ticker in held}:
+        gate = _gate(context, run, settlement, list(testable.values()))
         theses = Theses(tuple(_tested(each, gate, run) if each.ticker in testable else each for each in theses.current))
     if theses != earlier:
         steps.save(run.run_id, THESES, theses)
@@ -34,11 +38,19 @@ def with_theses(briefing: Briefing, context: Context) -> Briefing:
     return replace(briefing, theses=(steps.latest(THESES) or Theses()).current, last_decision=last)
 
 
-def _gate(context: Context, run: Run, settlement: Settlement, tickers: Iterable[str]) -> Gate:
-    mandate, book = run.terms.mandate, settlement.book
-    market = context.market(run).market_day("", sorted({*tickers, mandate.benchmark}), run.day, run.cutoff)
-    facts, fund = stock_facts(market, mandate.benchmark), FundDay(book, [book.nav], (), (), {})
-    facts += [fact for company in market.companies.values() for fact in holding_facts(company, run.day, fund)]
+def _gate(context: Context, run: Run, settlement: Settlement, theses: Sequence[Thesis]) -> Gate:
+    """It has only the kinds of fact that the conditions name, since this is done at every close."""
+    mandate, book, view = run.terms.mandate, settlement.book, context.market(run)
+    named = set(_METRIC.findall(" ".join(claim for thesis in theses for claim in thesis.wrong_if)))
+    tickers = sorted({*(thesis.ticker for thesis in theses), mandate.benchmark})
+    market = (
+        view.prices_on("", tickers, run.day)
+        if named <= CLOSES_NEEDED.keys()
+        else view.market_day("", tickers, run.day, run.cutoff)
+    )
+    facts, fund = stock_facts(market, mandate.benchmark, named), FundDay(book, [book.nav], (), (), {})
+    if named & BOOK_METRICS:
+        facts += [fact for company in market.companies.values() for fact in holding_facts(company, run.day, fund)]
     return Gate({fact.id: fact for fact in facts}, METRICS, mandate.currency, run.day)
 
 

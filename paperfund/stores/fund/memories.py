@@ -9,8 +9,10 @@ from paperfund.fund.decisions.memories import Memory
 from paperfund.stores.columns import from_row, to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import memories
+from paperfund.stores.prepared import Prepared
 
 _OWN = ("decision", "outcome", "lesson", "note")
+_LAST_LESSON = Prepared(select(func.max(memories.c.known)).where(memories.c.kind == "lesson"))
 
 
 class Memories:
@@ -34,6 +36,5 @@ class Memories:
         return [from_row(Memory, row) for row in self._database.execute(select(memories).where(*wanted))]
 
     def last_lesson_day(self) -> date | None:
-        query = select(func.max(memories.c.known)).where(memories.c.kind == "lesson")
-        day: date | None = self._database.execute(query)[0][0]
+        day: date | None = self._database.execute(_LAST_LESSON)[0][0]
         return day
