@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import fields
 from datetime import date
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 
 from paperfund.audit import published_facts
@@ -23,6 +24,8 @@ from paperfund.stores.fund.letters import StoredLetter
 from paperfund.stores.fund.market_data import Batch
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.runs import StoredSteps
+
+_BAR = attrgetter(*(field.name for field in fields(Bar)))
 
 
 def verify_fund(
@@ -112,7 +115,7 @@ class _DatabaseVerifier:
         bars, prices = [*public.bars, *bars_of(public.closes)], self._market.prices
         if not (
             all(_is_part_of(bar, prices.on(bar.day).get(bar.ticker)) for bar in bars)
-            and set(public.facts) <= set(full.facts)
+            and set(public.facts).issubset(full.facts)
             and public.sectors.items() <= self._market.sectors.items()
             and (public.unpriced, public.aliases) == (full.unpriced, full.aliases)
         ):
@@ -134,8 +137,9 @@ class _DatabaseVerifier:
 
 
 def _is_part_of(public: Bar, stored: Bar | None) -> bool:
-    pairs = ((getattr(public, field.name), getattr(stored, field.name, None)) for field in fields(Bar))
-    return all(given in (None, "", full) for given, full in pairs)
+    return stored is not None and all(
+        given is None or given == full or given == "" for given, full in zip(_BAR(public), _BAR(stored), strict=True)
+    )
 
 
 class StoredMarket(KnownMarket):

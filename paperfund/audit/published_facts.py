@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import filterfalse
 from math import isclose
 
 from paperfund.audit.links import Mismatch
@@ -26,12 +27,14 @@ def check_facts(run: Run, inputs: ReplayInputs, market: KnownMarket, fund: FundD
     """Skips filings, headlines and custom signals: they are inputs, which nothing in the record can confirm."""
     mandate, shortlist = run.terms.mandate, [company.ticker for company in inputs.shortlist]
     tickers = sorted({*mandate.universe, mandate.benchmark, *fund.book.positions, *shortlist})
-    companies = {ticker: Company(ticker, ticker, market.sectors.get(ticker, UNCLASSIFIED)) for ticker in tickers}
+    names = {company.ticker: company.name for company in inputs.shortlist}
+    companies = {t: Company(t, names.get(t, t), market.sectors.get(t, UNCLASSIFIED)) for t in tickers}
     closes = market.prices.adjusted_closes(market.window, tickers)
     day = MarketDay(run.day, "", companies, closes, market.prices.on(run.day), (), {}, ())
-    expected = {fact.id: float(fact.value) for fact in facts_for(mandate, day, fund, shortlist)}
+    recomputed = facts_for(mandate, day, fund, shortlist)
+    expected, identical = {fact.id: float(fact.value) for fact in recomputed}, set(() if inputs.aliases else recomputed)
     signals = {metric.name for metric in inputs.signals} & REPLACEABLE_METRICS
-    for fact in inputs.facts:
+    for fact in filterfalse(identical.__contains__, inputs.facts):
         if fact.id != f"{fact.subject}.{fact.metric}" and fact.unit != "text":
             raise Mismatch(f"its fact {fact.id!r} is not what its id says")
         if (fact.metric in CLOSES_NEEDED or fact.metric in BOOK_METRICS) and fact.metric not in signals:

@@ -143,5 +143,7 @@ def _check_execution(run: Run, execution: Execution, sizing: Sizing, inputs: Rep
 
 
 def _is_alike(first: ForecastOutcome, second: ForecastOutcome) -> bool:
+    if first == second:
+        return True
     pairs = zip(astuple(first), astuple(second), strict=True)
     return all(isclose(a, b, abs_tol=TOLERANCE) if isinstance(a, float) else a == b for a, b in pairs)

@@ -26,8 +26,10 @@ def with_fitting_splits(
     bars, displaced = list(bars), dict[int, Decimal]()
     for n in range(1, len(bars)):
         bar, known = bars[n], stored.get(bars[n].day)
+        if bar.split == 1 and (not known or known.split == 1):
+            continue
         others = {Decimal(1), known.split if known else Decimal(1)} - {bar.split}
-        if others and bar.day not in confirmed and (better := _better_split(bars[n - 1], bar, sorted(others))):
+        if bar.day not in confirmed and (better := _better_split(bars[n - 1], bar, sorted(others))):
             bars[n] = replace(bar, split=better)
             displaced |= {n: bar.split} if bar.split != 1 else {}
     flags = []

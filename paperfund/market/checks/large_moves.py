@@ -24,8 +24,8 @@ _HEAVY = 3  # times the usual money traded. A split multiplies the shares traded
 
 def log_returns(before: Bar, bar: Bar) -> tuple[float, float]:
     """Log returns from the previous close to the open and to the close, adjusted for the split and the dividend."""
-    opening, closing = (log((p + bar.dividend) * bar.split / before.close) for p in (bar.first_price, bar.close))
-    return opening, closing
+    dividend, split, previous = bar.dividend, bar.split, before.close
+    return log((bar.first_price + dividend) * split / previous), log((bar.close + dividend) * split / previous)
 
 
 def gap(before: Bar, bar: Bar) -> float:

@@ -64,8 +64,8 @@ class FileSource(Source):
         found = []
         for ticker in sorted(set(tickers)):
             if news := self._headlines.get(values.ticker(ticker)):
-                start, end = (bisect_right(news, moment, key=_PUBLISHED) for moment in (after, through))
-                found += [_renamed(ticker, headline) for headline in news[start:end]]
+                recent = news[bisect_right(news, after, key=_PUBLISHED) : bisect_right(news, through, key=_PUBLISHED)]
+                found += recent if news[0].ticker == ticker else [_renamed(ticker, each) for each in recent]
         return found
 
     def filings(self, tickers: Sequence[str], before: date) -> list[Filing]:
