@@ -47,6 +47,13 @@ jobs:
         with:
           python-version: "3.13"
 
+      - uses: actions/cache@v6
+        if: hashFiles('fund.toml') != ''
+        with:
+          path: ~/.cache/uv
+          # This file names the commit, and so the lock.
+          key: uv-${{ runner.os }}-${{ hashFiles('.github/workflows/fund.yml') }}
+
       - name: Install paperfund
         id: install
         if: hashFiles('fund.toml') != ''
@@ -63,8 +70,10 @@ jobs:
           cd "$RUNNER_TEMP/paperfund"
           git checkout --quiet "$PAPERFUND_COMMIT"
           # Its dependencies are pinned too, since they run beside your keys.
-          sed -n '/^[a-z]/s/ *\\$//p' requirements.lock > constraints.txt
-          pip install --quiet --constraint constraints.txt "."
+          pip install --quiet --only-binary :all: uv==0.13.15
+          uv pip install --quiet --system --require-hashes --requirements pyproject.toml --constraints requirements.lock
+          # From the clone, where paperfund reads its own address and commit.
+          uv pip install --quiet --system --no-deps --build-constraints requirements.lock --refresh-package paperfund .
 
       - name: Restore the record
         id: pull

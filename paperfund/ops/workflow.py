@@ -109,7 +109,7 @@ def render_workflow(funds: Sequence[FundFile], pin: Pin, today: date) -> str:
         "second_try": second_try,
         "address": pin.address or _PLACEHOLDER,
         "commit": pin.commit or _PLACEHOLDER,
-        "extras": "[minilm]" if any(each.memory.embedder == "minilm" for each in funds) else "",
+        "extras": " --extra minilm" if any(each.memory.embedder == "minilm" for each in funds) else "",
         "secrets": "\n          ".join(secrets),
     }
     text = files("paperfund.ops").joinpath("templates", WORKFLOW_FILE.name).read_text(encoding="utf-8")

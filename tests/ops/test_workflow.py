@@ -43,18 +43,17 @@ def steps_of(workflow):
 class Actions:
     """Plays the workflow's `run:` steps in bash, under their own conditions, each time on a fresh checkout.
 
-    To save a Python start for each, `paperfund` and `pip` on that PATH only note their words. The noted paperfund
-    commands are then run here, with the day that stands for today.
+    To save a Python start for each, `paperfund`, `pip` and `uv` on that PATH only note their words. The noted
+    paperfund commands are then run here, with the day that stands for today.
     """
 
     def __init__(self, root, fund):
         self.root, self.remote, self.process = root, root / "remote.git", None
         assert paperfund("init", fund.folder, "--github", "--from-git", f"{ADDRESS}@main").code == 0
-        fund.write("requirements.lock", "rich==15.0 \\\n    --hash=sha256:0\n")  # it stands in for paperfund's too
         commit_all(fund.folder)
         git(root, "clone", "--bare", str(fund.folder), str(self.remote))
         (root / "bin").mkdir()
-        for name in ("paperfund", "pip"):
+        for name in ("paperfund", "pip", "uv"):
             (root / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >> "$RUNNER_TEMP/{name}.words"\n')
             (root / "bin" / name).chmod(0o755)
 
@@ -121,7 +120,7 @@ def test_three_days_one_of_them_killed_end_with_the_record_of_an_unbroken_fund(t
     whole = dict.fromkeys(["install", "pull", "Run the day", "push", "site"], "success")
 
     assert actions.play(DAYS[0], "start") == whole, actions.errors
-    assert (actions.temp / "paperfund" / "constraints.txt").read_text() == "rich==15.0\n"
+    assert "--require-hashes" in (actions.temp / "uv.words").read_text()
     desk.script["manager"] = lambda _: actions.process.signal(signal.SIGKILL) or {}
     assert actions.play(DAYS[1], killable=True) == whole | {"Run the day": "failure"}, actions.errors
     del desk.script["manager"]
@@ -225,9 +224,18 @@ def test_this_repositorys_copy_matches_the_template_and_idles_without_a_fund():
     assert not [step for step in scripts if "${{" in step["run"]]
 
 
+def test_minilm_is_installed_from_the_lock_if_any_fund_uses_it():
+    plain, minilm = (
+        parse_settings(f'[fund]\nuniverse = ["AAA"]\n[memory]\nembedder = "{name}"', "")
+        for name in ("hashing", "minilm")
+    )
+    assert "minilm" not in render_workflow([plain], Pin(), date(2026, 6, 1))
+    assert "requirements.lock --extra minilm\n" in render_workflow([plain, minilm], Pin(), date(2026, 6, 1))
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_actionlint_accepts_the_workflow():
-    done = subprocess.run(["actionlint", OWN_COPY], capture_output=True, text=True)
+def test_actionlint_accepts_the_workflows():
+    done = subprocess.run(["actionlint", *OWN_COPY.parent.iterdir()], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
