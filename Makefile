@@ -35,14 +35,11 @@ install: $(READY)
 demo: $(RUNNABLE)
 	$(BIN)/paperfund demo
 
-test: lint
+test: $(READY)
 	$(BIN)/pytest -n 2
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.grounding
-	$(BIN)/python -m benchmarks.day
-	$(BIN)/python -m benchmarks.backtest
-	$(BIN)/python -m benchmarks.asking
+	for name in install backtest ageing day asking grounding; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ _OPINION = (
 )
 
 
-def _full_reply(server: DeskServer, request: Request) -> dict[str, Any]:
+def full_reply(server: DeskServer, request: Request) -> dict[str, Any]:
     """As many points, and as long, as the prompts allow."""
     if (role := role_of(request)) == "audit":
         return dict(server.usual(request))
@@ -37,7 +37,7 @@ def _wall_time(fund: Fund, server: DeskServer, spare: Path) -> None:
 
     def reply(request: Request) -> Reply:
         arrivals.append(time.monotonic())
-        return Reply(_full_reply(server, request), delay=5)
+        return Reply(full_reply(server, request), delay=5)
 
     server.reply = reply
     for _ in range(REPEATS):
@@ -55,7 +55,7 @@ def _wall_time(fund: Fund, server: DeskServer, spare: Path) -> None:
 def main() -> None:
     for stocks in (10, 48, 500):
         with TemporaryDirectory() as scratch, DeskServer() as server:
-            server.reply = lambda request: _full_reply(server, request)
+            server.reply = lambda request: full_reply(server, request)
             folder, spare = Path(scratch, "fund"), Path(scratch, "spare.db")
             fund = made_up_fund(folder, stocks, "2023-05-01", _DAY, models=server.models(), desk={"memory": True})
             fund.run(*_EARLIER)

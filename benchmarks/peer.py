@@ -34,8 +34,11 @@ class Trend(bt.Strategy):
 def main(prices: str, first: str, last: str) -> None:
     cerebro = bt.Cerebro(stdstats=False)
     dates = {"fromdate": datetime.fromisoformat(first) - timedelta(days=291), "todate": datetime.fromisoformat(last)}
-    columns = {"open": 1, "high": 2, "low": 2, "close": 2, "volume": 3, "openinterest": -1}
-    for path in sorted(Path(prices).glob("S[0-9]*.csv")):
+    for path in sorted(path for path in Path(prices).glob("*.csv") if path.stem != "SPY"):
+        with path.open() as file:
+            place = {name: number for number, name in enumerate(file.readline().strip().split(","))}
+        columns = {name: place.get(name, place["close"]) for name in ("open", "high", "low", "close", "volume")}
+        columns["openinterest"] = -1
         cerebro.adddata(bt.feeds.GenericCSVData(dataname=str(path), dtformat="%Y-%m-%d", **dates, **columns))
     cerebro.broker.setcash(1_000_000)
     cerebro.broker.set_slippage_perc(0.0005)
