@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import zipfile
 from functools import partialmethod
 from pathlib import Path
@@ -21,6 +22,18 @@ settings.load_profile("seeded")
 
 # curl would go round the check on addresses below.
 os.environ["YF_DISABLE_CURL_CFFI"] = "1"
+
+
+def _keep_temporary_files_in_memory():
+    """Syncing databases to disk, and deleting them, would take a fifth of the time."""
+    memory = Path("/dev/shm")
+    if memory.is_dir() and "TMPDIR" not in os.environ and os.access(memory, os.W_OK):
+        room = os.statvfs(memory)
+        if room.f_bavail * room.f_frsize > 2e9 and not room.f_flag & os.ST_NOEXEC:
+            os.environ["TMPDIR"] = tempfile.tempdir = str(memory)
+
+
+_keep_temporary_files_in_memory()
 
 _PRIVATE = ("SEC_CONTACT", "_API_KEY", "_AUTH_TOKEN", "_BASE_URL", "_API_BASE", "_PROXY")
 

@@ -123,9 +123,9 @@ class Calendar:
 def _sessions(
     name: str, start: date, end: date, known_to: date, holidays: frozenset[date]
 ) -> tuple[list[date], list[datetime], list[datetime]]:
-    exchange = _exchange_type(name)(start=min(start, known_to - _FUTURE), end=min(end, known_to))
-    opens, closes = (list(exchange.schedule[column].dt.to_pydatetime()) for column in ("open", "close"))
-    sessions = list(zip(exchange.schedule.index.date, opens, closes, strict=True))
+    exchange, known = _known_sessions(name, min(start, known_to - _FUTURE).year, min(end, known_to).year)
+    sessions = [session for session in known if session[0] <= end]
+    _, opens, closes = zip(*sessions, strict=True)
     if end > known_to:
         hours = [mode(at.astimezone(exchange.tz).time() for at in moments[-60:]) for moments in (opens, closes)]
         for day in (known_to + timedelta(days=n) for n in range(1, (end - known_to).days + 1)):
@@ -133,6 +133,15 @@ def _sessions(
             sessions += [(day, opening, closing)] if exchange.weekmask[day.weekday()] == "1" else []
     kept = [session for session in sessions if session[0] >= start and session[0] not in holidays]
     return [each[0] for each in kept], [each[1] for each in kept], [each[2] for each in kept]
+
+
+@lru_cache(maxsize=8)  # by the year, since building one takes a third of a second
+def _known_sessions(name: str, first_year: int, last_year: int) -> tuple[Any, list[tuple[date, datetime, datetime]]]:
+    kind = _exchange_type(name)
+    start, end, lower, upper = date(first_year, 1, 1), date(last_year, 12, 31), kind.bound_min(), kind.bound_max()
+    exchange = kind(start=max(start, lower.date()) if lower else start, end=min(end, upper.date()) if upper else end)
+    opens, closes = (exchange.schedule[column].dt.to_pydatetime() for column in ("open", "close"))
+    return exchange, list(zip(exchange.schedule.index.date, opens, closes, strict=True))
 
 
 def _exchange_type(name: str) -> Any:

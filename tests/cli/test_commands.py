@@ -1,5 +1,6 @@
 import csv
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
@@ -47,8 +48,8 @@ def test_the_demo_says_how_to_reach_paperfund_only_if_it_is_not_on_the_path(tmp_
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(programs))
     monkeypatch.setattr("sys.prefix", str(programs.parent))
-    monkeypatch.setattr("paperfund.ops.demo.prepare_demo", lambda _: None)
-    monkeypatch.setattr("paperfund.cli.demo.finish_backtest", lambda *_: None)
+    monkeypatch.setattr("paperfund.ops.demo.prepare_demo", lambda _: SimpleNamespace(days=["2022-01-03"]))
+    monkeypatch.setattr("paperfund.cli.demo.finish_backtest", lambda *_, **__: None)
     assert "source .venv/bin/activate\n" in paperfund("demo").out
     (programs / "paperfund").touch(mode=0o755)
     assert "activate" not in paperfund("demo").out

@@ -20,7 +20,7 @@ from paperfund.settings.loader import load_settings, parse_settings
 from paperfund.settings.release import Pin, git, installed_pin
 from tests.support.desk_server import day_of, target
 from tests.support.funds import Fund, paperfund
-from tests.support.leagues import League, buying
+from tests.support.leagues import HAIKU, League, buying
 from tests.support.loopback import serving
 from tests.support.model_server import Reply
 from tests.support.processes import Process
@@ -240,7 +240,7 @@ def test_actionlint_accepts_the_workflows():
 
 
 def test_a_league_runs_three_days_with_a_member_down_and_a_kill_and_its_site_verifies(tmp_path, desk, other_desk):
-    members = {"sonnet": buying(desk, "AAA"), "other": {"models": buying(other_desk, "BBB").models("openai/other")}}
+    members = {"sonnet": buying(desk, "AAA"), "other": {"models": buying(other_desk, "BBB").models(HAIKU)}}
     actions = Actions(tmp_path, League(tmp_path / "league", members | {"rules": {"models": {"default": "rules"}}}))
     whole = dict.fromkeys(["install", "pull", "Run the day", "push", "site"], "success")
     assert actions.play(DAYS[0], "start") == whole, actions.errors

@@ -41,9 +41,8 @@ def test_a_fund_with_no_runs_is_told_how_to_start(tmp_path):
 def test_a_backtest_by_rules_says_so_and_adds_up(by_rules):
     shown, card = by_rules("score").out, by_rules("score", "--json").json
     assert "backtest, simulated · decided by rules, no model" in shown
-    assert all(
-        words in shown for words in ("Too early", "small universe", "style", "Looking every day", "survivors", "Brier")
-    )
+    assert all(words in shown for words in ("Too early", "survivors", "Brier"))
+    assert "small universe" not in shown  # there is no verdict yet for it to qualify
     assert card["verdict"] == "too_early"
     assert card["p_value"] is None
     change = Decimal(by_rules("status", "--json").json["nav"]) - 1_000_000

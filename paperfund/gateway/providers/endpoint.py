@@ -57,7 +57,7 @@ class Endpoint:
 
     def output_limit(self, request: Request) -> int | None:
         """The most tokens that the reply may take; None if the prompt leaves too little room for one."""
-        if self.context_window is None:
+        if self.context_window is None or self.context_window - request.most_tokens >= self.max_output_tokens:
             return self.max_output_tokens
         room = self.context_window - request.cautious_tokens
         if room < max(1, min(self.max_output_tokens, self.context_window // 4)):

@@ -74,8 +74,8 @@ def promises(sentence: str) -> Iterator[tuple[str, str]]:
     for words in map(words_of, re.split(rf"{_CLAUSE_BREAK.pattern}|,|\band\b|\b[Ww]ith no \w+", sentence)):
         for position in range(len(words)):
             length, tags = vocabulary().phrases.longest_at(words, position)
-            is_denied = _DENIAL.search(" ".join(words[:position]))
-            if "promise" in tags and not is_denied and words[position + length :][:1] != ("rate",):
+            is_a_promise = "promise" in tags and words[position + length :][:1] != ("rate",)
+            if is_a_promise and not _DENIAL.search(" ".join(words[:position])):
                 yield "promise", "promise nothing"
     if _LINK.search(sentence):
         yield "link", "give no address"

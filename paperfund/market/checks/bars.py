@@ -52,9 +52,8 @@ def screen(earlier: Sequence[Bar], bars: Sequence[Bar], confirmed: Container[dat
     """Rejects unexplained jumps. `bars` are one stock's usable bars, oldest first, after the stored `earlier`."""
     trusted, flags, rejected = list(earlier), list[Flag](), list[Bar]()
     for bar in bars:
-        merged = fold_actions(rejected, bar)
         if not trusted or bar.day in confirmed or _follows(trusted, rejected, bar):
-            trusted.append(merged)
+            trusted.append(fold_actions(rejected, bar))
         elif len(rejected) == 1 and is_no_split(trusted[-1], rejected[0]) and is_same_level(rejected[0], bar):
             trusted += [*rejected, bar]  # a wrong price seldom lasts a second day
         else:
@@ -103,7 +102,7 @@ def fold_actions(skipped: Sequence[Bar], bar: Bar) -> Bar:
     if not skipped:
         return bar
     split, dividend = Decimal(1), Decimal(0)
-    for each in (*skipped, bar):
+    for each in (*[each for each in skipped if each.dividend or each.split != 1], bar):
         is_in_wrong_unit = each.close > bar.close * _MAX_DAY_RATIO and each.dividend * 4 > bar.close
         paid = 0 if is_in_wrong_unit else each.dividend
         split, dividend = split * each.split, dividend / each.split + paid

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from paperfund.fund.decisions.memories import Memory
 from paperfund.stores.columns import from_row, to_row
@@ -12,6 +12,11 @@ from paperfund.stores.fund.tables import memories
 from paperfund.stores.prepared import Prepared
 
 _OWN = ("decision", "outcome", "lesson", "note")
+_PASSAGES = Prepared(
+    select(memories).where(
+        memories.c.kind == "filing", memories.c.known >= bindparam("since"), memories.c.ticker == bindparam("ticker")
+    )
+)
 _LAST_LESSON = Prepared(select(func.max(memories.c.known)).where(memories.c.kind == "lesson"))
 
 
@@ -32,8 +37,7 @@ class Memories:
         return [from_row(Memory, row) for row in rows]
 
     def passages(self, ticker: str, since: date) -> list[Memory]:
-        wanted = memories.c.kind == "filing", memories.c.known >= since, memories.c.ticker == ticker
-        return [from_row(Memory, row) for row in self._database.execute(select(memories).where(*wanted))]
+        return [from_row(Memory, row) for row in self._database.execute(_PASSAGES, {"ticker": ticker, "since": since})]
 
     def last_lesson_day(self) -> date | None:
         day: date | None = self._database.execute(_LAST_LESSON)[0][0]
