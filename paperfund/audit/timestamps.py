@@ -70,6 +70,14 @@ def needs_timestamp(record: Record, run: Run, now: datetime) -> bool:
     return now < deadline(run, record.steps.of(run.run_id))
 
 
+def stamp_of(record: Record, run: Run, steps: StoredSteps) -> Stamp | None:
+    """None unless the run is a live decision."""
+    if not (run.digest and is_live_decision(run, steps)):
+        return None
+    token = record.timestamps.get(run.digest)
+    return Stamp(_claimed_time(token) if token else None, deadline(run, steps))
+
+
 def stamps(record: Record, runs: Sequence[Run]) -> dict[str, Stamp]:
     """The stamp of each live decision, by run_id."""
     found = {}
