@@ -1,21 +1,15 @@
 """Writes the public record: a file of JSON lines for each month, and an index with each file's hash."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from paperfund.audit.database import StoredMarket
 from paperfund.audit.links import Link, in_chain_order, letter_link, run_link
-from paperfund.audit.timestamps import calendar_for
-from paperfund.fund.analysis.price_history import KnownMarket
 from paperfund.fund.analysis.replay_inputs import ReplayInputs
 from paperfund.fund.runs import SETTLE, Run
-from paperfund.graph.data.market_view import MarketView
-from paperfund.graph.data.replay_inputs import already_published, public_inputs, whole_inputs
-from paperfund.graph.runner import load_opening
 from paperfund.settings.release import this_release
 from paperfund.stores.columns import to_json
 from paperfund.stores.fund.digest import hashed, inert
+from paperfund.stores.fund.letters import StoredLetter
 from paperfund.stores.fund.record import Record
 
 FORMAT = 1
@@ -24,14 +18,42 @@ INDEX = "index.jsonl"
 UNCHAINED = '{"unchained":"replay inputs","value":'
 
 
-def public_record(record: Record) -> Iterator[tuple[str, str]]:
-    """Each file's path in the site, and its text."""
-    entries = []
-    for month, links in groupby(_links(record), key=lambda each: each[0]):
-        text = "".join(f"{line}\n" for _, link in links for line in _lines(link))
-        entries.append({"file": f"{month}.jsonl", "sha256": hashed(text)})
-        yield f"{FOLDER}/{month}.jsonl", text
-    yield _index({}, entries)
+class PublicRecord:
+    """Months are asked for oldest first, and any may be skipped."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._older: Iterator[tuple[str, ReplayInputs]] | None = None
+        self.links: dict[str, list[str | StoredLetter]] = {}  # each month's run_ids and letters, in the chain's order
+        month = str(record.runs.first_day())[:7]
+        for each in in_chain_order(record):
+            month = each[:7] if isinstance(each, str) else month
+            self.links.setdefault(month, []).append(each)
+
+    def month(self, name: str, runs: Iterable[Run]) -> tuple[str, str]:
+        """The file's path in the site, and its text. `runs` are that month's."""
+        by_id = {run.run_id: run for run in runs}
+        links = (self._link(by_id[each]) if isinstance(each, str) else letter_link(each) for each in self.links[name])
+        return f"{FOLDER}/{name}.jsonl", "".join(f"{line}\n" for link in links for line in _lines(link))
+
+    def _link(self, run: Run) -> Link:
+        link = run_link(self._record, run)
+        if (run.digest_format == 1 or not run.digest) and SETTLE.name in self._record.steps.finished(run.run_id):
+            link.inputs = to_json(self._unchained_inputs(run))
+        return link
+
+    def _unchained_inputs(self, run: Run) -> ReplayInputs:
+        from paperfund.audit.unchained import older_inputs, unsealed_inputs  # which load the whole cycle
+
+        if run.digest_format > 1:
+            return unsealed_inputs(self._record, run)
+        self._older = self._older or older_inputs(self._record)
+        return next(inputs for run_id, inputs in self._older if run_id == run.run_id)
+
+
+def fund_index(hashes: Mapping[str, str]) -> tuple[str, str]:
+    """`hashes` are those of the months' files."""
+    return _index({}, [{"file": f"{month}.jsonl", "sha256": each} for month, each in hashes.items()])
 
 
 def league_index(members: list[str], left: list[str]) -> tuple[str, str]:
@@ -50,36 +72,3 @@ def _index(more: Mapping[str, object], entries: Sequence[Mapping[str, str]]) -> 
 def _lines(link: Link) -> list[str]:
     header = link.header.model_dump_json(exclude_defaults=True)
     return [header, *link.lines, *([f"{UNCHAINED}{inert(link.inputs)}}}"] if link.inputs else [])]
-
-
-def _links(record: Record) -> Iterator[tuple[str, Link]]:
-    market, published, month = StoredMarket(record), KnownMarket(), ""
-    for each in in_chain_order(record):
-        if not isinstance(each, str):
-            yield month or f"{each.day:%Y-%m}", letter_link(each)
-            continue
-        run, month = record.runs.get(each), each[:7]
-        assert run is not None
-        link = run_link(record, run)
-        if (run.digest_format == 1 or not run.digest) and SETTLE.name in record.steps.finished(each):
-            if run.digest_format == 1:
-                link.inputs = to_json(_older_inputs(record, run, market, published))
-            else:
-                link.inputs = to_json(_unsealed_inputs(record, run))
-        yield month, link
-
-
-def _older_inputs(record: Record, run: Run, market: StoredMarket, published: KnownMarket) -> ReplayInputs:
-    steps = record.steps.of(run.run_id)
-    full = market.move_to(run, steps, record.inputs.first_seen_by(run.run_id))
-    inputs = public_inputs(run, steps, load_opening(record, run), full, market, published)
-    published.add(run.day, inputs)
-    return inputs
-
-
-def _unsealed_inputs(record: Record, run: Run) -> ReplayInputs:
-    calendar, steps = calendar_for(run, run.day), record.steps.of(run.run_id)
-    market = MarketView(record.inputs, calendar, run.day, run.cutoff).known(run.day)
-    next_open = calendar_for(run, run.cutoff.date()).first_open_after(run.cutoff)
-    full = whole_inputs(run, steps, market, calendar.next_day(run.day), next_open)
-    return public_inputs(run, steps, load_opening(record, run), full, market, already_published(record))

@@ -12,14 +12,14 @@ from typing import Any
 from paperfund.fund.decisions.meeting import RULES
 from paperfund.fund.errors import BadInput, FundError
 from paperfund.fund.money import from_cents, from_micros
-from paperfund.fund.runs import DECIDE, RESOLVE, Run
+from paperfund.fund.runs import RESOLVE, Run
 from paperfund.scoring.ranking import Place, Ranking, Track, rank
 from paperfund.scoring.rounding import figure
 from paperfund.scoring.training_cutoff import Hindsight, hindsight
 from paperfund.settings.league import SETTINGS_FILE, Member, members_of
 from paperfund.settings.loader import load_settings
 from paperfund.stores.fund.calls import StoredAttempt
-from paperfund.stores.fund.history import results
+from paperfund.stores.fund.history import deciders, results
 from paperfund.stores.fund.record import read_record
 
 
@@ -141,7 +141,7 @@ def _read(member: Member) -> MemberRecord:
         model = route[0].name if route else RULES
     try:
         with read_record(member.folder) as record:
-            valuations, decided = record.books.valuations(), {day: each.author for day, each in results(record, DECIDE)}
+            valuations, decided = record.books.valuations(), deciders(record)
             outcomes = (outcome for _, resolution in results(record, RESOLVE) for outcome in resolution.outcomes)
             return MemberRecord(
                 member,

@@ -3,8 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import fsum
 from statistics import fmean
 
+import numpy as np
+from numpy.typing import NDArray
+
+from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.decisions.forecasts import ForecastOutcome, Tally
 from paperfund.scoring.rounding import figure, figure_if_any
 
@@ -45,7 +50,12 @@ def forecast_scores(made: Counter[str], outcomes: Iterable[ForecastOutcome]) -> 
 
 
 def _score(model: str, made: int, outcomes: Sequence[ForecastOutcome]) -> ForecastScore:
-    tally = Tally().plus(outcomes)
+    # As arrays, since a long fund has tens of thousands.
+    odds = np.array([outcome.probability for outcome in outcomes], dtype=float)
+    beat = np.array([outcome.beat for outcome in outcomes], dtype=bool)
+    called = odds != 0.5
+    hits, error = ((odds > 0.5) == beat)[called], round(fsum(((odds - beat) ** 2).tolist()), 9)
+    tally = Tally(len(odds), len(hits), int(hits.sum()), int(beat.sum()), error)
     base_rate = tally.beats / tally.resolved if outcomes else None
     return ForecastScore(
         model,
@@ -56,21 +66,21 @@ def _score(model: str, made: int, outcomes: Sequence[ForecastOutcome]) -> Foreca
         COIN_BRIER_SCORE,
         figure_if_any(base_rate),
         None if base_rate is None else figure(base_rate * (1 - base_rate)),
-        _curve(outcomes),
+        _curve(odds, beat),
     )
 
 
-def _curve(outcomes: Sequence[ForecastOutcome]) -> tuple[Bin, ...]:
-    bins = defaultdict[int, list[ForecastOutcome]](list)
-    for outcome in outcomes:
-        bins[min(int(outcome.probability * _BINS), _BINS - 1)].append(outcome)
+def _curve(odds: Floats, beat: NDArray[np.bool_]) -> tuple[Bin, ...]:
+    numbers = np.minimum((odds * _BINS).astype(int), _BINS - 1)
+    bins = ((number, numbers == number) for number in range(_BINS))
     return tuple(
         Bin(
             number / _BINS,
             (number + 1) / _BINS,
-            len(inside),
-            figure(fmean([outcome.probability for outcome in inside])),
-            figure(fmean([outcome.beat for outcome in inside])),
+            int(inside.sum()),
+            figure(fmean(odds[inside].tolist())),
+            figure(beat[inside].mean()),
         )
-        for number, inside in sorted(bins.items())
+        for number, inside in bins
+        if inside.any()
     )

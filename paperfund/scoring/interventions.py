@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from paperfund.fund.accounting.orders_and_fills import Fill
-from paperfund.fund.decisions.meeting import AuditTest, Rejection
+from paperfund.fund.decisions.meeting import AuditTest, Letter
 from paperfund.fund.mandate import FORECAST_DAYS
-from paperfund.fund.runs import AUDITED, LIMIT, PROTECT, SETTLE
+from paperfund.scoring.days import ScoredDay
 from paperfund.scoring.random_funds import Weights
 from paperfund.scoring.returns import Returns, Timeline
 from paperfund.scoring.rounding import figure
-from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import Record
 
 Action = Literal["forced_sale", "cut_purchase", "cut_sale", "dropped"]
@@ -49,12 +47,7 @@ class _Intervention(NamedTuple):
 
 
 def rule_scores(
-    record: Record,
-    timeline: Timeline,
-    returns: Returns,
-    weights: Weights,
-    fills: Iterable[Fill],
-    rejections: Iterable[tuple[date, Rejection]],
+    days: Sequence[ScoredDay], timeline: Timeline, returns: Returns, weights: Weights, fills: Iterable[Fill]
 ) -> tuple[RuleScore, ...]:
     """A score for each rule and action, the most frequent first."""
     forced = (
@@ -63,7 +56,7 @@ def rule_scores(
         if fill.reason not in ("decision", "event", "start")
     )
     groups = defaultdict[tuple[str, Action], list[_Intervention]](list)
-    for case in (*forced, *_cuts(record, timeline), *_rejected(rejections, timeline, weights)):
+    for case in (*forced, *_cuts(days, timeline), *_rejected(days, timeline, weights)):
         groups[case.rule, case.action].append(case)
     scores = (_score(cases, timeline, returns) for cases in groups.values())
     return tuple(sorted(scores, key=lambda score: (-score.times, score.rule, score.action)))
@@ -77,19 +70,17 @@ def blocked_claims(record: Record) -> tuple[BlockedClaims, ...]:
     return tuple(BlockedClaims(kind, times, withheld[kind]) for kind, times in blocked.most_common())
 
 
-def _cuts(record: Record, timeline: Timeline) -> Iterator[_Intervention]:
+def _cuts(days: Sequence[ScoredDay], timeline: Timeline) -> Iterator[_Intervention]:
     # A cut made in settlement affects that day's open. One made in a later step affects the next day's.
-    for stored, later in ((results(record, SETTLE), 0), (results(record, PROTECT), 1), (results(record, LIMIT), 1)):
-        for day, result in stored:
-            for cut in (cut for cut in result.cuts if cut.before):
+    for stage, later in enumerate((0, 1, 1)):
+        for each in days:
+            for cut in (cut for cut in each.cuts[stage] if cut.before):
                 action: Action = "cut_purchase" if cut.side == "buy" else "cut_sale"
-                yield _Intervention(cut.rule, action, timeline.rows[day] + later, cut.ticker)
+                yield _Intervention(cut.rule, action, timeline.rows[each.day] + later, cut.ticker)
 
 
-def _rejected(
-    rejections: Iterable[tuple[date, Rejection]], timeline: Timeline, weights: Weights
-) -> Iterator[_Intervention]:
-    for day, rejection in rejections:
+def _rejected(days: Iterable[ScoredDay], timeline: Timeline, weights: Weights) -> Iterator[_Intervention]:
+    for day, rejection in ((each.day, rejection) for each in days for rejection in each.rejected):
         row, ticker = timeline.rows[day] + 1, rejection.ticker
         if rejection.weight is None:
             yield _Intervention("invalid_target", "dropped", row, ticker)
@@ -128,11 +119,11 @@ class AuditorScore:
     caught: int
 
 
-def auditor_scores(record: Record) -> tuple[AuditorScore, ...]:
+def auditor_scores(days: Iterable[ScoredDay], letters: Iterable[Letter]) -> tuple[AuditorScore, ...]:
     """Covers the audits of both daily runs and weekly letters."""
     by_model = defaultdict[str, list[AuditTest]](list)
-    of_days = (test for _, audit in results(record, AUDITED) for test in audit.tests)
-    for test in (*of_days, *(test for letter in record.letters.all() for test in letter.audit)):
+    audits = [*(each.audit for each in days), *(letter.audit for letter in letters)]
+    for test in (test for audit in audits for test in audit):
         by_model[test.model].append(test)
     return tuple(
         AuditorScore(

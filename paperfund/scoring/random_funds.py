@@ -10,16 +10,15 @@ from numpy.typing import NDArray
 
 from paperfund.fund.accounting.orders_and_fills import Fill
 from paperfund.fund.analysis.indicators import Floats
-from paperfund.fund.runs import SETTLE
+from paperfund.scoring.days import ScoredDay
 from paperfund.scoring.performance import daily_returns
 from paperfund.scoring.returns import Mask, Returns, Timeline
-from paperfund.stores.fund.history import results
-from paperfund.stores.fund.record import Record
 
 Columns = NDArray[np.intp]
 FUNDS_PER_STYLE = 1000
 _SMALLEST_GROUP = 5  # if there are enough stocks for two such groups
 _SEED = 0
+_DAYS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,13 @@ class Weights:
         return np.vstack([np.zeros_like(self.closing[:1]), self.closing[:-1]])
 
 
-def read_weights(record: Record, timeline: Timeline, navs: Floats, fills: Iterable[Fill]) -> Weights:
+def weights_from(days: Iterable[ScoredDay], timeline: Timeline, navs: Floats, fills: Iterable[Fill]) -> Weights:
     """`navs` are in cents."""
     closing, traded = np.zeros(timeline.shape), np.zeros(timeline.shape)
-    for day, settlement in results(record, SETTLE):
-        for ticker, position in settlement.book.positions.items():
-            closing[timeline.rows[day], timeline.columns[ticker]] += position.shares * float(position.mark)
+    for each in days:
+        row = closing[timeline.rows[each.day]]
+        for ticker, value in each.holdings.items():
+            row[timeline.columns[ticker]] += value
     for fill in fills:
         if fill.reason != "event":  # its price is that day's return on what was held
             sign = 1 if fill.side == "buy" else -1
@@ -53,6 +53,14 @@ def read_weights(record: Record, timeline: Timeline, navs: Floats, fills: Iterab
 class RandomFunds:
     levels: dict[str, Floats]  # by style, the growth of one unit: rows are days and columns are funds
     arrangements: int  # the number of permutations of the stocks within their groups
+
+    def band(self) -> Floats:
+        """Rows for the 5th, 50th and 95th percentiles of all the funds, on each day."""
+        tables = list(self.levels.values())
+        starts = range(0, len(tables[0]), _DAYS_AT_ONCE)
+        pooled = (np.hstack([table[start : start + _DAYS_AT_ONCE] for table in tables]) for start in starts)
+        # Sorting is quicker than the partitions that a percentile would otherwise make.
+        return np.hstack([np.percentile(np.sort(days), (5, 50, 95), axis=1) for days in pooled])
 
 
 def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFunds:
@@ -70,8 +78,11 @@ def random_funds(fund: Floats, weights: Weights, returns: Returns) -> RandomFund
         swaps = np.tile(np.arange(len(measure))[:, None], FUNDS_PER_STYLE)
         for group in groups:
             swaps[group] = rng.permuted(swaps[group], axis=0)
-        earned = _earnings(swaps, available, weights, returns) + unexplained[:, None]
-        levels[style] = np.cumprod(np.maximum(1 + earned, 0), axis=0)
+        # In place, since each copy of a long fund's table is many megabytes.
+        growth = _earnings(swaps, available, weights, returns)
+        growth += unexplained[:, None]
+        growth += 1
+        levels[style] = np.cumprod(np.maximum(growth, 0, out=growth), axis=0, out=growth)
     return RandomFunds(levels, prod(factorial(len(group)) for group in groups))
 
 

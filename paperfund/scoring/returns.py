@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.mandate import FORECAST_DAYS, Mandate
 from paperfund.fund.runs import Run
-from paperfund.stores.fund.history import bar_days, daily_quotes
+from paperfund.stores.fund.history import daily_quotes
 from paperfund.stores.fund.record import Record
 
 Mask = NDArray[np.bool_]
@@ -64,18 +65,40 @@ class Returns:
     styles: dict[str, Floats]  # a measure of each stock, over the fund's life and the year before
 
 
+class DayQuotes(NamedTuple):
+    day: date
+    tickers: tuple[str, ...]
+    figures: Floats  # a row for each ticker: its first price, close, dividend and split
+
+
+def read_quotes(record: Record, first: date, last: date) -> list[DayQuotes]:
+    """From the year before `first`."""
+    found: list[DayQuotes] = []
+    for day, quotes in daily_quotes(record, first - _LEAD_IN, last):
+        tickers, *figures = zip(*quotes, strict=True)
+        # Most days have the same tickers as the day before, and sharing them saves memory.
+        tickers = found[-1].tickers if found and found[-1].tickers == tickers else tickers
+        found.append(DayQuotes(day, tickers, np.array(figures).T))
+    return found
+
+
 def read_returns(record: Record, timeline: Timeline) -> Returns:
-    stored = bar_days(record, timeline.days[0] - _LEAD_IN, timeline.days[-1])
+    return returns_from(read_quotes(record, timeline.days[0], timeline.days[-1]), timeline)
+
+
+def returns_from(quotes: Sequence[DayQuotes], timeline: Timeline) -> Returns:
+    quotes = [each for each in quotes if each.day <= timeline.days[-1]]
+    stored = [each.day for each in quotes]
     start = bisect_left(stored, timeline.days[0])
     days = stored[:start] + timeline.days
     shape = len(days), len(timeline.tickers)
     close, actions, since_open = np.full(shape, np.nan), np.ones(shape), np.zeros(shape)
-    for day, quotes in daily_quotes(record, stored):
+    for day, tickers, figures in quotes:
         # A bar dated on a day when the fund's exchange was shut still brings its split or dividend to the next.
         row, columns = bisect_left(days, day), timeline.columns_on(day)
-        if wanted := [quote for quote in quotes if quote[0] in columns]:
-            at = row, np.array([columns[quote[0]] for quote in wanted])
-            first, last, dividend, split = np.array([quote[1:] for quote in wanted]).T
+        if wanted := [number for number, ticker in enumerate(tickers) if ticker in columns]:
+            at = row, np.array([columns[tickers[number]] for number in wanted])
+            first, last, dividend, split = figures.take(wanted, axis=0).T
             close[at], since_open[at] = last, last / first - 1
             actions[at] *= split * (1 + dividend / last)
     for column, (row, price) in cash_outs(timeline).items():

@@ -1,6 +1,7 @@
 """The whole score of a fund, as plain values: ratios are floats (0.05 is 5%), money is exact, and nothing is NaN."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -8,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from paperfund.fund.decisions.meeting import Rejection
+from paperfund.fund.decisions.meeting import Letter
 from paperfund.fund.money import from_cents, from_micros, to_cents
-from paperfund.fund.runs import DECIDE, RESOLVE
+from paperfund.fund.runs import Run
 from paperfund.scoring.calibration import ForecastScore, forecast_scores
 from paperfund.scoring.contribution import Contribution, contributions
+from paperfund.scoring.days import ScoredDay, scored_days
 from paperfund.scoring.interventions import (
     AuditorScore,
     BlockedClaims,
@@ -23,15 +25,14 @@ from paperfund.scoring.interventions import (
 )
 from paperfund.scoring.luck import Luck, judge, too_early
 from paperfund.scoring.performance import BenchmarkComparison, ReturnAndRisk, compare, drawdowns, performance
-from paperfund.scoring.random_funds import random_funds, read_weights
-from paperfund.scoring.returns import Timeline, equal_weights, excess_ahead, read_returns
+from paperfund.scoring.random_funds import random_funds, weights_from
+from paperfund.scoring.returns import DayQuotes, Timeline, equal_weights, excess_ahead, read_quotes, returns_from
 from paperfund.scoring.rounding import figure, figures
 from paperfund.scoring.sectors import SectorContribution, sector_contributions
 from paperfund.scoring.signals import SignalScore, signal_scores
 from paperfund.scoring.stances import StanceScore, stance_scores
 from paperfund.scoring.trading import Trading, trading
 from paperfund.scoring.training_cutoff import Hindsight, hindsight
-from paperfund.stores.fund.history import results
 from paperfund.stores.fund.record import Record
 
 
@@ -87,39 +88,63 @@ class Scorecard:
         return {"verdict": self.luck.verdict, "p_value": self.luck.p_value} | asdict(self)
 
 
-def scorecard(record: Record) -> Scorecard:
-    valuations, fills = record.books.valuations(), record.books.fills()
+@dataclass(frozen=True)
+class History:
+    """What takes long to read of a record, for a caller that has it already."""
+
+    runs: Sequence[Run]
+    days: Sequence[ScoredDay]
+    quotes: Sequence[DayQuotes]
+    letters: Sequence[Letter]
+
+
+def outline(record: Record, runs: Iterable[Run], authors: Iterable[str]) -> Scorecard:
+    """What kind of fund it is, with no results. `authors` has one name for each decision."""
     bill = from_micros(record.calls.spend("", this_month=False).period_micros)
     empty = Scorecard(too_early(0), bill, backtest=bool(record.flag("backtest")))
-    if not valuations:
+    days = record.books.navs_between(date.min, date.max)
+    if not (settled := [run for run in runs if run.day in days]):
         return empty
-    settled = {valuation.day for valuation in valuations}
-    runs = [run for run in record.runs.all() if run.day in settled]
-    timeline, mandate = Timeline(runs), runs[-1].terms.mandate
-    capital, nav = from_cents(to_cents(mandate.capital)), from_cents(valuations[-1].nav)
-
-    navs = np.array([valuation.nav for valuation in valuations], dtype=float)
-    returns, weights = read_returns(record, timeline), read_weights(record, timeline, navs, fills)
-    fund, equal = navs / to_cents(capital), equal_weights(returns)
-    benchmark = np.array([valuation.benchmark for valuation in valuations], dtype=float)
-    peers = random_funds(fund, weights, returns)
-    band = np.percentile(np.hstack(list(peers.levels.values())), (5, 50, 95), axis=1)
-    decisions, forecasts, rejections = _read_decisions(record)
-    by_stock, followed = contributions(record, timeline), excess_ahead(returns, timeline.benchmark)
-
+    mandate = settled[-1].terms.mandate
     return replace(
         empty,
-        luck=judge(fund, benchmark, peers),
         name=mandate.name,
         currency=mandate.currency,
         benchmark_ticker=mandate.benchmark,
-        blind=all(run.terms.mandate.blind for run in runs),
+        blind=all(run.terms.mandate.blind for run in settled),
         hindsight=hindsight(record),
-        days=len(runs),
-        simulated_days=sum(run.mode == "simulated" for run in runs),
-        missed_days=sum(run.status == "missed" for run in runs),
-        failed_days=sum(run.status == "failed" for run in runs),
-        decided_by=tuple(author for author, _ in decisions.most_common()),
+        days=len(settled),
+        simulated_days=sum(run.mode == "simulated" for run in settled),
+        missed_days=sum(run.status == "missed" for run in settled),
+        failed_days=sum(run.status == "failed" for run in settled),
+        decided_by=tuple(author for author, _ in Counter(authors).most_common()),
+    )
+
+
+def scorecard(record: Record, history: History | None = None) -> Scorecard:
+    history = history or _read_history(record)
+    days, valuations, fills = history.days, record.books.valuations(), record.books.fills()
+    card = outline(record, history.runs, (each.author for each in days if each.author is not None))
+    if not valuations:
+        return card
+    settled = {valuation.day for valuation in valuations}
+    timeline = Timeline([run for run in history.runs if run.day in settled])
+    mandate, bill = timeline.mandates[-1], card.model_bill
+    capital, nav = from_cents(to_cents(mandate.capital)), from_cents(valuations[-1].nav)
+
+    navs = np.array([valuation.nav for valuation in valuations], dtype=float)
+    returns, weights = returns_from(history.quotes, timeline), weights_from(days, timeline, navs, fills)
+    fund, equal = navs / to_cents(capital), equal_weights(returns)
+    benchmark = np.array([valuation.benchmark for valuation in valuations], dtype=float)
+    peers = random_funds(fund, weights, returns)
+    forecasts = Counter[str]()
+    for each in days:
+        forecasts[each.author or ""] += len(each.forecasts)
+    by_stock, followed = contributions(record, timeline), excess_ahead(returns, timeline.benchmark)
+
+    return replace(
+        card,
+        luck=judge(fund, benchmark, peers),
         capital=capital,
         nav=nav,
         fund=performance(fund),
@@ -129,25 +154,21 @@ def scorecard(record: Record) -> Scorecard:
         trading=trading(timeline, weights, fills),
         contributions=by_stock,
         sectors=sector_contributions(by_stock, record.inputs.companies(), mandate),
-        forecasts=forecast_scores(forecasts, (o for _, found in results(record, RESOLVE) for o in found.outcomes)),
-        stances=stance_scores(record, timeline, followed),
-        signals=signal_scores(record, timeline, followed),
-        guardrails=rule_scores(record, timeline, returns, weights, fills, rejections),
+        forecasts=forecast_scores(forecasts, (outcome for each in days for outcome in each.outcomes)),
+        stances=stance_scores(days, timeline, followed),
+        signals=signal_scores(days, timeline, followed),
+        guardrails=rule_scores(days, timeline, returns, weights, fills),
         blocked_claims=blocked_claims(record),
-        auditors=auditor_scores(record),
+        auditors=auditor_scores(days, history.letters),
         series=Series(
             tuple(timeline.days),
             figures(drawdowns(fund)),
-            *(figures(line * float(capital), 2) for line in (fund, benchmark, equal, *band)),
+            *(figures(line * float(capital), 2) for line in (fund, benchmark, equal, *peers.band())),
         ),
     )
 
 
-def _read_decisions(record: Record) -> tuple[Counter[str], Counter[str], list[tuple[date, Rejection]]]:
-    """Decisions and forecasts counted by author, and the targets that were rejected."""
-    decisions, forecasts, rejections = Counter[str](), Counter[str](), []
-    for day, decision in results(record, DECIDE):
-        decisions[decision.author] += 1
-        forecasts[decision.author] += len(decision.forecasts)
-        rejections += [(day, rejection) for rejection in decision.rejected]
-    return decisions, forecasts, rejections
+def _read_history(record: Record) -> History:
+    runs = list(record.runs.all())
+    quotes = read_quotes(record, runs[0].day, runs[-1].day) if runs else []
+    return History(runs, list(scored_days(record)), quotes, record.letters.all())

@@ -1,16 +1,16 @@
 """Whether the stocks that each of the owner's signals ranked higher went on to do better."""
 
 from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from paperfund.fund.analysis.indicators import Floats
+from paperfund.scoring.days import ScoredDay
 from paperfund.scoring.findings import Outcomes, Verdict, findings
 from paperfund.scoring.returns import Timeline
-from paperfund.stores.fund.history import raw_signals
-from paperfund.stores.fund.record import Record
 
 FEWEST_STOCKS = 3  # two can only be ranked wholly right or wholly wrong
 
@@ -28,9 +28,9 @@ class SignalScore:
     verdict: Verdict
 
 
-def signal_scores(record: Record, timeline: Timeline, followed: Floats) -> tuple[SignalScore, ...]:
+def signal_scores(days: Iterable[ScoredDay], timeline: Timeline, followed: Floats) -> tuple[SignalScore, ...]:
     """By name. `followed` is from `excess_ahead`."""
-    readings = _read_signals(record, timeline)
+    readings = _readings(days, timeline)
     table = [rank_correlations(each, followed) for each in readings.values()]
     return tuple(
         SignalScore(name, len(readings[name]), int(outcomes.counts.sum()), mean, _clip(low), _clip(high), verdict)
@@ -38,16 +38,16 @@ def signal_scores(record: Record, timeline: Timeline, followed: Floats) -> tuple
     )
 
 
-def _read_signals(record: Record, timeline: Timeline) -> dict[str, Floats]:
+def _readings(days: Iterable[ScoredDay], timeline: Timeline) -> dict[str, Floats]:
     """Each signal's readings, as a row, a column and a value."""
     stocks = {ticker: column for ticker, column in timeline.columns.items() if column != timeline.benchmark}
     found: dict[str, array[float]] = {}  # a long fund has too many to keep as objects
-    for day, names, readings in raw_signals(record):
-        row = timeline.rows[day]
-        found |= {name: array("d") for name in names if name not in found}
-        for ticker, name, value, *_ in readings:
-            if ticker in stocks:
-                found[name].extend((row, stocks[ticker], value))
+    for each in days:
+        for name, (subjects, values) in each.signals.items():
+            readings, row = found.setdefault(name, array("d")), timeline.rows[each.day]
+            for ticker, value in zip(subjects, values, strict=True):
+                if ticker in stocks:
+                    readings.extend((row, stocks[ticker], value))
     return {name: np.array(found[name]).reshape(-1, 3) for name in sorted(found)}
 
 

@@ -1,20 +1,17 @@
 """How the stocks that each analyst and debater was for or against went on to do."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from paperfund.fund.analysis.indicators import Floats
 from paperfund.fund.decisions.meeting import ANALYSTS, DEBATERS, Role
-from paperfund.fund.runs import note_step, turns_of
+from paperfund.scoring.days import ScoredDay
 from paperfund.scoring.findings import Outcomes, Verdict, findings
 from paperfund.scoring.returns import Mask, Timeline
 from paperfund.scoring.rounding import figure
-from paperfund.stores.fund.history import results
-from paperfund.stores.fund.record import Record
-
-_SIDES = {"positive": 1, "negative": -1}
 
 _Speaker = tuple[Role, str]  # and who played it
 _Side = tuple[int, int, int]  # a row, a column, and 1 for the stock or -1 against it
@@ -33,9 +30,9 @@ class StanceScore:
     verdict: Verdict
 
 
-def stance_scores(record: Record, timeline: Timeline, followed: Floats) -> tuple[StanceScore, ...]:
+def stance_scores(scored: Iterable[ScoredDay], timeline: Timeline, followed: Floats) -> tuple[StanceScore, ...]:
     """In speaking order. `followed` is from `excess_ahead`. A role that never took a side is left out."""
-    taken = _read_sides(record, timeline)
+    taken = _sides(scored, timeline)
     speakers = sorted(taken, key=_speaking_order)
     all_hits, table, days = [], [], len(timeline.days)
     for speaker in speakers:
@@ -51,15 +48,13 @@ def stance_scores(record: Record, timeline: Timeline, followed: Floats) -> tuple
     )
 
 
-def _read_sides(record: Record, timeline: Timeline) -> dict[_Speaker, list[_Side]]:
+def _sides(days: Iterable[ScoredDay], timeline: Timeline) -> dict[_Speaker, list[_Side]]:
     """A side counts once a day, however often it is repeated. Taking both sides of a stock is taking neither."""
     said = defaultdict[_Speaker, set[_Side]](set)
-    for role, round_ in {turn for mandate in timeline.mandates for turn in turns_of(mandate)}:
-        for day, note in results(record, note_step(role, round_)):
-            for point in note.points:
-                column = timeline.columns.get(point.ticker, timeline.benchmark)
-                if point.stance in _SIDES and not point.passage.withheld and column != timeline.benchmark:
-                    said[role, note.author].add((timeline.rows[day], column, _SIDES[point.stance]))
+    for each in days:
+        for role, author, ticker, side in each.sides:
+            if (column := timeline.columns.get(ticker, timeline.benchmark)) != timeline.benchmark:
+                said[role, author].add((timeline.rows[each.day], column, side))
     taken = {
         speaker: sorted(sides - {(row, column, -side) for row, column, side in sides})
         for speaker, sides in said.items()

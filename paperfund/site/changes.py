@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -27,20 +27,18 @@ class Change:
 class ChangeLog:
     """Reads the days in order. Models are known by what they wrote, so a fallback that stood in counts too."""
 
-    changes: list[Change] = field(default_factory=list)
-    _terms: Terms | None = None
-    _authors: dict[str, str] = field(default_factory=dict)  # the last to play each role
+    terms: Terms | None  # of the day before
+    players: dict[str, str]  # the last to play each role
 
     def read(self, day: Day) -> list[Change]:
         """That day's changes."""
-        run, before, authors = day.run, self._terms or day.run.terms, _authors(day)
-        sentences = (*_handovers(self._authors, authors), *_settings(before, run.terms))
+        run, before, authors = day.run, self.terms or day.run.terms, _authors(day)
+        sentences = (*_handovers(self.players, authors), *_settings(before, run.terms))
         found = [Change(run.day, sentence) for sentence in sentences]
         if (old := before.mandate.strategy) != (new := run.terms.mandate.strategy):
             verb = "changed" if old and new else "set" if new else "removed"
             found.insert(0, Change(run.day, f"The strategy was {verb}.", (old, new)))
-        self._terms, self._authors = run.terms, self._authors | authors
-        self.changes += found
+        self.terms, self.players = run.terms, self.players | authors
         return found
 
 

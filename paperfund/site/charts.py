@@ -5,7 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from math import ceil, floor, log10
+
+import numpy as np
 
 from paperfund.site.formats import long_date
 
@@ -71,29 +74,29 @@ def time_chart(
     ticks = _round_ticks(min(everything), max(everything))
     kept = _thinned(lines[0].values)
 
-    def x(position: int) -> float:
-        return round(100 * position / max(len(days) - 1, 1), 2)
+    across, top, height = _across(len(days)), ticks[-1], ticks[-1] - ticks[0]
 
     def y(value: float) -> float:
-        return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 1)
+        return round(100 * (top - value) / height, 1)
 
     def points(line: Line, positions: Sequence[int]) -> str:
-        return " ".join(f"{x(position):g},{y(line.values[position]):g}" for position in positions)
+        return " ".join([f"{across[position]:g},{y(line.values[position]):g}" for position in positions])
 
     named = [(line.name, line.style, show(line.values[-1]), y(line.values[-1])) for line in lines]
     if area and area[0].name:
         named.append((area[0].name, "band", "", y((area[0].values[-1] + area[1].values[-1]) / 2)))
     wraps = any(len(line.name) > _LONGEST_UNWRAPPED for line in lines)
     places = spread([end for *_, end in named], _WRAPPED_LABEL_HEIGHT if wraps else _LABEL_HEIGHT)
-    readings = [[x(p), long_date(days[p]), *(show(line.values[p]) for line in lines)] for p in kept]
+    shown = ([show(line.values[p]) for p in kept] for line in lines)
+    readings = list(zip([across[p] for p in kept], [long_date(days[p]) for p in kept], *shown, strict=True))
     return Chart(
         description,
         [(line, points(line, kept), show(line.values[-1])) for line in lines],
         f"{points(area[0], kept)} {points(area[1], kept[::-1])}" if area else "",
         area[0].name if area else "",
         [Label(*label, place) for label, place in zip(named, places, strict=True)],
-        [(x(marker.position), y(marker.value), marker) for marker in markers],
-        [(x(position), label) for position, label in _date_ticks(days)],
+        [(across[marker.position], y(marker.value), marker) for marker in markers],
+        [(across[position], label) for position, label in _date_ticks(days)],
         [(y(tick), _WHOLE.sub("", show(tick))) for tick in ticks],
         json.dumps({"names": [line.name for line in lines], "rows": readings}, separators=(",", ":")),
     )
@@ -114,10 +117,17 @@ def spread(wanted: Sequence[float], gap: float) -> list[float]:
 
 def _thinned(values: Sequence[float]) -> list[int]:
     """Positions to draw. Each stretch keeps its highest and its lowest, so that no peak or trough is lost."""
+    if len(values) <= _MAX_POINTS:
+        return list(range(len(values)))
     width = ceil(2 * len(values) / _MAX_POINTS)
-    stretches = (range(start, min(start + width, len(values))) for start in range(0, len(values), width))
-    extremes = {pick(stretch, key=values.__getitem__) for stretch in stretches for pick in (min, max)}
-    return sorted(extremes | {0, len(values) - 1}) if len(values) > _MAX_POINTS else list(range(len(values)))
+    stretches = np.pad(values, (0, -len(values) % width), "edge").reshape(-1, width)
+    starts = np.arange(0, len(values), width)
+    return sorted({0, len(values) - 1, *np.add(starts, [stretches.argmin(1), stretches.argmax(1)]).ravel().tolist()})
+
+
+@lru_cache(maxsize=4)  # most stocks have the same days
+def _across(count: int) -> list[float]:
+    return [round(100 * position / max(count - 1, 1), 2) for position in range(count)]
 
 
 def _round_ticks(low: float, high: float) -> list[float]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from paperfund.desk.blind import MASKED
 from paperfund.fund.accounting.orders_and_fills import Cut
-from paperfund.fund.analysis.briefing import Briefing
 from paperfund.fund.analysis.metrics import METRICS
 from paperfund.fund.decisions.meeting import Note, Passage, Rejection, Target, is_analyst
 from paperfund.fund.decisions.track_record import memory_facts
-from paperfund.fund.runs import OBSERVE, Run
+from paperfund.fund.runs import Run
 from paperfund.site.citations import CitedFact, sources
 from paperfund.site.outcomes import OrderOutcome, order_outcomes
+from paperfund.stores.fund.briefing import StoredBriefing, as_fact
 from paperfund.stores.fund.journal import Day
 from paperfund.stores.fund.record import Record
 
@@ -46,16 +46,16 @@ class Meeting:
 
     @property
     def passages(self) -> list[Passage]:
-        return _passages(self.day)
+        return self.day.steps.written
 
 
 def meeting(record: Record, day: Day, later: Sequence[Run]) -> Meeting:
     outcomes = order_outcomes(record, day, later)
-    briefing, decision = record.steps.get(day.run.run_id, OBSERVE), day.decision
+    briefing, decision = day.steps.briefing, day.decision
     debate = [note for note in day.notes if not is_analyst(note.role)]
     rounds = sorted({note.round for note in debate})
     recalled = memory_facts(day.recollection.recalled if day.recollection else ())
-    facts = briefing.with_facts(recalled).facts_by_id if briefing else {}
+    facts = {fact.id: fact for fact in (*map(as_fact, day.steps.cited_facts), *recalled)}
     return Meeting(
         day,
         tuple(note for note in day.notes if is_analyst(note.role)),
@@ -64,12 +64,12 @@ def meeting(record: Record, day: Day, later: Sequence[Run]) -> Meeting:
         decision.rejected if decision else (),
         outcomes,
         (day.settlement.cuts if day.settlement else ()) + (day.protection.cuts if day.protection else ()),
-        sources(_passages(day), facts, day.run.terms.mandate.currency, briefing.metrics if briefing else METRICS),
-        sorted({fact.name for fact in facts.values() if fact.source == MASKED}),
+        sources(day.steps.written, facts, day.run.terms.mandate.currency, briefing.metrics if briefing else METRICS),
+        sorted({fact.name for fact in briefing.facts_from(MASKED)}) if briefing else [],
     )
 
 
-def _change(target: Target, day: Day, briefing: Briefing, outcomes: Sequence[OrderOutcome]) -> WeightChange:
+def _change(target: Target, day: Day, briefing: StoredBriefing, outcomes: Sequence[OrderOutcome]) -> WeightChange:
     held, close = briefing.number(target.ticker, "weight") or 0, briefing.number(target.ticker, "close") or 0
     nav = day.settlement.book.nav / 100 if day.settlement else 1
     # A protective order, or one that still waits, also moves the weight.
@@ -79,8 +79,3 @@ def _change(target: Target, day: Day, briefing: Briefing, outcomes: Sequence[Ord
     allowed = max(round(held + traded * close / nav, 5), 0) if cuts or not day.sizing else float(target.weight)
     own = (each for each in outcomes if (each.order.ticker, each.order.reason) == (target.ticker, "decision"))
     return WeightChange(target, held, allowed, cuts, next(own, None))
-
-
-def _passages(day: Day) -> list[Passage]:
-    passages = [passage for note in day.notes for passage in note.passages]
-    return [*passages, *day.decision.passages] if day.decision else passages

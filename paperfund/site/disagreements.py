@@ -1,16 +1,15 @@
 """Sets a league's decisions of one day side by side, and finds where the members disagreed."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from paperfund.experiments.league import MemberRecord
 from paperfund.fund.decisions.meeting import Decision, Target
 from paperfund.fund.errors import FundError
 from paperfund.fund.runs import DECIDE, LIMIT, SETTLE, Run
 from paperfund.site.formats import listed
-from paperfund.stores.fund.record import Record, read_record
+from paperfund.stores.fund.record import Record
 
 _FORECASTS_SHOWN = 5
 _MOST_IN_A_TITLE = 4
@@ -73,15 +72,18 @@ class LeagueDay:
         return f"All traded {_some([stock.ticker for stock in self.stocks])} alike" if self.stocks else "Nobody traded"
 
 
-def league_days(members: Mapping[str, MemberRecord]) -> Iterator[LeagueDay]:
-    with ExitStack() as stack:
-        records = {name: stack.enter_context(read_record(each.member.folder)) for name, each in members.items()}
-        runs = {name: {run.day: run for run in record.runs.all()} for name, record in records.items()}
-        days = sorted({day for each in runs.values() for day in each})
-        for previous, day, following in zip([None, *days], days, [*days[1:], None], strict=False):
-            seen = {name: _read(records[name], each[day]) for name, each in runs.items() if day in each}
-            decided = {name: member for name, member in seen.items() if member.decision}
-            yield LeagueDay(day, previous, following, seen, _stocks(decided), _forecasts(decided))
+class LeagueDays:
+    def __init__(self, records: Mapping[str, Record]) -> None:
+        self._records = records
+        self._runs = {name: {run.day: run for run in record.runs.all()} for name, record in records.items()}
+        days = sorted({day for each in self._runs.values() for day in each})
+        before, after = [None, *days[:-1]], [*days[1:], None]
+        self.neighbours = dict(zip(days, zip(before, after, strict=True), strict=True))  # oldest first
+
+    def read(self, day: date) -> LeagueDay:
+        seen = {name: _read(self._records[name], runs[day]) for name, runs in self._runs.items() if day in runs}
+        decided = {name: member for name, member in seen.items() if member.decision}
+        return LeagueDay(day, *self.neighbours[day], seen, _stocks(decided), _forecasts(decided))
 
 
 def _read(record: Record, run: Run) -> MemberDay:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from paperfund.experiments.report import ExperimentReport
 from paperfund.experiments.report_sections import sections, summary
-from paperfund.site.pages import template_environment
+from paperfund.site.rendering import template_environment
 
 REPORT_PAGE = "report.html"
 

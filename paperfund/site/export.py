@@ -2,25 +2,31 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
-from io import StringIO
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
 from paperfund.fund.accounting.orders_and_fills import Fill
-from paperfund.fund.decisions.meeting import Passage
+from paperfund.fund.analysis.briefing import Thesis
+from paperfund.fund.decisions.forecasts import ForecastOutcome
+from paperfund.fund.decisions.theses import ThesisStatus
 from paperfund.fund.decisions.track_record import memory_facts
-from paperfund.fund.mandate import Mandate
 from paperfund.fund.money import plain_amount, plain_dollars
-from paperfund.fund.runs import DECIDE, LIMIT, PROTECT, RECALL, RESOLVE, SETTLE, note_step, turns_of
-from paperfund.stores.fund.history import raw_facts, results
+from paperfund.fund.runs import DECIDE, LIMIT, OBSERVE, PROTECT, RECALL, REPLAY_INPUTS, RESOLVE, SETTLE, Step
+from paperfund.stores.fund.history import RunSteps, results, steps_by_run
 from paperfund.stores.fund.journal import read_status, read_theses
 from paperfund.stores.fund.record import Record
 
 VERSION = 1
 
 Rows = Iterable[tuple[object, ...]]
+_DailyRows = Callable[[RunSteps], Rows]
 
+_TEXTS = (str, list)
+_FORMULA_STARTS = frozenset("=+-@")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
 
 
@@ -33,7 +39,7 @@ def _fill(f: Fill) -> tuple[object, ...]:
 
 
 def fill_as_json(fill: Fill) -> dict[str, object]:
-    return dict(zip(_TABLES["fills"][0].split(), _fill(fill), strict=True))
+    return dict(zip(COLUMNS["fills"], _fill(fill), strict=True))
 
 
 def _nav(record: Record) -> Rows:
@@ -51,64 +57,63 @@ def _calls(record: Record) -> Rows:
         yield a.scope, a.role, a.model, a.input_tokens, a.output_tokens, cost, a.round, a.purpose, a.status
 
 
-def _targets(record: Record) -> Rows:
-    for day, decision in results(record, DECIDE):
-        for t in decision.argued:
-            reasons = t.thesis.text, t.answer.text, None, [proof.claim for proof in t.thesis.evidence], list(t.wrong_if)
-            yield str(day), t.ticker, decision.author, f"{t.weight:f}", *reasons
-        for r in decision.rejected:
-            weight = None if r.weight is None else f"{r.weight:f}"
-            yield str(day), r.ticker, decision.author, weight, None, None, r.reason, [], []
+def _targets(steps: RunSteps) -> Rows:
+    if not (decision := steps.get(DECIDE)):
+        return
+    for t in decision.argued:
+        reasons = t.thesis.text, t.answer.text, None, [proof.claim for proof in t.thesis.evidence], list(t.wrong_if)
+        yield steps.run.run_id, t.ticker, decision.author, f"{t.weight:f}", *reasons
+    for r in decision.rejected:
+        weight = None if r.weight is None else f"{r.weight:f}"
+        yield steps.run.run_id, r.ticker, decision.author, weight, None, None, r.reason, [], []
 
 
-def _theses(record: Record) -> Rows:
-    return ((str(t.made_on), t.ticker, status, t.broken_on and str(t.broken_on)) for t, status in read_theses(record))
+def thesis_rows(theses: Iterable[tuple[Thesis, ThesisStatus]]) -> Rows:
+    return ((str(t.made_on), t.ticker, status, t.broken_on and str(t.broken_on)) for t, status in theses)
 
 
-def _cuts(record: Record) -> Rows:
-    stages = {step.name: results(record, step) for step in (SETTLE, PROTECT, LIMIT)}
-    rows = (
-        (str(day), stage, cut.ticker, cut.side, cut.rule, cut.before, cut.after)
-        for stage, stored in stages.items()
-        for day, result in stored
-        for cut in result.cuts
+def _cuts(steps: RunSteps) -> Rows:
+    stages = {SETTLE.name: steps.get(SETTLE), PROTECT.name: steps.get(PROTECT), LIMIT.name: steps.get(LIMIT)}
+    return (
+        (steps.run.run_id, stage, cut.ticker, cut.side, cut.rule, cut.before, cut.after)
+        for stage, result in stages.items()
+        for cut in (result.cuts if result else ())
     )
-    return sorted(rows, key=lambda row: row[0])
 
 
 def _forecasts(record: Record) -> Rows:
-    outcomes = {
-        (o.forecast_day, o.ticker): (str(day), o.stock_return, o.benchmark_return, o.beat)
-        for day, resolution in results(record, RESOLVE)
-        for o in resolution.outcomes
-    }
-    return (
-        (str(day), f.ticker, decision.author, f.probability, *outcomes.get((day, f.ticker), (None,) * 4))
-        for day, decision in results(record, DECIDE)
-        for f in decision.forecasts
-    )
+    made = ((day, d.author, [(f.ticker, f.probability) for f in d.forecasts]) for day, d in results(record, DECIDE))
+    return forecast_rows(made, ((day, resolution.outcomes) for day, resolution in results(record, RESOLVE)))
 
 
-def _facts(record: Record) -> Rows:
-    mandates = {run.day: run.terms.mandate for run in record.runs.all()}
-    for day, facts in raw_facts(record):
-        passages = _passages(record, run_id := str(day), mandates[day])
-        cited = {fact_id for passage in passages for fact_id in passage.fact_ids}
-        yield from ((run_id, *fact, fact[0] in cited) for fact in (*facts, *_recalled_facts(record, run_id)))
+def forecast_rows(
+    made: Iterable[tuple[date, str, Iterable[tuple[str, float]]]],
+    resolved: Iterable[tuple[date, Iterable[ForecastOutcome]]],
+) -> Rows:
+    """`made` has each decision's day, author and odds, and `resolved` the outcomes that each day brought."""
+    outcomes: dict[tuple[date, str], tuple[object, ...]] = {}
+    for day, found in resolved:
+        run_id = str(day)
+        outcomes |= {(o.forecast_day, o.ticker): (run_id, o.stock_return, o.benchmark_return, o.beat) for o in found}
+    for day, author, odds in made:
+        run_id = str(day)
+        for ticker, probability in odds:
+            yield run_id, ticker, author, probability, *outcomes.get((day, ticker), (None,) * 4)
 
 
-def _recalled_facts(record: Record, run_id: str) -> Rows:
-    """Memories join the briefing after it is stored, so their facts are made again from what was recalled."""
-    recollection = record.steps.get(run_id, RECALL)
-    for fact in memory_facts(recollection.recalled if recollection else ()):
-        yield tuple(str(value) for value in fact)
+def _facts(steps: RunSteps, *, only_cited: bool = False) -> Rows:
+    if not steps.briefing:
+        return ()
+    # Memories join the briefing after it is stored, so their facts are made again from what was recalled.
+    recollection, cited, run_id = steps.get(RECALL), steps.cited, steps.run.run_id
+    recalled = [list(map(str, fact)) for fact in memory_facts(recollection.recalled if recollection else ())]
+    facts = (steps.cited_facts if only_cited else steps.briefing.raw_facts()) + recalled
+    return ((run_id, *fact, fact[0] in cited) for fact in facts if not only_cited or fact[0] in cited)
 
 
-def _passages(record: Record, run_id: str, mandate: Mandate) -> Iterator[Passage]:
-    for note in filter(None, (record.steps.get(run_id, note_step(*turn)) for turn in turns_of(mandate))):
-        yield from note.passages
-    if decision := record.steps.get(run_id, DECIDE):
-        yield from decision.passages
+def _every_day(rows: _DailyRows, record: Record, *, briefings: bool = False) -> Rows:
+    without: list[Step[Any]] = [REPLAY_INPUTS] if briefings else [REPLAY_INPUTS, OBSERVE]
+    return (row for steps in steps_by_run(record, list(record.runs.all()), without) for row in rows(steps))
 
 
 _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
@@ -118,12 +123,18 @@ _TABLES: dict[str, tuple[str, Callable[[Record], Rows]]] = {
     "positions": ("ticker shares cost", _positions),
     "calls": ("run_id role model input_tokens output_tokens cost round purpose status", _calls),
     "blocks": ("run_id role model kind blocked withheld", lambda record: record.steps.block_counts()),
-    "targets": ("run_id ticker model weight thesis answer rejected evidence wrong_if", _targets),
-    "theses": ("run_id ticker status broken_on", _theses),
-    "cuts": ("run_id stage ticker side rule before after", _cuts),
+    "targets": ("run_id ticker model weight thesis answer rejected evidence wrong_if", partial(_every_day, _targets)),
+    "theses": ("run_id ticker status broken_on", lambda record: thesis_rows(read_theses(record))),
+    "cuts": ("run_id stage ticker side rule before after", partial(_every_day, _cuts)),
     "forecasts": ("run_id ticker model probability resolved_on stock_return benchmark_return beat", _forecasts),
-    "facts": ("run_id id subject name metric value unit as_of source cited", _facts),
+    "facts": (
+        "run_id id subject name metric value unit as_of source cited",
+        partial(_every_day, _facts, briefings=True),
+    ),
 }
+COLUMNS = {name: columns.split() for name, (columns, _) in _TABLES.items()}
+# The exported rows that one run's steps settle for good.
+DAILY_ROWS: dict[str, _DailyRows] = {"targets": _targets, "cuts": _cuts, "facts": partial(_facts, only_cited=True)}
 
 
 def table(record: Record, name: str) -> tuple[list[str], Rows]:
@@ -133,41 +144,29 @@ def table(record: Record, name: str) -> tuple[list[str], Rows]:
 
 def export(record: Record) -> dict[str, Any]:
     """A day has hundreds of facts, so only the cited ones are here. The CSV files are streamed, and have them all."""
-    tables = {
-        name: [dict(zip(columns.split(), row, strict=True)) for row in rows(record) if name != "facts" or row[-1]]
-        for name, (columns, rows) in _TABLES.items()
-    }
-    return {"version": VERSION, **tables}
+    tables = {name: rows(record) for name, (_, rows) in _TABLES.items()}
+    tables["facts"] = _every_day(DAILY_ROWS["facts"], record, briefings=True)
+    return {"version": VERSION} | {name: as_objects(name, rows) for name, rows in tables.items()}
+
+
+def as_objects(name: str, rows: Rows) -> list[dict[str, object]]:
+    return [dict(zip(COLUMNS[name], row, strict=True)) for row in rows]
 
 
 def write_csv(record: Record, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (columns, rows) in _TABLES.items():
+    for name, (_, rows) in _TABLES.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
-            _write_table(file, columns, rows(record))
+            write_rows(file, chain([tuple(COLUMNS[name])], rows(record)))
     return [folder / f"{name}.csv" for name in _TABLES]
 
 
-def csv_files(exported: dict[str, Any]) -> dict[str, str]:
-    """The text of a file for each list of an export, by file name."""
-    texts = {}
-    for name, (columns, _) in _TABLES.items():
-        file = StringIO()
-        _write_table(file, columns, (tuple(row.values()) for row in exported[name]))
-        texts[f"{name}.csv"] = file.getvalue()
-    return texts
+def write_rows(file: TextIO, rows: Rows) -> None:
+    cells = ([_cell(value) if isinstance(value, _TEXTS) else value for value in row] for row in rows)
+    csv.writer(file).writerows(cells)
 
 
-def _write_table(file: TextIO, columns: str, rows: Rows) -> None:
-    writer = csv.writer(file)
-    writer.writerow(columns.split())
-    writer.writerows(map(_cell, row) for row in rows)
-
-
-def _cell(value: object) -> object:
+def _cell(value: str | list[str]) -> str:
     """A spreadsheet would run text that starts like a formula."""
-    if isinstance(value, list):
-        value = "; ".join(value)
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value
+    text = value if isinstance(value, str) else "; ".join(value)
+    return f"'{text}" if text.lstrip()[:1] in _FORMULA_STARTS and not _NUMBER.fullmatch(text) else text

@@ -4,19 +4,23 @@ import re
 from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from math import isclose
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from paperfund.fund.money import from_cents, show_money
 
 MINUS, ABSENT = "\N{MINUS SIGN}", "\N{EN DASH}"
 
-_HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(\[“])-(?=(?:[$€£¥]|[A-Z]{3} )?\d)")
+_SPECIAL = re.compile("[&<>'\"]")
+# Each pattern begins with a character rather than with what precedes it, which makes the search several times quicker.
+_HYPHEN_AS_MINUS = re.compile(r"-(?<![^\s(\[“]-)(?=(?:[$€£¥]|[A-Z]{3} )?\d)")
 # Not within a longer name, such as a model's or a file's.
-_ISO_DATE = re.compile(r"(?<![\w/-])\d{4}-\d\d-\d\d(?![\w/-]|\.\w)")
+_ISO_DATE = re.compile(r"\d(?<![\w/-]\d)\d{3}-\d\d-\d\d(?![\w/-]|\.\w)")
 
 
+@lru_cache(maxsize=4096)
 def long_date(day: date | str) -> str:
     """As in "6 June 2022". A string is a run's id."""
     day = date.fromisoformat(day) if isinstance(day, str) else day
@@ -24,27 +28,33 @@ def long_date(day: date | str) -> str:
 
 
 def moment(time: datetime) -> str:
-    return f"{long_date(time)}, {time:%H:%M:%S} UTC" if time.second else f"{long_date(time)}, {time:%H:%M} UTC"
+    return f"{long_date(time.date())}, {time:{'%H:%M:%S' if time.second else '%H:%M'}} UTC"
 
 
 def true_minus(text: str) -> str:
     """Keeps the text's length, so that citations still point at their figures."""
-    return _HYPHEN_AS_MINUS.sub(MINUS, text)
+    return _HYPHEN_AS_MINUS.sub(MINUS, text) if "-" in text else text
 
 
 def long_dates(text: str) -> str:
-    def spelled(found: re.Match[str]) -> str:
-        try:
-            return long_date(found[0])
-        except ValueError:
-            return found[0]
+    return _ISO_DATE.sub(_spelled, text) if "-" in text else text
 
-    return _ISO_DATE.sub(spelled, text)
+
+def _spelled(found: re.Match[str]) -> str:
+    try:
+        return long_date(found[0])
+    except ValueError:
+        return found[0]
 
 
 def typeset(text: str) -> str:
     """Stored text, with its dates and minus signs in the site's form."""
     return long_dates(true_minus(text))
+
+
+def escaped(text: str) -> str:
+    """As a template escapes it. Most texts need nothing, and making `Markup` of each would cost more than the test."""
+    return str(escape(text)) if _SPECIAL.search(text) else text
 
 
 def number(value: float | Decimal | None, places: int = 0) -> str:
@@ -87,6 +97,10 @@ def split_ratio(ratio: float | Decimal) -> str:
     simple = Fraction(ratio).limit_denominator(100)
     is_simple = isclose(simple, ratio, rel_tol=1e-5) and min(simple.numerator, simple.denominator) < 10
     return f"{simple.numerator} for {simple.denominator}" if is_simple else f"{float(ratio):g} for 1"
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def listed(words: list[str]) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from paperfund.fund.decisions.meeting import RECORDING, RULES, is_custom_author
 from paperfund.fund.mandate import Mandate
+from paperfund.fund.market_data import Company
 from paperfund.scoring.scorecard import Scorecard
 from paperfund.site.days import Meeting
 from paperfund.site.journal import trades_in_words
-from paperfund.site.stocks import StockPage
 from paperfund.stores.fund.journal import FundStatus
 
 _STRATEGY_SHOWN = 180  # characters
@@ -63,7 +63,7 @@ def _quoted(strategy: str) -> str:
 
 
 def headline(
-    card: Scorecard, latest: Meeting | None, status: FundStatus | None, stocks: Mapping[str, StockPage]
+    card: Scorecard, latest: Meeting | None, status: FundStatus | None, companies: Mapping[str, Company]
 ) -> str:
     """It has no figure, since `verify` checks only those that are marked."""
     if card.luck.verdict != "too_early":
@@ -73,7 +73,7 @@ def headline(
     if latest:
         orders = [order for order in latest.day.orders if order.reason == "decision"]
         # A name says more than a ticker, but only one fits.
-        name = (lambda ticker: stocks[ticker].company.name) if len(orders) == 1 else str
+        name = (lambda ticker: companies[ticker].name) if len(orders) == 1 else str
         trades = trades_in_words(orders, "buy", "sell", _MOST_IN_A_HEADLINE, name)
         return f"Latest decision: {trades.rstrip('.') or 'no trade'}."
     if status and any(order.reason == "start" for order in status.waiting):

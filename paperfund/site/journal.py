@@ -11,6 +11,7 @@ from paperfund.fund.runs import Run
 from paperfund.site.changes import Change
 from paperfund.site.formats import listed
 from paperfund.site.meanings import plain
+from paperfund.stores.fund.journal import Day
 
 _MOST_IN_A_TITLE = 6
 
@@ -24,7 +25,7 @@ class JournalEntry:
     changes: Sequence[Change]
     withheld: bool  # whether the fact check withheld any of the day's text
 
-    @cached_property
+    @property
     def month(self) -> str:
         return f"{self.run.day:%B %Y}"
 
@@ -32,7 +33,7 @@ class JournalEntry:
     def filled(self) -> str:
         return trades_in_words(self.fills, "bought", "sold", len(self.fills))
 
-    @property
+    @cached_property
     def title(self) -> str:
         ordered = trades_in_words(self.orders, "buy", "sell", _MOST_IN_A_TITLE)
         parts = [
@@ -41,6 +42,12 @@ class JournalEntry:
         ]
         trouble = plain(self.run.status, "status") * (self.run.status != "completed")
         return "; ".join(filter(None, [*parts, trouble])) or "no trades"
+
+
+def journal_entry(day: Day, changes: Sequence[Change]) -> JournalEntry:
+    withheld = any(p.withheld for p in day.steps.written) or any(count.withheld for count in day.blocks)
+    fills = day.settlement.fills if day.settlement else ()
+    return JournalEntry(day.run, day.decision, day.orders, fills, changes, withheld)
 
 
 def trades_in_words(

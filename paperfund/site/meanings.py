@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -61,6 +61,7 @@ def benchmark_words(benchmark: Company) -> str:
     return f"buying and holding {ticker}" if name == ticker else f"{name} ({ticker})"
 
 
+@lru_cache(maxsize=512)
 def metric_words(metric: Metric) -> str:
     """An owner's signal keeps its own description, even under a built-in metric's name."""
     if METRICS.get(metric.name) != metric:
@@ -72,9 +73,20 @@ def metric_words(metric: Metric) -> str:
 
 def terms_in(html: str) -> list[tuple[str, str]]:
     """The glossary's terms that the page uses, with their meanings."""
-    text = f" {' '.join(_WORD.findall(_TAG.sub(' ', str(html)).lower()))} "
-    return [
-        (term, entry["meaning"])
-        for term, entry in _read("glossary.toml").items()
-        if any(f" {words} " in text for words in entry.get("words", [term.lower()]))
-    ]
+    text = _TAG.sub(" ", str(html)).lower()
+    words = set(_WORD.findall(" ".join(set(text.split()))))  # most words are repeats
+    used = {term for term, parts, pattern in _phrases() if parts <= words and (not pattern or pattern.search(text))}
+    return [(term, entry["meaning"]) for term, entry in _read("glossary.toml").items() if term in used]
+
+
+@cache
+def _phrases() -> list[tuple[str, set[str], re.Pattern[str] | None]]:
+    """Each way to say a term: its words and, if there are several, a pattern for them side by side."""
+    found = []
+    for term, entry in _read("glossary.toml").items():
+        for phrase in entry.get("words", [term.lower()]):
+            first, *rest = map(re.escape, phrase.split())
+            following = "".join(rf"(?![/-]\w)\W+{word}" for word in rest)
+            pattern = rf"{first}(?<!\w{first})(?<!\w[/-]{first}){following}(?![/-]?\w)"
+            found.append((term, set(phrase.split()), re.compile(pattern) if rest else None))
+    return found

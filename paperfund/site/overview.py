@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.decisions.meeting import AUDIT
 from paperfund.fund.mandate import Mandate
-from paperfund.graph.cycle import cycle
+from paperfund.fund.market_data import Company
+from paperfund.fund.runs import note_step, speaking_order
 from paperfund.scoring.scorecard import Scorecard
 from paperfund.site.charts import Chart, Line, time_chart
 from paperfund.site.formats import change
-from paperfund.site.stocks import StockPage
 
 
 def charts(card: Scorecard) -> dict[str, Chart]:
@@ -40,21 +40,21 @@ def _gains(card: Scorecard, values: tuple[float, ...]) -> list[float]:
     return [value / float(card.capital) - 1 for value in values]
 
 
-def sector_weights(book: Book, stocks: Mapping[str, StockPage]) -> list[tuple[str, float]]:
+def sector_weights(book: Book, companies: Mapping[str, Company]) -> list[tuple[str, float]]:
     cents = Counter[str]()
     for ticker, held in book.positions.items():
-        cents[stocks[ticker].company.sector] += held.value
+        cents[companies[ticker].sector] += held.value
     return [(name, value / book.nav) for name, value in (*cents.most_common(), ("Cash", book.cash))]
 
 
 def stages(mandate: Mandate) -> list[list[str]]:
-    """The graph's nodes, grouped by depth. Those in one group run in parallel."""
+    """The graph's nodes, grouped by depth. Those in one group run in parallel.
+
+    They are listed here because the graph takes a second to import. A test holds the two together.
+    """
     # In an older record, a custom analyst may have the same name as the auditor.
     analysts = tuple(f"{name}_analyst" if name == AUDIT else name for name in mandate.own_analysts)
-    graph = cycle(mandate.debate_rounds, analysts).get_graph()
-    depth = dict.fromkeys(graph.nodes, 0)
-    for _ in graph.nodes:
-        for edge in graph.edges:
-            depth[edge.target] = max(depth[edge.target], depth[edge.source] + 1)
-    named = [name for name in graph.nodes if not name.startswith("__")]
-    return [[name for name in named if depth[name] == level] for level in sorted({depth[name] for name in named})]
+    order = speaking_order(mandate.debate_rounds, analysts)
+    first, *debate = ([note_step(*turn).name for turn in turns] for turns in order)
+    before, after = ("fetch", "settle", "protect", "observe"), ("manager", "audit", "limit", "execute", "finalize")
+    return [*([name] for name in before), ["recall", *first], *debate, *([name] for name in (*after, "publish"))]

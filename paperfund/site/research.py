@@ -17,7 +17,7 @@ from paperfund.graph.data.dossier import Dossier
 from paperfund.site.charts import Chart, Line, time_chart
 from paperfund.site.citations import CitedFact, safe_name, sources
 from paperfund.site.formats import true_minus
-from paperfund.site.pages import template_environment
+from paperfund.site.rendering import template_environment
 
 _TITLES: dict[Topic, str] = {
     "business": "The business",

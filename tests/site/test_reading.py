@@ -17,6 +17,7 @@ from paperfund.fund.market_data import Company
 from paperfund.fund.runs import Agenda, Status
 from paperfund.settings.sections import PublishSection
 from paperfund.site import meanings, pages
+from paperfund.site.cache import Cache
 from paperfund.site.formats import split_ratio, typeset
 from paperfund.site.introduction import introduction
 from paperfund.site.preview import preview
@@ -100,10 +101,11 @@ def test_the_introduction_says_who_decides_and_on_what(author, strategy, said):
     assert len(who) < 300
 
 
-def test_a_benchmark_without_dividends_is_flagged_where_a_stock_has_them(site, monkeypatch):
+def test_a_benchmark_without_dividends_is_flagged_where_a_stock_has_them(site, monkeypatch, tmp_path):
     monkeypatch.setattr(pages, "_DAYS_BETWEEN_DIVIDENDS", 1)
     with read_record(site.parent) as record:
-        front = next(text for path, text in pages.pages(record, PublishSection()) if path == "index.html")
+        made = pages.pages(record, PublishSection(), Cache(tmp_path, tmp_path))
+        front = next(text for path, text in made if path == "index.html")
     assert "no dividends for SPY" in front
 
 

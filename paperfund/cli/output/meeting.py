@@ -8,7 +8,7 @@ from paperfund.cli.output.costs import unbilled
 from paperfund.cli.output.status import run_as_json
 from paperfund.cli.output.terminal import money, paragraph, plural, print_json, print_passage, say, spaced, text
 from paperfund.fund.accounting.doubts import doubt_warning
-from paperfund.fund.accounting.orders_and_fills import Cut
+from paperfund.fund.accounting.orders_and_fills import Cut, Fill
 from paperfund.fund.decisions.meeting import Decision, Note, byline, exchanges, is_analyst
 from paperfund.fund.decisions.memories import Recollection
 from paperfund.fund.decisions.theses import in_words
@@ -31,8 +31,9 @@ _STANCES = {"positive": "+", "negative": "-", "neutral": "·"}
 
 def print_day(record: Record, run: Run, as_json: bool) -> None:
     day = read_day(record, run)
+    later_fills = record.books.fills(ordered_by=run.run_id) if day.orders else []
     if as_json:
-        print_json(_as_json(day))
+        print_json(_as_json(day, later_fills))
         return
     say(f"{run.terms.mandate.name} · {run.day:%A} {run.day} · {run.status}, {run.mode}", "bold")
     if day.settlement:
@@ -46,7 +47,7 @@ def print_day(record: Record, run: Run, as_json: bool) -> None:
         paragraph(text(f"{broke} {day.answer_to(thesis)}", "yellow"), indent=0)
     if day.decision:
         _print_decision(day.decision)
-    _print_orders(day)
+    _print_orders(day, later_fills)
     _print_debate([note for note in day.notes if not is_analyst(note.role)])
     for note in (note for note in day.notes if is_analyst(note.role)):
         _print_note(note)
@@ -170,13 +171,13 @@ def _print_decision(decision: Decision) -> None:
         paragraph(text(f"No usable forecast for {_first_ten(decision.unforecast)}.", "yellow"))
 
 
-def _print_orders(day: Day) -> None:
+def _print_orders(day: Day, later_fills: Iterable[Fill]) -> None:
     cuts = _cuts(day)
     if not (day.orders or cuts or day.sizing):
         return
     say("\nOrders", "bold")
     _print_cuts(cuts)
-    fills = {fill.ticker: fill for fill in day.later_fills}
+    fills = {fill.ticker: fill for fill in later_fills}
     for order in day.orders:
         line = f"  {order.side.title()} {order.shares:,} {order.ticker} on {order.fill_on} ({spaced(order.reason)})"
         if fill := fills.get(order.ticker):
@@ -207,7 +208,7 @@ def _first_ten(tickers: tuple[str, ...]) -> str:
     return ", ".join(tickers[:10]) + (f" and {len(tickers) - 10} more" if len(tickers) > 10 else "")
 
 
-def _as_json(day: Day) -> dict[str, Any]:
+def _as_json(day: Day, later_fills: Iterable[Fill]) -> dict[str, Any]:
     settlement = day.settlement
     return run_as_json(day.run) | {
         "strategy": day.run.terms.mandate.strategy,
@@ -225,7 +226,7 @@ def _as_json(day: Day) -> dict[str, Any]:
         "broken_theses": [asdict(thesis) for thesis in day.broken],
         "cuts": [asdict(cut) for cut in _cuts(day)],
         "orders": [asdict(order) for order in day.orders],
-        "later_fills": [fill_as_json(fill) for fill in day.later_fills],
+        "later_fills": [fill_as_json(fill) for fill in later_fills],
         "blocks": [count._asdict() for count in day.blocks],
         "audit": [asdict(test) for test in day.audit],
         "cost": plain_dollars(sum(attempt.cost_micros for attempt in day.attempts)),

@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from itertools import starmap
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 
 from paperfund.fund.decisions.meeting import RECORDING
 from paperfund.gateway.calls import AttemptOutcome, AuthoredReply, CallKey, Spend, Usage
-from paperfund.stores.columns import from_row, to_row
+from paperfund.stores.columns import to_row
 from paperfund.stores.database import Database
 from paperfund.stores.fund.tables import attempts, runs
 
@@ -32,6 +34,9 @@ class StoredAttempt:
     cache_read_tokens: int
     cost_micros: int
     seconds: float
+
+
+_ATTEMPTS = select(*(attempts.c[field.name] for field in fields(StoredAttempt)))
 
 
 class Calls:
@@ -63,19 +68,25 @@ class Calls:
         return Spend(self._total(attempts.c.scope == scope), self._total(*period))
 
     def attempts(self, scope: str | None = None, *, prefix: str = "") -> list[StoredAttempt]:
-        query = select(*(attempts.c[field.name] for field in fields(StoredAttempt)))
+        query = _ATTEMPTS
         if scope:
             query = query.where(attempts.c.scope == scope)
         if prefix:
             query = query.where(attempts.c.scope.startswith(prefix, autoescape=True))
-        rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
-        return [from_row(StoredAttempt, row) for row in rows]
+        return self._read(query)
+
+    def of_runs(self, first: str, last: str) -> list[StoredAttempt]:
+        return self._read(_ATTEMPTS.where(attempts.c.scope.between(first, last)))
 
     def models_that_answered(self) -> set[str]:
         """The models with an accepted reply in a run. Letters do not count."""
         in_a_run = attempts.c.scope.in_(select(runs.c.run_id))
         query = select(attempts.c.model).where(attempts.c.status == "accepted", in_a_run)
         return {row.model for row in self._database.execute(query.distinct())}
+
+    def _read(self, query: Select[*tuple[Any, ...]]) -> list[StoredAttempt]:
+        rows = self._database.execute(query.order_by(attempts.c.started_at, *attempts.primary_key))
+        return list(starmap(StoredAttempt, rows))
 
     def _stored_text(self, text: str) -> str:
         return text if self._with_words else ""

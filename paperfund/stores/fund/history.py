@@ -1,17 +1,22 @@
 """Queries over a fund's whole history. They stream or aggregate, so memory use does not grow with its age."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Float, Select, Table, bindparam, cast, func, select
 
+from paperfund.fund.decisions.meeting import Note, Passage
 from paperfund.fund.money import Cents
-from paperfund.fund.runs import OBSERVE, SIGNALS, Step
+from paperfund.fund.runs import DECIDE, OBSERVE, Run, Step, note_step, turns_of
 from paperfund.stores.columns import from_json
+from paperfund.stores.fund.briefing import RawFact, StoredBriefing
 from paperfund.stores.fund.record import Record
+from paperfund.stores.fund.runs import StoredSteps
 from paperfund.stores.fund.tables import bars, corrections, postings, steps
+from paperfund.stores.prepared import Prepared
 
 T = TypeVar("T")
 
@@ -20,7 +25,7 @@ Quote = tuple[str, float, float, float, float]
 
 BAR_FIGURES = ("open", "high", "low", "close", "volume", "dividend", "split")
 
-_PAGE = 50
+_PAGE = 25
 
 
 class CashFlow(NamedTuple):
@@ -29,36 +34,72 @@ class CashFlow(NamedTuple):
     cents: Cents
 
 
+@dataclass(frozen=True)
+class _Authored:
+    author: str
+
+
+class RunSteps(StoredSteps):
+    """A run with its results, and what several of their readers would each work out."""
+
+    def __init__(self, run: Run, texts: Mapping[str, str]) -> None:
+        super().__init__(texts)
+        self.run, self._briefing = run, texts.get(OBSERVE.name)
+
+    @cached_property
+    def briefing(self) -> StoredBriefing | None:
+        return StoredBriefing(self._briefing) if self._briefing else None
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """In speaking order."""
+        return tuple(note for turn in turns_of(self.run.terms.mandate) if (note := self.get(note_step(*turn))))
+
+    @cached_property
+    def written(self) -> list[Passage]:
+        """The passages of the notes, and then of the decision."""
+        return [passage for each in (*self.notes, self.get(DECIDE)) if each for passage in each.passages]
+
+    @cached_property
+    def cited(self) -> set[str]:
+        return {fact_id for passage in self.written for fact_id in passage.fact_ids}
+
+    @cached_property
+    def cited_facts(self) -> list[RawFact]:
+        """Those of the briefing. The rest are memories."""
+        return self.briefing.raw_facts(self.cited) if self.briefing else []
+
+
+def steps_by_run(record: Record, runs: Sequence[Run], without: Iterable[Step[Any]] = ()) -> Iterator[RunSteps]:
+    """`runs` are consecutive, oldest first. `without` names steps that are not worth reading."""
+    query = select(steps).where(steps.c.run_id.between(bindparam("first"), bindparam("last")))
+    prepared = Prepared(query.where(*(steps.c.name != step.name for step in without)))
+    for start in range(0, len(runs), _PAGE):
+        page = runs[start : start + _PAGE]
+        texts: dict[str, dict[str, str]] = {run.run_id: {} for run in page}
+        for row in record.database.execute(prepared, {"first": min(texts), "last": max(texts)}):
+            texts[row.run_id][row.name] = row.result
+        yield from (RunSteps(run, texts.pop(run.run_id)) for run in page)
+
+
 def results(record: Record, step: Step[T]) -> Iterator[tuple[date, T]]:
     """What a step stored in each run that reached it, oldest first."""
     return ((day, from_json(step.result, stored)) for day, stored in _stored(record, step.name))
 
 
-def raw_facts(record: Record) -> Iterator[tuple[date, list[list[object]]]]:
-    """Each briefing's facts as lists of JSON values, in `Fact`'s field order. Validating them would be far slower."""
-    return ((day, json.loads(stored)["facts"]) for day, stored in _stored(record, OBSERVE.name))
+def deciders(record: Record) -> dict[date, str]:
+    """The author of each decision, oldest first."""
+    return {day: from_json(_Authored, stored).author for day, stored in _stored(record, DECIDE.name)}
 
 
-def raw_signals(record: Record) -> Iterator[tuple[date, list[str], list[list[Any]]]]:
-    """Each day's signals by name, and their readings as lists of JSON values, in `SignalValue`'s field order."""
-    for day, stored in _stored(record, SIGNALS.name):
-        signals = json.loads(stored)
-        yield day, [metric["name"] for metric in signals["metrics"]], signals["readings"]
-
-
-def bar_days(record: Record, first: date, last: date) -> list[date]:
-    query = select(bars.c.day).where(bars.c.day.between(first, last)).distinct().order_by(bars.c.day)
-    return [row.day for row in record.database.execute(query)]
-
-
-def daily_quotes(record: Record, days: Iterable[date]) -> Iterator[tuple[date, list[Quote]]]:
-    """Each day's bars, with the splits and dividends that were reported late."""
-    return _corrected(record, days, _quotes)
+def daily_quotes(record: Record, first: date, last: date) -> Iterator[tuple[date, list[Quote]]]:
+    """The bars of each day that has any, with the splits and dividends that were reported late."""
+    return _corrected(record, first, last, _quotes)
 
 
 def all_bars(record: Record) -> Iterator[tuple[object, ...]]:
     """The day, ticker and `BAR_FIGURES` of every bar, oldest first, with the corrections that `daily_quotes` makes."""
-    for day, found in _corrected(record, bar_days(record, date.min, date.max), _figures):
+    for day, found in _corrected(record, date.min, date.max, _figures):
         yield from ((day, *bar) for bar in sorted(found))
 
 
@@ -75,17 +116,18 @@ def cash_flows(record: Record) -> list[CashFlow]:
 
 
 def _corrected(
-    record: Record, days: Iterable[date], columns: Callable[[Table], Select[*tuple[Any, ...]]]
+    record: Record, first: date, last: date, columns: Callable[[Table], Select[*tuple[Any, ...]]]
 ) -> Iterator[tuple[date, list[Any]]]:
     """`columns` selects from a table of bars, and begins with the ticker."""
     execute = record.database.execute
     corrected: dict[date, dict[str, tuple[object, ...]]] = {}
     for row in execute(columns(corrections).add_columns(corrections.c.day).order_by(corrections.c.run_id)):
         corrected.setdefault(row.day, {})[row.ticker] = tuple(row)[:-1]
-    of_day = columns(bars).where(bars.c.day == bindparam("day"))
-    for day in days:
-        late = corrected.get(day, {})
-        yield day, [late.get(row[0]) or tuple(row) for row in execute(of_day, {"day": day})]
+    days = select(bars.c.day).where(bars.c.day.between(first, last)).distinct().order_by(bars.c.day)
+    of_day = Prepared(columns(bars).where(bars.c.day == bindparam("day")))
+    for day in (row.day for row in execute(days)):
+        found = list(execute(of_day, {"day": day}))
+        yield day, [late.get(row[0], row) for row in found] if (late := corrected.get(day)) else found
 
 
 def _figures(table: Table) -> Select[*tuple[Any, ...]]:
@@ -101,8 +143,8 @@ def _quotes(table: Table) -> Select[str, float, float, float, float]:
 
 
 def _stored(record: Record, name: str) -> Iterator[tuple[date, str]]:
-    page = select(steps.c.run_id, steps.c.result).where(steps.c.name == name, steps.c.run_id > bindparam("after"))
-    page, after = page.order_by(steps.c.run_id).limit(_PAGE), ""
+    query = select(steps.c.run_id, steps.c.result).where(steps.c.name == name, steps.c.run_id > bindparam("after"))
+    page, after = Prepared(query.order_by(steps.c.run_id).limit(_PAGE)), ""
     while rows := record.database.execute(page, {"after": after}):
         yield from ((date.fromisoformat(row.run_id), row.result) for row in rows)
         after = rows[-1].run_id

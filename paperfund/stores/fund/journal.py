@@ -1,10 +1,12 @@
 """Reads a day, or the fund's status, for display. It never returns blocked text."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from paperfund.fund.accounting.book import Book
 from paperfund.fund.accounting.doubts import Doubt
-from paperfund.fund.accounting.orders_and_fills import Fill, Order
+from paperfund.fund.accounting.orders_and_fills import Order
 from paperfund.fund.analysis.briefing import Thesis
 from paperfund.fund.decisions.meeting import AuditTest, Decision, Note
 from paperfund.fund.decisions.memories import Recollection
@@ -17,6 +19,7 @@ from paperfund.fund.runs import (
     LIMIT,
     PROTECT,
     RECALL,
+    REPLAY_INPUTS,
     SETTLE,
     THESES,
     Fetched,
@@ -24,11 +27,9 @@ from paperfund.fund.runs import (
     Run,
     Settlement,
     Sizing,
-    note_step,
-    turns_of,
 )
 from paperfund.stores.fund.calls import StoredAttempt
-from paperfund.stores.fund.history import results
+from paperfund.stores.fund.history import RunSteps, results, steps_by_run
 from paperfund.stores.fund.record import Record
 from paperfund.stores.fund.runs import BlockCount
 
@@ -38,6 +39,7 @@ class Day:
     """One run's results. Those of steps that it did not reach are None or empty."""
 
     run: Run
+    steps: RunSteps
     fetched: Fetched | None
     settlement: Settlement | None
     protection: Protection | None
@@ -46,7 +48,6 @@ class Day:
     decision: Decision | None
     sizing: Sizing | None
     orders: tuple[Order, ...]  # protective ones first
-    later_fills: tuple[Fill, ...]
     attempts: tuple[StoredAttempt, ...]
     blocks: tuple[BlockCount, ...]
     audit: tuple[AuditTest, ...]
@@ -79,26 +80,38 @@ class FundStatus:
 
 
 def read_day(record: Record, run: Run) -> Day:
-    run_id, get = run.run_id, record.steps.get
-    turns = turns_of(run.terms.mandate)
-    protection, execution = get(run_id, PROTECT), get(run_id, EXECUTE)
-    orders = (protection.orders if protection else ()) + (execution.orders if execution else ())
-    return Day(
-        run,
-        get(run_id, FETCH),
-        get(run_id, SETTLE),
-        protection,
-        get(run_id, RECALL),
-        tuple(note for turn in turns if (note := get(run_id, note_step(*turn)))),
-        get(run_id, DECIDE),
-        get(run_id, LIMIT),
-        orders,
-        tuple(record.books.fills(ordered_by=run_id)) if orders else (),
-        tuple(record.calls.attempts(run_id)),
-        tuple(record.steps.block_counts(run_id)),
-        audit.tests if (audit := get(run_id, AUDITED)) else (),
-        tuple(thesis for thesis in (record.steps.latest(THESES, run_id) or Theses()).current if thesis.broken_on),
-    )
+    return next(read_days(record, [run]))
+
+
+def read_days(record: Record, runs: Sequence[Run]) -> Iterator[Day]:
+    """`runs` are consecutive, oldest first."""
+    first, last = runs[0].run_id, runs[-1].run_id
+    attempts, blocks = defaultdict[str, list[StoredAttempt]](list), defaultdict[str, list[BlockCount]](list)
+    for attempt in record.calls.of_runs(first, last):
+        attempts[attempt.scope].append(attempt)
+    for count in record.steps.block_counts(first if first == last else None):
+        blocks[count.run_id].append(count)
+    theses = record.steps.latest(THESES, first) or Theses()
+    for steps in steps_by_run(record, runs, without=[REPLAY_INPUTS]):
+        run = steps.run
+        protection, execution, audit = steps.get(PROTECT), steps.get(EXECUTE), steps.get(AUDITED)
+        theses = steps.get(THESES) or theses
+        yield Day(
+            run,
+            steps,
+            steps.get(FETCH),
+            steps.get(SETTLE),
+            protection,
+            steps.get(RECALL),
+            steps.notes,
+            steps.get(DECIDE),
+            steps.get(LIMIT),
+            (protection.orders if protection else ()) + (execution.orders if execution else ()),
+            tuple(attempts[run.run_id]),
+            tuple(blocks[run.run_id]),
+            audit.tests if audit else (),
+            tuple(thesis for thesis in theses.current if thesis.broken_on),
+        )
 
 
 def read_theses(record: Record) -> list[tuple[Thesis, ThesisStatus]]:
