@@ -78,16 +78,6 @@ def stamp_of(record: Record, run: Run, steps: StoredSteps) -> Stamp | None:
     return Stamp(_claimed_time(token) if token else None, deadline(run, steps))
 
 
-def stamps(record: Record, runs: Sequence[Run]) -> dict[str, Stamp]:
-    """The stamp of each live decision, by run_id."""
-    found = {}
-    for run in runs:
-        if run.mode == "live" and run.digest and is_live_decision(run, steps := record.steps.of(run.run_id)):
-            token = record.timestamps.get(run.digest)
-            found[run.run_id] = Stamp(_claimed_time(token) if token else None, deadline(run, steps))
-    return found
-
-
 def stamp(record: Record, run: Run, url: str) -> None:
     """Requests and stores a timestamp. It sends only the digest's hash and a nonce."""
     assert run.digest is not None
