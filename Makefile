@@ -28,7 +28,7 @@ export UV_AS_PIP
 UV := $(BIN)/python -c "$$UV_AS_PIP" $(BIN)/uv
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 
-.PHONY: install demo test bench lint format lock uv whole-lock
+.PHONY: install demo test test-long bench lint format lock uv whole-lock
 
 install: $(READY)
 
@@ -36,7 +36,10 @@ demo: $(RUNNABLE)
 	$(BIN)/paperfund demo
 
 test: $(READY)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not long"
+
+test-long: $(READY)
+	$(BIN)/pytest -n 2 -m long
 
 bench: $(READY)
 	for name in install backtest ageing day asking grounding; do $(BIN)/python -m benchmarks.$$name || exit; done

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Column, Connection, MetaData, Table, Text, select, text
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from paperfund.fund.errors import BadInput
 from paperfund.stores.database import Database
@@ -47,11 +50,18 @@ class Schema:
         with database.transaction() as connection:
             revision = self.revision_of(database)
             if revision is None:
-                self.metadata.create_all(connection)
-                _version.create(connection)
+                for statement in self._definitions:
+                    connection.exec_driver_sql(statement)
                 database.insert(_version, [{"version_num": self.revisions[-1]}])
             elif revision != self.revisions[-1]:
                 self._migrate(connection)
+
+    @cached_property
+    def _definitions(self) -> list[str]:
+        """Compiled once, since each look at a fund that has yet to run makes an empty database."""
+        tables = [*self.metadata.sorted_tables, _version]
+        indexes = [CreateIndex(index) for table in tables for index in table.indexes]
+        return [str(each.compile(dialect=sqlite.dialect())) for each in (*map(CreateTable, tables), *indexes)]
 
     def _migrate(self, connection: Connection) -> None:
         from alembic import command

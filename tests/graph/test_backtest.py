@@ -26,6 +26,7 @@ def exported(fund):
     return paperfund("export", "--fund", fund.folder / "out").json
 
 
+@pytest.mark.long
 def test_five_real_years_recompute_to_the_cent(tmp_path):
     data = shared_data("market")
     tickers = sorted(path.stem for path in (data / "prices").glob("*.csv") if path.stem != "SPY")

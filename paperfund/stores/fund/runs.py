@@ -9,7 +9,7 @@ from functools import lru_cache
 from secrets import token_hex
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Row, Text, bindparam, func, select
+from sqlalchemy import Row, Text, bindparam, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from paperfund.fund.decisions.meeting import Block, Note, Passage
@@ -36,6 +36,12 @@ _MUTABLE = ("agenda", "status", "error", "digest", "interim_digest", "digest_for
 _RUN = Prepared(select(runs).where(runs.c.run_id == _RUN_ID))
 _MADE_BY = Prepared(select(runs.c.release, runs.c.commit).where(runs.c.run_id == _RUN_ID))
 _LAST_BEFORE = Prepared(select(runs).where(runs.c.run_id < bindparam("end")).order_by(runs.c.run_id.desc()).limit(1))
+_LAST_DECIDED = Prepared(
+    select(runs.c.run_id)
+    .where(runs.c.status == "completed", exists().where(steps.c.run_id == runs.c.run_id, steps.c.name == LIMIT.name))
+    .order_by(runs.c.run_id.desc())
+    .limit(1)
+)
 _UPDATE = Prepared(
     runs.update().where(runs.c.run_id == bindparam("id"), runs.c.digest.is_(None)), (*_MUTABLE, "release", "commit")
 )
@@ -108,9 +114,7 @@ class Runs:
         return [_run(row) for row in self._database.execute(select(runs).order_by(runs.c.run_id.desc()).limit(count))]
 
     def last_decision_day(self) -> date | None:
-        decided = select(steps.c.run_id).where(steps.c.run_id == runs.c.run_id, steps.c.name == LIMIT.name).exists()
-        run = self._latest(runs.c.status == "completed", decided)
-        return run.day if run else None
+        return next((date.fromisoformat(row.run_id) for row in self._database.execute(_LAST_DECIDED)), None)
 
     def begin(self, run: Run) -> None:
         # A simulated run has no random salt, so that it can be made again with the same digest.
@@ -143,10 +147,6 @@ class Runs:
 
     def _before(self, run_id: str) -> Run | None:
         rows = self._database.execute(_LAST_BEFORE, {"end": run_id})
-        return _run(rows[0]) if rows else None
-
-    def _latest(self, *conditions: ColumnElement[bool]) -> Run | None:
-        rows = self._database.execute(select(runs).where(*conditions).order_by(runs.c.run_id.desc()).limit(1))
         return _run(rows[0]) if rows else None
 
 

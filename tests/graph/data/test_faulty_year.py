@@ -128,6 +128,7 @@ def live_the_year(folder, seed):
     return len(source.faults), doubted
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [1])
 def test_nav_is_right_or_in_doubt_and_no_false_stop_is_unflagged(tmp_path, seed):
     faults, doubted = live_the_year(tmp_path, seed)
