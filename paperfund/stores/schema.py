@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, MetaData, Table, Text, select, text
+from sqlalchemy import Column, Connection, MetaData, Table, Text, create_mock_engine, select, text
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.schema import CreateIndex, CreateTable
 
 from paperfund.fund.errors import BadInput
 from paperfund.stores.database import Database
@@ -59,9 +58,13 @@ class Schema:
     @cached_property
     def _definitions(self) -> list[str]:
         """Compiled once, since each look at a fund that has yet to run makes an empty database."""
-        tables = [*self.metadata.sorted_tables, _version]
-        indexes = [CreateIndex(index) for table in tables for index in table.indexes]
-        return [str(each.compile(dialect=sqlite.dialect())) for each in (*map(CreateTable, tables), *indexes)]
+        statements: list[str] = []
+        engine = create_mock_engine(
+            "sqlite://", lambda ddl, *_, **__: statements.append(str(ddl.compile(dialect=sqlite.dialect())))
+        )
+        self.metadata.create_all(engine, checkfirst=False)
+        _version.create(engine)
+        return statements
 
     def _migrate(self, connection: Connection) -> None:
         from alembic import command
