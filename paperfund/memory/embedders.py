@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -25,13 +25,23 @@ class HashingEmbedder:
 
     def embed(self, text: str) -> list[float]:
         words = [f"<{word}>" for word in words_of(text)]
-        pieces = [word[start : start + 4] for word in words for start in range(len(word) - 3)]
+        pieces = [piece for word in words for piece in _pieces(word)]
         vector = [0.0] * self.size
         for feature, count in Counter(words + pieces).items():
-            digest = int.from_bytes(blake2b(feature.encode(), digest_size=4).digest())
+            digest = _hash(feature)
             vector[(digest >> 1) % self.size] += math.sqrt(count) * (1 if digest & 1 else -1)
         length = math.hypot(*vector) or 1.0
         return [value / length for value in vector]
+
+
+@lru_cache(maxsize=50_000)
+def _pieces(word: str) -> tuple[str, ...]:
+    return tuple(word[start : start + 4] for start in range(len(word) - 3))
+
+
+@lru_cache(maxsize=100_000)
+def _hash(feature: str) -> int:
+    return int.from_bytes(blake2b(feature.encode(), digest_size=4).digest())
 
 
 class MiniLmEmbedder:

@@ -138,7 +138,7 @@ class MemoryIndex:
     def _embed(self, text: str) -> list[float]:
         """Scaled and rounded to integers, so that a score does not depend on the order of float additions."""
         printable = text.encode(errors="replace").decode()
-        return [float(round(value * _SCALE)) for value in self._embedder.embed(printable)]
+        return [float(round(value * _SCALE)) if value else 0.0 for value in self._embedder.embed(printable)]
 
     def _best_first(self, scores: dict[str, float]) -> list[Memory]:
         """Ties go to the newer memory."""

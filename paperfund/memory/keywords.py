@@ -46,10 +46,13 @@ def query_weights(terms: Iterable[int], known: Sequence[Counter[int]]) -> Weight
 def words_of(text: str) -> list[str]:
     """Stems, in order. A stop word in capitals is kept, since ALL, IT and NOW are tickers."""
     words = _WORD.findall(_NOISE.sub("", unicodedata.normalize("NFKD", text)))
-    return [_stem(word.casefold()[:40]) for word in words if word.isupper() or word.casefold() not in _STOP_WORDS]
+    return list(filter(None, map(_stem, words)))
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    """Empty for a stop word."""
+    if not word.isupper() and word.casefold() in _STOP_WORDS:
+        return ""
     # A stemmer keeps state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(snowballstemmer.stemmer("english").stemWord(word.casefold()[:40]))
