@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.setting import REPEATS, Measure, against, in_turn, made_up_fund, middle, timed
+from paperfund.site.cache import CACHE_FOLDER
 from tests.support.funds import Fund, trading_days
 from tests.support.shared import FOLDER
 
@@ -53,11 +54,14 @@ def _five_years(fund: Fund, data: Path) -> None:
         shutil.copy(young / "fund.toml", fund.folder / name)
     for name in ("old", "tenth", "young"):
         timed("run", "--date", "2025-01-03", "--fund", fund.folder / name)  # writes the letters, and the first site
+        shutil.rmtree(fund.folder / name / CACHE_FOLDER)  # a runner has none
     sites = [
         timed("site", "--fund", fund.folder / name, "--out", fund.folder / f"{name}-site") for name in ("old", "tenth")
     ]
     _ratio("the site from nothing, over backtrader", sites[0].seconds, peer, 0.5)
     _ratio("  ten times its days, megabytes", sites[0].megabytes, sites[1].megabytes, 1.5)
+    for folder in (old, young):
+        timed("site", "--fund", folder)  # fills the cache again
     runs = ([("run", "--date", day, "--fund", folder) for day in _NEXT_DAYS] for folder in (old, young))
     _ratio("a day with its site, at five years over a month", *in_turn(*runs), 1.3)
 

@@ -76,10 +76,11 @@ def _write(folder: Path, contents: Iterable[Content]) -> None:
 
 
 def _link(old: Path, new: Path) -> None:
-    try:
-        os.link(old, new)
-    except OSError:  # not every file system has hard links
-        shutil.copyfile(old, new)
+    with suppress(OSError):  # not every file system has hard links
+        if old.stat().st_mode & 0o777 == new.parent.stat().st_mode & 0o666:  # a link would keep an older umask's mode
+            os.link(old, new)
+            return
+    shutil.copyfile(old, new)
 
 
 def _copy_user_files(old: Path, new: Path) -> None:

@@ -1,6 +1,7 @@
 """One SQLite connection, shared by a run's threads."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -47,7 +48,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """All or nothing. Never hold one across a model call: other threads wait for it."""
-        with self._lock, self._savepoint() if self._connection.in_transaction() else self._connection.begin():
+        with self._lock, self._savepoint() if self._in_transaction() else self._connection.begin():
             yield self._connection
 
     def one_commit(self) -> AbstractContextManager[object]:
@@ -94,7 +95,13 @@ class Database:
                     self._sqlite.execute("RELEASE step")
 
     def _open_transaction(self) -> AbstractContextManager[object]:
-        return nullcontext() if self._connection.in_transaction() else self._connection.begin()
+        return nullcontext() if self._in_transaction() else self._connection.begin()
+
+    def _in_transaction(self) -> bool:
+        """SQLite rolls a transaction back by itself when a write fails. Nothing may then go on as if it had not."""
+        if (is_open := self._connection.in_transaction()) and not self._sqlite.in_transaction:
+            _raise_explained(self.path, sqlite3.OperationalError("a write failed"))
+        return is_open
 
     def copy_into(self, other: "Database") -> None:
         """A whole copy. Copying the file would lose what is still in the write-ahead log."""
@@ -150,7 +157,7 @@ def _engine(writable: bool) -> Engine:
 
 
 def _raise_explained(path: Path, error: BaseException) -> None:
-    if type(error) is sqlite3.DatabaseError:
+    if type(error) in (sqlite3.DatabaseError, zlib.error):
         raise StoreError(f"{path} is damaged or is not a fund ({error}). Restore it from a backup.")
     if isinstance(error, sqlite3.OperationalError):
         raise StoreError(

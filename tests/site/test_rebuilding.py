@@ -1,6 +1,7 @@
 """A site that is built over an earlier one is the site that a first build gives."""
 
 import json
+import os
 import shutil
 from datetime import UTC, date, datetime
 
@@ -207,3 +208,16 @@ def test_no_text_in_a_briefing_passes_for_a_fact():
     briefing = StoredBriefing(json.dumps(stored, separators=(",", ":"), ensure_ascii=False))
     assert briefing.raw_facts(["C.close", *(fact[0] for fact in facts[::-1])]) == facts == briefing.raw_facts()
     assert briefing.number("B", "close") == 5
+
+
+def test_a_page_that_is_kept_gets_the_permissions_of_a_new_one(tmp_path):
+    fund = Fund(tmp_path)
+    fund.run("2024-06-03")
+    usual = os.umask(0o077)
+    try:
+        fund("site")
+        os.umask(0o022)
+        fund("site")
+    finally:
+        os.umask(usual)
+    assert {path.stat().st_mode & 0o777 for path in (tmp_path / "public").rglob("*.*")} == {0o644}
