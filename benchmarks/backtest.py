@@ -36,6 +36,7 @@ def _ratio(what: str, ours: float, theirs: float, most: float) -> None:
 
 def _five_years(fund: Fund, data: Path) -> None:
     old, young = fund.folder / "old", fund.folder / "young"
+    _backtest(fund, _LAST, "first")  # so that no timed command has to compile its modules
     whole = _backtest(fund, _FIRST, "old")
     peer = middle([timed(data / "prices", _FIRST, _LAST, module="benchmarks.peer") for _ in range(REPEATS)]).seconds
     pace = peer / whole.seconds

@@ -149,7 +149,8 @@ def _database(setup: RunSetup) -> Iterator[Finding]:
             check_fixed_settings(last, setup.settings.terms)
         spent = record.calls.spend("", this_month=True).period_micros / 1e6
         runs, cap = f"last run {last.run_id}" if last else "no runs yet", setup.budget.per_period_micros / 1e6
-        yield Finding("database", "ok", f"{runs}; ${spent:.2f} of this month's ${cap:.2f} spent")
+        limit = f"its ${cap:.2f} share of this month's budget" if setup.budget.is_share else f"this month's ${cap:.2f}"
+        yield Finding("database", "ok", f"{runs}; ${spent:.2f} of {limit} spent")
         yield from (Finding("runs", "warning", warning) for warning in warnings(record))
 
 
