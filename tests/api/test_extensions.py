@@ -186,6 +186,7 @@ def test_mistakes_are_refused_before_anything_is_written(fund, mistake, named):
     assert not (fund.folder / "fund.db").exists()
 
 
+@pytest.mark.long
 def test_the_example_runs_against_the_built_package(demo):
     example = Path(__file__).parents[2] / "examples/signal/streak.py"
     launch = f"import runpy; runpy.run_path({str(example)!r}, run_name='__main__')"  # `-c` imports from the wheel

@@ -31,6 +31,7 @@ def statuses(result):
     return [row["status"] for row in json.loads(result.out)["suites"]["desk"]["rows"]]
 
 
+@pytest.mark.long
 def test_the_offline_suites_hold_their_thresholds():
     result = paperfund("eval")
     assert result.code == 0

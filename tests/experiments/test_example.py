@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.long
 def test_the_example_runs_on_the_demo_with_the_installed_package(demo, tmp_path):
     examples = Path(__file__).parents[2] / "examples" / "experiment"
     (tmp_path / "examples" / "experiment").mkdir(parents=True)

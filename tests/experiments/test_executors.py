@@ -40,6 +40,7 @@ def kill_on_day(desk, day, kill):
     return killed
 
 
+@pytest.mark.long
 def test_a_dask_cluster_that_loses_a_worker_gives_the_report_of_local_processes(tmp_path, desk):
     lab = Lab(tmp_path)
     desk.targets["2024-06-03"] = [target("AAA", 0.05)]

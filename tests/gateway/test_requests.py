@@ -174,6 +174,7 @@ with ThreadPoolExecutor(6) as pool:
 """
 
 
+@pytest.mark.long
 def test_clients_load_only_when_needed_silently_and_from_many_threads_at_once(server, pytestconfig):
     command = [sys.executable, "-c", COLD_START, server.url]
     done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, timeout=300)

@@ -53,6 +53,7 @@ def finish(fund, desk):
     assert not answered & {request.task for request in desk.requests}
 
 
+@pytest.mark.long
 def test_killed_at_every_commit_it_resumes_to_the_same_record(fund, desk):
     fund.run(DAY)
     unbroken = book(fund)

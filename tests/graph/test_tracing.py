@@ -48,6 +48,7 @@ def test_a_run_is_a_trace_with_a_span_per_node_a_generation_per_call_and_gate_sc
 
 
 @pytest.mark.parametrize("keys", [False, True], ids=["no keys", "a hung server"])
+@pytest.mark.long
 def test_langfuse_is_not_imported_without_keys_and_never_holds_up_a_run(tmp_path, keys):
     fund = Fund(tmp_path)
     with Collector(hang=True) as collector:

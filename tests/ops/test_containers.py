@@ -45,6 +45,7 @@ def started(service, root):
             process.communicate(timeout=60)
 
 
+@pytest.mark.long
 def test_the_scheduler_runs_a_day_and_the_server_shows_only_the_site_across_builds(tmp_path):
     layout = next(line for line in instructions("RUN") if line.startswith("mkdir"))
     subprocess.run(["sh", "-ec", under(tmp_path, layout)], check=True)

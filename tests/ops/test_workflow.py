@@ -112,6 +112,7 @@ def is_due(condition, outcomes, has_fund):
     )
 
 
+@pytest.mark.long
 def test_three_days_one_of_them_killed_end_with_the_record_of_an_unbroken_fund(tmp_path, desk):
     desk.targets = {DAYS[0]: [target("AAA", 0.05)], DAYS[1]: [target("BBB", 0.05)]}
     unbroken = Fund(tmp_path / "unbroken", models=desk.models())

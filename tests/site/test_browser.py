@@ -73,6 +73,7 @@ def test_it_reads_from_the_file_system_without_javascript(browser, demo):
 
 
 @pytest.mark.parametrize(("width", "scheme", "pages"), [(360, "dark", PAGES), (1200, "light", PAGES[:2])])
+@pytest.mark.long
 def test_no_page_has_a_serious_accessibility_fault_or_is_wider_than_the_screen(page, width, scheme, pages):
     page.set_viewport_size({"width": width, "height": 800})
     page.emulate_media(color_scheme=scheme)
